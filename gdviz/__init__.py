@@ -1,0 +1,1 @@
+"""Turn gradient descent into animations."""

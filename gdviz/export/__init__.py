@@ -1,0 +1,1 @@
+"""One file for each format. Writers take frames and know no panels."""

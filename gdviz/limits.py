@@ -1,0 +1,17 @@
+"""Sizes past which gdviz refuses at once, before allocating. docs/inputs.md lists them."""
+
+from gdviz.errors import GdvizError
+
+TEXT_BYTES = 200_000_000
+UNPACKED_BYTES = 1_000_000_000
+ROWS = 5_000_000
+SNAPSHOTS = 5_000_000
+UPDATES = 100_000_000
+FRAMES = 20_000
+PIXELS = 3840 * 2160
+RUNS = 12
+
+
+def require_within(amount: float, limit: int, what: str, fix: str) -> None:
+    if amount > limit:
+        raise GdvizError(f"Too many {what}: {amount:,.0f}, and the limit is {limit:,}. {fix}")
