@@ -1,0 +1,103 @@
+"""Numbered frames, and the LaTeX that plays them with the `animate` package."""
+
+import re
+import shutil
+import tempfile
+from pathlib import Path
+
+from gdviz.errors import GdvizError
+from gdviz.export.clip import Clip
+from gdviz.export.latex import FIT_ON_SLIDE, check_latex_name, comment
+from gdviz.export.png import write_png
+from gdviz.files import check_output
+
+# Lists the frames of the last export: the only files in the folder that the next one may replace or delete.
+_MANIFEST = ".written-by-gdviz"
+_FRAME_NAME = re.compile(r"frame-\d+\.png")
+
+
+def write_beamer(clip: Clip, path: Path, *, loop: bool = True) -> None:
+    """Write `path` and the folder `<stem>-frames` beside it. A failure leaves both as they were."""
+    target = check_output(path)
+    check_latex_name(target.name)
+    folder = target.with_name(f"{target.stem}-frames")
+    digits = max(3, len(str(len(clip.held) - 1)))
+    numbers = [f"{frame:0{digits}}" for frame in range(len(clip.held))]
+    names = [f"frame-{number}.png" for number in numbers]
+    try:
+        earlier = _earlier_files(folder)
+        _check_nothing_in_the_way(folder, set(names) - set(earlier))
+        with tempfile.TemporaryDirectory(dir=target.parent, prefix=".gdviz-") as scratch:
+            new, old = Path(scratch, "new"), Path(scratch, "old")
+            new.mkdir()
+            old.mkdir()
+            _write_frames(clip, [new / name for name in names])
+            (new / _MANIFEST).write_text("\n".join(names) + "\n", encoding="utf-8")
+            snippet = Path(scratch, "new.tex")
+            snippet.write_text(_snippet(clip, folder.name, numbers, loop), encoding="utf-8")
+
+            if folder.exists():
+                moves = [(folder / name, old / name) for name in earlier]
+                moves += [(new / name, folder / name) for name in (_MANIFEST, *names)]
+            else:
+                moves = [(new, folder)]
+            if target.exists():
+                shutil.copymode(target, snippet)
+                moves.append((target.resolve(), old / "old.tex"))
+            _move_all_or_none([*moves, (snippet, target.resolve())])
+    except OSError as error:
+        raise GdvizError(f"Cannot write {path}: {error.strerror or error}. Choose another place.") from error
+
+
+def _earlier_files(folder: Path) -> list[str]:
+    manifest = folder / _MANIFEST
+    if not manifest.is_file():
+        return []
+    listed = set(manifest.read_text(encoding="utf-8", errors="replace").split())
+    return [*(name for name in sorted(listed) if _FRAME_NAME.fullmatch(name) and (folder / name).is_file()), _MANIFEST]
+
+
+def _check_nothing_in_the_way(folder: Path, names: set[str]) -> None:
+    if folder.exists() and not folder.is_dir():
+        raise GdvizError(f"{folder} is a file, but the frames need a folder of that name. Choose another output name.")
+    for name in sorted(names):
+        if (folder / name).exists():
+            raise GdvizError(f"{folder / name} was not written by gdviz. Move it, or choose another output name.")
+
+
+def _write_frames(clip: Clip, paths: list[Path]) -> None:
+    for first, end in clip.shots():
+        write_png(clip.draw(first), paths[first])
+        for repeat in paths[first + 1 : end]:
+            shutil.copyfile(paths[first], repeat)
+
+
+def _snippet(clip: Clip, folder_name: str, numbers: list[str], loop: bool) -> str:
+    # The poster is what prints, and what shows in a PDF reader that cannot animate.
+    options = f"autoplay,{'loop,' if loop else ''}controls,poster=last,{FIT_ON_SLIDE}"
+    rate = f"{clip.fps:.4f}".rstrip("0").rstrip(".")
+    lines = [
+        r"% Needs \usepackage{animate} in the preamble. The frames are looked for beside this file.",
+        r"\begingroup",
+        r"\providecommand{\CurrentFilePath}{}%",
+        r"\edef\gdvizhere{\CurrentFilePath}%",
+        r"\ifx\gdvizhere\empty\else\edef\gdvizhere{\gdvizhere/}\fi",
+        rf"\animategraphics[{options}]%",
+        rf"  {{{rate}}}{{\gdvizhere {folder_name}/frame-}}{{{numbers[0]}}}{{{numbers[-1]}}}%",
+        r"\endgroup",
+    ]
+    return comment(clip.title) + comment(clip.description) + "\n".join(lines) + "\n"
+
+
+def _move_all_or_none(moves: list[tuple[Path, Path]]) -> None:
+    """Rename each source to its vacant destination, and undo them all on an error or an interrupt."""
+    begun = []
+    try:
+        for source, destination in moves:
+            begun.append((source, destination))
+            source.replace(destination)
+    except BaseException:
+        for source, destination in reversed(begun):
+            if not source.exists():
+                destination.replace(source)
+        raise

@@ -1,0 +1,22 @@
+"""File names and comments that LaTeX reads as they are meant."""
+
+from gdviz.errors import GdvizError
+from gdviz.export.plaintext import one_line, printable
+
+FIT_ON_SLIDE = r"width=\linewidth,height=0.75\textheight,keepaspectratio"
+
+# There is no escape for these that works in a file name, in every engine and inside a Beamer frame.
+_SPECIAL = '%#\\{}"$^~'
+
+
+def check_latex_name(name: str) -> None:
+    found = [repr(character) for character in _SPECIAL if character in name]
+    if name != one_line(name):
+        found.append("unusual spacing or control characters")
+    if found:
+        raise GdvizError(f"LaTeX cannot read the file name {name!r}. Choose one without {' or '.join(found)}.")
+
+
+def comment(text: str) -> str:
+    """Text as comment lines, where no character has a meaning and none needs a font."""
+    return "".join(f"% {line}\n" for line in printable(text).splitlines())

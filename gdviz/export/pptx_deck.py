@@ -1,0 +1,100 @@
+"""Decks to add slides to, and the repairs that python-pptx needs to cope with a real one."""
+
+import io
+from datetime import UTC, datetime
+from pathlib import Path
+from typing import Any
+
+from pptx import Presentation
+from pptx.opc.constants import RELATIONSHIP_TYPE
+from pptx.oxml import parse_xml
+from pptx.oxml.ns import nsdecls
+
+from gdviz.errors import GdvizError
+
+# 13.33 by 7.5 inches, in English Metric Units.
+_WIDESCREEN = (12_192_000, 6_858_000)
+_SECTIONS = "{http://schemas.microsoft.com/office/powerpoint/2010/main}"
+_NOTES_BODY = f"""
+<p:sp {nsdecls("p", "a")}>
+  <p:nvSpPr><p:cNvPr id="{{id}}" name="Notes"/><p:cNvSpPr/><p:nvPr><p:ph type="body" idx="1"/></p:nvPr></p:nvSpPr>
+  <p:spPr/><p:txBody><a:bodyPr/><a:p/></p:txBody>
+</p:sp>
+"""
+
+
+def new_deck() -> Any:
+    """An empty 16:9 deck."""
+    presentation: Any = Presentation()
+    # The built-in template is 4:3. Stretch its layouts too, for the slides that the user adds later.
+    stretch = _WIDESCREEN[0] / presentation.slide_width
+    for design in (presentation.slide_master, *presentation.slide_layouts):
+        for placement in design.element.xpath(".//p:spPr/a:xfrm"):
+            placement.x, placement.cx = round(placement.x * stretch), round(placement.cx * stretch)
+    presentation.slide_width, presentation.slide_height = _WIDESCREEN
+    presentation.element.sldSz.attrib.pop("type", None)
+
+    properties = presentation.core_properties
+    properties.title = properties.author = properties.last_modified_by = properties.comments = ""
+    properties.created = properties.modified = datetime.now(UTC)
+    return presentation
+
+
+def open_deck(deck: Path, *, output: Path) -> Any:
+    """A copy of the user's deck, in memory."""
+    deck = deck.expanduser()
+    try:
+        content = deck.read_bytes()
+    except OSError as error:
+        raise GdvizError(f"Cannot read the deck {deck}: {error.strerror}. Give the path of a .pptx file.") from error
+    if output.exists() and output.samefile(deck):
+        raise GdvizError(f"{output} is also the deck to copy. Give the output another name.")
+    try:
+        presentation: Any = Presentation(io.BytesIO(content))
+        usable = bool(_layouts(presentation) and presentation.slide_width and presentation.slide_height)
+        list(presentation.slides)
+    except Exception as error:  # The zip, XML and package layers each raise kinds of their own.
+        raise GdvizError(
+            f"{deck} is damaged, has a password or is not a .pptx deck. Save it as .pptx from your slide program."
+        ) from error
+    if not usable:
+        raise GdvizError(f"{deck} has no slide layout or no slide size. Save it again from your slide program.")
+    # To add a video, python-pptx compares the `sha1` of all media in the deck, but it gives none to sound files.
+    for part in presentation.part.package.iter_parts():
+        if not hasattr(type(part), "sha1"):
+            part.sha1 = None
+    return presentation
+
+
+def add_empty_slide(presentation: Any) -> Any:
+    """A slide at the end of the deck, in its plainest layout and without placeholders."""
+    layout = min(_layouts(presentation), key=lambda layout: (layout.element.get("type") != "blank", len(layout.shapes)))
+    slide = presentation.slides.add_slide(layout)
+    for placeholder in list(slide.placeholders):
+        placeholder.element.getparent().remove(placeholder.element)
+    # In a deck with sections, every slide belongs to one.
+    if sections := presentation.element.findall(f".//{_SECTIONS}sldIdLst"):
+        sections[-1].append(sections[-1].makeelement(f"{_SECTIONS}sldId", id=str(slide.slide_id)))
+    return slide
+
+
+def set_notes(presentation: Any, slide: Any, text: str) -> None:
+    notes = slide.notes_slide
+    if notes.notes_text_frame is None:  # The deck's notes master has no text box to inherit.
+        free_id = max((shape.shape_id for shape in notes.shapes), default=1) + 1
+        notes.shapes.element.append(parse_xml(_NOTES_BODY.format(id=free_id)))
+    notes.notes_text_frame.text = text
+    _list_notes_master(presentation)
+
+
+def _list_notes_master(presentation: Any) -> None:
+    """python-pptx creates a notes master without listing it in the presentation, which strict readers expect."""
+    if presentation.element.xpath("p:notesMasterIdLst"):
+        return
+    link = presentation.part.relate_to(presentation.notes_master.part, RELATIONSHIP_TYPE.NOTES_MASTER)
+    listing = f'<p:notesMasterIdLst {nsdecls("p", "r")}><p:notesMasterId r:id="{link}"/></p:notesMasterIdLst>'
+    presentation.element.sldMasterIdLst.addnext(parse_xml(listing))
+
+
+def _layouts(presentation: Any) -> list[Any]:
+    return [layout for master in presentation.slide_masters for layout in master.slide_layouts]

@@ -1,0 +1,117 @@
+"""The lines that embed an output file in a document or a deck."""
+
+import re
+from collections.abc import Callable
+from html import escape
+from pathlib import Path
+from urllib.parse import quote
+
+from gdviz.errors import GdvizError, choose
+from gdviz.export.latex import FIT_ON_SLIDE, check_latex_name, comment
+from gdviz.export.plaintext import one_line
+
+Embed = Callable[[Path, str], str]
+
+
+def snippet(destination: str, path: Path, description: str) -> str:
+    """The lines for a document in the folder that `path` is relative to."""
+    path = Path(path)
+    return _embed_for(destination, path)(path, one_line(description))
+
+
+def check_snippet(destination: str, path: Path) -> None:
+    """Refuse a combination that cannot work, before the file is made."""
+    snippet(destination, path, "")
+
+
+def _embed_for(destination: str, path: Path) -> Embed:
+    name = str(destination).strip().lower()
+    embeds = choose("snippet destination", "revealjs" if name == "reveal.js" else destination, DESTINATIONS)
+    if path.suffix.lower() not in embeds:
+        raise GdvizError(f"A {name} snippet cannot embed {path.name!r}. Write one of: {', '.join(embeds)}.")
+    return embeds[path.suffix.lower()]
+
+
+def _url(path: Path) -> str:
+    return quote(path.as_posix(), errors="surrogateescape")
+
+
+def _markdown_image(path: Path, description: str) -> str:
+    alt = re.sub(r"[\\`*_\[\]<>&$~^|{}@]", r"\\\g<0>", description)
+    return f"![{alt}]({_url(path)})"
+
+
+def _image(attributes: str) -> Embed:
+    return lambda path, description: f'<img src="{_url(path)}" alt="{escape(description)}" {attributes}>'
+
+
+def _video(attributes: str) -> Embed:
+    # Phones autoplay only what is muted and inline.
+    return lambda path, description: (
+        f'<video src="{_url(path)}" title="{escape(description)}" {attributes} loop muted playsinline controls></video>'
+    )
+
+
+def _player(attributes: str, source: str = "src") -> Embed:
+    return lambda path, description: (
+        f'<iframe {source}="{_url(path)}" title="{escape(description)}" {attributes} allowfullscreen></iframe>'
+    )
+
+
+def _quarto_image(path: Path, description: str) -> str:
+    # Text between the square brackets would become a visible caption.
+    alt = escape(description).replace("\\", "&#92;")
+    return f'![]({_url(path)}){{fig-alt="{alt}"}}'
+
+
+def _quarto_video(path: Path, description: str) -> str:
+    # A shortcode has no escapes, so the description stays out of it.
+    return f"{{{{< video {_url(path)} >}}}}"
+
+
+def _quarto_player(path: Path, description: str) -> str:
+    player = _player('width="100%" height="560" style="border:0"')
+    return f"```{{=html}}\n{player(path, description)}\n```"
+
+
+def _beamer_frame(path: Path, description: str, package: str, command: str) -> str:
+    check_latex_name(path.as_posix())
+    body = f"  \\centering\n  {command}{{{path.as_posix()}}}\n"
+    preamble = comment(f"In the preamble: \\usepackage{{{package}}}") if package else ""
+    return f"{preamble}{comment(description)}\\begin{{frame}}\n{body}\\end{{frame}}"
+
+
+def _beamer_animation(path: Path, description: str) -> str:
+    return _beamer_frame(path, description, "animate", r"\input")
+
+
+def _beamer_still(path: Path, description: str) -> str:
+    return _beamer_frame(path, description, "", rf"\includegraphics[{FIT_ON_SLIDE}]")
+
+
+_IMAGES = (".gif", ".webp", ".png", ".svg")
+
+DESTINATIONS: dict[str, dict[str, Embed]] = {
+    "markdown": {
+        **dict.fromkeys(_IMAGES, _markdown_image),
+        ".mp4": _video('width="100%" autoplay'),
+        ".html": _player('width="100%" height="500" style="border:0"'),
+    },
+    "revealjs": {
+        **dict.fromkeys(_IMAGES, _image('class="r-stretch"')),
+        ".mp4": _video('class="r-stretch" data-autoplay'),
+        ".html": _player('class="r-stretch" style="border:0"', source="data-src"),
+    },
+    "quarto": {
+        **dict.fromkeys((*_IMAGES, ".pdf"), _quarto_image),
+        ".mp4": _quarto_video,
+        ".html": _quarto_player,
+    },
+    "marp": {
+        # Marp reads words such as "bg" and "contrast" in a Markdown image's alt text as commands.
+        **dict.fromkeys(_IMAGES, _image('height="520"')),
+        ".mp4": _video('height="520" autoplay'),
+        ".html": _player('width="100%" height="560" style="border:0"'),
+    },
+    "beamer": {".tex": _beamer_animation, ".pdf": _beamer_still, ".png": _beamer_still},
+}
