@@ -8,10 +8,11 @@ from gdviz.export.clip import Clip
 _SHORTEST_SECONDS = 0.02
 
 
-def delays(clip: Clip, ticks_per_second: int) -> list[tuple[int, int]]:
+def delays(clip: Clip, *, ticks_per_second: int, longest: int) -> list[tuple[int, int]]:
     """The frames to show, each with its delay in ticks. The first and last pictures are always among them.
 
-    Start times are rounded, not delays, so the errors do not add up.
+    Start times are rounded, not delays, so the errors do not add up. A frame is listed again only if it must stay
+    for more than `longest`.
     """
     shortest = round(_SHORTEST_SECONDS * ticks_per_second)
     shots = list(clip.shots())
@@ -30,6 +31,9 @@ def delays(clip: Clip, ticks_per_second: int) -> list[tuple[int, int]]:
             free_at = start + shortest
     if len(shots) > 1:
         starts[shots[-1][0]] = max(last_start, free_at)
-    return [
-        (frame, stop - start) for frame, (start, stop) in zip(starts, pairwise([*starts.values(), end]), strict=True)
-    ]
+
+    timed = []
+    for frame, (start, stop) in zip(starts, pairwise([*starts.values(), end]), strict=True):
+        parts = -(-(stop - start) // longest)
+        timed += [(frame, (stop - start + part) // parts) for part in range(parts)]
+    return timed

@@ -3,36 +3,43 @@
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
-from typing import TypeVar
+from typing import BinaryIO, TypeVar
 
 from gdviz.errors import GdvizError
 
-T = TypeVar("T")
+Item = TypeVar("Item")
+Encoded = TypeVar("Encoded")
 
 # Enough to ride out a slow frame, and few enough that whole frames in the queue take little memory.
 _WAITING = 4
 
 
-def encode_in_background(items: Iterable[T], encode: Callable[[T], object], path: Path) -> None:
-    """Produce items on this thread while another encodes them in order. That thread ends before this returns."""
+def encode_in_background(
+    items: Iterable[Item],
+    encode: Callable[[Item], Encoded],
+    store: Callable[[Encoded], object],
+    *,
+    path: Path,
+    threads: int,
+) -> None:
+    """Produce items and store their encodings, in order, on this thread. The others end before this returns."""
+    waiting: deque[Future[Encoded]] = deque()
 
-    def guarded(item: T) -> None:
+    def store_all_but(count: int) -> None:
         with reporting_failure(path):
-            encode(item)
+            while len(waiting) > count:
+                store(waiting.popleft().result())
 
-    waiting: deque[Future[None]] = deque()
-    worker = ThreadPoolExecutor(1, thread_name_prefix="gdviz-encoder")
+    workers = ThreadPoolExecutor(threads, thread_name_prefix="gdviz-encoder")
     try:
         for item in items:
-            waiting.append(worker.submit(guarded, item))
-            if len(waiting) > _WAITING:
-                waiting.popleft().result()
-        for job in waiting:
-            job.result()
+            waiting.append(workers.submit(encode, item))
+            store_all_but(_WAITING)
+        store_all_but(0)
     finally:
-        worker.shutdown(cancel_futures=True)
+        workers.shutdown(cancel_futures=True)
 
 
 @contextmanager
@@ -44,6 +51,20 @@ def reporting_failure(path: Path) -> Iterator[None]:
         raise GdvizError(f"Cannot write {path.name}: {error.strerror or error}. Choose another place.") from error
     except Exception as error:
         raise GdvizError(f"Cannot encode {path.name}: {error}. Try a smaller size or another format.") from error
+
+
+@contextmanager
+def created(path: Path) -> Iterator[BinaryIO]:
+    """Open a file for writing. A failure to close it does not hide an earlier error."""
+    with reporting_failure(path):
+        file = path.open("wb")
+    try:
+        yield file
+        with reporting_failure(path):
+            file.close()
+    finally:
+        with suppress(OSError):
+            file.close()
 
 
 def check_sides(size: tuple[int, int], longest: int, kind: str) -> None:

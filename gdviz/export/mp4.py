@@ -14,7 +14,13 @@ from gdviz.export.encoding import check_sides, encode_in_background, reporting_f
 from gdviz.export.yuv import YuvPicture
 
 _BT709 = 1
-_X264 = {"preset": "superfast", "crf": "20", "profile": "high"}
+_X264 = {
+    "preset": "veryfast",
+    "profile": "high",
+    # A fixed quantizer with no lookahead or B-frames takes half the time: on a plot, little moves and little is gained
+    # by analysis. The low quantizer of key frames (ipratio) keeps the still text crisp.
+    "x264-params": "qp=26:ipratio=2:bframes=0:weightp=0:scenecut=0:me=dia:partitions=p8x8,i8x8,i4x4",
+}
 
 
 def write_mp4(clip: Clip, path: Path, *, keyframe_interval: int | None = None) -> None:
@@ -27,12 +33,15 @@ def write_mp4(clip: Clip, path: Path, *, keyframe_interval: int | None = None) -
     try:
         picture = YuvPicture(clip.size)
         with reporting_failure(path):
-            stream = container.add_stream("libx264", rate=Fraction(clip.fps).limit_denominator(10_000), options=_X264)
+            rate = Fraction(clip.fps).limit_denominator(10_000)
+            stream = container.add_stream("libx264", rate=rate, options=dict(_X264))
             codec = stream.codec_context
             codec.width, codec.height = picture.size
             codec.pix_fmt = "yuv420p"
             codec.color_range = ColorRange.MPEG
             codec.colorspace = codec.color_primaries = codec.color_trc = _BT709
+            # More threads only compete with the drawing, and make the file depend on the number of cores.
+            codec.thread_count = 1
             if keyframe_interval is not None:
                 codec.gop_size = keyframe_interval
             container.start_encoding()
@@ -42,12 +51,15 @@ def write_mp4(clip: Clip, path: Path, *, keyframe_interval: int | None = None) -
                 picture.update(change)
                 yield av.VideoFrame.from_numpy_buffer(picture.planes.copy(), "yuv420p"), range(*shot)
 
-        def encode(shot: tuple[av.VideoFrame, range]) -> None:
+        def encode(shot: tuple[av.VideoFrame, range]) -> list[av.Packet]:
             frame, numbers = shot
-            for frame.pts in numbers:
-                container.mux(stream.encode(frame))
+            packets = []
+            for number in numbers:
+                frame.pts = number
+                packets += stream.encode(frame)
+            return packets
 
-        encode_in_background(frames(), encode, path)
+        encode_in_background(frames(), encode, container.mux, path=path, threads=1)
         with reporting_failure(path):
             container.mux(stream.encode(None))
             container.close()

@@ -12,7 +12,7 @@ TRANSPARENT = 0
 
 Floats = NDArray[np.float32]
 
-_RGB = 0xFFFFFF
+_RGB = np.uint32(0xFFFFFF)
 _MOST_CANDIDATES = 6000
 _REFINEMENTS = 3
 # A colour that covers this share of a frame is a fill, a line's core or text, and is kept exactly.
@@ -21,6 +21,8 @@ _FLAT_SHARE = 0.001
 _SPARE_SHARE = 1 / 12
 # New colours get entries of their own once they would add this mean squared error to a frame. 45 dB is 2.06.
 _TOLERATED_ERROR = 0.1
+# Small errors are the price of any palette. One of this many levels means a colour that the samples missed.
+_MISSED_DISTANCE = 12
 # Small products stay in the cache, and do not wake BLAS's threads.
 _ROWS_AT_ONCE = 256
 
@@ -38,7 +40,7 @@ class Palette:
         flat = commonest[counts[commonest] >= min(_FLAT_SHARE * frame_pixels, counts.max())]
         self._entries = _extend(_unpack(colors[flat]), colors, counts, wanted)
         # Zeroed pages cost nothing until touched, and TRANSPARENT marks a colour that is not looked up yet.
-        self._index_of = np.zeros(_RGB + 1, np.uint8)
+        self._index_of = np.zeros(2**24, np.uint8)
 
     def table(self) -> bytes:
         """256 RGB triples."""
@@ -60,8 +62,7 @@ class Palette:
     def _learn(self, colors: Colors, counts: Floats) -> None:
         nearest, errors = _nearest(_unpack(colors), self._entries)
         spare = self._room - len(self._entries)
-        # Small errors are the price of any palette. Large ones mean a colour that the samples missed.
-        missed = errors > 200
+        missed = errors > _MISSED_DISTANCE**2
         if spare and (errors * counts)[missed].sum() > self._tolerance:
             wanted = len(self._entries) + max(1, spare // 3)
             self._entries = _extend(self._entries, colors[missed], counts[missed], wanted)
@@ -111,6 +112,7 @@ def _extend(fixed: Floats, colors: Colors, counts: Floats, size: int) -> Floats:
     Pillow's quantizers can neither keep given entries nor take a histogram.
     """
     points, weights = exact = _unpack(colors), counts
+    # Pool near colours, coarsely enough to keep the work small.
     for mask in (0xFEFEFE, 0xFCFCFC, 0xF8F8F8):
         if len(points) > _MOST_CANDIDATES:
             points, weights = _means(*exact, np.unique(colors & mask, return_inverse=True)[1])

@@ -1,0 +1,105 @@
+"""Making a GIF fit a size limit, by giving up colours, then frames, then pixels."""
+
+import re
+from collections.abc import Iterator
+from decimal import Decimal
+from pathlib import Path
+from typing import NamedTuple
+
+from gdviz import messages
+from gdviz.errors import GdvizError
+from gdviz.export.clip import Clip
+from gdviz.export.gif import write_gif
+
+_UNITS = {"": 1, "k": 10**3, "m": 10**6, "g": 10**9}
+
+# Below these, shading bands, motion jerks and text cannot be read.
+_FEWEST_COLORS = 32
+_LOWEST_FPS = 8
+_SHORTEST_LONG_SIDE = 480
+
+# Each attempt aims this far under the limit, so that a small error in the estimate does not cost another.
+_AIM = 0.96
+
+
+class _Settings(NamedTuple):
+    colors: int
+    fps: float
+    size: tuple[int, int]
+
+    @property
+    def weight(self) -> float:
+        """Roughly proportional to the file's size. What moves is mostly lines, which grow more slowly than the area."""
+        return float(self.colors**0.22 * self.fps**0.8 * (self.size[0] * self.size[1]) ** 0.65)
+
+
+def parse_size(text: str | int) -> int:
+    """Bytes, from a number or from text such as "5MB", "500 kB" or "1.5M". A kB is 1,000 bytes."""
+    match = re.fullmatch(r"(\d+\.?\d*|\.\d+)\s*([kmg]?)b?", str(text).strip().lower())
+    size = int(Decimal(match[1]) * _UNITS[match[2]]) if match else 0
+    if size < 1:
+        raise GdvizError(f"Cannot read {text!r} as a file size. Give one above zero, such as 5MB or 500kB.")
+    return size
+
+
+def write_gif_within(clip: Clip, path: Path, max_bytes: int, *, loop: bool = True) -> None:
+    ladder = list(_ladder(clip))
+    asked = tried = ladder[0]
+    sizes = []
+    while True:
+        same_frames = (tried.size, tried.fps) == (asked.size, asked.fps)
+        write_gif(clip if same_frames else clip.remake(tried.size, tried.fps), path, loop=loop, colors=tried.colors)
+        sizes.append((path.stat().st_size, tried))
+        reached = sizes[-1][0]
+        if reached <= max_bytes:
+            break
+        lower = ladder[ladder.index(tried) + 1 :]
+        if not lower:
+            path.unlink()
+            smallest, at = min(sizes)
+            raise GdvizError(
+                f"The GIF does not fit in {_in_units(max_bytes)}: the smallest was {_in_units(smallest)}, with "
+                f"{at.colors} colours, {at.fps:.3g} fps and {_pixels(at)}. "
+                "Allow more, shorten the duration, or write an MP4."
+            )
+        affordable = tried.weight * _AIM * max_bytes / reached
+        tried = next((settings for settings in lower if settings.weight <= affordable), lower[-1])
+    if tried != asked:
+        lowered = ", ".join(_differences(asked, tried))
+        messages.tell(f"To fit {_in_units(max_bytes)}, lowered {lowered}. The GIF is {_in_units(reached)}.")
+
+
+def _ladder(clip: Clip) -> Iterator[_Settings]:
+    """Ever cheaper settings, from those asked for down to the floors."""
+    for colors in (256, 128, 64, _FEWEST_COLORS):
+        yield _Settings(colors, clip.fps, clip.size)
+    lowest = clip.fps
+    for fps in (25, 20, 15, 12, 10, _LOWEST_FPS):
+        # A clip needs two frames to show both its start and its end.
+        if fps < 0.95 * lowest and fps * clip.duration >= 2:
+            lowest = fps
+            yield _Settings(_FEWEST_COLORS, fps, clip.size)
+    long_side = max(clip.size)
+    while long_side > _SHORTEST_LONG_SIDE:
+        long_side = max(_SHORTEST_LONG_SIDE, int(long_side * 0.9) // 32 * 32)
+        width, height = (max(1, round(side * long_side / max(clip.size))) for side in clip.size)
+        yield _Settings(_FEWEST_COLORS, lowest, (width, height))
+
+
+def _differences(asked: _Settings, used: _Settings) -> Iterator[str]:
+    yield f"the colours from {asked.colors} to {used.colors}"
+    if used.fps != asked.fps:
+        yield f"the frame rate from {asked.fps:.3g} to {used.fps:.3g} fps"
+    if used.size != asked.size:
+        yield f"the size from {_pixels(asked)} to {_pixels(used)}"
+
+
+def _pixels(settings: _Settings) -> str:
+    return "{}x{}".format(*settings.size)
+
+
+def _in_units(size: int) -> str:
+    for name, unit in (("MB", 10**6), ("kB", 10**3)):
+        if size >= unit:
+            return f"{round(size / unit, 2 if size < 100 * unit else 0):g} {name}"
+    return f"{size} bytes"

@@ -1,0 +1,62 @@
+"""Lossless animated WebP, in which each frame holds only the pixels that changed.
+
+Pillow compresses each frame. The chunks around them are written here, because libwebp's own animation encoder keeps
+the whole file in memory, works on one thread and compresses each frame several ways.
+"""
+
+import io
+import struct
+from pathlib import Path
+
+import numpy as np
+from PIL import Image
+
+from gdviz.export.changes import changes
+from gdviz.export.clip import Clip
+from gdviz.export.delays import delays
+from gdviz.export.encoding import check_sides, created, encode_in_background, reporting_failure
+from gdviz.export.patch import Patch, enclose
+
+_LONGEST_SIDE = 16383
+_LONGEST_DELAY = 0xFFFFFF
+_ANIMATED_WITH_ALPHA = 0x12
+_BLEND_AND_KEEP = b"\0"
+_WHITE = 0xFFFFFFFF
+_RIFF_HEADER_BYTES = 12
+
+
+def write_webp(clip: Clip, path: Path, *, loop: bool = True) -> None:
+    check_sides(clip.size, _LONGEST_SIDE, "WebP")
+    frames, milliseconds = zip(*delays(clip, ticks_per_second=1000, longest=_LONGEST_DELAY), strict=True)
+    width, height = clip.size
+    canvas = _chunk(b"VP8X", struct.pack("<I", _ANIMATED_WITH_ALPHA) + _fields(width - 1, height - 1))
+    animation = _chunk(b"ANIM", struct.pack("<IH", _WHITE, 0 if loop else 1))
+    # A frame's position is stored halved, so it must be even.
+    patches = (enclose(where, colors, width, align=2) for where, colors in changes(clip, frames))
+    with created(path) as file:
+        with reporting_failure(path):
+            file.write(_chunk(b"RIFF", b"WEBP") + canvas + animation)
+        timed = zip(patches, milliseconds, strict=True)
+        encode_in_background(timed, lambda item: _frame_chunk(*item), file.write, path=path, threads=2)
+        with reporting_failure(path):
+            length = file.tell() - 8
+            file.seek(4)
+            file.write(struct.pack("<I", length))
+
+
+def _frame_chunk(patch: Patch, milliseconds: int) -> bytes:
+    height, width = patch.pixels.shape
+    still = io.BytesIO()
+    rgba = patch.pixels.view(np.uint8).reshape(height, width, 4)
+    # In lossless mode these set the effort. Method 0 makes files ten times as large; more effort saves a tenth.
+    Image.fromarray(rgba).save(still, "WEBP", lossless=True, exact=True, method=1, quality=0)
+    placing = _fields(patch.left // 2, patch.top // 2, width - 1, height - 1, milliseconds)
+    return _chunk(b"ANMF", placing + _BLEND_AND_KEEP + still.getvalue()[_RIFF_HEADER_BYTES:])
+
+
+def _chunk(name: bytes, payload: bytes) -> bytes:
+    return name + struct.pack("<I", len(payload)) + payload + b"\0" * (len(payload) % 2)
+
+
+def _fields(*values: int) -> bytes:
+    return b"".join(value.to_bytes(3, "little") for value in values)
