@@ -1,0 +1,74 @@
+"""What one cell says: a number as people write it, a missing value, or text."""
+
+import re
+from functools import lru_cache
+from typing import NamedTuple
+
+_SIGNS = r"(?:US|[ACR])?[$€£¥₹₩₽₺₪₫₱฿]|USD|EUR|GBP|CHF|JPY|CAD|AUD|INR|Rs\.?"
+CURRENCY = re.compile(_SIGNS)
+_DRESSED = re.compile(
+    rf"(?P<sign>[-+]?) ?(?P<before>{_SIGNS})? ?(?P<inner>[-+(]?)"
+    r"(?P<digits>[.,]?\d(?:[\d.,' ]*\d)?\.?)(?P<exponent>[eE][-+]?\d+)?"
+    rf"(?P<trailing>[-)]?) ?(?P<after>{_SIGNS}|(?:[^\W\d_]|[%°])(?:[^\W\d]|[/.^]|[23]$| (?=\w)){{0,11}})?"
+)
+_WITH_MARK = {
+    # Groups of two are India's: 12,34,567.
+    ".": re.compile(r"(\d*|[1-9]\d{0,2}(?:[,' ]\d{3})+|[1-9]\d?(?:,\d\d)+,\d{3})(?:\.(\d*))?"),
+    ",": re.compile(r"(\d*|[1-9]\d{0,2}(?:[.' ]\d{3})+)(?:,(\d+))?"),
+}
+# No thousands group has this shape, so it needs no second reading.
+_PLAIN = re.compile(r"[-+]?(?![1-9]\d{0,2}\.\d{3}$)\d+(\.\d+)?(?:[eE][-+]?\d+)?")
+_NOT_FINITE = re.compile(r"[-+]?(?:nan|inf|infinity)", re.IGNORECASE)
+_MISSING = re.compile(
+    r"|n\.?/?a\.?|<na>|nat|null|none|nil|missing|unknown|\\n|[-–—?.]{1,3}|#{3,}|#n/a|#[a-z/0]+[!?]", re.IGNORECASE
+)
+_TYPOGRAPHY = str.maketrans("−–－＋．，’\u00a0\u202f\u2009", "---+.,'   ")
+
+
+class Exact(str):
+    """A number that a workbook stored as a number, so its point is a decimal point in any locale."""
+
+
+class Reading(NamedTuple):
+    """A number in Python's spelling, under each decimal mark. Empty where that mark makes no sense of it."""
+
+    point: str
+    comma: str
+    unit: str = ""
+
+
+def read_cell(cell: str) -> Reading | None:
+    return Reading(cell, cell) if isinstance(cell, Exact) else _read_text(cell.strip())
+
+
+def is_missing(cell: str) -> bool:
+    return _MISSING.fullmatch(cell.strip()) is not None
+
+
+@lru_cache(maxsize=4096)
+def _read_text(text: str) -> Reading | None:
+    if plain := _PLAIN.fullmatch(text):
+        return Reading(text, "" if plain[1] else text)
+    # The apostrophe is how a spreadsheet marks a number kept as text.
+    text = text.translate(_TYPOGRAPHY).replace("∞", "inf").removeprefix("'")
+    if _NOT_FINITE.fullmatch(text):
+        return Reading(text, text)
+    if text.startswith("(") and text.endswith(")"):
+        text = "-" + text[1:-1]
+    parts = _DRESSED.fullmatch(text) if len(text) < 400 else None
+    if parts is None:
+        return None
+    sign = parts["sign"] + parts["inner"] + parts["trailing"]
+    if sign not in ("", "+", "-", "()"):
+        return None
+    minus = "-" if sign in ("-", "()") else ""
+
+    def under(mark: str) -> str:
+        number = _WITH_MARK[mark].fullmatch(parts["digits"])
+        if number is None:
+            return ""
+        whole = re.sub(r"\D", "", number[1])
+        return f"{minus}{whole or 0}.{number[2] or ''}{parts['exponent'] or ''}"
+
+    point, comma = under("."), under(",")
+    return Reading(point, comma, (parts["before"] or "") + (parts["after"] or "")) if point or comma else None

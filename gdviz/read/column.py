@@ -1,0 +1,118 @@
+"""A column's cells as numbers. Whether 1,234 is about one or about a thousand is settled by the cells around it."""
+
+import re
+from collections import Counter
+from collections.abc import Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from gdviz.errors import GdvizError
+from gdviz.messages import warn
+from gdviz.read.cells import CURRENCY, Reading, is_missing, read_cell
+from gdviz.read.source import quote
+
+_COULD_BE_GROUPED = re.compile(r"\s*[-+]?[1-9]\d{0,2}\.\d{3}\s*")
+
+
+@dataclass(eq=False)
+class Column:
+    name: str  # Empty without a header.
+    position: int  # Counted from 1.
+    cells: list[str]
+
+    @property
+    def title(self) -> str:
+        return f"column {quote(self.name) if self.name else self.position}"
+
+    @cached_property
+    def plain(self) -> np.ndarray | None:
+        """The values, when Python's own reading of every cell is the only one. This is the fast path."""
+        joined = "".join(self.cells)
+        proves_point = "." not in joined or any("." in c and not _COULD_BE_GROUPED.fullmatch(c) for c in self.cells)
+        if proves_point and "_" not in joined:
+            with suppress(ValueError):
+                return np.array(self.cells, dtype=np.float64)
+        return None
+
+    @cached_property
+    def readings(self) -> list[Reading | None]:
+        return [read_cell(cell) for cell in self.cells]
+
+    @cached_property
+    def is_numeric(self) -> bool:
+        if self.plain is not None:
+            return not np.isnan(self.plain).all()
+        numbers = sum(reading is not None and reading.point.lower() != "nan" for reading in self.readings)
+        words = sum(r is None and not is_missing(cell) for r, cell in zip(self.readings, self.cells, strict=True))
+        return numbers >= max(words, 1)
+
+    @cached_property
+    def marks(self) -> set[str]:
+        """The decimal marks that some cell proves."""
+        if self.plain is not None:
+            return {"."} if any(type(cell) is str and "." in cell for cell in self.cells) else set()
+        return {"." if r.point else "," for r in self.readings if r and not (r.point and r.comma)}
+
+
+@dataclass(frozen=True)
+class Sheet:
+    """The data rows of a file, by column."""
+
+    name: str
+    columns: list[Column]
+    lines: Sequence[int]
+    has_header: bool
+    separator: str
+
+    def values(self, column: Column) -> np.ndarray:
+        """NaN where a cell holds no number."""
+        if column.plain is not None:
+            return column.plain
+        return np.array([text or "nan" for text in self.spellings(column)], dtype=np.float64)
+
+    def spellings(self, column: Column) -> list[str]:
+        """Each number as Python spells it, with the digits that the file gave. Empty where there is none."""
+        if column.plain is not None:
+            return column.cells
+        self._require_one_unit(column)
+        if self._decimal_mark(column) == ",":
+            return [r.comma or r.point if r else "" for r in column.readings]
+        return [r.point or r.comma if r else "" for r in column.readings]
+
+    def _decimal_mark(self, column: Column) -> str:
+        doubts = ((i, r) for i, r in enumerate(column.readings) if r and r.point and r.comma and r.point != r.comma)
+        row, reading = next(doubts, (0, None))
+        if reading is None:
+            return "."
+        marks = column.marks or set().union(*(other.marks for other in self.columns if other.is_numeric))
+        if len(marks) == 1:
+            return min(marks)
+        cell = column.cells[row]
+        place = f"{self.name}, line {self.lines[row]}: {quote(cell)} in {column.title}"
+        point, comma = f"{float(reading.point):g}", f"{float(reading.comma):g}"
+        if not column.marks:
+            # Semicolons are the sign of a locale where a point groups thousands.
+            if reading.unit in ("$", "£") or ("," not in cell and self.separator != ";" and not reading.unit):
+                return "."
+            if self.separator == ",":
+                warn(f"{place} is read as {point}, not {comma}, and the rest of the column likewise.")
+                return "."
+        raise GdvizError(
+            f"{place} is ambiguous: it could be {point} or {comma}. "
+            "Save the numbers without thousands separators and with other than three decimals, or as .xlsx."
+        )
+
+    def _require_one_unit(self, column: Column) -> None:
+        units = Counter(r.unit for r in column.readings if r and not r.point.lstrip("+-").isalpha())
+        if any(CURRENCY.fullmatch(unit) for unit in units):
+            del units[""]  # Accounts show the sign on some rows only.
+        if len(units) > 1:
+            rare = units.most_common()[-1][0]
+            row = next(i for i, reading in enumerate(column.readings) if reading and reading.unit == rare)
+            raise GdvizError(
+                f"{self.name}, line {self.lines[row]}: {quote(column.cells[row])} is not in the same unit as "
+                f"the rest of {column.title}. Write plain numbers, all in one unit."
+            )

@@ -1,0 +1,131 @@
+"""Lines of text, split into cells."""
+
+import csv
+import re
+from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, field
+from itertools import islice
+
+from gdviz.errors import GdvizError
+from gdviz.read.cells import read_cell
+
+Row = tuple[str, ...]
+SAMPLE = 300  # Rows enough to learn a file's layout from.
+
+_FENCE = re.compile(r"\s*(?:```|~~~)")
+_DECLARED = re.compile(r'"?sep=(.)"?[,;]*', re.IGNORECASE)
+# "#" also heads an index column, and starts a spreadsheet's error values.
+_COMMENT = re.compile(r"\s*(?://|#(?![,;\t|]|N/A|[A-Z/0]+[!?]|#{2,}[,;\t]))")
+_TRAILING_COMMENT = re.compile(r'(?<=\d)\s+#\s[^,;\t"]*$')
+
+
+@dataclass(frozen=True)
+class Grid:
+    """Every row of a file with its line number, before anything is known about headers or footers."""
+
+    rows: list[Row]
+    lines: Sequence[int]
+    separator: str  # A space stands for any white space. Empty for a workbook.
+    comments: dict[int, Row] = field(default_factory=dict)  # By line number.
+
+
+def split_text(lines: list[str], name: str) -> Grid:
+    lines, comments, separator = _set_aside_markup(lines)
+    try:
+        separator = separator or _find_separator(list(islice(filter(str.strip, lines), SAMPLE)))
+        rows = list(map(tuple, _reader(lines, separator)))
+        numbers = range(1, len(rows) + 1) if len(rows) == len(lines) else _first_lines(lines, separator, name)
+        remarks = {number: _split(text, separator) for number, text in comments.items()}
+    except csv.Error as error:
+        raise GdvizError(f"{name} is not a table ({error}). Look for a quote that is never closed.") from error
+    if separator == " " and len(rows) == len(lines):
+        _rejoin_phrases(rows, lines)
+    return Grid(rows, numbers, separator, remarks)
+
+
+def usual_width(rows: Iterable[Row]) -> int:
+    """The number of cells in most rows that hold a number."""
+    widths = Counter(len(row) for row in rows if len(row) > 1 and any(map(read_cell, row)))
+    # A title comes before the data, so the later width wins a tie.
+    return max(reversed(widths), key=widths.__getitem__, default=1)
+
+
+def _set_aside_markup(lines: list[str]) -> tuple[list[str], dict[int, str], str]:
+    """Blank out fences, comments and Excel's `sep=` line, which keeps the line numbers."""
+    everything = "\n".join(lines)
+    if not any(sign in everything for sign in ("#", "//", "```", "~~~", "=")):
+        return lines, {}, ""
+    kept, comments, separator = [], {}, ""
+    for number, line in enumerate(lines, 1):
+        if _COMMENT.match(line):
+            comments[number] = re.sub(r"^\s*(?://|#(?! of )#*)\s*", "", line)
+        elif declared := _DECLARED.fullmatch(line):
+            separator = declared[1]
+        elif not _FENCE.match(line):
+            kept.append(_TRAILING_COMMENT.sub("", line) if "#" in line else line)
+            continue
+        kept.append("")
+    if comments and sum(map(bool, kept)) <= 1 and all(re.match(r"#\w", lines[n - 1]) for n in comments):
+        return lines, {}, separator  # Every row starts with a tag such as #17.
+    return kept, comments, separator.replace('"', "")
+
+
+def _reader(lines: Iterable[str], separator: str) -> Iterator[list[str]]:
+    if separator == " ":
+        lines = (line.replace("\t", " ").strip() for line in lines)
+    return csv.reader(lines, delimiter=separator, skipinitialspace=True)
+
+
+def _split(line: str, separator: str) -> Row:
+    return tuple(next(_reader([line], separator), ()))
+
+
+def _find_separator(sample: list[str]) -> str:
+    """The separator that yields the most numbers in rows of one width.
+
+    `csv.Sniffer` looks only for a regular character, so it takes a decimal comma for the separator.
+    """
+    split = {separator: [_split(line, separator) for line in sample] for separator in "\t;|, "}
+    widths = {separator: usual_width(rows) for separator, rows in split.items()}
+    scores, headed = {}, {}
+    for separator, rows in split.items():
+        counts = [sum(read_cell(cell) is not None for cell in row) for row in rows if len(row) == widths[separator] > 1]
+        scores[separator] = (sum(counts), sum(counts) / (widths[separator] * len(counts) or 1))
+        headed[separator] = bool(counts) and counts[0] == 0
+    best = max("\t;|,", key=lambda separator: scores[separator][0])
+    if scores[best][0] == 0:
+        return " " if scores[" "][0] else max("\t;|, ", key=widths.__getitem__)
+    if best == "\t":
+        # Tabs typed to line columns up come in runs of any length.
+        ragged = len({len(row) for row in split["\t"] if any(map(read_cell, row))}) > 1
+        even = len({len(row) for row in split[" "] if any(map(read_cell, row))}) == 1
+        return " " if ragged and even else best
+    # Spaces also occur inside text and between thousands, so they must do better, and not against the header.
+    spaces_win = best == "," and scores[" "] > scores[","] and headed[" "] >= headed[","]
+    return " " if spaces_win else best
+
+
+def _first_lines(lines: list[str], separator: str, name: str) -> list[int]:
+    """Where each row starts, when quoted cells span lines. A stray quote must not swallow rows of data."""
+    reader = _reader(lines, separator)
+    starts = [1]
+    for _ in reader:
+        start, end = starts[-1], reader.line_num  # type: ignore[attr-defined]
+        inside = (line.replace('"', "") for line in lines[start:end])
+        opening = _split(lines[start - 1].replace('"', ""), separator)
+        for row in (_split(line, separator) for line in inside):
+            if len(row) == len(opening) > 1 and any(map(read_cell, row)) and any(map(read_cell, opening)):
+                raise GdvizError(f"{name}, line {start}: a quote is not closed on its line. Close or remove it.")
+        starts.append(end + 1)
+    return starts[:-1]
+
+
+def _rejoin_phrases(rows: list[Row], lines: list[str]) -> None:
+    """In aligned text, "Floor area" is one cell: where single spaces give too many cells, split at wider gaps."""
+    width = usual_width(islice(filter(None, rows), SAMPLE))
+    for i, row in enumerate(rows):
+        if len(row) > width:
+            phrases = tuple(re.split(r"\s{2,}|\t", lines[i].strip()))
+            if len(phrases) == width:
+                rows[i] = phrases

@@ -1,0 +1,139 @@
+"""Where a table starts: past titles and export details, at the header if there is one."""
+
+import re
+from collections import Counter
+from dataclasses import dataclass
+from itertools import islice, pairwise
+
+from gdviz.errors import GdvizError
+from gdviz.messages import warn
+from gdviz.read.cells import CURRENCY, is_missing, read_cell
+from gdviz.read.grid import SAMPLE, Grid, Row, usual_width
+
+_UNIT = re.compile(
+    r"[(\[].*[)\]]|in .+|.*[/%°²³^].*|[kcmµμn]?(?:[mgslvawjn]|hz|pa|wh)[23]?|[-$€£¥hkcft]|"
+    r"usd|eur|gbp|chf|ft|in|mi|lbs?|oz|sq\.? ?ft|mp[gh]|hp|min|sec|hrs?|yrs?|pcs|pts|deg ?[cf]?|"
+    r"(?:unit|dollar|euro|year|day|hour|minute|second|point|meter|metre|thousand|million)s?|percent|feet",
+    re.IGNORECASE,
+)
+RULE = re.compile(r"(?=.*[-=_─━]{3})[-=_─━\s:+|]+")
+
+
+@dataclass(frozen=True)
+class Shape:
+    """What a row of data looks like."""
+
+    width: int
+    units: dict[int, str]  # For each numeric column, by index, the unit that its cells carry.
+
+    def count(self, row: Row) -> tuple[int, int]:
+        """How many numbers, and how many words, the row has in the numeric columns."""
+        numbers = words = 0
+        for i, unit in self.units.items():
+            cell = row[i] if i < len(row) else ""
+            reading = read_cell(cell)
+            # "2019 sales" above bare numbers is a name, not a number with a unit.
+            if reading and (reading.unit in ("", unit) or CURRENCY.fullmatch(reading.unit)):
+                numbers += 1
+            elif not is_missing(cell):
+                words += 1
+        return numbers, words
+
+
+@dataclass(frozen=True)
+class Start:
+    names: Row | None
+    first_row: int
+    ignored: list[int]  # Rows passed over that might have mattered.
+
+
+def find_shape(grid: Grid, name: str) -> Shape:
+    sample = list(islice(filter(any, grid.rows), SAMPLE))
+    width = usual_width(sample)
+    rows = [row for row in sample if len(row) == width and any(map(read_cell, row))]
+    if not rows:
+        raise GdvizError(f"{name} has no rows of numbers. Give a table with a row for each point, such as CSV.")
+    # Export details with numbers in them can outnumber a short table, so count from its header.
+    labels = [i for i, row in enumerate(sample) if len(row) == width and all(row) and not any(map(read_cell, row))]
+    below = [row for row in sample[labels[0] :] if len(row) == width and any(map(read_cell, row))] if labels else []
+    rows = below if len(below) > 1 else rows
+    units = {}
+    for i in range(width):
+        readings = [read_cell(row[i]) for row in rows if not is_missing(row[i])]
+        found = Counter(reading.unit for reading in reversed(readings) if reading)
+        if found and 2 * found.total() >= len(readings):
+            units[i] = found.most_common(1)[0][0]
+    return Shape(width, units)
+
+
+def find_start(grid: Grid, shape: Shape) -> Start:
+    rows = grid.rows
+    counts = ((i, shape.count(row)) for i, row in enumerate(rows))
+    solid = next((i for i, (numbers, words) in counts if numbers >= min(2, len(shape.units)) and not words), 0)
+    above = [i for i in range(solid) if any(map(str.strip, rows[i])) and not RULE.fullmatch("".join(rows[i]))]
+    header = _worded_header(grid, shape, above)
+    if header is None:
+        header = _numbered_header(grid, shape, above, solid)
+    if header is not None:
+        # A rival just above may be the real header, so say that it was passed over.
+        rival = [i for i in above if i == header - 1 and _filled(rows[i]) >= _filled(rows[header])]
+        return Start(rows[header], header + 1, rival)
+    first = solid
+    while above and len(rows[above[-1]]) == shape.width and shape.count(rows[above[-1]])[1] == 0:
+        first = above.pop()  # A first row with a missing value is still a row.
+    return Start(_commented_header(grid, shape, first), first, above)
+
+
+def _filled(row: Row) -> int:
+    return len({cell.strip() for cell in row} - {""})
+
+
+def _worded_header(grid: Grid, shape: Shape, above: list[int]) -> int | None:
+    def is_header(row: Row) -> bool:
+        # R and pandas leave out the name of the index.
+        numbers, words = shape.count(("",) * (shape.width - len(row)) + row)
+        fits = len(row) == shape.width or (
+            len(row) > 1 and (grid.separator != " " or (len(row) == shape.width - 1 and _has_row_names(grid, shape)))
+        )
+        return fits and not numbers and words > 0 and (_filled(row) > 1 or 2 * words >= shape.width == len(row))
+
+    candidates = [i for i in above if is_header(grid.rows[i])]
+    for upper, lower in pairwise(list(candidates)):
+        if lower == upper + 1 and all(_UNIT.fullmatch(cell.strip()) for cell in grid.rows[lower] if cell.strip()):
+            candidates.remove(lower)
+    # A title that holds commas can have more cells than the table has columns.
+    rank = {i: (len(grid.rows[i]) == shape.width, min(_filled(grid.rows[i]), shape.width - 1), i) for i in candidates}
+    return max(candidates, key=rank.__getitem__, default=None)
+
+
+def _has_row_names(grid: Grid, shape: Shape) -> bool:
+    firsts = [row[0] for row in grid.rows[:SAMPLE] if len(row) == shape.width]
+    return len(set(firsts)) == len(firsts) and (0 not in shape.units or all(map(str.isdecimal, firsts)))
+
+
+def _numbered_header(grid: Grid, shape: Shape, above: list[int], solid: int) -> int | None:
+    """A header with numbers in it: "size,2020", a row of years, or the 0, 1, 2 of unnamed pandas columns."""
+    rows = grid.rows
+    if above and above[-1] == solid - 1 and len(rows[solid - 1]) == shape.width and all(shape.count(rows[solid - 1])):
+        warn(f"Line {grid.lines[solid - 1]} mixes words and numbers, and is taken as the header.")
+        return solid - 1
+    cells = [cell.strip() for cell in rows[solid]]
+    later = [row[i].strip() for row in rows[solid + 1 : SAMPLE] for i in shape.units if len(row) == shape.width]
+    counting = [str(i) for i in range(len(cells))]
+    if cells == ["", *counting[:-1]] and later[:1] == ["0"]:
+        return solid
+    if cells == counting and len(later) > 2 * len(cells) and all("." in cell for cell in later):
+        warn(f"Line {grid.lines[solid]} is read as data. If it is a header of column numbers, name the columns.")
+    year = re.compile(r"(?:19|20)\d\d")
+    years = [int(cell) for cell in cells if year.fullmatch(cell)]
+    in_order = len(years) == len(shape.units) > 1 and all(0 < b - a <= 10 for a, b in pairwise(years))
+    if in_order and later and not any(map(year.fullmatch, later)):
+        warn(f"Line {grid.lines[solid]} holds years, and is taken as the header.")
+        return solid
+    return None
+
+
+def _commented_header(grid: Grid, shape: Shape, first: int) -> Row | None:
+    """`numpy.savetxt` writes its header as a comment."""
+    row = grid.comments.get(grid.lines[first] - 1, ())
+    return row if len(row) == shape.width and shape.count(row) == (0, len(shape.units)) else None

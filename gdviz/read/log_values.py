@@ -1,0 +1,51 @@
+"""Numbers and arrays as Python, NumPy, TensorFlow and PyTorch print them."""
+
+import re
+
+from gdviz.errors import GdvizError
+from gdviz.read.cells import read_cell
+from gdviz.read.source import quote
+
+_NUMBER = r"[-+]?(?:(?:\d+\.?\d*|\.\d+)(?:[eE][-+]?\d+)?|(?i:nan|inf(?:inity)?)\b)"
+_ARRAY = rf"(?:\[\s*)++{_NUMBER}(?:[\s,\[\]]++{_NUMBER}|(?=-){_NUMBER})*+[\s,]*+\](?:\s*\])*+"
+_SEPARATED = r"[-+]?\d+(?:(?:,\d{3})+(?!\d)(?:\.\d+)?|,\d+(?![.,]?\d))(?:[eE][-+]?\d+)?"
+VALUE = rf"(?:{_ARRAY}|(?>{_SEPARATED}|{_NUMBER})(?![\w%]|\.\d))"
+
+_TERMINAL_CODE = re.compile(r"\x1b\[[0-9;?]*[A-Za-z]")
+_INNER = rf"\s*({_ARRAY}|{_NUMBER})\s*"
+_WRAPPERS = (
+    re.compile(rf"\b(?:[a-z]+\.)?(?:[Tt]ensor|[Aa]rray|float\d*|int\d+)\({_INNER}(?:,(?:[^()\n]|\([^()\n]*\))*)?\)"),
+    re.compile(rf"<(?:tf\.|Keras)?(?:Tensor|Variable)\b[^<>\n]*?(?:numpy|value)={_INNER}>"),
+)
+_NUMBERS, _ARRAYS = re.compile(_NUMBER), re.compile(_ARRAY)
+_PARENTHESISED = re.compile(rf"(?<=[=:])\s*\(({_NUMBER})\)")
+
+
+def unwrap(text: str) -> str:
+    """Leave bare numbers and bracketed arrays, each on one line, where the text has tensors and colours."""
+    text = _TERMINAL_CODE.sub("", text).replace("−", "-").replace("\u00a0", " ")
+    text = _ARRAYS.sub(lambda array: array[0].replace("\n", " "), text)
+    for wrapper in _WRAPPERS:
+        if "(" in text:
+            text = wrapper.sub(r"\1", text)
+    return _PARENTHESISED.sub(r" \1", text)
+
+
+def spell(value: str, name: str, *, whole: bool = False) -> str:
+    """The numbers in a printed value, with spaces between. `whole` says that it is a count."""
+    if value.startswith("["):
+        return " ".join(_NUMBERS.findall(value))
+    reading = read_cell(value) if "," in value else None
+    if reading is None:
+        return "" if "," in value else value
+    if reading.point and reading.comma and not whole:
+        raise GdvizError(f"{name}: the comma in {quote(value)} is ambiguous. Log plain numbers, such as 1234.5.")
+    return reading.point or reading.comma
+
+
+def half_last_place(number: str) -> float:
+    """How far rounding may have moved a printed number: 0.005 for 1.25, 5e-13 for 5.6e-11."""
+    digits, _, exponent = number.lower().partition("e")
+    if "n" in digits:  # nan, inf
+        return 0.0
+    return float(f"5e{int(exponent[:9] or 0) - len(digits.partition('.')[2]) - 1}")
