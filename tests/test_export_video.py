@@ -351,6 +351,14 @@ def test_budget_lowers_colours_then_frame_rate_then_pixels(tmp_path, told, share
     assert (pictures.shape[2] < 960) == ("size" in lowered)
 
 
+def test_budget_gives_up_no_frames_where_fewer_colours_are_enough(tmp_path):
+    clip, path = clip_of(plot("white", True)), tmp_path / "a.gif"
+    write_gif(clip, path, colors=32)
+    remade = replace(clip, remake=lambda size, fps: clip_of(plot("white", True)[:: int(np.ceil(25 / fps))], fps))
+    write_gif_within(remade, path, int(path.stat().st_size * 1.3))
+    assert len(read_image(path)[0]) == 16
+
+
 def test_budget_says_how_small_it_got(tmp_path):
     with pytest.raises(GdvizError, match=r"not fit in 1 kB: the smallest was [\d.]+ kB.*8 fps and 480x270"):
         write_gif_within(resizable(), tmp_path / "a.gif", 1000)

@@ -9,6 +9,7 @@ from typing import NamedTuple
 from gdviz import messages
 from gdviz.errors import GdvizError
 from gdviz.export.clip import Clip
+from gdviz.export.encoding import reporting_failure
 from gdviz.export.gif import write_gif
 
 _UNITS = {"": 1, "k": 10**3, "m": 10**6, "g": 10**9}
@@ -20,6 +21,8 @@ _SHORTEST_LONG_SIDE = 480
 
 # Each attempt aims this far under the limit, so that a small error in the estimate does not cost another.
 _AIM = 0.96
+# After this many, the first file that fits is kept.
+_ENOUGH_ATTEMPTS = 5
 
 
 class _Settings(NamedTuple):
@@ -44,29 +47,50 @@ def parse_size(text: str | int) -> int:
 
 def write_gif_within(clip: Clip, path: Path, max_bytes: int, *, loop: bool = True) -> None:
     ladder = list(_ladder(clip))
-    asked = tried = ladder[0]
-    sizes = []
-    while True:
+    asked = ladder[0]
+    sizes: dict[int, int] = {}
+    best: tuple[_Settings, bytes] | None = None
+    rung: int | None = 0
+    while rung is not None:
+        tried = ladder[rung]
         same_frames = (tried.size, tried.fps) == (asked.size, asked.fps)
         write_gif(clip if same_frames else clip.remake(tried.size, tried.fps), path, loop=loop, colors=tried.colors)
-        sizes.append((path.stat().st_size, tried))
-        reached = sizes[-1][0]
-        if reached <= max_bytes:
-            break
-        lower = ladder[ladder.index(tried) + 1 :]
-        if not lower:
-            path.unlink()
-            smallest, at = min(sizes)
-            raise GdvizError(
-                f"The GIF does not fit in {_in_units(max_bytes)}: the smallest was {_in_units(smallest)}, with "
-                f"{at.colors} colours, {at.fps:.3g} fps and {_pixels(at)}. "
-                "Allow more, shorten the duration, or write an MP4."
-            )
-        affordable = tried.weight * _AIM * max_bytes / reached
-        tried = next((settings for settings in lower if settings.weight <= affordable), lower[-1])
-    if tried != asked:
-        lowered = ", ".join(_differences(asked, tried))
-        messages.tell(f"To fit {_in_units(max_bytes)}, lowered {lowered}. The GIF is {_in_units(reached)}.")
+        sizes[rung] = path.stat().st_size
+        if sizes[rung] <= max_bytes:
+            if tried == asked:
+                return
+            best = tried, path.read_bytes()
+        rung = _next_rung(ladder, sizes, max_bytes)
+
+    if best is None:
+        path.unlink()
+        at = ladder[min(sizes, key=sizes.__getitem__)]
+        raise GdvizError(
+            f"The GIF does not fit in {_in_units(max_bytes)}: the smallest was {_in_units(min(sizes.values()))}, with "
+            f"{at.colors} colours, {at.fps:.3g} fps and {_pixels(at)}. "
+            "Allow more, shorten the duration, or write an MP4."
+        )
+    used, data = best
+    with reporting_failure(path):
+        path.write_bytes(data)
+    lowered = ", ".join(_differences(asked, used))
+    messages.tell(f"To fit {_in_units(max_bytes)}, lowered {lowered}. The GIF is {_in_units(len(data))}.")
+
+
+def _next_rung(ladder: list[_Settings], sizes: dict[int, int], max_bytes: int) -> int | None:
+    """The best untried settings that promise to fit, given the file sizes measured so far."""
+    too_big = max(rung for rung, size in sizes.items() if size > max_bytes)
+    fitting = min((rung for rung, size in sizes.items() if size <= max_bytes), default=len(ladder))
+    untried = range(too_big + 1, fitting)
+
+    def promising(measured: int) -> Iterator[int]:
+        affordable = ladder[measured].weight * _AIM * max_bytes / sizes[measured]
+        return (rung for rung in untried if ladder[rung].weight <= affordable)
+
+    if fitting in sizes:
+        # Scenes with smooth shading shrink much faster than estimated, which leaves room to give some back.
+        return next(promising(fitting), None) if len(sizes) < _ENOUGH_ATTEMPTS else None
+    return next(promising(too_big), untried[-1]) if untried else None
 
 
 def _ladder(clip: Clip) -> Iterator[_Settings]:
