@@ -20,7 +20,9 @@ _X264 = {
     # A fixed quantizer with no lookahead or B-frames takes half the time: on a plot, little moves and little is gained
     # by analysis. The low quantizer of key frames (ipratio) keeps the still text crisp, and that of the colour
     # planes wipes the tint that a moving line would leave behind.
-    "x264-params": "qp=26:ipratio=2:chroma-qp-offset=-3:bframes=0:weightp=0:scenecut=0:me=dia:partitions=p8x8,i8x8,i4x4",
+    "x264-params": (
+        "qp=26:ipratio=2:chroma-qp-offset=-3:bframes=0:weightp=0:scenecut=0:me=dia:partitions=p8x8,i8x8,i4x4"
+    ),
 }
 
 
