@@ -9,6 +9,7 @@ const reducedMotion = matchMedia("(prefers-reduced-motion: reduce)");
 const embedded = window.parent !== window;
 
 let frame = 0;
+let looping = settings.loop;
 let following = 0;
 
 // Position
@@ -23,6 +24,8 @@ function label(shown) {
 
 function pauseAt(target) {
   video.pause();
+  // Even while paused, a looping video can jump to its start when it is sent to its last frame.
+  video.loop = false;
   // The middle of the frame: a time on its edge can round into its neighbour.
   video.currentTime = (target + 0.5) / fps;
   label(target);
@@ -37,6 +40,7 @@ function followPlayback() {
 
 function play() {
   if (frame >= shots.at(-1)) pauseAt(0);
+  video.loop = looping;
   // A browser may refuse to play, or a pause may come first. Either way the play button still shows.
   video.play().catch(() => {});
 }
@@ -75,7 +79,8 @@ function showPlayState() {
 }
 
 function setLoop(on) {
-  video.loop = on;
+  looping = on;
+  video.loop = on && !video.paused;
   element("loop").setAttribute("aria-pressed", on);
 }
 
@@ -179,7 +184,7 @@ const clicks = {
   play: togglePlay,
   previous: () => step(-1),
   next: () => step(1),
-  loop: () => setLoop(!video.loop),
+  loop: () => setLoop(!looping),
   describe: toggleDescription,
   "full-screen": toggleFullScreen,
 };
@@ -201,5 +206,5 @@ document.body.classList.remove("still");
 // Browsers seek in a blob more reliably than in a data: address.
 const bytes = Uint8Array.from(atob(settings.video), (character) => character.charCodeAt(0));
 video.src = URL.createObjectURL(new Blob([bytes], { type: "video/mp4" }));
-setLoop(settings.loop);
+setLoop(looping);
 start();
