@@ -9,7 +9,7 @@ CURRENCY = re.compile(_SIGNS)
 _DRESSED = re.compile(
     rf"(?P<sign>[-+]?) ?(?P<before>{_SIGNS})? ?(?P<inner>[-+(]?)"
     r"(?P<digits>[.,]?\d(?:[\d.,' ]*\d)?\.?)(?P<exponent>[eE][-+]?\d+)?"
-    rf"(?P<trailing>[-)]?) ?(?P<after>{_SIGNS}|(?:[^\W\d_]|[%°])(?:[^\W\d]|[/.^]|[23]$| (?=\w)){{0,11}})?"
+    rf"(?P<trailing>[-)]?) ?(?P<after>{_SIGNS}|(?:[^\W\d_]|[%°])(?:[^\W\d]|[/.^]|(?<=[mts^])[23]$| (?=\w)){{0,11}})?"
 )
 _WITH_MARK = {
     # Groups of two are India's: 12,34,567.
@@ -18,6 +18,7 @@ _WITH_MARK = {
 }
 # No thousands group has this shape, so it needs no second reading.
 _PLAIN = re.compile(r"[-+]?(?![1-9]\d{0,2}\.\d{3}$)\d+(\.\d+)?(?:[eE][-+]?\d+)?")
+_MONTH = re.compile(r"jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec", re.IGNORECASE)  # 12-Mar is no number.
 _NOT_FINITE = re.compile(r"[-+]?(?:nan|inf|infinity)", re.IGNORECASE)
 _MISSING = re.compile(
     r"|n\.?/?a\.?|<na>|nat|null|none|nil|missing|unknown|\\n|[-–—?.]{1,3}|#{3,}|#n/a|#[a-z/0]+[!?]", re.IGNORECASE
@@ -45,6 +46,12 @@ def is_missing(cell: str) -> bool:
     return _MISSING.fullmatch(cell.strip()) is not None
 
 
+def is_missing_label(cell: str) -> bool:
+    """Some words that stand for a missing number are also names of classes."""
+    word = cell.strip().lower()
+    return word == "nan" or (is_missing(word) and word not in ("none", "nil", "unknown", "-"))
+
+
 @lru_cache(maxsize=4096)
 def _read_text(text: str) -> Reading | None:
     if plain := _PLAIN.fullmatch(text):
@@ -56,7 +63,7 @@ def _read_text(text: str) -> Reading | None:
     if text.startswith("(") and text.endswith(")"):
         text = "-" + text[1:-1]
     parts = _DRESSED.fullmatch(text) if len(text) < 400 else None
-    if parts is None:
+    if parts is None or _MONTH.match(parts["after"] or ""):
         return None
     sign = parts["sign"] + parts["inner"] + parts["trailing"]
     if sign not in ("", "+", "-", "()"):

@@ -9,7 +9,7 @@ import numpy as np
 
 from gdviz.errors import GdvizError
 from gdviz.messages import tell
-from gdviz.read.cells import is_missing
+from gdviz.read.cells import is_missing, is_missing_label, read_cell
 from gdviz.read.column import Column, Sheet
 from gdviz.read.source import quote
 
@@ -32,9 +32,8 @@ def choose_columns(sheet: Sheet, x: Choice | None, y: Choice | None, labels: boo
         raise GdvizError("The same column is chosen twice. Give --x and --y different columns.")
     for column in xs if labels else xs + ys:
         if not column.is_numeric:
-            example = next((cell for cell in column.cells if not is_missing(cell)), None)
-            holds = "has no values" if example is None else f"holds text such as {quote(example)}, not numbers"
-            raise GdvizError(f"{sheet.name}: {column.title} {holds}. Choose from: {_listing(sheet, numeric=True)}.")
+            listing = _listing(sheet, numeric=True)
+            raise GdvizError(f"{sheet.name}: {column.title} {_contents(column)}. Choose numbers from: {listing}.")
     if not xs or not ys:
         xs, ys = _complete(sheet, xs, ys, labels)
     return xs, ys[0]
@@ -48,8 +47,7 @@ def _complete(sheet: Sheet, xs: list[Column], ys: list[Column], labels: bool) ->
     wanted = (not xs) + (not ys)
     index = [column for column in numeric if _is_index(sheet, column)]
     # Counting numbers are an index only if the table can do without them.
-    plainly_index = all(column.name or sheet.has_header for column in index)
-    if index and len(numeric) - len(index) + (len(classes) == 1 and plainly_index) >= wanted:
+    if index and len(numeric) - len(index) + (len(classes) == 1 and sheet.has_header) >= wanted:
         numeric = [column for column in numeric if column not in index]
         if not sheet.has_header:
             tell(f"{sheet.name}: column 1 counts the rows and is taken as an index. To use it, give --x and --y.")
@@ -68,8 +66,8 @@ def _complete(sheet: Sheet, xs: list[Column], ys: list[Column], labels: bool) ->
     if len(numeric) > wanted:
         listing = _listing(sheet, numeric=not labels)
         raise GdvizError(f"{sheet.name} has several columns to choose from: {listing}. Choose with {options}.")
-    words = next((c for c in rest if not c.is_numeric and not all(map(is_missing, c.cells))), None)
-    cause = f"; {words.title} holds text such as {quote(max(words.cells[:20], key=len))}" if words else ""
+    other = next((column for column in reversed(rest) if not column.is_numeric), None)
+    cause = f"; {other.title} {_contents(other)}" if other else ""
     raise GdvizError(
         f"{sheet.name} has too few columns of numbers (its columns: {_listing(sheet)}){cause}. "
         "Give a table with numbers for both x and y."
@@ -89,7 +87,7 @@ def _is_index(sheet: Sheet, column: Column) -> bool:
 
 
 def _holds_classes(column: Column) -> bool:
-    distinct = {cell.strip().casefold() for cell in set(column.cells) if not is_missing(cell)}
+    distinct = {cell.strip().casefold() for cell in set(column.cells) if not is_missing_label(cell)}
     return 2 <= len(distinct) <= min(_MOST_CLASSES, len(column.cells) - 1)
 
 
@@ -144,6 +142,13 @@ def _at(sheet: Sheet, number: int, option: str) -> Column:
     if not 1 <= number <= len(sheet.columns):
         raise GdvizError(f"{sheet.name} has no column {number}. {option} counts from 1 to {len(sheet.columns)}.")
     return sheet.columns[number - 1]
+
+
+def _contents(column: Column) -> str:
+    if all(map(is_missing, column.cells)):
+        return "has no values"
+    words = (cell for cell in column.cells if not is_missing(cell) and not read_cell(cell))
+    return f"holds text such as {quote(next(words, column.cells[0]))}"
 
 
 def _listing(sheet: Sheet, numeric: bool = False) -> str:

@@ -15,6 +15,7 @@ from gdviz.read.cells import CURRENCY, Reading, is_missing, read_cell
 from gdviz.read.source import quote
 
 _COULD_BE_GROUPED = re.compile(r"\s*[-+]?[1-9]\d{0,2}\.\d{3}\s*")
+_USUAL_GAPS = {"", "NA", "N/A", "n/a", "null", "NULL", "None", "?", "#N/A"}
 
 
 @dataclass(eq=False)
@@ -32,9 +33,12 @@ class Column:
         """The values, when Python's own reading of every cell is the only one. This is the fast path."""
         joined = "".join(self.cells)
         proves_point = "." not in joined or any("." in c and not _COULD_BE_GROUPED.fullmatch(c) for c in self.cells)
-        if proves_point and "_" not in joined:
-            with suppress(ValueError):
-                return np.array(self.cells, dtype=np.float64)
+        if not proves_point or "_" in joined:
+            return None
+        with suppress(ValueError):
+            return np.array(self.cells, dtype=np.float64)
+        with suppress(ValueError):
+            return np.array(["nan" if cell in _USUAL_GAPS else cell for cell in self.cells], dtype=np.float64)
         return None
 
     @cached_property
@@ -76,7 +80,7 @@ class Sheet:
     def spellings(self, column: Column) -> list[str]:
         """Each number as Python spells it, with the digits that the file gave. Empty where there is none."""
         if column.plain is not None:
-            return column.cells
+            return ["" if cell in _USUAL_GAPS else cell for cell in column.cells]
         self._require_one_unit(column)
         if self._decimal_mark(column) == ",":
             return [r.comma or r.point if r else "" for r in column.readings]

@@ -90,12 +90,14 @@ def _find_separator(sample: list[str]) -> str:
     widths = {separator: usual_width(rows) for separator, rows in split.items()}
     scores, headed = {}, {}
     for separator, rows in split.items():
-        counts = [sum(read_cell(cell) is not None for cell in row) for row in rows if len(row) == widths[separator] > 1]
+        counts = [sum(map(_evidence, row)) for row in rows if len(row) == widths[separator] > 1]
         scores[separator] = (sum(counts), sum(counts) / (widths[separator] * len(counts) or 1))
         headed[separator] = bool(counts) and counts[0] == 0
     best = max("\t;|,", key=lambda separator: scores[separator][0])
     if scores[best][0] == 0:
         return " " if scores[" "][0] else max("\t;|, ", key=widths.__getitem__)
+    if best != "," and scores[" "][0] > 2 * scores[best][0] and headed[" "] >= headed[best]:
+        return " "  # The other character is only in some text.
     if best == "\t":
         # Tabs typed to line columns up come in runs of any length.
         ragged = len({len(row) for row in split["\t"] if any(map(read_cell, row))}) > 1
@@ -104,6 +106,12 @@ def _find_separator(sample: list[str]) -> str:
     # Spaces also occur inside text and between thousands, so they must do better, and not against the header.
     spaces_win = best == "," and scores[" "] > scores[","] and headed[" "] >= headed[","]
     return " " if spaces_win else best
+
+
+def _evidence(cell: str) -> float:
+    """A number with a word after it counts for half, since it may be two cells."""
+    reading = read_cell(cell)
+    return 0 if reading is None else 0.5 if reading.unit.isalpha() else 1
 
 
 def _first_lines(lines: list[str], separator: str, name: str) -> list[int]:

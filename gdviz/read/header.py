@@ -79,8 +79,11 @@ def find_start(grid: Grid, shape: Shape) -> Start:
         rival = [i for i in above if i == header - 1 and _filled(rows[i]) >= _filled(rows[header])]
         return Start(rows[header], header + 1, rival)
     first = solid
-    while above and len(rows[above[-1]]) == shape.width and shape.count(rows[above[-1]])[1] == 0:
-        first = above.pop()  # A first row with a missing value is still a row.
+    while above and len(row := rows[above[-1]]) == shape.width:
+        numbers, words = shape.count(row)
+        if words and not (numbers and above[-1] == first - 1):
+            break
+        first = above.pop()  # A first row with a missing or mistyped value is still a row.
     return Start(_commented_header(grid, shape, first), first, above)
 
 
@@ -95,7 +98,11 @@ def _worded_header(grid: Grid, shape: Shape, above: list[int]) -> int | None:
         fits = len(row) == shape.width or (
             len(row) > 1 and (grid.separator != " " or (len(row) == shape.width - 1 and _has_row_names(grid, shape)))
         )
-        return fits and not numbers and words > 0 and (_filled(row) > 1 or 2 * words >= shape.width == len(row))
+        # A spreadsheet pads a title with empty cells.
+        is_title = _filled(row) == 1 and bool(row[0].strip())
+        return (
+            fits and not numbers and words > 0 and (_filled(row) > 1 or (not is_title and len(row) == shape.width == 2))
+        )
 
     candidates = [i for i in above if is_header(grid.rows[i])]
     for upper, lower in pairwise(list(candidates)):
@@ -114,7 +121,9 @@ def _has_row_names(grid: Grid, shape: Shape) -> bool:
 def _numbered_header(grid: Grid, shape: Shape, above: list[int], solid: int) -> int | None:
     """A header with numbers in it: "size,2020", a row of years, or the 0, 1, 2 of unnamed pandas columns."""
     rows = grid.rows
-    if above and above[-1] == solid - 1 and len(rows[solid - 1]) == shape.width and all(shape.count(rows[solid - 1])):
+    upper = rows[solid - 1] if solid - 1 in above else ()
+    whole = all(cell.strip().isdecimal() or read_cell(cell) is None for cell in upper)
+    if len(upper) == shape.width and all(shape.count(upper)) and whole:
         warn(f"Line {grid.lines[solid - 1]} mixes words and numbers, and is taken as the header.")
         return solid - 1
     cells = [cell.strip() for cell in rows[solid]]

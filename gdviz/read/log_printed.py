@@ -35,7 +35,7 @@ class _Line:
     is_heading: bool  # "Epoch 3/100"
     is_progress: bool
     is_final: bool  # A progress bar that will not be drawn again.
-    leading: str
+    leading: str  # The bare count that `print(step, "loss:", loss)` starts with.
 
 
 @dataclass
@@ -43,6 +43,7 @@ class _Record:
     first: _Line
     counters: dict[Meaning, str]
     values: dict[Meaning, str] = field(default_factory=dict)
+    leading: str = ""
     closed: bool = False
     test_in_loop: bool = False
 
@@ -65,7 +66,7 @@ def labelled_series(text: str, name: str) -> Series:
         validated = known.kind == "test" and any(record.test_in_loop for record in records)
         if given > 1 or (given == 1 and (len(records) == 1 or validated)):
             series[label] = values
-    leading = [record.first.leading for record in records]
+    leading = [record.leading for record in records]
     if series and not any(record.counters for record in records) and all(leading) and len(set(leading)) > 1:
         series["step"] = leading
     return series
@@ -146,6 +147,7 @@ def _group(lines: list[_Line]) -> list[_Record]:
             last = _Record(line, epoch | line.counters)
             records.append(last)
         last.values |= line.values
+        last.leading = last.leading or line.leading
         last.closed |= line.is_final
         if any(known.kind == "test" for known in line.values):
             last.test_in_loop = bool(line.counters) or line.is_progress

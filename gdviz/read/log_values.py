@@ -7,9 +7,10 @@ from gdviz.read.cells import read_cell
 from gdviz.read.source import quote
 
 _NUMBER = r"[-+]?(?:(?:\d+\.?\d*|\.\d+)(?:[eE][-+]?\d+)?|(?i:nan|inf(?:inity)?)\b)"
-_ARRAY = rf"(?:\[\s*)++{_NUMBER}(?:[\s,\[\]]++{_NUMBER}|(?=-){_NUMBER})*+[\s,]*+\](?:\s*\])*+"
+_VECTOR = rf"\[\s*+{_NUMBER}(?:(?:[\s,]++|(?=-)){_NUMBER})*+[\s,]*+\]"
+_ARRAY = rf"(?:{_VECTOR}|\[(?:[\s,]*+{_VECTOR})++\s*+\])"
 _SEPARATED = r"[-+]?\d+(?:(?:,\d{3})+(?!\d)(?:\.\d+)?|,\d+(?![.,]?\d))(?:[eE][-+]?\d+)?"
-VALUE = rf"(?:{_ARRAY}|(?>{_SEPARATED}|{_NUMBER})(?![\w%]|\.\d))"
+VALUE = rf"(?:{_ARRAY}|(?>{_SEPARATED}|{_NUMBER})(?![\w%]|\.\d|:\d\d:))"  # Not 5ms, 1.2.3 or a time.
 
 _TERMINAL_CODE = re.compile(r"\x1b\[[0-9;?]*[A-Za-z]")
 _INNER = rf"\s*({_ARRAY}|{_NUMBER})\s*"

@@ -5,11 +5,11 @@ from collections.abc import Sequence
 
 from gdviz.errors import GdvizError
 from gdviz.messages import warn
-from gdviz.read.cells import is_missing
+from gdviz.read.cells import is_missing, read_cell
 from gdviz.read.column import Column, Sheet
 from gdviz.read.grid import Row, split_text
 from gdviz.read.header import RULE, Shape, find_shape, find_start
-from gdviz.read.source import quote, some_lines
+from gdviz.read.source import quote, require_few_cells, some_lines
 
 _TOTAL = re.compile(
     r"\W*(?:(?:grand|sub)[- ]?totals?|totals?|totale|totaal|gesamt|summe|合计|合計|итого)\W*(?:\(.*\))?", re.IGNORECASE
@@ -32,6 +32,8 @@ def read_sheet(content: list[str] | bytes, name: str) -> Sheet:
     start = find_start(grid, shape)
     rows, lines = grid.rows[start.first_row :], grid.lines[start.first_row :]
     names = _fit_names(start.names, shape, rows, name)
+    width = max(shape.width, len(names))
+    require_few_cells(width * len(rows), name)
 
     silent, notes = _not_data(rows, lines, shape, start.names, grid.separator, name)
     ignored = {grid.lines[i]: grid.rows[i] for i in start.ignored} | {lines[i]: rows[i] for i in notes}
@@ -46,7 +48,6 @@ def read_sheet(content: list[str] | bytes, name: str) -> Sheet:
     if not rows:
         raise GdvizError(f"{name} has no rows of numbers. Add them below the header.")
 
-    width = max(shape.width, len(names))
     if set(map(len, rows)) != {width}:
         rows = [_fit_row(row, width, grid.separator, name, line) for row, line in zip(rows, lines, strict=True)]
     names += [""] * (width - len(names))
@@ -102,6 +103,8 @@ def _not_data(
             if set(cells) & set(names) - {""} or not any(rows[i - 1]):
                 raise GdvizError(f"{name}, line {lines[i]}: a second table starts here. Keep one table in a file.")
             notes.add(i)
+        elif separator == " " and i < last and len(row) > shape.width and read_cell(row[-1]) and 0 not in shape.units:
+            continue  # A row of data with a space in its name, which is refused later.
         elif words and (not numbers or (len(row) != shape.width and (i > last or separator == " "))):
             notes.add(i)
         elif not numbers and not any(cells[1:]) and not is_missing(cells[0]) and (i > last or len(row) == 1):
@@ -149,6 +152,6 @@ def _summaries(rows: list[Row], shape: Shape) -> set[int]:
     if foot:
         in_data = {label(row) for row in rows[: min(foot)]}
         foot = [i for i in foot if label(rows[i]) not in in_data]
-        if len(foot) > 1 or found or 0 in shape.units or any(_STATISTIC.fullmatch(label(rows[i])) for i in foot):
+        if len(foot) > 1 or 0 in shape.units or any(_STATISTIC.fullmatch(label(rows[i])) for i in foot):
             found.update(foot)
     return found

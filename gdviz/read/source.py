@@ -50,6 +50,11 @@ def load(source: PathLike) -> list[str] | bytes:
     return text.split("\n")
 
 
+def require_few_cells(count: int, name: str) -> None:
+    """Padding short rows must not grow a table past what the largest text file holds, at two bytes a cell."""
+    limits.require_within(count, limits.TEXT_BYTES // 2, f"cells in {name}", _SHORTEN)
+
+
 def quote(text: str) -> str:
     """A piece of the input, short and on one line, for a message."""
     text = " ".join(text.split())

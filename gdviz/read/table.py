@@ -8,14 +8,12 @@ import numpy as np
 from gdviz.errors import GdvizError
 from gdviz.files import PathLike
 from gdviz.messages import warn
-from gdviz.read.cells import is_missing
+from gdviz.read.cells import is_missing, is_missing_label
 from gdviz.read.choose import choose_columns
 from gdviz.read.column import Column, Sheet
 from gdviz.read.sheet import read_sheet
 from gdviz.read.source import load, name_of, quote, some_lines
 
-# Missing where a number belongs, but names of classes too.
-_CLASS_NAMES = {"none", "nil", "unknown", "-"}
 _LONGEST_LABEL = 200
 
 
@@ -65,8 +63,7 @@ def _class_names(sheet: Sheet, column: Column) -> np.ndarray:
         # A NumPy string array gives every row the room of the longest.
         if len(key) > _LONGEST_LABEL:
             raise GdvizError(f"{sheet.name}: {column.title} holds long text, not class names. Choose another --y.")
-        missing = key == "nan" or (is_missing(key) and key not in _CLASS_NAMES)
-        names[cell] = "" if missing else spellings.setdefault(key, cell.strip())
+        names[cell] = "" if is_missing_label(key) else spellings.setdefault(key, cell.strip())
     return np.array([names[cell] for cell in column.cells], dtype=str)
 
 

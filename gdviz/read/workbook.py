@@ -10,7 +10,7 @@ from gdviz.errors import GdvizError
 from gdviz.messages import tell
 from gdviz.read.cells import Exact, read_cell
 from gdviz.read.grid import SAMPLE, Grid, Row
-from gdviz.read.source import quote
+from gdviz.read.source import quote, require_few_cells
 
 _FIX = "Copy the columns that you need to a new workbook."
 
@@ -66,14 +66,13 @@ def _rows(sheet: Any, name: str) -> list[Row]:
     for values in sheet.iter_rows(values_only=True):
         cells += len(values)
         limits.require_within(len(rows), limits.ROWS, f"rows in {name}", _FIX)
-        # One far cell pads its row to thousands. As text, each would take at least two bytes.
-        limits.require_within(cells, limits.TEXT_BYTES // 2, f"cells in {name}", _FIX)
+        require_few_cells(cells, name)
         row = [_text(value) for value in values]
         while row and not row[-1]:
             row.pop()
         rows.append(tuple(row))
     width = max(map(len, rows[:SAMPLE]), default=0)
-    limits.require_within(width * len(rows), limits.TEXT_BYTES // 2, f"cells in {name}", _FIX)
+    require_few_cells(width * len(rows), name)
     return [row and row + ("",) * (width - len(row)) for row in rows]
 
 
