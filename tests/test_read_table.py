@@ -77,6 +77,7 @@ HEADED = {
     "r index": '"size" "price"\n"1" 1.5 1200.5\n"2" 2.25 -30\n"3" 4 7.75\n',
     "shuffled pandas index": ",size,price\n7,1.5,1200.5\n0,2.25,-30\n3,4,7.75\n",
     "dates": "day,size,price\n5-Mar,1.5,1200.5\n6-Mar,2.25,-30\n7-Mar,4,7.75\n",
+    "subtotals": "g,size,price\nN,1.5,1200.5\nN Total,1.5,1200.5\nTotal Recall,2.25,-30\nS,4,7.75\n",
     "hash index": "#,size,price\n1,1.5,1200.5\n2,2.25,-30\n3,4,7.75\n",
     "tags": "tag,size,price\n#a1,1.5,1200.5\n#b2,2.25,-30\n#c3,4,7.75\n",
     "accounting": 'size,price\n1.5,"$1,200.50"\n2.25,($30.00)\n4,$ 7.75\n',
@@ -129,10 +130,14 @@ def test_two_columns_have_no_index(read, header):
         ("a,b\n1,1.234\n2,2.500\n", [1.234, 2.5]),
         ('a,b\n1,"1,234"\n2,950\n', [1234, 950]),
         ("a\tb\n1\t$1,234\n2\t$950\n", [1234, 950]),
+        ("-645,34 166,25\n1,00 310,45\n", [166.25, 310.45]),
+        ("a b\n5,28 1.310,72\n7,29 -3,79\n", [1310.72, -3.79]),
+        ("-11,28 Zoë $12,66\n3,73 Al $21,43\n", [12.66, 21.43]),
+        ("a;b\n3,038,810.5;1,222,911.25\n1,038,810.5;2,038,810.5\n", [1222911.25, 2038810.5]),
         ("a,b\n1,1 200\n2,12'500\n", [1200, 12500]),
         (workbook([["a", "b"], ["1,5", 1.234], ["2,5", 2.5]]), [1.234, 2.5]),
     ],
-    ids=range(8),
+    ids=range(12),
 )
 def test_other_cells_settle_a_separator(read, text, y):
     assert read(text).y.tolist() == y

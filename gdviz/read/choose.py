@@ -54,8 +54,7 @@ def _complete(sheet: Sheet, xs: list[Column], ys: list[Column], labels: bool) ->
 
     if wanted == 2 and len(numeric) == 2 and [column.name.casefold() for column in numeric] == ["y", "x"]:
         numeric.reverse()
-    labelled_by_number = len(numeric) == wanted and (bool(xs) or _holds_class_numbers(numeric[-1]))
-    if len(classes) == 1 and not labelled_by_number:
+    if len(classes) == 1 and not (len(numeric) == wanted and (xs or _holds_class_numbers(numeric[-1]))):
         if xs and not numeric:
             return xs, classes
         if not xs and len(numeric) in (1, 2):

@@ -90,10 +90,14 @@ def _find_separator(sample: list[str]) -> str:
     widths = {separator: usual_width(rows) for separator, rows in split.items()}
     scores, headed = {}, {}
     for separator, rows in split.items():
-        counts = [sum(map(_evidence, row)) for row in rows if len(row) == widths[separator] > 1]
-        scores[separator] = (sum(counts), sum(counts) / (widths[separator] * len(counts) or 1))
-        headed[separator] = bool(counts) and counts[0] == 0
-    best = max("\t;|,", key=lambda separator: scores[separator][0])
+        full = [row for row in rows if len(row) == widths[separator] > 1]
+        counts = [sum(map(_evidence, row)) for row in full]
+        cells = widths[separator] * sum(map(bool, counts))
+        scores[separator] = (sum(counts), sum(counts) / (cells or 1))  # How many numbers, and their share.
+        words = sum(cell.strip()[:1].isalpha() for cell in full[0]) if full and not counts[0] else 0
+        headed[separator] = 2 * words >= widths[separator]
+    grouped = any(_commas_are_inside_numbers(split[separator]) for separator in "\t;|")
+    best = max("\t;|" if grouped else "\t;|,", key=lambda separator: scores[separator][0])
     if scores[best][0] == 0:
         return " " if scores[" "][0] else max("\t;|, ", key=widths.__getitem__)
     if best != "," and scores[" "][0] > 2 * scores[best][0] and headed[" "] >= headed[best]:
@@ -103,9 +107,17 @@ def _find_separator(sample: list[str]) -> str:
         ragged = len({len(row) for row in split["\t"] if any(map(read_cell, row))}) > 1
         even = len({len(row) for row in split[" "] if any(map(read_cell, row))}) == 1
         return " " if ragged and even else best
-    # Spaces also occur inside text and between thousands, so they must do better, and not against the header.
-    spaces_win = best == "," and scores[" "] > scores[","] and headed[" "] >= headed[","]
-    return " " if spaces_win else best
+    if best != "," or headed[","] > headed[" "]:
+        return best
+    return " " if scores[" "] > scores[","] or _commas_are_inside_numbers(split[" "]) else ","
+
+
+def _commas_are_inside_numbers(rows: list[Row]) -> bool:
+    """As in "1,5 200,5", where splitting at commas yields more numbers, but wrong ones."""
+    data = [row for row in rows if sum(map(_evidence, row)) >= 2]
+    beside_digits = [cell for row in data for cell in row if re.search(r",\d|\d,", cell)]
+    mostly_data = 2 * len(data) >= sum(any(map(read_cell, row)) for row in rows)
+    return mostly_data and bool(beside_digits) and all(map(read_cell, beside_digits))
 
 
 def _evidence(cell: str) -> float:

@@ -99,8 +99,10 @@ def _not_data(
         numbers, words = shape.count(row)
         if not any(cells) or cells == names or RULE.fullmatch("".join(cells)):
             silent.add(i)
-        elif not numbers and words == len(shape.units) > 1 and len(row) == shape.width and 0 < i < last:
-            if set(cells) & set(names) - {""} or not any(rows[i - 1]):
+        elif not numbers and words == len(shape.units) > 1 and len(row) >= shape.width and 0 < i < last:
+            if len(set(cells) & set(names) - {""}) > (separator == " ") or (
+                len(row) == shape.width and not any(rows[i - 1])
+            ):
                 raise GdvizError(f"{name}, line {lines[i]}: a second table starts here. Keep one table in a file.")
             notes.add(i)
         elif separator == " " and i < last and len(row) > shape.width and read_cell(row[-1]) and 0 not in shape.units:
@@ -127,6 +129,12 @@ def _unusual(rows: list[Row], shape: Shape) -> set[int]:
     return found
 
 
+def _is_subtotal(cell: str, groups: set[str]) -> bool:
+    """As in "North Total" below rows of "North", but not "Total Recall" among films."""
+    group, found = re.subn(r"(?i)^(?:sub)?total | (?:sub)?total$", "", cell)
+    return found > 0 and group in groups
+
+
 def _summaries(rows: list[Row], shape: Shape) -> set[int]:
     """Rows labelled as a total or a statistic."""
 
@@ -138,7 +146,8 @@ def _summaries(rows: list[Row], shape: Shape) -> set[int]:
         if column == 0 or column not in shape.units:
             cells = [row[column] if len(row) > column else "" for row in rows]
             if _NOT_IN_A_NUMBER.search("".join(cells)):
-                totals = {cell for cell in set(cells) if _TOTAL.fullmatch(cell)}
+                distinct = set(cells)
+                totals = {cell for cell in distinct if _TOTAL.fullmatch(cell) or _is_subtotal(cell, distinct)}
                 found.update(i for i, cell in enumerate(cells) if cell in totals)
     if 2 * len(found) > len(rows):
         found.clear()  # A category, as in "sex: Total".
