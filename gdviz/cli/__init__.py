@@ -1,0 +1,36 @@
+"""The command line: parses, calls the API, prints."""
+
+import os
+import sys
+from typing import NoReturn
+
+import click
+
+from gdviz import GdvizError
+from gdviz.cli.commands import gdviz
+
+
+def main(arguments: list[str] | None = None) -> None:
+    """A user's mistake gets one line and no traceback."""
+    # TensorFlow reads these as it loads. oneDNN's notice ignores the log level, and its kernels are not used here.
+    os.environ.setdefault("TF_CPP_MIN_LOG_LEVEL", "3")
+    os.environ.setdefault("TF_ENABLE_ONEDNN_OPTS", "0")
+    os.environ["KERAS_BACKEND"] = "tensorflow"
+    if hasattr(sys.stdout, "reconfigure"):
+        sys.stdout.reconfigure(errors="backslashreplace")
+    try:
+        gdviz.main(arguments, prog_name="gdviz", standalone_mode=False)
+    except click.exceptions.NoArgsIsHelpError as error:
+        click.echo(error.format_message())
+    except click.UsageError as error:
+        command = error.ctx.command_path if error.ctx else "gdviz"
+        _fail(f"{error.format_message()} See '{command} --help'.", 2)
+    except GdvizError as error:
+        _fail(str(error), 1)
+    except click.Abort:
+        _fail("Interrupted. No partial file was left.", 130)
+
+
+def _fail(message: str, status: int) -> NoReturn:
+    click.echo(f"gdviz: {' '.join(message.split())}", err=True)
+    sys.exit(status)

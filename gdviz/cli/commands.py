@@ -1,0 +1,184 @@
+"""The four commands. Their imports are local, so that `--help` loads nothing heavy."""
+
+import json
+from pathlib import Path
+from typing import Any
+
+import click
+
+import gdviz as api
+from gdviz.cli.options import LIST_LABELS, LOOK, OUTPUT, SAVING, TABLE, TRAINING, given, with_options
+
+_LOG = click.option(
+    "--log", metavar="FILE", help="A training log: Keras CSVLogger, a table of steps, or printed lines."
+)
+_DATA = click.option("--data", metavar="TABLE", help="The table to use.")
+_COLUMNS = click.option("--columns", help="Names for a log's unlabelled columns, as in step,W,b,cost.")
+
+
+def _examples(*lines: str) -> str:
+    return "\b\nExamples:\n" + "\n".join(f"  gdviz {line}" for line in lines)
+
+
+@click.group(
+    context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 110},
+    epilog=_examples("render data.csv -o fit.gif", "lesson learning-rate -o rates.mp4", "info run.npz"),
+)
+@click.version_option(api.__version__, message="gdviz %(version)s")
+def gdviz() -> None:
+    """Turn gradient descent into animations."""
+
+
+@gdviz.command(
+    epilog=_examples(
+        "render data.csv -o fit.gif",
+        "render data.csv --x TV --y Sales --scale none --lr 1e-5 -o raw.mp4",
+        "render data.csv --optimizer sgd,momentum,adam -o race.gif -o race.pptx",
+        "render first.npz second.npz -o both.html",
+        "render --log training.txt --data data.csv -o replay.gif",
+        'render --function "x**2 + 10*y**2" --init -3,1 -o bowl.gif',
+    )
+)
+@click.argument("inputs", nargs=-1, metavar="[INPUT]...")
+@OUTPUT
+@click.option(
+    "--function", metavar="NAME_OR_FORMULA", help="bowl, ravine, rosenbrock, beale, himmelblau, saddle, double-well."
+)
+@_LOG
+@_DATA
+@_COLUMNS
+@with_options(TABLE, TRAINING, LOOK, SAVING)
+@LIST_LABELS
+def render(inputs: tuple[str, ...], outputs: tuple[str, ...], list_labels: bool, **values: Any) -> None:
+    """Animate run files, a table (trained first), a log or a function.
+
+    Several runs make a race, and so does a list in a training option. - reads standard input.
+    """
+    from gdviz.cli import sources
+
+    function, log, columns, training = values["function"], values["log"], given(values, TABLE), given(values, TRAINING)
+    if sum(source not in (None, ()) for source in (inputs, function, log)) != 1:
+        raise click.UsageError("Give one of: run files or a table, --log FILE, or --function NAME.")
+    if log is None and (values["data"] or values["columns"]):
+        raise click.UsageError("--data and --columns go with --log. To train on a table, name it without --data.")
+    look, saving = _checked(outputs, list_labels, values, [*inputs, log, values["data"], values["test"]])
+    if function is not None:
+        runs = sources.from_function(function, columns, training)
+    elif log is not None:
+        runs = [sources.from_log(log, values["data"], values["columns"], columns, training)]
+    else:
+        runs = sources.from_inputs(inputs, columns, training)
+    _deliver(api.animate(runs, **look), outputs, list_labels, saving)
+
+
+@gdviz.command(epilog=_examples("fit data.csv -o run.npz", "fit data.csv --model poly:3 --optimizer adam -o cubic.npz"))
+@click.argument("table")
+@click.option("-o", "--output", required=True, metavar="RUN.npz", help="The run file to write.")
+@with_options(TABLE, TRAINING)
+def fit(table: str, output: str, **values: Any) -> None:
+    """Train on a table and save the run, to render it later without TensorFlow."""
+    from gdviz.cli import sources
+    from gdviz.files import check_output
+    from gdviz.record.races import entries
+    from gdviz.runfile import check_name
+
+    training = given(values, TRAINING)
+    check_output(output, list(filter(None, [table, values["test"]])))
+    check_name(output)
+    lists = [name for name, value in training.items() if name not in ("test", "init") and len(entries(value)) > 1]
+    if lists or ";" in ";".join(values["init"]):
+        raise click.UsageError("A run file holds one run. For a race, give the lists to gdviz render.")
+    _report(sources.from_table(table, given(values, TABLE), training)[0].save(output))
+
+
+@gdviz.command(epilog=_examples("info data.csv --x TV --y Sales", "info run.npz --json", "info --log training.csv"))
+@click.argument("source", required=False, metavar="[INPUT]")
+@click.option("--json", "as_json", is_flag=True, help="Print JSON.")
+@_LOG
+@_DATA
+@_COLUMNS
+@with_options(TABLE)
+def info(
+    source: str | None, as_json: bool, log: str | None, data: str | None, columns: str | None, **values: Any
+) -> None:
+    """Describe a table, a run file or a log."""
+    from gdviz.cli import facts, sources
+
+    path, table = source or log, given(values, TABLE)
+    if path is None or (source and log):
+        raise click.UsageError("Give a table or a run file, or --log FILE.")
+    if log or data or columns:
+        found = api.info(sources.from_log(path, data, columns, table, {}))
+    elif sources.is_run_file(path):
+        found = api.info(api.load(sources.from_inputs((path,), table, {})[0]))
+    else:
+        found = facts.table_facts(api.read_table(path, **table, labels="y" in table))
+    click.echo(json.dumps(found, indent=2) if as_json else facts.as_text(found))
+
+
+@gdviz.command(
+    epilog=_examples(
+        "lesson",
+        "lesson momentum -o momentum.gif",
+        "lesson outliers --data data.csv -o x.mp4",
+        "lesson all -o course.pptx",
+    )
+)
+@click.argument("name", required=False)
+@OUTPUT
+@_DATA
+@with_options(TABLE, LOOK, SAVING)
+@LIST_LABELS
+def lesson(name: str | None, outputs: tuple[str, ...], data: str | None, list_labels: bool, **values: Any) -> None:
+    """Make a captioned clip of one idea, or a deck of all. With no name, list the lessons."""
+    from gdviz.lessons import LESSONS, lessons_for
+
+    if name is None:
+        if outputs:
+            raise click.UsageError("Name a lesson, or all. 'gdviz lesson' lists them.")
+        click.echo("\n".join(f"{name:16} {entry.summary}" for name, entry in LESSONS.items()))
+        return
+    look, saving = _checked(outputs, list_labels, values, [data])
+    if data is None and given(values, TABLE):
+        raise click.UsageError("--x and --y choose columns of --data TABLE. Add it, or leave them out.")
+    if name != "all":
+        _deliver(api.lesson(name, data=data, **given(values, TABLE), **look), outputs, list_labels, saving)
+        return
+    if any(Path(output).suffix.lower() != ".pptx" for output in outputs):
+        raise click.UsageError("All the lessons make a deck. Write to a .pptx, or name one lesson.")
+    scenes = lessons_for(data, **given(values, TABLE), **look)
+    if list_labels:
+        _print_labels({english: wording for scene in scenes for english, wording in scene.labels().items()})
+    for output in outputs:
+        _report(api.save_deck(scenes, output, **saving))
+
+
+def _checked(outputs: tuple[str, ...], list_labels: bool, values: dict[str, Any], inputs: list[Any]) -> tuple[Any, Any]:
+    """The options for the picture and for saving, with their mistakes found before any training."""
+    from gdviz.cli.sources import look_options
+    from gdviz.export import SaveOptions
+    from gdviz.scene import checked_options
+
+    if not outputs and not list_labels:
+        raise click.UsageError("Say where to write, as in -o fit.gif.")
+    look, saving = look_options(given(values, LOOK)), given(values, SAVING)
+    SaveOptions(**saving).check(outputs, list(filter(None, [*inputs, values["labels"]])))
+    checked_options(look)
+    return look, saving
+
+
+def _deliver(scene: Any, outputs: tuple[str, ...], list_labels: bool, saving: dict[str, Any]) -> None:
+    if list_labels:
+        _print_labels(scene.labels())
+    if outputs:
+        scene.save(*outputs, **saving)
+    for output in outputs:
+        _report(Path(output).expanduser())
+
+
+def _print_labels(labels: dict[str, str]) -> None:
+    click.echo(json.dumps(labels, indent=2, ensure_ascii=False).encode())
+
+
+def _report(path: Path) -> None:
+    click.echo(f"Wrote {path} ({max(1, round(path.stat().st_size / 1000)):,} kB)", err=True)

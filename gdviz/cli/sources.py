@@ -1,0 +1,80 @@
+"""From the command line's inputs to runs."""
+
+import json
+from pathlib import Path
+from typing import Any
+
+import gdviz
+from gdviz import GdvizError
+from gdviz.arrays import require
+from gdviz.cli.options import flags
+from gdviz.runfile import is_run_file
+
+_FOR_FUNCTIONS = {"optimizer", "lr", "epochs", "init", "momentum", "schedule", "seed"}
+_FOR_LOGS = {"model", "loss", "lr"}
+
+
+def look_options(look: dict[str, Any]) -> dict[str, Any]:
+    """Turn the options that are typed differently from their Python form into it."""
+    look = dict(look)
+    if "trail" in look:
+        require(look["trail"] == "auto" or look["trail"].isdecimal(), "--trail takes a number of steps, or nothing.")
+        look["trail"] = look["trail"] == "auto" or int(look["trail"])
+    if "labels" in look:
+        try:
+            look["labels"] = json.loads(Path(look["labels"]).read_bytes())
+        except (OSError, ValueError) as error:
+            raise GdvizError(f"Cannot read {look['labels']} as JSON ({error}). Start from --list-labels.") from error
+    return look
+
+
+def from_table(path: str, columns: dict[str, Any], training: dict[str, Any]) -> list[Any]:
+    training, labels = _joined_starts(training), _may_be_labels(columns, training)
+    table = gdviz.read_table(path, **columns, labels=labels)
+    if "test" in training:
+        names = {"x": table.x_names, "y": table.y_name} if table.has_header else columns
+        test = gdviz.read_table(training["test"], **names, labels=labels)
+        training["test"] = test.x, test.y
+    return _listed(gdviz.fit(table.x, table.y, x_name=table.x_names, y_name=table.y_name, **training))
+
+
+def from_inputs(paths: tuple[str, ...], columns: dict[str, Any], training: dict[str, Any]) -> list[Any]:
+    """Run files stay as paths. Tables are trained."""
+    tables = [path for path in paths if not is_run_file(path)]
+    unused = [] if tables else [*columns, *training]
+    require(not unused, f"{flags(unused)} is for training on a table, and a run file is already trained. Leave it out.")
+    return [run for path in paths for run in (from_table(path, columns, training) if path in tables else [path])]
+
+
+def from_function(function: str, columns: dict[str, Any], training: dict[str, Any]) -> list[Any]:
+    unused = [*columns, *(training.keys() - _FOR_FUNCTIONS)]
+    require(not unused, f"{flags(unused)} needs data, and --function has none. Leave it out.")
+    # Nothing in a descent on a function is random.
+    training = {name: value for name, value in _joined_starts(training).items() if name != "seed"}
+    return _listed(gdviz.descend(function, **training))
+
+
+def from_log(path: str, data: str | None, names: str | None, columns: dict[str, Any], training: dict[str, Any]) -> Any:
+    unused = [*(training.keys() - _FOR_LOGS), *(() if data else columns)]
+    require(not unused, f"{flags(unused)} does not apply to this log, which is already trained. Leave it out.")
+    options = dict(training)
+    if "lr" in options:
+        require(options["lr"].replace(".", "", 1).replace("e-", "", 1).isdecimal(), "--lr takes one number with a log.")
+    if data is not None:
+        table = gdviz.read_table(data, **columns, labels=_may_be_labels(columns, training))
+        options |= {"data": (table.x, table.y), "x": table.x_names, "y": table.y_name}
+    return gdviz.read_log(path, columns=names, **options)
+
+
+def _may_be_labels(columns: dict[str, Any], training: dict[str, Any]) -> bool:
+    """A text column is y only where the user names it or asks for a classifier. Otherwise it is a remark."""
+    model = training.get("model", "").lower()
+    return "y" in columns or "logistic" in model or "mlp" in model
+
+
+def _joined_starts(training: dict[str, Any]) -> dict[str, Any]:
+    return training | ({"init": ";".join(training["init"])} if "init" in training else {})
+
+
+def _listed(runs: Any) -> list[Any]:
+    return runs if isinstance(runs, list) else [runs]

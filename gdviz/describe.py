@@ -1,0 +1,174 @@
+"""Runs in words and figures: for legends, notes, alt text, the terminal and `gdviz info`."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+
+from gdviz.arrays import Array, require
+from gdviz.landscape.divergence import course_of, curvatures, stability_limit
+from gdviz.landscape.objective import objective_of
+from gdviz.landscape.terrain import why_no_terrain
+from gdviz.landscape.working import working_of
+from gdviz.models.linear import Linear
+from gdviz.models.losses import probabilities
+from gdviz.models.rules import NAMES
+from gdviz.numbers import round_to, short
+from gdviz.run import Run, flatten, scalar_names
+from gdviz.words import Words
+
+
+def rate_of(run: Run) -> float | None:
+    """The learning rate: as stated, or as a plain descent's own steps show it."""
+    if run.settings.lr is not None or run.loss is None or len(run) > 50_000:
+        return run.settings.lr
+    working = working_of(run)
+    return None if working is None else float(np.ravel(working.terms["lr"])[0])
+
+
+def cost_name(run: Run, say: Words) -> str:
+    """The cost's convention, such as MSE, or nothing if it has no name."""
+    if run.loss is None:
+        return ""
+    name = say(run.loss.name(len(run.points.y)))
+    return say("{cost}, {scaled} y", cost=name, scaled=say(run.scale.name)) if run.scale.scales_y else name
+
+
+def settings_of(run: Run, say: Words) -> dict[str, str]:
+    """What is known of how the run was trained, as short phrases."""
+    settings, rate, phrases = run.settings, rate_of(run), {}
+    if run.model is not None:
+        phrases["model"] = say(run.model)
+    if run.loss is not None:
+        phrases["loss"] = say(f"{run.loss.kind} loss")
+    if settings.optimizer:
+        phrases["optimizer"] = say(NAMES.get(settings.optimizer, settings.optimizer))
+        if settings.optimizer in ("momentum", "nesterov"):
+            phrases["optimizer"] += f" {short(settings.config.get('momentum', 0))}"
+    if rate is not None:
+        phrases["rate"] = say("rate {lr}", lr=short(rate, 4))
+        if settings.schedule:
+            phrases["rate"] += f" ({say(settings.schedule)})"
+    if run.data is not None and (run.scaling or settings.seed is not None):
+        template = "on {scaled} x and y" if run.scale.scales_y else "on {scaled} x"
+        phrases["scale"] = say(template, scaled=say(run.scale.name))
+    if settings.batch_size and run.data is not None:
+        size = settings.batch_size
+        template = "full batch" if size >= len(run.data.y) else "per sample" if size == 1 else "batches of {size}"
+        phrases["batch"] = say(template, size=size)
+    return phrases
+
+
+def sentence(phrases: dict[str, str]) -> str:
+    text = ""
+    for key, phrase in phrases.items():
+        text += phrase if not text else f" {phrase}" if key == "scale" and "rate" in phrases else f", {phrase}"
+    return text
+
+
+def race_labels(runs: Sequence[Run], say: Words) -> tuple[list[str], str]:
+    """What tells each run from the others, and the settings that they all share."""
+    each = [settings_of(run, say) for run in runs]
+    shared = {key: phrase for key, phrase in each[0].items() if all(other.get(key) == phrase for other in each)}
+    own = [sentence({key: phrase for key, phrase in phrases.items() if key not in shared}) for phrases in each]
+    labels = [say(run.name) if run.name else label for run, label in zip(runs, own, strict=True)]
+    if len(runs) > 1 and (len(set(labels)) < len(labels) or not all(labels)):
+        starts = [", ".join(short(value) for value in run.thetas[0, :3]) if run.size <= 2 else "" for run in runs]
+        extra = [say("from {start}", start=start) for start in starts]
+        if len(set(starts)) == 1:
+            extra = [say("run {number}", number=number + 1) for number in range(len(runs))]
+        labels = [", ".join(filter(None, parts)) for parts in zip(labels, extra, strict=True)]
+    return labels, sentence({key: phrase for key, phrase in shared.items() if key not in ("model", "loss")})
+
+
+def divergence_text(run: Run, say: Words, *, with_limit: bool = True) -> str | None:
+    index = course_of(run).diverged
+    if index is None:
+        return None
+    text = say("diverged at {unit} {step}", unit=say(run.unit), step=run.steps[index])
+    limit, rate = stability_limit(run), rate_of(run)
+    # A rate under the limit diverged for another reason, such as small batches, and the limit would mislead.
+    if with_limit and limit is not None and rate is not None and rate > limit:
+        text += "; " + say("stable below rate {limit}", limit=short(limit))
+    return text
+
+
+def coefficients(run: Run, thetas: Array) -> Array | None:
+    """Weights and then the bias, in the data's own units, for the models that have them."""
+    if run.model is None or not isinstance(run.formula, Linear):
+        return None
+    with np.errstate(all="ignore"):
+        return run.formula.in_data_units(thetas, run.scale)
+
+
+def accuracy(run: Run, index: int) -> float | None:
+    """The share of training points that a classifier gets right at a snapshot."""
+    if run.data is None or not run.data.classes:
+        return None
+    if run.model is not None:
+        with np.errstate(all="ignore"):
+            output = run.formula.output(run.thetas[[index]], run.formula.inputs(run.scale.x_in(run.data.x)))[0]
+            return float((probabilities(output).argmax(axis=-1) == run.data.y).mean())
+    stored = run.predictions
+    if stored is None or stored.accuracy is None:
+        return None
+    return float(stored.accuracy[np.searchsorted(stored.snapshots, index, side="right") - 1])
+
+
+def result_text(run: Run, say: Words) -> str:
+    values = []
+    if 0 < sum(history[0].size for history in run.params.values()) <= 6:
+        last = flatten({name: history[-1:] for name, history in run.params.items()}, 1)[0]
+        values = [f"{name} = {short(value, 6)}" for name, value in zip(scalar_names(run.params), last, strict=True)]
+    values.append(f"{say('cost')} = {short(run.cost[-1], 6)}")
+    return divergence_text(run, say) or f"{say(run.unit)} {run.steps[-1]}: {', '.join(values)}"
+
+
+def info(run: Run) -> dict[str, Any]:
+    """The facts of a run, as `gdviz info --json` prints them."""
+    require(isinstance(run, Run), "info takes one Run. For a race, call it on each run.")
+    finite, diverged = np.flatnonzero(np.isfinite(run.cost)), course_of(run).diverged
+    last, objective, values = finite[-1] if len(finite) else 0, objective_of(run), curvatures(run)
+    optimum = None if objective is None else objective.optimum
+    facts: dict[str, Any] = {
+        "snapshots": len(run),
+        "unit": run.unit,
+        "last_step": int(run.steps[-1]),
+        "parameters": run.size,
+        "cost": float(run.cost[last]) if len(finite) else None,
+        "diverged": diverged is not None,
+        "diverged_at": None if diverged is None else int(run.steps[diverged]),
+        "model": run.model,
+        "function": run.function and run.function.formula,
+        "loss": cost_name(run, Words()) or None,
+        "surface": why_no_terrain(run) is None,
+        "optimizer": run.settings.optimizer,
+        "lr": rate_of(run),
+        "batch_size": run.settings.batch_size,
+        "scale": run.scale.name if run.data else None,
+        "fit": _weights(run, run.thetas[last]),
+        "optimum": None if optimum is None else _weights(run, optimum),
+        "least_cost": None if objective is None or optimum is None else float(objective(optimum[None])[0]),
+        "accuracy": accuracy(run, last),
+        "stability_limit": stability_limit(run),
+        "condition_number": round_to(values[-1] / values[0], 6) if values is not None and values[0] > 0 else None,
+        "notes": list(run.notes),
+    }
+    if run.test_cost is not None and np.isfinite(run.test_cost).any():
+        tested = np.flatnonzero(np.isfinite(run.test_cost))
+        best = tested[run.test_cost[tested].argmin()]
+        facts["test_cost"] = float(run.test_cost[tested[-1]])
+        facts["lowest_test_cost"] = {"cost": float(run.test_cost[best]), "step": int(run.steps[best])}
+    return facts
+
+
+def _weights(run: Run, theta: Array) -> dict[str, Any] | None:
+    values = coefficients(run, theta[None])
+    if values is None or not np.isfinite(values).all():
+        return None
+    return {"W": values[0, :-1].tolist(), "b": float(values[0, -1])}
+
+
+def terminal_text(text: str) -> str:
+    """Numbers that can be pasted into a command."""
+    return text.replace("−", "-")

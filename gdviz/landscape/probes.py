@@ -1,0 +1,24 @@
+"""The inputs at which a model's predictions are drawn."""
+
+import numpy as np
+
+from gdviz.arrays import Array, spread_indices
+from gdviz.data import Data
+from gdviz.landscape.window import bounds, even_axes, mesh, padded
+
+MOST_ROWS = 500
+
+
+def input_window(data: Data) -> Array:
+    return padded(bounds(*(x for x, _ in data.sets())), 0.06)
+
+
+def sample_rows(data: Data) -> Array:
+    return spread_indices(len(data.y), MOST_ROWS)
+
+
+def probe_inputs(data: Data) -> Array:
+    """A line of points for one feature, a square grid for two, and some of the data's own rows for more."""
+    if data.features > 2:
+        return data.x[sample_rows(data)]
+    return mesh(even_axes(input_window(data), 200 if data.features == 1 else 90 if data.classes else 13))

@@ -1,0 +1,173 @@
+"""The cost over one or two coordinates, with the paths of the runs that share it."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from gdviz.arrays import Array, early_indices, require
+from gdviz.errors import GdvizError
+from gdviz.landscape.divergence import course_of, watched_thetas
+from gdviz.landscape.objective import objective_of
+from gdviz.landscape.plane import find_plane, parameter_pair
+from gdviz.landscape.sampling import find_minima, interpolated
+from gdviz.landscape.window import Cost, bounds, even_axes, frame, inside, mesh, padded
+from gdviz.run import Run, scalar_names
+from gdviz.stored import Plane, Surface
+
+_WORK = 12_000_000
+"""How many loss values to spend on one grid. Past it, a coarser grid is interpolated."""
+
+
+@dataclass(frozen=True)
+class Terrain:
+    cost: Cost
+    paths: list[Array]
+    """For each run, every snapshot in this terrain's coordinates."""
+    window: Array
+    minima: Array
+    names: list[str]
+    plane: Plane | None = None
+    work: int = 1
+    """The price of one evaluation."""
+    extent: Array | None = None
+    """The window outside which the cost is unknown."""
+
+    def within(self, window: Array) -> Cost:
+        """The cost, made cheap enough to ask for at every pixel of a window."""
+        if self.work * 130**2 <= _WORK:
+            return self.cost
+        axes = even_axes(window, max(15, math.isqrt(_WORK // self.work)))
+        return interpolated(axes, self.cost(mesh(axes)).reshape([len(axis) for axis in axes]))
+
+    def grid(self, window: Array, count: int) -> tuple[list[Array], Array]:
+        axes = even_axes(window, min(count, 130) if self.work > 1 and window.shape[1] == 2 else count)
+        values = self.within(window)(mesh(axes)).reshape([len(axis) for axis in axes])
+        return axes, np.where(np.abs(values) < 1e200, values, np.nan)
+
+    def floor(self, values: Array) -> float:
+        known = np.append(values[np.isfinite(values)], self.cost(self.minima))
+        return float(np.nanmin(known)) if np.isfinite(known).any() else 0.0
+
+
+def why_no_terrain(run: Run) -> str | None:
+    if not run.size:
+        return "the run has no parameters"
+    if run.loss is None and run.function is None and run.surface is None:
+        return "its cost is not known away from the path" + (f" ({run.notes[0].rstrip('.')})" if run.notes else "")
+    return None if len(watched_thetas(run)) else "its parameters are never finite"
+
+
+def full_cost(run: Run) -> Cost | None:
+    """The cost at any parameters, where the run knows it."""
+    surface = run.surface
+    if surface is not None:
+        return None if surface.plane else interpolated(surface.axes, surface.values)
+    return run.function or objective_of(run)
+
+
+def same_terrain(first: Run, other: Run) -> bool:
+    """Whether the first run's surface is also the other's."""
+    if first is other or first.size != other.size:
+        return first is other
+    if first.function or other.function:
+        return bool(first.function and other.function and first.function.formula == other.function.formula)
+    if (first.data is None) != (other.data is None) or (first.data and not first.data.same_points(other.points)):
+        return False
+    if first.loss and other.loss:
+        ours, theirs = (np.r_[s.x_shift, s.x_scale, s.y_shift, s.y_scale] for s in (first.scale, other.scale))
+        return first.model == other.model and first.loss == other.loss and np.allclose(ours, theirs, 1e-6, 0)
+    cost = full_cost(first)
+    if cost is None or first.surface is None or other.surface is None:
+        return False
+    # A sampled surface is shared if it gives the other run's recorded costs.
+    chosen = early_indices(course_of(other).watched, 40)
+    expected = other.cost[chosen]
+    return bool(np.allclose(cost(other.thetas[chosen]), expected, rtol=2e-3, atol=1e-4 * np.ptp(expected)))
+
+
+def terrain_of(runs: Sequence[Run], pair: str | Sequence[str] | None = None) -> Terrain:
+    """The terrain of runs for which `same_terrain` holds."""
+    first, names = runs[0], scalar_names(runs[0].moved)
+    watched = _framed_paths(runs)
+    if first.surface is not None:
+        terrain = _stored(first.surface, runs, names, pair)
+    elif first.function is not None:
+        function = first.function
+        minima = np.array(function.minima) if function.name else find_minima(function, watched)
+        minima = minima.reshape(-1, first.size)
+        corners = np.array(function.corners)
+        if not function.corners:
+            window = frame(function, watched, minima)
+        else:
+            # A path may roll down a function that has no bottom for ever; the function's own region stays in view.
+            near = [path[inside(padded(corners, 0.3 if len(minima) else 0), path)] for path in watched]
+            window = bounds(corners, padded(bounds(*near), 0.05)) if len(minima) else corners.astype(float)
+        terrain = Terrain(function, [run.thetas for run in runs], window, minima, names)
+    else:
+        terrain = _formula(runs, watched, names, pair)
+    if first.size == 2 and pair is not None and parameter_pair(pair, names) == [1, 0]:
+        return _transposed(terrain)
+    return terrain
+
+
+def _framed_paths(runs: Sequence[Run]) -> list[Array]:
+    """The parts of the paths to keep in view. Beside sound runs, a diverging one gets only a little room."""
+    paths = [watched_thetas(run) for run in runs]
+    sound = [course_of(run).diverged is None for run in runs]
+    if all(sound) or not any(sound):
+        return paths
+    room = padded(bounds(*(path for path, keep in zip(paths, sound, strict=True) if keep)), 0.25)
+    near = [path if keep else path[inside(room, path)] for path, keep in zip(paths, sound, strict=True)]
+    return sorted(near, key=len, reverse=True) if not sound[0] else near
+
+
+def _formula(runs: Sequence[Run], watched: list[Array], names: list[str], pair: str | Sequence[str] | None) -> Terrain:
+    objective = objective_of(runs[0])
+    assert objective is not None
+    optimum, size = objective.optimum, runs[0].size
+    if size <= 2:
+        minima = np.empty((0, size)) if optimum is None else optimum[None]
+        window = frame(objective, watched, minima)
+        return Terrain(objective, [run.thetas for run in runs], window, minima, names, work=objective.work)
+    plane = find_plane([path for path in watched if len(path)], names, pair)
+
+    def cost(points: Array) -> Array:
+        parts = np.array_split(points, 1 + len(points) * size // 2_000_000)
+        return np.concatenate([objective(plane.lift(part)) for part in parts])
+
+    flat, minima = [plane.project(path) for path in watched], np.empty((0, 2))
+    if optimum is not None:
+        # Mark the optimum only if it lies on this plane, as far as the picture can tell.
+        place = plane.project(optimum[None])
+        if np.linalg.norm(plane.lift(place) - optimum) <= 0.01 * np.ptp(bounds(*flat), axis=0).min():
+            minima = place
+    with np.errstate(all="ignore"):
+        paths = [plane.project(run.thetas) for run in runs]
+    return Terrain(cost, paths, frame(cost, flat, minima), minima, names, plane, objective.work)
+
+
+def _stored(surface: Surface, runs: Sequence[Run], names: list[str], pair: str | Sequence[str] | None) -> Terrain:
+    plane = surface.plane
+    if plane and pair is not None and tuple(names[index] for index in parameter_pair(pair, names)) != plane.pair:
+        raise GdvizError("This run's landscape was sampled on another plane. Give plane= to the recorder instead.")
+    require(len(runs) == 1 or not plane, "Runs that were sampled on their own planes cannot share one.")
+    with np.errstate(all="ignore"):
+        paths = [plane.project(run.thetas) if plane else run.thetas for run in runs]
+    extent = np.array([[axis[0] for axis in surface.axes], [axis[-1] for axis in surface.axes]])
+    others = [padded(bounds(watched_thetas(run)), 0.05) for run in runs[1:]]
+    window = np.clip(bounds(surface.window, *others), *extent)
+    return Terrain(interpolated(surface.axes, surface.values), paths, window, surface.minima, names, plane, 2, extent)
+
+
+def _transposed(terrain: Terrain) -> Terrain:
+    return replace(
+        terrain,
+        cost=lambda points: terrain.cost(points[:, ::-1]),
+        paths=[path[:, ::-1] for path in terrain.paths],
+        window=terrain.window[:, ::-1],
+        minima=terrain.minima[:, ::-1],
+        names=terrain.names[::-1],
+        extent=None if terrain.extent is None else terrain.extent[:, ::-1],
+    )

@@ -1,0 +1,150 @@
+"""The cost surface from above, with the growing paths."""
+
+from collections.abc import Sequence
+
+import numpy as np
+from matplotlib.axes import Axes
+
+from gdviz.arrays import Array, early_indices
+from gdviz.drawing.axes import Axis, frame_axes, heading, plot_box, to_points
+from gdviz.drawing.placement import Placer
+from gdviz.drawing.stage import Box, Drawing, Key, Stage, add_line, together
+from gdviz.drawing.track import Track
+from gdviz.landscape.levels import contour_levels
+from gdviz.landscape.terrain import Terrain, same_terrain, terrain_of, why_no_terrain
+from gdviz.landscape.window import equalized, inside
+from gdviz.numbers import distinct
+from gdviz.panels import arrows, marks
+from gdviz.panels.base import Panel
+from gdviz.run import Run
+from gdviz.theme import Theme, blend
+from gdviz.timeline import Position
+
+
+class Contour(Panel):
+    weight = 1.06
+
+    def why_not(self, run: Run) -> str | None:
+        return "it has one parameter, which the slice panel shows" if run.size == 1 else why_no_terrain(run)
+
+    def shares(self, first: Run, other: Run) -> bool:
+        return same_terrain(first, other)
+
+    def keys(self, runs: Sequence[Run], stage: Stage) -> list[Key]:
+        return arrows.keys(runs, stage) + marks.exit_keys(runs, stage)
+
+    def draw(self, ax: Axes, runs: Sequence[Run], stage: Stage) -> Drawing:
+        terrain = terrain_of(runs, stage.options.plane)
+        window, box, equal = _framed(ax, stage, terrain, marks.axis_names(terrain, runs[0], stage))
+        title = "A slice of the cost" if terrain.plane else "Cost surface"
+        if arrows.wanted(stage) and not equal:
+            title += ", unequal axes"
+        heading(stage, stage.say(title), box.left)
+        placer, drawings = Placer(box), []
+        for run, path in zip(runs, terrain.paths, strict=True):
+            with np.errstate(all="ignore"):
+                shares = (path - window[0]) / (window[1] - window[0])
+                shown = marks.last_shown(run, shares) + 1
+                placer.avoid(to_points(box, window, path[early_indices(shown, 400)]))
+            drawings += [_path(ax, stage, run, path[:shown]), marks.exit_mark(ax, stage, run, shares)]
+        starts = np.unique([path[0] for path in terrain.paths], axis=0)
+        _landmarks(ax, stage, placer, box, window, {"start": starts, "minimum": terrain.minima})
+        _bands(ax, stage, placer, box, window, terrain)
+        return together(*drawings, arrows.draw(ax, runs, stage, terrain, window, box, equal))
+
+
+def _framed(ax: Axes, stage: Stage, terrain: Terrain, names: list[str]) -> tuple[Array, Box, bool]:
+    """Equal axes where they cost little, since only there is a bowl round and a gradient square to its contour."""
+    window, equal = terrain.window, False
+    box = plot_box(stage, Axis(*window[:, 1], names[1]))
+    for _ in range(3):
+        window, equal = equalized(terrain.window, (box.width, box.height), 4 if arrows.wanted(stage) else 2.1)
+        if terrain.extent is not None and not inside(terrain.extent, window).all():
+            window, equal = terrain.window, False
+        needed = plot_box(stage, Axis(*window[:, 1], names[1]))
+        if needed.left <= box.left:
+            break
+        box = needed
+    frame_axes(ax, stage, Axis(*window[:, 0], names[0]), Axis(*window[:, 1], names[1]), box, grid=False)
+    return window, box, equal
+
+
+def _path(ax: Axes, stage: Stage, run: Run, path: Array) -> Drawing:
+    style = stage.stroke(run, 0.85 if len(stage.timeline.runs) == 1 else 0.75)
+    with np.errstate(all="ignore"):
+        strides = np.hypot(*np.diff(ax.transData.transform(path[:3000]), axis=0).T) * 72 / ax.figure.dpi
+    if np.nansum(strides.clip(0, 600)) > 6000:
+        # A zigzag this dense would fill in solid.
+        style["linewidth"] *= 0.6
+    track, dot = Track(ax, path, **style), stage.dot(ax, run)
+    # While the steps are long enough to tell apart, each gets a bead.
+    beads = path[1 : 1 + int(np.append(strides[:60] < 2.6 * style["linewidth"], True).argmax())]
+    string = add_line(ax, **style | {"linestyle": "none", "marker": "o", "markersize": 1.9 * style["linewidth"]})
+
+    def update(position: Position) -> None:
+        place = position.places[run]
+        dot.set_data(*track.grow(place)[: 1 if place < len(path) else 0].T)
+        string.set_data(*beads[: int(place)].T)
+
+    return Drawing([track, string, dot] if len(beads) else [track, dot], update)
+
+
+def _landmarks(ax: Axes, stage: Stage, placer: Placer, box: Box, window: Array, places: dict[str, Array]) -> None:
+    styles = {"start": marks.start_style(stage), "minimum": marks.minimum_style(stage)}
+    shown = {name: to_points(box, window, points[inside(window, points)]) for name, points in places.items()}
+    for name, points in places.items():
+        add_line(ax, *points[inside(window, points)].T, zorder=4, **styles[name])
+        for point in shown[name]:
+            placer.avoid(point + 9 * np.array([[-1, -1], [1, 1], [1, -1], [-1, 1]]))
+    for name, points in shown.items():
+        text, small = stage.say(name), stage.theme.small
+        centre = placer.beside(points[0], stage.typeface.width(text, small), small) if len(points) else None
+        if centre is not None:
+            _note(ax, stage, centre, text, stage.theme.ink)
+
+
+def _note(ax: Axes, stage: Stage, centre: Array, text: str, color: str, ground: str | None = None) -> None:
+    """Text on the surface and under the paths, on a patch of `ground` that breaks the contour line."""
+    small, points = stage.theme.small, stage.overlay.transData
+    if ground is not None:
+        half = stage.typeface.width(text, small) / 2 - 0.25 * small
+        add_line(
+            ax,
+            centre[0] + np.array([-half, half]),
+            [centre[1]] * 2,
+            color=ground,
+            linewidth=1.05 * small,
+            transform=points,
+            zorder=3,
+        )
+    stage.label(centre[0], centre[1] - 0.36 * small, text, ha="center", color=color, under=ax)
+
+
+def band_colors(theme: Theme, count: int) -> list[str]:
+    return [theme.mix(theme.valley, share) for share in np.linspace(1, 0.1, count)]
+
+
+def _bands(ax: Axes, stage: Stage, placer: Placer, box: Box, window: Array, terrain: Terrain) -> None:
+    theme, (axes, values) = stage.theme, terrain.grid(window, 220)
+    floor = terrain.floor(values)
+    levels = contour_levels(values, floor, inside(window, terrain.minima).any())
+    if not len(levels):
+        return
+    colors, span = band_colors(theme, len(levels) + 1), np.nanmax(values) - floor
+    edges = [floor - span, *levels, max(floor + 2 * span, levels[-1] + span)]
+    bands = ax.contourf(*axes, values.T, levels=edges, colors=colors, antialiased=True, algorithm="serial", zorder=1)
+    bands.set(edgecolor=[blend(color, theme.ink, 0.13) for color in colors], linewidth=1.1)
+    texts, labelled = distinct(levels), 0
+    # A band's outline holds its own level and the one below. Label every other one, from the outside in.
+    for index in range(len(levels) - 1, -1, -1 if len(levels) < 7 else -2):
+        vertices = np.asarray(bands.get_paths()[index].vertices)
+        if index:
+            vertices = vertices[
+                ~np.isin(vertices @ [1, 1j], np.asarray(bands.get_paths()[index - 1].vertices) @ [1, 1j])
+            ]
+        points, width = to_points(box, window, vertices), stage.typeface.width(texts[index], theme.small)
+        if len(points) and np.ptp(points, axis=0).max() > 1.6 * width and labelled < box.width * box.height / 30_000:
+            centre = placer.take(points, width + 10, theme.small + 4, enough=70)
+            if centre is not None:
+                _note(ax, stage, centre, texts[index], theme.muted, blend(colors[index], colors[index + 1], 0.5))
+                labelled += 1

@@ -1,0 +1,35 @@
+"""The model on its data. What that looks like depends on the number of features, and on whether y is a class."""
+
+from collections.abc import Sequence
+
+from matplotlib.axes import Axes
+
+from gdviz.drawing.stage import Drawing, Key, Stage
+from gdviz.panels.base import Panel
+from gdviz.panels.fit import against, curve, regions, sheet
+from gdviz.panels.fit.common import keys_for
+from gdviz.run import Run
+
+
+class Fit(Panel):
+    weight = 1.1
+
+    def why_not(self, run: Run) -> str | None:
+        if run.data is None:
+            return "it has no data (give data=(x, y), or --data with a log)"
+        if run.model is None and run.predictions is None:
+            return "its predictions are not known (give predict= to the recorder)"
+        if run.data.classes and run.data.features > 2:
+            return "classes over more than two features have no flat picture"
+        return None
+
+    def shares(self, first: Run, other: Run) -> bool:
+        return first.points.same_points(other.points) and first.points.classes == other.points.classes
+
+    def keys(self, runs: Sequence[Run], stage: Stage) -> list[Key]:
+        return keys_for(runs, stage)
+
+    def draw(self, ax: Axes, runs: Sequence[Run], stage: Stage) -> Drawing:
+        data = runs[0].points
+        view = curve if data.features == 1 else against if data.features > 2 else regions if data.classes else sheet
+        return view.draw(ax, runs, stage)

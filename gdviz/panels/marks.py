@@ -1,0 +1,85 @@
+"""Marks that several panels use."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+from matplotlib.axes import Axes
+
+from gdviz.arrays import Array
+from gdviz.drawing.stage import MOVING, Drawing, Key, Stage, add_line
+from gdviz.landscape.divergence import course_of
+from gdviz.landscape.terrain import Terrain
+from gdviz.landscape.window import exit_point
+from gdviz.run import Run
+from gdviz.timeline import Position
+
+UNIT_WINDOW = np.array([[0.0, 0.0], [1.0, 1.0]])
+
+
+def start_style(stage: Stage) -> dict[str, Any]:
+    edge = {"markeredgecolor": stage.theme.ink, "markeredgewidth": 2.5, "linestyle": "none"}
+    return {"marker": "o", "markersize": 15, "markerfacecolor": stage.theme.background} | edge
+
+
+def minimum_style(stage: Stage) -> dict[str, Any]:
+    edge = {"markeredgecolor": stage.theme.background, "markeredgewidth": 1, "linestyle": "none"}
+    return {"marker": "*", "markersize": 30, "color": stage.theme.ink} | edge
+
+
+def _exit_style(stage: Stage, color: str) -> dict[str, Any]:
+    edge = {"markeredgecolor": stage.theme.background, "markeredgewidth": 1.5, "linestyle": "none"}
+    return {"marker": "X", "markersize": 20, "color": color} | edge
+
+
+def exit_keys(runs: Sequence[Run], stage: Stage) -> list[Key]:
+    diverged = [run for run in runs if course_of(run).diverged is not None]
+    return [Key(stage.say("left the view"), _exit_style(stage, stage.color(diverged[0])))] if diverged else []
+
+
+def last_shown(run: Run, shares: Array) -> int:
+    """A diverging path is drawn until it has left for good: after that it would only flash across the view."""
+    leaving = exit_point(UNIT_WINDOW, shares) if course_of(run).diverged is not None else None
+    return len(shares) - 1 if leaving is None else leaving[0]
+
+
+def exit_mark(ax: Axes, stage: Stage, run: Run, shares: Array) -> Drawing:
+    """A cross where a path, given in shares of the axes, left them for good."""
+    leaving = exit_point(UNIT_WINDOW, shares)
+    if leaving is None:
+        return Drawing([], lambda _: None)
+    index, point = leaving
+    with np.errstate(all="ignore"):
+        moment = (
+            index
+            - 1
+            + np.nan_to_num(
+                np.abs(point - shares[index - 1]).sum() / np.abs(shares[index] - shares[index - 1]).sum(), nan=1
+            )
+        )
+    inset = 11 * ax.figure.dpi / 72 / ax.bbox.size
+    style = _exit_style(stage, stage.color(run)) | {"transform": ax.transAxes, "zorder": MOVING + 8}
+    cross = add_line(ax, *point.clip(inset, 1 - inset)[:, None], **style)
+
+    def update(position: Position) -> None:
+        cross.set_visible(position.places[run] > min(moment, index - 1e-9))
+
+    return Drawing([cross], update)
+
+
+def axis_names(terrain: Terrain, run: Run, stage: Stage, *, brief: bool = False) -> list[str]:
+    plane, say = terrain.plane, stage.say
+    if plane is not None:
+        names = plane.pair or [say("PC{number}", number=number) for number in (1, 2)]
+        template = "{name}, {share}" if brief else "{name} ({share} of the variance)"
+        return [
+            say(template, name=name, share=_percent(share)) for name, share in zip(names, plane.explained, strict=True)
+        ]
+    if run.scaling is None or brief:
+        return [say(name) for name in terrain.names]
+    template = "{name} ({scaled} data)" if run.scale.scales_y else "{name} ({scaled} x)"
+    return [say(template, name=say(name), scaled=say(run.scale.name)) for name in terrain.names]
+
+
+def _percent(share: float) -> str:
+    return f"{share:.0%}" if 0.02 < share < 0.98 else f"{share:.1%}"

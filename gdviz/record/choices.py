@@ -1,0 +1,170 @@
+"""What the trainer picks when the user does not: the start, the rate, and when to stop."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+import numpy as np
+
+from gdviz.arrays import Array
+from gdviz.data import Data, Scaling
+from gdviz.landscape.objective import Objective
+from gdviz.models.base import Model
+from gdviz.models.linear import Exponential, Linear, Logistic, Polynomial
+from gdviz.models.losses import Loss
+from gdviz.numbers import round_to
+
+Stop = Callable[[Array, Array], int | None]
+_FEWEST_STEPS = 12
+
+
+@dataclass(frozen=True)
+class Slope:
+    """The ground between the start and the goal."""
+
+    curvature: Array
+    """The Hessian, or a bound on it."""
+    distance: Array
+    """From the start to the goal."""
+    gradient: Array
+    """At the start."""
+
+    @property
+    def condition(self) -> float:
+        values = np.abs(np.linalg.eigvalsh(self.curvature))
+        real = values[values > values.max() * 1e-14]
+        return float(real.max() / real.min()) if len(real) else 1.0
+
+    def rate(self, optimizer: str) -> float:
+        """A stable rate that is slow enough to watch."""
+        length, steepness = np.linalg.norm(self.distance), np.linalg.norm(self.gradient)
+        if optimizer in ("sgd", "momentum", "nesterov"):
+            stable = 0.8 / max(np.abs(np.linalg.eigvalsh(self.curvature)).max(), 1e-300)
+            watchable = 0.1 * self.condition * length / steepness if steepness > 0 and length > 0 else np.inf
+            rate = min(stable, watchable)
+            return _round_down(rate if rate < 1e100 else 0.1)
+        # These optimizers step about one rate in every parameter, so the rate is a length, set by the steepest one.
+        diagonal = np.abs(np.diag(self.curvature))
+        rise = abs(self.distance @ self.curvature @ self.distance)
+        reach = min(length, np.sqrt(rise / diagonal.max()) * 4) if rise > 0 else length or 1.0
+        return _round_down(reach / {"adagrad": 5, "rmsprop": 80}.get(optimizer, 25))
+
+
+def _round_down(rate: float) -> float:
+    unit = 10.0 ** np.floor(np.log10(rate * 1.0001))
+    return round_to(np.floor(rate * 1.0001 / unit) * unit)
+
+
+def slope_of(objective: Objective, start: Array) -> Slope:
+    inputs, loss, goal = objective.inputs, objective.loss, objective.lowest
+    if objective.optimum is None and loss.kind == "logistic":
+        # Separable classes have no bottom: aim for a boundary that is sharp but still visible.
+        goal = goal * 6 / np.abs(inputs @ goal).mean()
+    if objective.quadratic or isinstance(objective.model, Exponential):
+        ends = (objective.curvature(theta) for theta in (goal, start))
+        curvature = max(ends, key=np.trace)
+    else:
+        gaps = [np.abs(inputs @ theta - objective.targets).mean() for theta in (goal, start)]
+        bound = {"logistic": 0.25, "huber": 1.0, "absolute": 2 / (max(gaps[0], gaps[1] / 20) or 1.0)}[loss.kind]
+        curvature = bound * inputs.T @ inputs / len(inputs)
+    return Slope(curvature, goal - start, objective.gradient(start))
+
+
+def batch_rate(full_rate: float, slope: Slope, rows: int, batch: int, shuffled: bool) -> float:
+    """Small batches jitter round the minimum; this rate keeps the jitter near 1% of the cost."""
+    rate = min(full_rate, 0.02 * batch / np.trace(slope.curvature))
+    # In data order, the line must not have time to chase the rows of one stretch of the table.
+    return _round_down(rate if shuffled else min(rate, 2 * batch / rows / np.trace(slope.curvature)))
+
+
+def default_start(model: Model, data: Data, scaling: Scaling, seed: int) -> Array:
+    """Clearly wrong, yet in view. For a weighted sum it is the same prediction under any scaling or loss."""
+    if not isinstance(model, Linear):
+        random = np.random.default_rng(seed)
+        parts = [random.normal(0, 1 / np.sqrt(s[0]) if len(s) == 2 else 0.3, s) for s in model.shapes(data).values()]
+        return np.concatenate([part.ravel() for part in parts])
+    z = Scaling.standard(data, y=False).x_in(data.x)
+    trend = z.T @ (data.y - data.y.mean())
+    along = trend / np.linalg.norm(trend) if trend.any() else np.eye(data.features)[0]
+    across = np.roll(along, 1) * np.resize([-1, 1], data.features) if data.features > 1 else 0
+    wrong = z @ (-0.6 * along + 0.5 * across)
+    if isinstance(model, Logistic):
+        total = 1.5 * wrong + 0.6
+    elif isinstance(model, Exponential):
+        total = np.log(np.abs(data.y).mean()) - 0.5 + 0.5 * wrong
+    else:
+        spread = data.y.std() or abs(data.y.mean()) / 2 or 1.0
+        total = data.y.mean() + spread * (wrong - (0.5 if isinstance(model, Polynomial) else 1.0))
+    copying = Data(data.x, total, data.x_names, "")
+    linear = model if isinstance(model, Polynomial) else Linear(model.bias)
+    return Objective(linear, Loss(), copying, scaling).lowest
+
+
+def huber_threshold(model: Model, data: Data, scaling: Scaling) -> float:
+    """1.345 robust standard deviations of the residuals, the usual choice."""
+    if not isinstance(model, Linear):
+        return 1.0
+    objective = Objective(model, Loss("absolute"), data, scaling)
+    gaps = np.abs(model.output(objective.lowest[None], objective.inputs)[0, :, 0] - objective.targets)
+    return round_to(max(1.345 * np.median(gaps) / 0.6745, 0.05 * data.y.std()) or 1.0, 2)
+
+
+def arrival(objective: Objective, scaling: Scaling, start: Array, slow: bool) -> Callable[[Array, Array], Array]:
+    """Which snapshots have reached the answer."""
+    model, optimum = objective.model, objective.optimum
+    first = objective(start[None])[0]
+    if not isinstance(model, Linear):
+        return lambda _, cost: cost < first * 0.002
+    least = objective(objective.lowest[None])[0]
+    if optimum is None:
+        allowed = 0.02 if objective.loss.kind == "logistic" else 1e-4 * least + 1e-10 * first
+        return lambda _, cost: cost <= least + allowed
+    goal, origin = model.in_data_units(np.array([optimum, start]), scaling)
+    exact = objective.quadratic and not slow
+    allowed_gap = (3e-5 if exact else 2e-3) * np.abs(goal) + (1e-8 if exact else 1e-6) * _reach(
+        model, scaling, optimum - start
+    )
+
+    def arrived(thetas: Array, cost: Array) -> Array:
+        close = (np.abs(model.in_data_units(thetas, scaling) - goal) <= allowed_gap).all(axis=1)
+        return close & (cost <= least * 1.001 + first * 1e-11)
+
+    return arrived
+
+
+def _reach(model: Linear, scaling: Scaling, distance: Array) -> Array:
+    """How much each coefficient changes over a move of this length."""
+    moves = np.vstack([np.zeros(len(distance)), np.eye(len(distance)) * np.linalg.norm(distance)])
+    coefficients = model.in_data_units(moves, scaling)
+    return np.abs(coefficients[1:] - coefficients[0]).max(axis=0)
+
+
+def stopping(arrived: Callable[[Array, Array], Array], patience: int) -> Stop:
+    """Stop on arrival, on a clear divergence, or once the run only jitters."""
+
+    def stop(thetas: Array, cost: Array) -> int | None:
+        with np.errstate(all="ignore"):
+            there = arrived(thetas, cost)
+            # Momentum swings through the answer, so it has to stay for a few steps.
+            stayed = there & np.roll(there, 1) & np.roll(there, 2)
+            done = stayed | ~(np.abs(cost) < 1e8 * max(abs(cost[0]), 1e-300 if cost[0] else 1))
+        done[:_FEWEST_STEPS] = ~np.isfinite(cost[:_FEWEST_STEPS])
+        ends = [int(done.argmax()) + 1] if done.any() else []
+        length = patience
+        while length <= min([len(cost), *ends]):
+            if _jitters(thetas[:length], cost[:length]):
+                return length + 1
+            length = int(length * 1.25)
+        return ends[0] if ends else None
+
+    return stop
+
+
+def _jitters(thetas: Array, cost: Array) -> bool:
+    """Over the last third of the run, the parameters went nowhere and the cost did not fall."""
+    span = max(1, len(cost) // 6)
+    earlier, later = slice(-2 * span, -span), slice(-span, None)
+    if cost[later].min() > cost[0] and cost[later].mean() > cost[earlier].mean():
+        return False
+    drift = np.abs(thetas[later].mean(axis=0) - thetas[earlier].mean(axis=0))
+    swings = thetas[earlier].std(axis=0), thetas[later].std(axis=0)
+    return bool((drift <= swings[1]).all() and (swings[1] >= 0.7 * swings[0]).all())

@@ -1,0 +1,190 @@
+"""The user's variables and cost while they are alive: read them, try other values, and put them back."""
+
+import math
+import sys
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from gdviz.arrays import Array, require, to_array
+from gdviz.errors import GdvizError
+from gdviz.messages import progress
+
+
+class Live:
+    """Eager variables, or NumPy arrays that are changed in place, and a cost that is a function."""
+
+    def __init__(self, params: Mapping[str, Any], state: list[Any], cost: Any, test_cost: Any) -> None:
+        self.names = [str(name) for name in params]
+        self.variables = [*params.values(), *state]
+        """The parameters, then any other state that the cost depends on."""
+        self._cost, self._test_cost = cost, test_cost
+        self._state = state
+        self._check(params)
+
+    def _check(self, params: Mapping[str, Any]) -> None:
+        for name, variable in params.items():
+            require(
+                hasattr(variable, "assign") or isinstance(variable, np.ndarray),
+                f"{name} is a {type(variable).__name__}, which cannot change. "
+                "Pass the variable itself, or a NumPy array that the loop updates in place.",
+            )
+        for cost in (self._cost, self._test_cost or self._cost):
+            require(
+                callable(cost), "cost must be a function, as in cost=lambda: loss(x, y). For a tensor, add session=."
+            )
+
+    def read(self) -> list[Array]:
+        return [
+            variable.copy() if isinstance(variable, np.ndarray) else np.array(variable.numpy())
+            for variable in self.variables
+        ]
+
+    def write(self, values: list[Array]) -> None:
+        for variable, value in zip(self.variables, values, strict=False):
+            if isinstance(variable, np.ndarray):
+                variable[...] = value
+            else:
+                variable.assign(value)
+
+    def cost(self) -> float:
+        return one_number(self._cost())
+
+    def measure(self) -> tuple[list[Array], float, float]:
+        """The values, the cost and the test cost, now."""
+        values = self.read()
+        costs = self.cost(), math.nan if self._test_cost is None else one_number(self._test_cost())
+        # A cost in training mode moves batch statistics and dropout seeds, which would change the training.
+        for variable, value in zip(self._state, values[len(self.names) :], strict=True):
+            variable.assign(value)
+        return values, *costs
+
+    def tensors(self) -> list[Any]:
+        """The same inside a `tf.function`."""
+        return [*self.variables, self._cost(), math.nan if self._test_cost is None else self._test_cost()]
+
+    @contextmanager
+    def borrowed(self) -> Iterator[None]:
+        """Whatever happens in the block, the variables end bit for bit as they began."""
+        saved = self.read()
+        try:
+            yield
+        finally:
+            self.write(saved)
+
+    @cached_property
+    def _template(self) -> list[Array]:
+        return self.read()[: len(self.names)]
+
+    def unflatten(self, theta: Array) -> list[Array]:
+        parts = np.split(theta, np.cumsum([value.size for value in self._template])[:-1])
+        with np.errstate(over="ignore"):
+            return [
+                part.reshape(like.shape).astype(like.dtype) for part, like in zip(parts, self._template, strict=True)
+            ]
+
+    def cost_at(self, theta: Array) -> float:
+        """Only inside `borrowed`."""
+        self.write(self.unflatten(theta))
+        return self.cost()
+
+    @contextmanager
+    def sampler(self, lift: Callable[[Array], Array]) -> Iterator[Callable[[Array], Array]]:
+        """A function that gives the cost at many points, which `lift` turns into thetas. Only inside `borrowed`."""
+        size = sum(value.size for value in self._template)
+        with self._many_costs() as many, progress(None, "Sampling the cost", " points") as bar:
+
+            def cost(points: Array) -> Array:
+                costs = [np.empty(0)]
+                for part in np.array_split(points, 1 + len(points) * max(size, 4000) // 2_000_000):
+                    costs.append(many(lift(part)))
+                    bar.update(len(part))
+                return np.concatenate(costs)
+
+            yield cost
+
+    @contextmanager
+    def _many_costs(self) -> Iterator[Callable[[Array], Array]]:
+        if "tensorflow" in sys.modules and not any(isinstance(variable, np.ndarray) for variable in self.variables):
+            from gdviz.record.graph import compiled_costs
+
+            with compiled_costs(self.variables[: len(self.names)], self._cost, self._one_by_one) as many:
+                yield many
+        else:
+            yield self._one_by_one
+
+    def _one_by_one(self, thetas: Array) -> Array:
+        with np.errstate(all="ignore"):
+            return np.array([self.cost_at(theta) for theta in thetas])
+
+    @property
+    def alive(self) -> bool:
+        return True
+
+
+class SessionLive(Live):
+    """The same for a `tf.compat.v1` session. It adds nothing to the graph, which may be finalized."""
+
+    def __init__(self, params: Mapping[str, Any], cost: Any, test_cost: Any, session: Any, feed: Any) -> None:
+        self._session, self._feed = session, feed
+        super().__init__(params, [], cost, test_cost)
+
+    def _check(self, params: Mapping[str, Any]) -> None:
+        for name, variable in params.items():
+            require(hasattr(variable, "initializer"), f"{name} must be a variable of the session's graph.")
+
+    def _fetch(self, fetches: Any, feed: Any) -> Any:
+        import tensorflow as tf
+
+        try:
+            return self._session.run(fetches, feed)
+        except tf.errors.FailedPreconditionError as error:
+            raise GdvizError("The variables have no values yet. Run their initializer before recording.") from error
+        except tf.errors.InvalidArgumentError as error:
+            if "must feed" not in error.message:
+                raise
+            raise GdvizError("The cost needs its placeholders. Give all the data, as in feed={X: x, Y: y}.") from error
+
+    def _evaluate(self, cost: Any) -> float:
+        return one_number(cost() if callable(cost) else self._fetch(cost, self._feed))
+
+    def read(self) -> list[Array]:
+        return [np.array(value) for value in self._fetch(self.variables, None)]
+
+    def write(self, values: list[Array]) -> None:
+        starts = [variable.initializer for variable in self.variables]
+        self._session.run(starts, {start.inputs[1]: value for start, value in zip(starts, values, strict=True)})
+
+    def cost(self) -> float:
+        return self._evaluate(self._cost)
+
+    def measure(self) -> tuple[list[Array], float, float]:
+        test_cost = math.nan if self._test_cost is None else self._evaluate(self._test_cost)
+        if callable(self._cost):
+            return self.read(), self.cost(), test_cost
+        # No update is among these fetches, so nothing races.
+        *values, cost = self._fetch([*self.variables, self._cost], self._feed)
+        return [np.array(value) for value in values], one_number(cost), test_cost
+
+    @contextmanager
+    def _many_costs(self) -> Iterator[Callable[[Array], Array]]:
+        yield self._one_by_one
+
+    @property
+    def alive(self) -> bool:
+        try:
+            self._session.run([])
+        except RuntimeError:
+            return False
+        return True
+
+
+def one_number(cost: Any) -> float:
+    value = to_array(cost)
+    if value.size != 1 or value.dtype.kind not in "fiuV":
+        got = f"shape {value.shape}" if value.size != 1 else type(cost).__name__
+        raise GdvizError(f"cost must give one number, and it gave {got}. Return a sum or a mean over all the points.")
+    return float(value.item())

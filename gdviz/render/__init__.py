@@ -1,0 +1,1 @@
+"""The figure, and its two drivers: fast frames, and FuncAnimation."""

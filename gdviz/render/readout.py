@@ -1,0 +1,164 @@
+"""The top of the frame: the title, and the readout of recorded numbers or a race's legend."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+import numpy as np
+
+from gdviz.arrays import Array, early_indices
+from gdviz.describe import accuracy, divergence_text
+from gdviz.drawing.stage import Drawing, Stage, add_line, together
+from gdviz.drawing.text import Label
+from gdviz.landscape.divergence import course_of
+from gdviz.numbers import DIGIT_SPACE, Steady
+from gdviz.run import Run, flatten, scalar_names
+from gdviz.timeline import Position
+
+_SWATCH = 40
+
+
+@dataclass(frozen=True)
+class _Field:
+    text: Callable[[Position], str]
+    samples: list[str]
+    """Its widest texts."""
+    color: str
+
+
+def draw_header(stage: Stage, *, numbers: bool) -> tuple[Drawing, float]:
+    """Draw from the top of `stage.cell` down, and return the height at which the header ends."""
+    cell, small, typeface, top = stage.cell, stage.theme.small, stage.typeface, stage.cell.top
+    if stage.options.title:
+        title = stage.say(str(stage.options.title))
+        size = typeface.largest(title, cell.width, small + 12, small + 6, bold=True)
+        for line in typeface.wrapped(title, cell.width, size, 2, bold=True):
+            stage.label(cell.left, top - size * 0.9, line, size, bold=True)
+            top -= size * 1.35
+    if not numbers:
+        return together(), top
+    runs = stage.timeline.runs
+    readout, top = _readout(stage, runs[0], top) if len(runs) == 1 else _legend(stage, top)
+    alert, top = _alert(stage, top)
+    return together(readout, alert), top
+
+
+def _clock(stage: Stage) -> _Field:
+    timeline, name = stage.timeline, stage.say(stage.timeline.unit)
+    digits = len(str(int(timeline.end)))
+
+    def text(count: int) -> str:
+        return f"{name} {str(count).rjust(digits, DIGIT_SPACE)}"
+
+    return _Field(lambda position: text(timeline.reached(position)), [text(int(timeline.end))], stage.theme.ink)
+
+
+def _series(stage: Stage, run: Run, name: str, values: Array, *, cost: bool = False) -> _Field:
+    watched = course_of(run).watched
+    steady, prefix = (
+        Steady.of(values[:watched], follow_to_zero=cost),
+        stage.typeface.clipped(name, 260, stage.theme.small),
+    )
+    samples = np.append(values[early_indices(len(run), 12)], [-8.88e100] * (watched < len(run)))
+    known = np.flatnonzero(~np.isnan(values)) if cost and watched == len(run) and np.isnan(values).any() else None
+
+    def text(position: Position) -> str:
+        # A cost that was not measured at this snapshot is left blank, not carried over.
+        index = position.index(run)
+        return f"{prefix} = {'–' if known is not None and index not in known else steady(values[index])}".removeprefix(
+            " = "
+        )
+
+    return _Field(text, [f"{prefix} = {steady(value)}".removeprefix(" = ") for value in samples], stage.theme.ink)
+
+
+def _accuracy(stage: Stage, run: Run) -> list[_Field]:
+    if accuracy(run, 0) is None:
+        return []
+    name = stage.say("accuracy")
+
+    def text(share: float | None) -> str:
+        return f"{name} = " + f"{share:.1%}".rjust(6, DIGIT_SPACE)
+
+    return [_Field(lambda position: text(accuracy(run, position.index(run))), [text(1)], stage.theme.ink)]
+
+
+def _readout(stage: Stage, run: Run, top: float) -> tuple[Drawing, float]:
+    say, fields, small = stage.say, [_clock(stage)], stage.theme.small
+    if sum(values[0].size for values in run.params.values()) <= 3:
+        columns = zip(scalar_names(run.params), flatten(run.params, len(run)).T, strict=True)
+        fields += [_series(stage, run, say(name), values) for name, values in columns]
+    fields.append(_series(stage, run, say("cost"), run.cost, cost=True))
+    if run.test_cost is not None:
+        fields.append(_series(stage, run, say("test cost"), run.test_cost, cost=True))
+    fields += _accuracy(stage, run)
+    size = small + (5 if stage.options.title else 9)
+    needed = sum(_width(stage, field, size) for field in fields) + 1.3 * size * (len(fields) - 1)
+    size = max(small + 1.5, int(size * min(1, stage.cell.width / needed)))
+    widths = [_width(stage, field, size) for field in fields]
+    gap = float(np.clip((stage.cell.width - sum(widths)) / max(len(fields) - 1, 1), size * 0.9, size * 2))
+    left, drawings = stage.cell.left, []
+    for field, width in zip(fields, widths, strict=True):
+        if left + width > stage.cell.right + 4 and left > stage.cell.left:
+            left, top = stage.cell.left, top - size * 1.35
+        drawings.append(_shown(stage, field, left, top - size * 0.9, size))
+        left += width + gap
+    return together(*drawings), top - size * 1.35
+
+
+def _legend(stage: Stage, top: float) -> tuple[Drawing, float]:
+    """The clock, then each run's colour, settings and cost, in as many columns as fit."""
+    runs, cell, size = stage.timeline.runs, stage.cell, stage.theme.small + 1
+    clock, costs = _clock(stage), [_series(stage, run, stage.say("cost"), run.cost, cost=True) for run in runs]
+    clock_width = _width(stage, clock, size + 3) + 34
+    numbers = max(_width(stage, cost, size) for cost in costs)
+    names = [
+        stage.typeface.clipped(stage.names[run], cell.width - clock_width - numbers - 2 * _SWATCH, size) for run in runs
+    ]
+    name_width = max(stage.typeface.width(name, size) for name in names)
+    entry = _SWATCH + name_width + 14 + numbers
+    fitting = max(1, int((cell.width - clock_width + 26) // (entry + 26)))
+    rows = -(-len(runs) // fitting)
+    columns = -(-len(runs) // rows)
+    pitch = min((cell.width - clock_width + 26) / columns, entry + 60)
+    drawings = [_shown(stage, clock, cell.left, top - size, size + 3)]
+    for place, (run, name, cost) in enumerate(zip(runs, names, costs, strict=True)):
+        left, baseline = cell.left + clock_width + place % columns * pitch, top - size * (1 + 1.35 * (place // columns))
+        add_line(
+            stage.overlay,
+            [left + 3, left + _SWATCH - 12],
+            [baseline + 0.33 * size] * 2,
+            **stage.stroke(run, 1.3) | {"zorder": 1},
+        )
+        stage.label(left + _SWATCH, baseline, name, size)
+        indent = _SWATCH + 14 + (name_width if rows > 1 else stage.typeface.width(name, size))
+        drawings.append(
+            _shown(stage, _Field(cost.text, cost.samples, stage.theme.muted), left + indent, baseline, size)
+        )
+    return together(*drawings), top - size * (1.35 * rows + 0.15)
+
+
+def _alert(stage: Stage, top: float) -> tuple[Drawing, float]:
+    """A line for each diverging run, which appears at the step that it names."""
+    runs, size, drawings = stage.timeline.runs, stage.theme.small + 2.5, []
+    for run in runs:
+        if (text := divergence_text(run, stage.say)) is None:
+            continue
+        text = f"{stage.names[run]}: {text}" if len(runs) > 1 else text[0].upper() + text[1:]
+        for line in stage.typeface.wrapped(text, stage.cell.width, size, 2, bold=True):
+            label = stage.label(stage.cell.left, top - size * 0.9, line, size, bold=True, color=stage.theme.alert)
+            drawings.append(_from_snapshot(label, run, course_of(run).diverged or 0))
+            top -= size * 1.3
+    return together(*drawings), top
+
+
+def _from_snapshot(label: Label, run: Run, index: int) -> Drawing:
+    return Drawing([label], lambda position: label.set_visible(position.index(run) >= index))
+
+
+def _width(stage: Stage, field: _Field, size: float) -> float:
+    return max(stage.typeface.width(text, size) for text in field.samples)
+
+
+def _shown(stage: Stage, field: _Field, left: float, baseline: float, size: float) -> Drawing:
+    label = stage.label(left, baseline, "", size, color=field.color)
+    return Drawing([label], lambda position: label.set_text(field.text(position)))

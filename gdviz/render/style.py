@@ -1,0 +1,86 @@
+"""matplotlib's settings while gdviz draws. The user's own are untouched, and have no effect."""
+
+import warnings
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Any
+
+import matplotlib
+from matplotlib.figure import Figure
+
+from gdviz.theme import Theme
+
+_DRAWING_GROUPS = ("agg", "axes", "contour", "figure", "font", "grid", "hatch", "image", "legend", "lines", "markers")
+_DRAWING_GROUPS += (
+    "mathtext",
+    "patch",
+    "path",
+    "pdf",
+    "savefig",
+    "scatter",
+    "svg",
+    "text",
+    "xaxis",
+    "xtick",
+    "yaxis",
+    "ytick",
+)
+
+
+def settings_for(theme: Theme, families: tuple[str, ...]) -> dict[str, Any]:
+    defaults = {key: value for key, value in dict.items(matplotlib.rcParamsDefault) if key.startswith(_DRAWING_GROUPS)}
+    ticks = {"labelsize": theme.small, "color": theme.rule, "labelcolor": theme.muted}
+    return (
+        defaults
+        | {f"{axis}tick.{key}": value for axis in "xy" for key, value in ticks.items()}
+        | {
+            "figure.facecolor": theme.background,
+            "axes.facecolor": "none",
+            "axes.edgecolor": theme.rule,
+            "axes.linewidth": 1.5,
+            "axes.labelcolor": theme.ink,
+            "axes.labelsize": theme.small + 1,
+            "axes.titlesize": theme.small + 3.5,
+            "axes.titlelocation": "left",
+            "axes.titleweight": "bold",
+            "axes.titley": 1.0,
+            "axes.titlepad": 12.0,
+            "axes.spines.top": False,
+            "axes.spines.right": False,
+            "axes.axisbelow": True,
+            "font.family": list(families),
+            "font.size": theme.small,
+            "text.color": theme.ink,
+            "text.parse_math": False,
+            "lines.linewidth": theme.line,
+            "lines.solid_capstyle": "round",
+            "lines.dash_capstyle": "round",
+            # Snapping would make a moving line jump whenever it happens to be level.
+            "path.snap": False,
+            "pdf.fonttype": 42,
+            "svg.hashsalt": "gdviz",
+        }
+    )
+
+
+@contextmanager
+def styled(settings: dict[str, Any]) -> Iterator[None]:
+    changed = {key: value for key, value in settings.items() if dict.__getitem__(matplotlib.rcParams, key) != value}
+    with matplotlib.rc_context(changed), warnings.catch_warnings():  # type: ignore[arg-type]
+        # Missing glyphs have had their one plain warning.
+        warnings.filterwarnings("ignore", r"Glyph \d+ .*missing from font|Matplotlib currently does not support")
+        yield
+
+
+class StyledFigure(Figure):
+    """Draws and saves with its own settings, whoever asks and whenever."""
+
+    settings: dict[str, Any]
+
+    def draw(self, renderer: Any) -> None:
+        with styled(self.settings):
+            super().draw(renderer)
+
+    def savefig(self, *args: Any, **options: Any) -> None:
+        with styled(self.settings):
+            super().savefig(*args, **options)

@@ -1,0 +1,148 @@
+"""A training run: the one object between everything that records and everything that draws."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field, fields
+from functools import cached_property
+from pathlib import Path
+from types import MappingProxyType
+from typing import Any
+
+import numpy as np
+
+from gdviz import limits
+from gdviz.arrays import Array, freeze_fields, frozen, require, to_numbers
+from gdviz.data import Data, Scaling
+from gdviz.files import PathLike
+from gdviz.models import parse_model
+from gdviz.models.base import Model
+from gdviz.models.functions import Function
+from gdviz.models.losses import Loss
+from gdviz.stored import Predictions, Settings, Surface, Updates
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Run:
+    """Immutable. The first axis of `steps`, `cost` and each of `params` is the snapshot."""
+
+    steps: Array
+    params: Mapping[str, Array]
+    cost: Array
+    test_cost: Array | None = None
+    name: str = ""
+    unit: str = "step"
+    trained: Mapping[str, Array] | None = None
+    """What the optimizer moved, in the model's order, where that is not `params` as they stand."""
+    data: Data | None = None
+    scaling: Scaling | None = None
+    model: str | None = None
+    """Set where a formula gives the predictions."""
+    loss: Loss | None = None
+    """Set where a formula gives the cost."""
+    function: Function | None = None
+    settings: Settings = field(default_factory=Settings)
+    surface: Surface | None = None
+    predictions: Predictions | None = None
+    updates: Updates | None = None
+    notes: tuple[str, ...] = ()
+
+    def __post_init__(self) -> None:
+        freeze_fields(self, steps=np.int64, cost=float, test_cost=float)
+        require(self.steps.ndim == 1 and len(self.steps) > 0, "A run needs at least one snapshot.")
+        limits.require_within(len(self), limits.SNAPSHOTS, "snapshots", "Keep every tenth one.")
+        require((self.steps[1:] > self.steps[:-1]).all(), "The steps must increase from each snapshot to the next.")
+        require(self.steps[0] > -(2**53) and self.steps[-1] < 2**53, "The steps are too large. Count from 0.")
+        for name in ("cost", "test_cost"):
+            values = getattr(self, name)
+            require(
+                values is None or values.shape == self.steps.shape, f"Give one {name} for each of {len(self)} steps."
+            )
+        for name in ("params", "trained"):
+            if (histories := getattr(self, name)) is not None:
+                object.__setattr__(self, name, self._frozen_histories(histories))
+        self._check_parts()
+
+    def _frozen_histories(self, histories: Mapping[str, Any]) -> Mapping[str, Array]:
+        arrays = {str(name): frozen(to_numbers(values, name)) for name, values in histories.items()}
+        for name, values in arrays.items():
+            require(values.shape[:1] == (len(self),) and values.size, f"Give one {name} for each of {len(self)} steps.")
+        return MappingProxyType(arrays)
+
+    def _check_parts(self) -> None:
+        if self.model is not None:
+            require(self.data is not None, "A model needs data.")
+            size = self.formula.size(self.points)
+            require(size == self.size, f"The model {self.model} has {size} parameters here, not {self.size}.")
+        require(self.loss is None or self.model is not None, "A loss needs a model and data.")
+        require(self.scaling is None or len(self.scaling.x_scale) == self.points.features, "The scaling does not fit.")
+        require(self.function is None or len(self.function.variables) == self.size, "The function does not fit.")
+        require(self.surface is None or self.surface.fits(self.size), "The surface does not fit the parameters.")
+        require(
+            self.predictions is None or self.predictions.fits(len(self), self.points), "The predictions do not fit."
+        )
+        require(self.updates is None or self.updates.fits(len(self), self.size, self.data), "The updates do not fit.")
+
+    def __len__(self) -> int:
+        return len(self.steps)
+
+    @property
+    def moved(self) -> Mapping[str, Array]:
+        return self.params if self.trained is None else self.trained
+
+    @property
+    def size(self) -> int:
+        """How many numbers the optimizer moved."""
+        return sum(values[0].size for values in self.moved.values())
+
+    @cached_property
+    def thetas(self) -> Array:
+        """Those numbers, as one row for each snapshot."""
+        return flatten(self.moved, len(self))
+
+    @property
+    def points(self) -> Data:
+        require(self.data is not None, "This run has no data. Record it with data=(x, y).")
+        assert self.data is not None
+        return self.data
+
+    @property
+    def formula(self) -> Model:
+        return parse_model(self.model or "")
+
+    @property
+    def scale(self) -> Scaling:
+        return self.scaling or Scaling.none(self.points.features)
+
+    def save(self, path: PathLike) -> Path:
+        """Write a run file, which `gdviz.load` reads back exactly."""
+        from gdviz.runfile import save
+
+        return save(self, path)
+
+    def __repr__(self) -> str:
+        names = ", ".join(list(self.params)[:6]) or "no parameters"
+        return f"<Run of {len(self):,} snapshots ({names}): cost {self.cost[0]:.6g} to {self.cost[-1]:.6g}>"
+
+    def _repr_html_(self) -> str:
+        from gdviz.notebook import run_html
+
+        return run_html(self)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        values = (getattr(self, part.name) for part in fields(self))
+        return Run, tuple(dict(value) if isinstance(value, Mapping) else value for value in values)
+
+
+def flatten(histories: Mapping[str, Array], count: int) -> Array:
+    columns = [values.reshape(count, -1) for values in histories.values()]
+    thetas = np.concatenate(columns or [np.empty((count, 0))], axis=1, dtype=np.float64)
+    thetas.flags.writeable = False
+    return thetas
+
+
+def scalar_names(histories: Mapping[str, Array]) -> list[str]:
+    """A name for each column of `flatten`, counted from 1: W1, W2, b."""
+    names: list[str] = []
+    for name, values in histories.items():
+        size, joint = values[0].size, "_" if name[-1:].isdigit() else ""
+        names += [name] if size == 1 else [f"{name}{joint}{entry + 1}" for entry in range(size)]
+    return names
