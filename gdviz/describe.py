@@ -40,7 +40,7 @@ def settings_of(run: Run, say: Words) -> dict[str, str]:
     if run.model is not None:
         phrases["model"] = say(run.model)
     if run.loss is not None:
-        phrases["loss"] = say(f"{run.loss.kind} loss")
+        phrases["loss"] = say(f"{run.loss.kind.replace('huber', 'Huber')} loss")
     if settings.optimizer:
         phrases["optimizer"] = say(NAMES.get(settings.optimizer, settings.optimizer))
         if settings.optimizer in ("momentum", "nesterov"):
@@ -78,7 +78,13 @@ def race_labels(runs: Sequence[Run], say: Words) -> tuple[list[str], str]:
         if len(set(starts)) == 1:
             extra = [say("run {number}", number=number + 1) for number in range(len(runs))]
         labels = [", ".join(filter(None, parts)) for parts in zip(labels, extra, strict=True)]
+    if "optimizer" in shared and runs[0].settings.optimizer == "sgd" and all(map(_uses_all_points, runs)):
+        shared["optimizer"] = say("Gradient descent")
     return labels, sentence({key: phrase for key, phrase in shared.items() if key not in ("model", "loss")})
+
+
+def _uses_all_points(run: Run) -> bool:
+    return run.data is None or run.settings.batch_size == len(run.data.y)
 
 
 def divergence_text(run: Run, say: Words, *, with_limit: bool = True) -> str | None:

@@ -44,6 +44,7 @@ class Options:
     velocity: bool = False
     field: bool = False
     orbit: bool = False
+    apart: bool = False
     plane: str | Sequence[str] | None = None
     parameter: str | None = None
     clock: str = "steps"

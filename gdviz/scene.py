@@ -69,7 +69,7 @@ class Scene:
             self.runs += (copy(run) if run in self.runs else run,)
         self._sources = [entry for entry in given if not isinstance(entry, Run)]
         self._plan = Plan(
-            cells_for(self.runs, options.panels, orbit=options.orbit),
+            cells_for(self.runs, options),
             Timeline(self.runs, options),
             options,
             make_theme(options.theme, options.colors, options.background, options.font),

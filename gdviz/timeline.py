@@ -71,9 +71,11 @@ class Timeline:
         for run, clock in self.clocks.items():
             cost = run.cost[: course_of(run).watched]
             if len(cost) > 1 and np.isfinite(cost).all() and course_of(run).diverged is None:
-                dropped = int((cost <= cost[0] - 0.85 * (cost[0] - cost.min())).argmax())
-                if dropped:
-                    soonest = min(soonest, clock[dropped] - self.start)
+                most, some = (
+                    int((cost <= cost[0] - share * (cost[0] - cost.min())).argmax()) for share in (0.85, 0.25)
+                )
+                if most:
+                    soonest = min(soonest, clock[most] - self.start, 10 * (clock[some] - self.start))
                     first_step = min(first_step, clock[1] - clock[0])
         return float(max(first_step, soonest / 30)) if soonest < 0.035 * (self.horizon - self.start) else None
 

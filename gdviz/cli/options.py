@@ -42,6 +42,7 @@ LOOK: dict[str, dict[str, Any]] = {
     "--velocity": {"is_flag": True, "default": None, "help": "Momentum's velocity arrow."},
     "--field": {"is_flag": True, "default": None, "help": "The gradient field."},
     "--orbit": {"is_flag": True, "default": None, "help": "Move the camera round the 3D surface."},
+    "--apart": {"is_flag": True, "default": None, "help": "Give each run of a race its own plots."},
     "--plane": {"metavar": "P,Q", "help": "Draw the landscape on these two parameters."},
     "--parameter": {"help": "The parameter in the slice and update panels."},
     "--clock": {"help": "What a race's clock counts: steps, or examples."},

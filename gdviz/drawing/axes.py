@@ -66,8 +66,9 @@ def plot_box(stage: Stage, y: Axis) -> Box:
     room, small = below_heading(stage), stage.theme.small
     bottom = 2.55 * small + _GAP
     height = max(room.height - bottom, 20)
-    widths = [stage.typeface.width(text, small) for text in y.marks(_tick_count(height, 75))[1]]
-    left = max(widths, default=0) + _GAP + (1.6 * small if y.label else 0) + 2
+    widths = [stage.typeface.width(text, small) for text in y.marks(_tick_count(height, 62))[1]]
+    # A least width lines up plots that stand above each other.
+    left = max([*widths, 2.55 * small * (room.width > 400)]) + _GAP + (1.6 * small if y.label else 0) + 2
     return Box(room.left + left, room.bottom + bottom, max(room.width - left - 2, 20), height)
 
 
@@ -85,11 +86,12 @@ def frame_axes(ax: Axes, stage: Stage, x: Axis, y: Axis, box: Box | None = None,
     if y.scale:
         ax.set_yscale("function", functions=y.scale)
     ax.set(xlim=(x.low, x.high), ylim=(y.low, y.high), autoscale_on=False)
-    x_ticks, y_ticks = _x_marks(stage, x, box), y.marks(_tick_count(box.height, 75))
+    x_ticks, y_ticks = _x_marks(stage, x, box), y.marks(_tick_count(box.height, 62))
     for axis, label, length in ((ax.xaxis, x.label, box.width), (ax.yaxis, y.label, box.height + 1.5 * small)):
         axis.set_label_text(typeface.clipped(label, length, small + 1))
     ax.xaxis.set_label_coords(0.5, -(1.3 * small + _GAP) / box.height)
-    ax.yaxis.set_label_coords((stage.cell.left + 1.25 * small - box.left) / box.width, 0.5)
+    widest = max((typeface.width(text, small) for text in y_ticks[1]), default=0)
+    ax.yaxis.set_label_coords(-(widest + _GAP + 0.4 * small) / box.width, 0.5)
     _draw_ticks(ax, stage, box, (x.share(x_ticks[0]), x_ticks[1]), (y.share(y_ticks[0]), y_ticks[1]), grid)
     return box
 

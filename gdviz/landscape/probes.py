@@ -1,7 +1,5 @@
 """The inputs at which a model's predictions are drawn."""
 
-import numpy as np
-
 from gdviz.arrays import Array, spread_indices
 from gdviz.data import Data
 from gdviz.landscape.window import bounds, even_axes, mesh, padded

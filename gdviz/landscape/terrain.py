@@ -90,7 +90,7 @@ def same_terrain(first: Run, other: Run) -> bool:
 def terrain_of(runs: Sequence[Run], pair: str | Sequence[str] | None = None) -> Terrain:
     """The terrain of runs for which `same_terrain` holds."""
     first, names = runs[0], scalar_names(runs[0].moved)
-    watched = _framed_paths(runs)
+    watched = framed_paths(runs)
     if first.surface is not None:
         terrain = _stored(first.surface, runs, names, pair)
     elif first.function is not None:
@@ -112,15 +112,16 @@ def terrain_of(runs: Sequence[Run], pair: str | Sequence[str] | None = None) -> 
     return terrain
 
 
-def _framed_paths(runs: Sequence[Run]) -> list[Array]:
+def framed_paths(runs: Sequence[Run]) -> list[Array]:
     """The parts of the paths to keep in view. Beside sound runs, a diverging one gets only a little room."""
     paths = [watched_thetas(run) for run in runs]
     sound = [course_of(run).diverged is None for run in runs]
     if all(sound) or not any(sound):
         return paths
     room = padded(bounds(*(path for path, keep in zip(paths, sound, strict=True) if keep)), 0.25)
-    near = [path if keep else path[inside(room, path)] for path, keep in zip(paths, sound, strict=True)]
-    return sorted(near, key=len, reverse=True) if not sound[0] else near
+    # Sound runs come first, since a plane passes through the end of the first path.
+    kept = [path for path, keep in zip(paths, sound, strict=True) if keep]
+    return kept + [path[inside(room, path)] for path, keep in zip(paths, sound, strict=True) if not keep]
 
 
 def _formula(runs: Sequence[Run], watched: list[Array], names: list[str], pair: str | Sequence[str] | None) -> Terrain:

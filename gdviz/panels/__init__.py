@@ -6,6 +6,7 @@ from typing import Any
 from gdviz.arrays import require
 from gdviz.errors import GdvizError, choose
 from gdviz.landscape.terrain import why_no_terrain
+from gdviz.options import Options
 from gdviz.panels.base import Panel
 from gdviz.panels.contour import Contour
 from gdviz.panels.cost import Cost
@@ -37,31 +38,34 @@ def parse_panels(panels: Any) -> list[Panel]:
     return [choose("panel", entry, PANELS) if isinstance(entry, str) else Custom(entry) for entry in entries]
 
 
-def cells_for(runs: Sequence[Run], panels: Any, *, orbit: bool) -> list[Cell]:
+def cells_for(runs: Sequence[Run], options: Options) -> list[Cell]:
     """Each panel, once for each group of runs that can share it."""
-    if panels is None:
-        return _default_cells(runs, orbit)
+    if options.panels is None:
+        return _default_cells(runs, options)
     cells: list[Cell] = []
-    for panel in parse_panels(panels):
+    for panel in parse_panels(options.panels):
         reasons = [panel.why_not(run) for run in runs]
         if reason := next(filter(None, reasons), None):
             name = next(name for name, known in PANELS.items() if known is panel)
             raise GdvizError(f"The {name} panel cannot show this run: {reason}. Choose other panels.")
-        cells += _grouped(panel, runs)
+        cells += _grouped(panel, runs, options)
     require(len(cells) <= _MOST_PLOTS, f"These runs would need {len(cells)} plots side by side. Choose fewer panels.")
     return cells
 
 
-def _grouped(panel: Panel, runs: Sequence[Run]) -> list[Cell]:
+def _grouped(panel: Panel, runs: Sequence[Run], options: Options) -> list[Cell]:
     groups: list[list[Run]] = []
     for run in runs:
         group = next((group for group in groups if panel.shares(group[0], run)), None)
-        groups.append([run]) if group is None else group.append(run)
+        if group is None or (options.apart and not isinstance(panel, Cost)):
+            groups.append([run])
+        else:
+            group.append(run)
     return [(panel, group) for group in groups]
 
 
-def _default_cells(runs: Sequence[Run], orbit: bool) -> list[Cell]:
-    first = runs[0]
+def _default_cells(runs: Sequence[Run], options: Options) -> list[Cell]:
+    first, orbit = runs[0], options.orbit
     land = "slice" if first.size == 1 else "surface" if orbit else "contour"
     if first.data is None and first.size == 2 and not why_no_terrain(first):
         names = ["contour", "surface"] if len(runs) > 1 or orbit else ["contour", "surface", "cost"]
@@ -70,7 +74,7 @@ def _default_cells(runs: Sequence[Run], orbit: bool) -> list[Cell]:
     else:
         names = ["fit", land, "cost"]
     able = {name: [run for run in runs if PANELS[name].why_not(run) is None] for name in names}
-    cells = {name: _grouped(PANELS[name], shown) for name, shown in able.items() if shown}
+    cells = {name: _grouped(PANELS[name], shown, options) for name, shown in able.items() if shown}
     # Side by side, plots get small. The landscapes go first, unless they are all there is.
     for name in ("weights", "surface", land, "cost"):
         if sum(map(len, cells.values())) > 6 and len(cells) > 1:

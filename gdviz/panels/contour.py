@@ -9,16 +9,14 @@ from gdviz.arrays import Array, early_indices
 from gdviz.drawing.axes import Axis, frame_axes, heading, plot_box, to_points
 from gdviz.drawing.placement import Placer
 from gdviz.drawing.stage import Box, Drawing, Key, Stage, add_line, together
-from gdviz.drawing.track import Track
 from gdviz.landscape.levels import contour_levels
-from gdviz.landscape.terrain import Terrain, same_terrain, terrain_of, why_no_terrain
+from gdviz.landscape.terrain import Terrain, same_terrain, why_no_terrain
 from gdviz.landscape.window import equalized, inside
 from gdviz.numbers import distinct
 from gdviz.panels import arrows, marks
 from gdviz.panels.base import Panel
 from gdviz.run import Run
 from gdviz.theme import Theme, blend
-from gdviz.timeline import Position
 
 
 class Contour(Panel):
@@ -34,7 +32,7 @@ class Contour(Panel):
         return arrows.keys(runs, stage) + marks.exit_keys(runs, stage)
 
     def draw(self, ax: Axes, runs: Sequence[Run], stage: Stage) -> Drawing:
-        terrain = terrain_of(runs, stage.options.plane)
+        terrain = marks.shared_terrain(runs, stage)
         window, box, equal = _framed(ax, stage, terrain, marks.axis_names(terrain, runs[0], stage))
         title = "A slice of the cost" if terrain.plane else "Cost surface"
         if arrows.wanted(stage) and not equal:
@@ -46,7 +44,7 @@ class Contour(Panel):
                 shares = (path - window[0]) / (window[1] - window[0])
                 shown = marks.last_shown(run, shares) + 1
                 placer.avoid(to_points(box, window, path[early_indices(shown, 400)]))
-            drawings += [_path(ax, stage, run, path[:shown]), marks.exit_mark(ax, stage, run, shares)]
+            drawings += [marks.path(ax, stage, run, path[:shown]), marks.exit_mark(ax, stage, run, shares)]
         starts = np.unique([path[0] for path in terrain.paths], axis=0)
         _landmarks(ax, stage, placer, box, window, {"start": starts, "minimum": terrain.minima})
         _bands(ax, stage, placer, box, window, terrain)
@@ -67,26 +65,6 @@ def _framed(ax: Axes, stage: Stage, terrain: Terrain, names: list[str]) -> tuple
         box = needed
     frame_axes(ax, stage, Axis(*window[:, 0], names[0]), Axis(*window[:, 1], names[1]), box, grid=False)
     return window, box, equal
-
-
-def _path(ax: Axes, stage: Stage, run: Run, path: Array) -> Drawing:
-    style = stage.stroke(run, 0.85 if len(stage.timeline.runs) == 1 else 0.75)
-    with np.errstate(all="ignore"):
-        strides = np.hypot(*np.diff(ax.transData.transform(path[:3000]), axis=0).T) * 72 / ax.figure.dpi
-    if np.nansum(strides.clip(0, 600)) > 6000:
-        # A zigzag this dense would fill in solid.
-        style["linewidth"] *= 0.6
-    track, dot = Track(ax, path, **style), stage.dot(ax, run)
-    # While the steps are long enough to tell apart, each gets a bead.
-    beads = path[1 : 1 + int(np.append(strides[:60] < 2.6 * style["linewidth"], True).argmax())]
-    string = add_line(ax, **style | {"linestyle": "none", "marker": "o", "markersize": 1.9 * style["linewidth"]})
-
-    def update(position: Position) -> None:
-        place = position.places[run]
-        dot.set_data(*track.grow(place)[: 1 if place < len(path) else 0].T)
-        string.set_data(*beads[: int(place)].T)
-
-    return Drawing([track, string, dot] if len(beads) else [track, dot], update)
 
 
 def _landmarks(ax: Axes, stage: Stage, placer: Placer, box: Box, window: Array, places: dict[str, Array]) -> None:
@@ -127,7 +105,7 @@ def band_colors(theme: Theme, count: int) -> list[str]:
 def _bands(ax: Axes, stage: Stage, placer: Placer, box: Box, window: Array, terrain: Terrain) -> None:
     theme, (axes, values) = stage.theme, terrain.grid(window, 220)
     floor = terrain.floor(values)
-    levels = contour_levels(values, floor, inside(window, terrain.minima).any())
+    levels = contour_levels(values, floor, int(inside(window, terrain.minima).sum()))
     if not len(levels):
         return
     colors, span = band_colors(theme, len(levels) + 1), np.nanmax(values) - floor

@@ -1,6 +1,7 @@
 """Marks that several panels use."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -8,8 +9,9 @@ from matplotlib.axes import Axes
 
 from gdviz.arrays import Array
 from gdviz.drawing.stage import MOVING, Drawing, Key, Stage, add_line
+from gdviz.drawing.track import Track
 from gdviz.landscape.divergence import course_of
-from gdviz.landscape.terrain import Terrain
+from gdviz.landscape.terrain import Terrain, same_terrain, terrain_of
 from gdviz.landscape.window import exit_point
 from gdviz.run import Run
 from gdviz.timeline import Position
@@ -24,7 +26,7 @@ def start_style(stage: Stage) -> dict[str, Any]:
 
 def minimum_style(stage: Stage) -> dict[str, Any]:
     edge = {"markeredgecolor": stage.theme.background, "markeredgewidth": 1, "linestyle": "none"}
-    return {"marker": "*", "markersize": 30, "color": stage.theme.ink} | edge
+    return {"marker": "*", "markersize": 36, "color": stage.theme.ink} | edge
 
 
 def _exit_style(stage: Stage, color: str) -> dict[str, Any]:
@@ -34,6 +36,8 @@ def _exit_style(stage: Stage, color: str) -> dict[str, Any]:
 
 def exit_keys(runs: Sequence[Run], stage: Stage) -> list[Key]:
     diverged = [run for run in runs if course_of(run).diverged is not None]
+    if len(stage.timeline.runs) == 1 and course_of(runs[0]).watched == len(runs[0]):
+        return []
     return [Key(stage.say("left the view"), _exit_style(stage, stage.color(diverged[0])))] if diverged else []
 
 
@@ -41,6 +45,27 @@ def last_shown(run: Run, shares: Array) -> int:
     """A diverging path is drawn until it has left for good: after that it would only flash across the view."""
     leaving = exit_point(UNIT_WINDOW, shares) if course_of(run).diverged is not None else None
     return len(shares) - 1 if leaving is None else leaving[0]
+
+
+def path(ax: Axes, stage: Stage, run: Run, points: Array) -> Drawing:
+    """A growing path with its dot."""
+    style = stage.stroke(run, 0.85 if len(stage.timeline.runs) == 1 else 0.75)
+    with np.errstate(all="ignore"):
+        strides = np.hypot(*np.diff(ax.transData.transform(points[:3000]), axis=0).T) * 72 / ax.figure.dpi
+    if np.nansum(strides.clip(0, 600)) > 6000:
+        # A zigzag this dense would fill in solid.
+        style["linewidth"] *= 0.6
+    track, dot = Track(ax, points, **style), stage.dot(ax, run)
+    # While the steps are long enough to tell apart, each gets a bead.
+    beads = points[1 : 1 + int(np.append(strides[:60] < 2.6 * style["linewidth"], True).argmax())]
+    string = add_line(ax, **style | {"linestyle": "none", "marker": "o", "markersize": 1.9 * style["linewidth"]})
+
+    def update(position: Position) -> None:
+        place = position.places[run]
+        dot.set_data(*track.grow(place)[: 1 if place < len(points) else 0].T)
+        string.set_data(*beads[: int(place)].T)
+
+    return Drawing([track, string, dot] if len(beads) else [track, dot], update)
 
 
 def exit_mark(ax: Axes, stage: Stage, run: Run, shares: Array) -> Drawing:
@@ -65,6 +90,19 @@ def exit_mark(ax: Axes, stage: Stage, run: Run, shares: Array) -> Drawing:
         cross.set_visible(position.places[run] > min(moment, index - 1e-9))
 
     return Drawing([cross], update)
+
+
+def neighbours(runs: Sequence[Run], stage: Stage) -> list[Run]:
+    """These runs, then any on the same cost that stand apart. Framing them all gives their plots one scale."""
+    return [
+        *runs,
+        *(run for run in stage.timeline.runs if run not in runs and stage.options.apart and same_terrain(runs[0], run)),
+    ]
+
+
+def shared_terrain(runs: Sequence[Run], stage: Stage) -> Terrain:
+    terrain = terrain_of(neighbours(runs, stage), stage.options.plane)
+    return replace(terrain, paths=terrain.paths[: len(runs)])
 
 
 def axis_names(terrain: Terrain, run: Run, stage: Stage, *, brief: bool = False) -> list[str]:

@@ -1,6 +1,7 @@
 """The cost against one parameter, with the tangent and the step that it leads to."""
 
 from collections.abc import Sequence
+from dataclasses import dataclass
 
 import numpy as np
 from matplotlib.axes import Axes
@@ -8,11 +9,10 @@ from matplotlib.axes import Axes
 from gdviz.arrays import Array, early_indices
 from gdviz.drawing.axes import Axis, frame_axes, heading, to_points
 from gdviz.drawing.stage import MOVING, Box, Drawing, Key, Stage, add_line, together
-from gdviz.drawing.track import Track
 from gdviz.landscape.divergence import course_of, watched_thetas
 from gdviz.landscape.objective import objective_of
 from gdviz.landscape.plane import parameter_index
-from gdviz.landscape.terrain import full_cost, same_terrain, terrain_of, why_no_terrain
+from gdviz.landscape.terrain import framed_paths, full_cost, same_terrain, terrain_of, why_no_terrain
 from gdviz.landscape.window import Cost, bounds, padded
 from gdviz.numbers import Steady
 from gdviz.panels import marks
@@ -31,42 +31,51 @@ class Slice(Panel):
 
     def keys(self, runs: Sequence[Run], stage: Stage) -> list[Key]:
         tangent = Key(stage.say("tangent"), {"color": stage.theme.ink, "linewidth": 2.5})
-        return [tangent, *marks.exit_keys(runs, stage)]
+        return [tangent] * (len(stage.timeline.runs) == 1) + marks.exit_keys(runs, stage)
 
     def draw(self, ax: Axes, runs: Sequence[Run], stage: Stage) -> Drawing:
         first, names = runs[0], scalar_names(runs[0].moved)
         column = parameter_index(stage.options.parameter or names[0], names)
         cost, objective = full_cost(first), objective_of(first)
         assert cost is not None
-        low, high = _range(runs, column)
-        work = 1 if objective is None else objective.work
-        axis = np.linspace(low, high, int(np.clip(300_000 // work, 25, 160)))
-        curves = np.array([_along(cost, theta, column, axis) for run in runs for theta in _some(watched_thetas(run))])
-        heights = np.concatenate([run.cost[: course_of(run).watched] for run in runs])
-        seen = np.concatenate([heights, np.fmin.reduce(curves, axis=1), curves[0] if first.size == 1 else []])
-        (bottom,), (top,) = bounds(seen[np.abs(seen) < 1e100][:, None])
-        window = np.array(
-            [[low, bottom - 0.14 * (top - bottom)], [high, top + (0.05 if first.size == 1 else 0.3) * (top - bottom)]]
+        framed = marks.neighbours(runs, stage)
+        low, high = _range(framed, column)
+        axis = np.linspace(low, high, int(np.clip(300_000 // (objective.work if objective else 1), 25, 160)))
+        view = _View(cost, column, axis, np.column_stack([[low, high], _heights(framed, cost, column, axis)]))
+        x, y = Axis(low, high, stage.say(names[column])), Axis(*view.window[:, 1], stage.say("cost"))
+        box = frame_axes(ax, stage, x, y)
+        drawings = [_ball(ax, stage, run, view, box) for run in runs]
+        if len(stage.timeline.runs) > 1:
+            heading(stage, stage.say("Cost against {name}", name=x.label), box.left)
+            return together(*drawings)
+        return together(
+            *drawings, _tangent_and_step(ax, stage, first, view, box), _slope(stage, first, view, box, x.label)
         )
-        box = frame_axes(ax, stage, Axis(low, high, stage.say(names[column])), Axis(*window[:, 1], stage.say("cost")))
-        if first.size == 1:
-            add_line(ax, axis, curves[0], color=stage.theme.points, linewidth=stage.theme.line)
-        drawings = [_ball(ax, stage, run, cost, column, axis, window, box) for run in runs]
-        return together(*drawings, _heading(stage, runs, cost, column, high - low, box))
+
+
+@dataclass(frozen=True)
+class _View:
+    cost: Cost
+    column: int
+    axis: Array
+    window: Array
+
+    def curve(self, theta: Array) -> Array:
+        heights = _along(self.cost, theta, self.column, self.axis)
+        return np.array([self.axis, heights.clip(None, self.window[1, 1] + 50 * np.ptp(self.window[:, 1]))])
+
+    def tangent(self, theta: Array) -> tuple[float, float]:
+        """The cost and its slope."""
+        nudge = 1e-5 * np.ptp(self.axis)
+        with np.errstate(all="ignore"):
+            before, here, after = _along(
+                self.cost, theta, self.column, theta[self.column] + np.array([-nudge, 0, nudge])
+            )
+            return here, (after - before) / (2 * nudge)
 
 
 def _some(thetas: Array) -> Array:
-    return thetas[early_indices(len(thetas), 6)]
-
-
-def _range(runs: Sequence[Run], column: int) -> Array:
-    if runs[0].size == 1:
-        return terrain_of(runs).window[:, 0]
-    box = bounds(*(watched_thetas(run)[:, [column]] for run in runs))
-    objective = objective_of(runs[0])
-    ends = watched_thetas(runs[0])[-1] if objective is None or objective.optimum is None else objective.optimum
-    # Part of the far wall too, so that it reads as a valley.
-    return padded(bounds(box, ends[column] + 0.6 * (ends[column] - box)), 0.15)[:, 0]
+    return thetas[early_indices(len(thetas), 8)]
 
 
 def _along(cost: Cost, theta: Array, column: int, values: Array) -> Array:
@@ -75,65 +84,88 @@ def _along(cost: Cost, theta: Array, column: int, values: Array) -> Array:
     return cost(thetas)
 
 
-def _tangent(cost: Cost, theta: Array, column: int, size: float) -> tuple[float, float]:
-    """The cost and its slope."""
-    with np.errstate(all="ignore"):
-        before, here, after = _along(cost, theta, column, theta[column] + np.array([-1e-5, 0, 1e-5]) * size)
-        return here, (after - before) / (2e-5 * size)
+def _range(runs: Sequence[Run], column: int) -> Array:
+    if runs[0].size == 1:
+        return terrain_of(runs).window[:, 0]
+    paths, objective = framed_paths(runs), objective_of(runs[0])
+    box = bounds(*(path[:, [column]] for path in paths))
+    bottom = (paths[0][-1] if objective is None or objective.optimum is None else objective.optimum)[column]
+    # Part of the far wall too, so that it reads as a valley.
+    return padded(bounds(box, bottom + 0.6 * (bottom - box)), 0.15)[:, 0]
 
 
-def _ball(ax: Axes, stage: Stage, run: Run, cost: Cost, column: int, axis: Array, window: Array, box: Box) -> Drawing:
-    theme, size, watched = stage.theme, window[1] - window[0], course_of(run).watched
-    on_frame = {"transform": stage.overlay.transData, "zorder": MOVING + 2}
+def _heights(runs: Sequence[Run], cost: Cost, column: int, axis: Array) -> Array:
+    thetas = np.vstack([_some(path) for path in framed_paths(runs)])
+    curves = np.array([_along(cost, theta, column, axis) for theta in thetas])
+    seen = np.concatenate([cost(thetas), np.fmin.reduce(curves, axis=1), curves[0] if runs[0].size == 1 else []])
+    (bottom,), (top,) = bounds(seen[np.abs(seen) < 1e100, None])
+    return np.array([bottom - 0.14 * (top - bottom), top + (0.05 if runs[0].size == 1 else 0.4) * (top - bottom)])
+
+
+def _on_one_curve(run: Run, column: int) -> bool:
+    """Whether the other parameters stand still, so that the whole path lies on one slice."""
+    ranges = np.ptp(watched_thetas(run), axis=0)
+    return bool((np.delete(ranges, column) <= 1e-6 * ranges[column]).all())
+
+
+def _ball(ax: Axes, stage: Stage, run: Run, view: _View, box: Box) -> Drawing:
     with np.errstate(all="ignore"):
-        points = np.column_stack([run.thetas[:, column], run.cost])
-        shares = (points - window[0]) / size
-    alone = len(stage.timeline.runs) == 1
-    if run.size == 1:
-        curve = Track(ax, points[: marks.last_shown(run, shares) + 1], **stage.stroke(run, 0.75))
-    else:
-        curve = add_line(ax, **stage.stroke(run) | ({"color": theme.points} if alone else {}))
-    tangent, dot = add_line(ax, color=theme.ink, linewidth=2.5, **on_frame), stage.dot(ax, run, 4.6)
-    step = add_line(ax, color=stage.color(run), linewidth=3.5, **on_frame)
-    drop = add_line(ax, color=stage.color(run), linewidth=1.6, linestyle=(0, (2, 2.2)), **on_frame)
+        points = np.column_stack([run.thetas[:, view.column], run.cost])
+        shares = (points - view.window[0]) / np.ptp(view.window, axis=0)
+    ground = {"color": stage.theme.points, "linewidth": stage.theme.line}
+    if _on_one_curve(run, view.column):
+        add_line(ax, *view.curve(run.thetas[0]), **ground)
+        return together(
+            marks.path(ax, stage, run, points[: marks.last_shown(run, shares) + 1]),
+            marks.exit_mark(ax, stage, run, shares),
+        )
+    curve = add_line(ax, **stage.stroke(run) | (ground if len(stage.timeline.runs) == 1 else {}))
+    dot = stage.dot(ax, run, 4.6)
 
     def update(position: Position) -> None:
-        index, theta = position.index(run), position.eased(run, run.thetas)
-        for artist in (tangent, dot, step, drop):
-            artist.set_visible(index < watched)
+        theta = position.eased(run, run.thetas)
         with np.errstate(all="ignore"):
-            if isinstance(curve, Track):
-                curve.grow(position.places[run])
-            else:
-                curve.set_data(axis, _along(cost, theta, column, axis).clip(None, window[1, 1] + 50 * size[1]))
-            height, slope = _tangent(cost, theta, column, size[0])
-            here = to_points(box, window, np.array([theta[column], height])).clip(-1e5, 1e5)
-            way = np.array([box.width / size[0], slope * box.height / size[1]])
-            tangent.set_data(*(here + np.outer([-1, 1], way / np.hypot(*way) * box.width * (0.2 if alone else 0.08))).T)
-            ends = to_points(box, window, points[[index, min(index + 1, len(run) - 1)]])[:, 0].clip(-1e3, 5e3)
-        dot.set_data([theta[column]], [height])
+            curve.set_data(*view.curve(theta))
+        dot.set(
+            data=([theta[view.column]], [view.tangent(theta)[0]]), visible=position.index(run) < course_of(run).watched
+        )
+
+    return together(Drawing([curve, dot], update), marks.exit_mark(ax, stage, run, shares))
+
+
+def _tangent_and_step(ax: Axes, stage: Stage, run: Run, view: _View, box: Box) -> Drawing:
+    on_frame, size = {"transform": stage.overlay.transData, "zorder": MOVING + 2}, np.ptp(view.window, axis=0)
+    tangent = add_line(ax, color=stage.theme.ink, linewidth=2.5, **on_frame)
+    step = add_line(ax, color=stage.color(run), linewidth=3.5, **on_frame)
+    drop = add_line(ax, color=stage.color(run), linewidth=1.6, linestyle=(0, (2, 2.2)), **on_frame)
+    hops = _on_one_curve(run, view.column)
+
+    def update(position: Position) -> None:
+        # A ball that hops leaves its tangent where the hop began. One that rides a moving curve takes it along.
+        index = position.index(run)
+        theta = run.thetas[index] if hops else position.eased(run, run.thetas)
+        with np.errstate(all="ignore"):
+            height, slope = view.tangent(theta)
+            ahead = run.thetas[[index, min(index + 1, len(run) - 1)], view.column]
+            places = np.array([[theta[view.column], height], [ahead[0], height], [ahead[1], height]])
+            here, start, end = to_points(box, view.window, places).clip(-1e3, 5e3)
+            way = np.array([1, slope]) * box[2:] / size
+            tangent.set_data(*(here + np.outer([-1, 1], way / np.hypot(*way) * box.width * 0.2)).T)
         level = box.bottom + 16
-        step.set_data(*arrow(np.array([ends[0], level]), np.array([ends[1] - ends[0], 0])).T)
+        step.set_data(*arrow(np.array([start[0], level]), np.array([end[0] - start[0], 0])).T)
         drop.set_data([here[0], here[0]], [here[1], level])
+        for line in (tangent, step, drop):
+            line.set_visible(index < course_of(run).watched)
 
-    return together(
-        Drawing([curve, tangent, step, drop, dot], update),
-        marks.exit_mark(ax, stage, run, shares[:: 1 if course_of(run).diverged else len(run)]),
-    )
+    return Drawing([tangent, step, drop], update)
 
 
-def _heading(stage: Stage, runs: Sequence[Run], cost: Cost, column: int, size: float, box: Box) -> Drawing:
-    run, name = runs[0], stage.say(scalar_names(runs[0].moved)[column])
-    if len(stage.timeline.runs) > 1:
-        heading(stage, stage.say("Cost against {name}", name=name), box.left)
-        return together()
-    slopes = np.array([_tangent(cost, theta, column, size)[1] for theta in _some(watched_thetas(run))])
+def _slope(stage: Stage, run: Run, view: _View, box: Box, name: str) -> Drawing:
+    slopes = np.array([view.tangent(theta)[1] for theta in _some(watched_thetas(run))])
     steady = Steady.of(slopes[np.argsort(np.abs(slopes))])
 
     def text(slope: float) -> str:
         return stage.say("slope along {name} = {slope}", name=name, slope=steady(slope))
 
     label = heading(stage, "", box.left, widest=text(-1e100))
-    return Drawing(
-        [label], lambda position: label.set_text(text(_tangent(cost, run.thetas[position.index(run)], column, size)[1]))
-    )
+    return Drawing([label], lambda position: label.set_text(text(view.tangent(run.thetas[position.index(run)])[1])))

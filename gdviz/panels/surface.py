@@ -14,7 +14,6 @@ from gdviz.drawing.camera import Camera, floor_frame, lit, set_up_camera
 from gdviz.drawing.stage import MOVING, Drawing, Key, Stage, add_line, together
 from gdviz.drawing.track import Track
 from gdviz.landscape.levels import contour_levels
-from gdviz.landscape.terrain import terrain_of
 from gdviz.landscape.window import exit_point, inside, mesh
 from gdviz.panels import marks
 from gdviz.panels.contour import Contour
@@ -34,7 +33,7 @@ class Surface(Contour):
         return marks.exit_keys(runs, stage)
 
     def draw(self, ax: Axes, runs: Sequence[Run], stage: Stage) -> Drawing:
-        terrain = terrain_of(runs, stage.options.plane)
+        terrain = marks.shared_terrain(runs, stage)
         window, size = terrain.window, np.ptp(terrain.window, axis=0)
         cost, (_, values) = terrain.within(window), terrain.grid(window, 3 * _CELLS + 1)
         floor = terrain.floor(values)
@@ -54,7 +53,7 @@ class Surface(Contour):
         starts = raised(np.array([path[0] for path, _ in paths]))
         scenery = together(
             floor_frame(ax, stage, camera, window, marks.axis_names(terrain, runs[0], stage, brief=True)),
-            _scenery(ax, stage, camera, grid, _floor_lines(values, floor, len(minima) > 0), starts, minima),
+            _scenery(ax, stage, camera, grid, _floor_lines(values, floor, len(minima)), starts, minima),
         )
         scenery.update(stage.timeline.positions[0])
         routes = [
@@ -103,10 +102,10 @@ def _azimuth(path: Array, grid: Array) -> float:
     return max(np.radians([angle + turn for turn in (0, 90, 180, 270) for angle in (28, -28)]), key=merit)
 
 
-def _floor_lines(values: Array, floor: float, has_minimum: bool) -> Array:
+def _floor_lines(values: Array, floor: float, minima: int) -> Array:
     axis = np.linspace(0, 1, len(values))
     generator = contour_generator(axis, axis, np.ma.masked_invalid(values.T), line_type="ChunkCombinedNan")
-    lines = [generator.lines(level)[0][0] for level in contour_levels(values, floor, has_minimum)]
+    lines = [generator.lines(level)[0][0] for level in contour_levels(values, floor, minima)]
     return np.vstack(
         [part for line in lines if line is not None for part in (line, [[np.nan] * 2])] or [np.empty((0, 2))]
     )
@@ -121,7 +120,7 @@ def _scenery(
     colors = lit(
         low + np.sqrt(np.nan_to_num(heights).clip(0, 1))[:, None] * (high - low),
         grid,
-        blend(theme.valley, "#000000", 0.6),
+        blend(blend(theme.valley, theme.test, 0.6), "#000000", 0.3),
     )
     edges = colors + 0.1 * (np.array(to_rgb(theme.ink)) - colors)
     sheet = PolyCollection([], linewidths=0.7, zorder=3)

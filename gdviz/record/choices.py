@@ -38,7 +38,9 @@ class Slope:
         """A stable rate that is slow enough to watch."""
         length, steepness = np.linalg.norm(self.distance), np.linalg.norm(self.gradient)
         if optimizer in ("sgd", "momentum", "nesterov"):
-            stable = 0.8 / max(np.abs(np.linalg.eigvalsh(self.curvature)).max(), 1e-300)
+            # Along a narrow ravine every bit of rate counts, and plain descent is stable up to twice this unit.
+            boldness = 1.6 if optimizer == "sgd" and self.condition > 1000 else 0.8
+            stable = boldness / max(np.abs(np.linalg.eigvalsh(self.curvature)).max(), 1e-300)
             watchable = 0.1 * self.condition * length / steepness if steepness > 0 and length > 0 else np.inf
             rate = min(stable, watchable)
             return _round_down(rate if rate < 1e100 else 0.1)
@@ -51,7 +53,9 @@ class Slope:
 
 def _round_down(rate: float) -> float:
     unit = 10.0 ** np.floor(np.log10(rate * 1.0001))
-    return round_to(np.floor(rate * 1.0001 / unit) * unit)
+    return round_to(
+        unit * max(step for step in (1, 1.5, 2, 2.5, 3, 4, 5, 6, 7, 8, 9) if step * unit <= rate * 1.0002), 2
+    )
 
 
 def slope_of(objective: Objective, start: Array) -> Slope:

@@ -11,8 +11,8 @@ import tensorflow as tf
 from gdviz.arrays import Array
 from gdviz.landscape.objective import Objective
 from gdviz.messages import progress
-from gdviz.models.functions import Function
 from gdviz.models.formula import parse_formula
+from gdviz.models.functions import Function
 from gdviz.models.losses import Loss
 from gdviz.stored import Updates
 
@@ -34,6 +34,7 @@ class Job:
     every: int = 1
     batches: Iterator[Array] | None = None
     """Yields the rows of `stretch` batches at a time."""
+    batch: int = 0
     xla: bool = True
 
 
@@ -86,7 +87,9 @@ def _compile(job: Job) -> Any:
         trace = tf.TensorArray(tf.float64, job.stretch, element_shape=[2 * len(job.start) + 1])
         return tf.while_loop(lambda index, _: index < count, update, (0, trace), parallel_iterations=1)[1].stack()
 
-    return tf.function(advance, autograph=False, jit_compile=job.xla)
+    rows = None if job.batches is None else tf.TensorSpec([job.stretch, job.batch], tf.int32)
+    compiled = tf.function(advance, autograph=False, jit_compile=job.xla)
+    return compiled.get_concrete_function(tf.TensorSpec([], tf.int32), rows)
 
 
 def _taped(cost: Callable[[Any, Any], Any]) -> Gradient:

@@ -217,6 +217,7 @@ def _train(plan: _Plan, name: str) -> Run:
         stretch,
         every=1 if plan.stop and plan.batch == rows and size < 100 else math.ceil(plan.updates / most),
         batches=_batches(rows, plan.batch, stretch, plan.shuffle, plan.seed) if plan.batch < rows else None,
+        batch=plan.batch,
     )
     steps, thetas, cost, updates = loop.train(job)
     model, trained = objective.model, None

@@ -13,6 +13,7 @@ from gdviz.drawing.stage import Box, Drawing, Stage, together
 from gdviz.drawing.text import Typeface
 from gdviz.options import Options
 from gdviz.panels import Cell
+from gdviz.panels.cost import Cost
 from gdviz.render.footer import draw_footer
 from gdviz.render.layout import GAP_DOWN, arrange
 from gdviz.render.readout import draw_header
@@ -82,7 +83,8 @@ def _compose(plan: Plan, figure: Figure) -> Drawing:
     weights = [panel.weight for (panel, _), band in zip(plan.cells, bands, strict=True) if band is None]
     room = max(top - bottom - GAP_DOWN - 4, 200)
     strips = sum(band + GAP_DOWN for band in bands if band is not None) if weights else room
-    plots = iter(arrange(Box(frame.left, bottom + 4 + strips, frame.width, max(room - strips, 150)), weights))
+    body = Box(frame.left, bottom + 4 + strips, frame.width, max(room - strips, 150))
+    plots = iter(arrange(body, weights, curve_last=isinstance(plan.cells[-1][0], Cost)))
     level, drawings = bottom + 4 + strips, [header, footer]
     for (panel, group), band in zip(plan.cells, bands, strict=True):
         if band is None:

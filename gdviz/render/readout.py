@@ -1,7 +1,7 @@
 """The top of the frame: the title, and the readout of recorded numbers or a race's legend."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -14,7 +14,7 @@ from gdviz.numbers import DIGIT_SPACE, Steady
 from gdviz.run import Run, flatten, scalar_names
 from gdviz.timeline import Position
 
-_SWATCH = 40
+_SWATCH = 36
 
 
 @dataclass(frozen=True)
@@ -28,18 +28,32 @@ class _Field:
 def draw_header(stage: Stage, *, numbers: bool) -> tuple[Drawing, float]:
     """Draw from the top of `stage.cell` down, and return the height at which the header ends."""
     cell, small, typeface, top = stage.cell, stage.theme.small, stage.typeface, stage.cell.top
+    runs, beside_title = stage.timeline.runs, None
     if stage.options.title:
         title = stage.say(str(stage.options.title))
         size = typeface.largest(title, cell.width, small + 12, small + 6, bold=True)
         for line in typeface.wrapped(title, cell.width, size, 2, bold=True):
             stage.label(cell.left, top - size * 0.9, line, size, bold=True)
+            beside_title = cell.width - typeface.width(line, size, bold=True) - 50, top - size * 0.9
             top -= size * 1.35
     if not numbers:
         return together(), top
-    runs = stage.timeline.runs
-    readout, top = _readout(stage, runs[0], top) if len(runs) == 1 else _legend(stage, top)
+    fields = _fields(stage, runs[0]) if len(runs) == 1 else [_clock(stage)]
+    size, indent = small + 3.5, 0.0
+    widths = [_width(stage, field, size) + 1.3 * size for field in fields]
+    if beside_title is not None and sum(widths) - 1.3 * size <= beside_title[0]:
+        lefts = cell.right + 1.3 * size - np.cumsum(widths[::-1])[::-1]
+        readout = together(
+            *(_shown(stage, field, left, beside_title[1], size) for field, left in zip(fields, lefts, strict=True))
+        )
+        top -= 4
+    elif len(runs) == 1:
+        readout, top = _rows(stage, fields, top)
+    else:
+        readout, indent = _shown(stage, fields[0], cell.left, top - small - 1, size), widths[0]
+    legend, top = _legend(stage, top, indent) if len(runs) > 1 else (together(), top)
     alert, top = _alert(stage, top)
-    return together(readout, alert), top
+    return together(readout, legend, alert), top
 
 
 def _clock(stage: Stage) -> _Field:
@@ -64,11 +78,9 @@ def _series(stage: Stage, run: Run, name: str, values: Array, *, cost: bool = Fa
     def text(position: Position) -> str:
         # A cost that was not measured at this snapshot is left blank, not carried over.
         index = position.index(run)
-        return f"{prefix} = {'–' if known is not None and index not in known else steady(values[index])}".removeprefix(
-            " = "
-        )
+        return f"{prefix} = {'–' if known is not None and index not in known else steady(values[index])}"
 
-    return _Field(text, [f"{prefix} = {steady(value)}".removeprefix(" = ") for value in samples], stage.theme.ink)
+    return _Field(text, [f"{prefix} = {steady(value)}" for value in samples], stage.theme.ink)
 
 
 def _accuracy(stage: Stage, run: Run) -> list[_Field]:
@@ -82,15 +94,19 @@ def _accuracy(stage: Stage, run: Run) -> list[_Field]:
     return [_Field(lambda position: text(accuracy(run, position.index(run))), [text(1)], stage.theme.ink)]
 
 
-def _readout(stage: Stage, run: Run, top: float) -> tuple[Drawing, float]:
-    say, fields, small = stage.say, [_clock(stage)], stage.theme.small
+def _fields(stage: Stage, run: Run) -> list[_Field]:
+    say, fields = stage.say, [_clock(stage)]
     if sum(values[0].size for values in run.params.values()) <= 3:
         columns = zip(scalar_names(run.params), flatten(run.params, len(run)).T, strict=True)
         fields += [_series(stage, run, say(name), values) for name, values in columns]
     fields.append(_series(stage, run, say("cost"), run.cost, cost=True))
     if run.test_cost is not None:
         fields.append(_series(stage, run, say("test cost"), run.test_cost, cost=True))
-    fields += _accuracy(stage, run)
+    return fields + _accuracy(stage, run)
+
+
+def _rows(stage: Stage, fields: list[_Field], top: float) -> tuple[Drawing, float]:
+    small = stage.theme.small
     size = small + (5 if stage.options.title else 9)
     needed = sum(_width(stage, field, size) for field in fields) + 1.3 * size * (len(fields) - 1)
     size = max(small + 1.5, int(size * min(1, stage.cell.width / needed)))
@@ -105,36 +121,35 @@ def _readout(stage: Stage, run: Run, top: float) -> tuple[Drawing, float]:
     return together(*drawings), top - size * 1.35
 
 
-def _legend(stage: Stage, top: float) -> tuple[Drawing, float]:
-    """The clock, then each run's colour, settings and cost, in as many columns as fit."""
-    runs, cell, size = stage.timeline.runs, stage.cell, stage.theme.small + 1
-    clock, costs = _clock(stage), [_series(stage, run, stage.say("cost"), run.cost, cost=True) for run in runs]
-    clock_width = _width(stage, clock, size + 3) + 34
-    numbers = max(_width(stage, cost, size) for cost in costs)
-    names = [
-        stage.typeface.clipped(stage.names[run], cell.width - clock_width - numbers - 2 * _SWATCH, size) for run in runs
+def _legend(stage: Stage, top: float, indent: float) -> tuple[Drawing, float]:
+    """Each run's colour, settings and cost, in the fewest rows that fit."""
+    runs, size, room = stage.timeline.runs, stage.theme.small + 0.5, stage.cell.width - indent
+    costs = [
+        replace(_series(stage, run, stage.say("cost"), run.cost, cost=True), color=stage.theme.muted) for run in runs
     ]
-    name_width = max(stage.typeface.width(name, size) for name in names)
-    entry = _SWATCH + name_width + 14 + numbers
-    fitting = max(1, int((cell.width - clock_width + 26) // (entry + 26)))
-    rows = -(-len(runs) // fitting)
-    columns = -(-len(runs) // rows)
-    pitch = min((cell.width - clock_width + 26) / columns, entry + 60)
-    drawings = [_shown(stage, clock, cell.left, top - size, size + 3)]
+    cost_widths = [_width(stage, cost, size) for cost in costs]
+    names = [stage.typeface.clipped(stage.names[run], room - max(cost_widths) - 2 * _SWATCH, size) for run in runs]
+    name_widths = [_SWATCH + stage.typeface.width(name, size) + 12 for name in names]
+    for rows in range(1, len(runs) + 1):
+        columns = -(-len(runs) // rows)
+        widths = [(max(name_widths[column::columns]), max(cost_widths[column::columns])) for column in range(columns)]
+        spare = room - np.sum(widths)
+        if spare >= 16 * (columns - 1):
+            break
+    lefts = (
+        stage.cell.left
+        + indent
+        + np.append(0, np.cumsum(np.sum(widths, axis=1) + min(50, spare / max(columns - 1, 1))))
+    )
+    drawings = []
     for place, (run, name, cost) in enumerate(zip(runs, names, costs, strict=True)):
-        left, baseline = cell.left + clock_width + place % columns * pitch, top - size * (1 + 1.35 * (place // columns))
-        add_line(
-            stage.overlay,
-            [left + 3, left + _SWATCH - 12],
-            [baseline + 0.33 * size] * 2,
-            **stage.stroke(run, 1.3) | {"zorder": 1},
-        )
+        row, column = divmod(place, columns)
+        left, baseline = lefts[column], top - size * (1 + 1.35 * row)
+        swatch = stage.stroke(run, 1.1) | {"zorder": 1}
+        add_line(stage.overlay, [left + 3, left + _SWATCH - 10], [baseline + 0.33 * size] * 2, **swatch)
         stage.label(left + _SWATCH, baseline, name, size)
-        indent = _SWATCH + 14 + (name_width if rows > 1 else stage.typeface.width(name, size))
-        drawings.append(
-            _shown(stage, _Field(cost.text, cost.samples, stage.theme.muted), left + indent, baseline, size)
-        )
-    return together(*drawings), top - size * (1.35 * rows + 0.15)
+        drawings.append(_shown(stage, cost, left + widths[column][0], baseline, size))
+    return together(*drawings), top - size * (1.35 * rows + 0.25)
 
 
 def _alert(stage: Stage, top: float) -> tuple[Drawing, float]:

@@ -1,0 +1,86 @@
+"""A course of short captioned clips. Each lesson is one file, written with the public API alone."""
+
+import logging
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from importlib import import_module
+from typing import TYPE_CHECKING, Any, Literal
+
+import gdviz
+from gdviz.errors import GdvizError, choose
+
+if TYPE_CHECKING:
+    from gdviz.lessons.points import Points
+
+
+@dataclass(frozen=True)
+class Lesson:
+    summary: str
+    takes: Literal["numbers", "classes", "nothing"] = "numbers"
+    """What y must be in the user's own data."""
+
+
+LESSONS = {
+    "cost": Lesson("Move W and then b by hand, and watch the residuals and their total"),
+    "descent": Lesson("A line is a point on the cost surface"),
+    "one-step": Lesson("The tangent, the gradient and the update's arithmetic"),
+    "learning-rate": Lesson("Slow, good, oscillating and diverging"),
+    "feature-scaling": Lesson("The raw ravine beside the standardized bowl"),
+    "batch-size": Lesson("Full batch, mini-batch and per sample, against examples seen"),
+    "momentum": Lesson("Velocity carries the path along the valley, and past the minimum"),
+    "optimizers": Lesson("Five optimizers race in 2D and 3D"),
+    "local-minima": Lesson("The start decides the basin, and a saddle can stall", "nothing"),
+    "outliers": Lesson("Squared, absolute and Huber loss with one bad point"),
+    "polynomial": Lesson("A parabola recovers a thrown ball's acceleration"),
+    "model-choice": Lesson("A straight line against an exponential"),
+    "overfitting": Lesson("The test cost turns up while the training cost falls"),
+    "logistic": Lesson("A classifier learns its boundary", "classes"),
+    "network": Lesson("A small network learns two spirals, beside its landscape", "classes"),
+}
+
+
+def lesson(name: str, *, data: Any = None, x: Any = None, y: Any = None, **options: Any) -> "gdviz.Scene":
+    """A lesson's scene, on built-in data, a table file, or an (x, y) pair. Options are those of `animate`."""
+    from gdviz.lessons.points import read_points
+
+    takes = choose("lesson", name, LESSONS).takes
+    if data is not None and takes == "nothing":
+        raise GdvizError(f"{name} needs a cost with several minima, and a line's has one. Leave the data out.")
+    return _scene(name, None if data is None else read_points(data, x, y, classes=takes == "classes"), options)
+
+
+def lessons_for(data: Any = None, x: Any = None, y: Any = None, **options: Any) -> list["gdviz.Scene"]:
+    """Every lesson: on the user's data where it can take that data, and otherwise on its own."""
+    from gdviz.lessons.points import read_points
+
+    points = None if data is None else read_points(data, x, y, classes=False)
+    scenes = []
+    for name, entry in LESSONS.items():
+        try:
+            scenes.append(_scene(name, points if entry.takes == "numbers" else None, options))
+        except GdvizError as error:
+            logging.getLogger("gdviz").warning(f"The {name} lesson uses its own data: {error}")
+            scenes.append(_scene(name, None, options))
+    return scenes
+
+
+def _scene(name: str, points: "Points | None", options: dict[str, Any]) -> "gdviz.Scene":
+    with _without_training_reports():
+        script = import_module(f"{__name__}.{name.strip().lower().replace('-', '_')}").script(points)
+    runs = script.pop("runs")
+    return gdviz.animate(runs, **{"duration": 3.5 * len(script["captions"]), "fps": 20} | script | options)
+
+
+@contextmanager
+def _without_training_reports() -> Iterator[None]:
+    """A lesson's trial runs are not news, and its captions report the real ones."""
+
+    def important(record: logging.LogRecord) -> bool:
+        return record.levelno >= logging.WARNING
+
+    logging.getLogger("gdviz").addFilter(important)
+    try:
+        yield
+    finally:
+        logging.getLogger("gdviz").removeFilter(important)

@@ -1,0 +1,43 @@
+"""The lessons' built-in data. All of it is generated, from fixed seeds."""
+
+import numpy as np
+
+from gdviz.lessons.points import Points
+
+
+def study_hours(count: int = 40) -> Points:
+    random = np.random.default_rng(3)
+    hours = random.permutation(np.linspace(1, 10, count)) + random.uniform(-0.3, 0.3, count)
+    return Points(hours, 30 + 5.5 * hours + random.normal(0, 6, count), "hours of study", "exam score")
+
+
+def thrown_ball() -> Points:
+    time = np.linspace(0, 3, 30)
+    height = 2 + 15 * time - 9.81 * time**2 / 2 + np.random.default_rng(1).normal(0, 0.3, len(time))
+    return Points(time, height, "time (s)", "height (m)")
+
+
+def house_prices() -> Points:
+    random = np.random.default_rng(5)
+    size = np.linspace(40, 240, 36) + random.uniform(-3, 3, 36)
+    return Points(size, 70 * np.exp(size / 85) + random.normal(0, 32, 36), "size (m²)", "price (thousands)")
+
+
+def noisy_wave() -> Points:
+    random = np.random.default_rng(4)
+    x = np.linspace(0, 6, 60)
+    return Points(x, np.sin(x) + random.normal(0, 0.3, len(x)), "x", "y")
+
+
+def exam_results() -> Points:
+    random = np.random.default_rng(2)
+    hours = np.column_stack([random.uniform(0, 10, 90), random.uniform(4, 9, 90)])
+    passed = 1.3 * (hours[:, 0] - 5) + 1.8 * (hours[:, 1] - 6.5) + random.logistic(size=90) > 0
+    return Points(hours, np.where(passed, "passed", "failed"), ("hours of study", "hours of sleep"), "result")
+
+
+def two_spirals() -> Points:
+    turn = np.sqrt(np.linspace(0.02, 1, 100))
+    arm = turn[:, None] * np.column_stack([np.cos(3 * np.pi * turn), np.sin(3 * np.pi * turn)])
+    x = np.vstack([arm, -arm]) + np.random.default_rng(0).normal(0, 0.025, (200, 2))
+    return Points(x, np.repeat(["A", "B"], 100), ("x₁", "x₂"), "spiral")

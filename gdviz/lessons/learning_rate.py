@@ -1,0 +1,31 @@
+"""Four rates from one start: slow, good, oscillating and diverging."""
+
+from gdviz.lessons.datasets import study_hours
+from gdviz.lessons.points import Points, Script, number
+
+SHARES_OF_LIMIT = {"slow": 0.02, "good": 0.25, "oscillating": 0.94, "diverging": 1.03}
+
+
+def script(own: Points | None) -> Script:
+    data = own or study_hours()
+    facts = data.facts("standard")
+    limit = facts["stability_limit"]
+    # A first line through the data's centre leaves b′ at its best, so one parabola tells the whole story.
+    slope = facts["optimum"]["W"][0] - 1.5 * data.y.std() / data.x.std()
+    start = slope, data.y.mean() - slope * data.x.mean()
+    rates = {name: float(f"{share * limit:.3g}") for name, share in SHARES_OF_LIMIT.items()}
+    runs = [data.fit(lr=rate, init=start, epochs=16, name=f"{name} ({rate})") for name, rate in rates.items()]
+    costs = {"slow": number(runs[0].cost[-1]), "good": number(runs[1].cost[-1])}
+    return {
+        "runs": runs,
+        "title": "The learning rate",
+        "panels": "slice",
+        "apart": True,
+        "colors": "#0072b2,#009e73,#b8519a,#d55e00",
+        "captions": [
+            (0, "The same cost and the same start, at four rates"),
+            (2, "A large rate jumps over the minimum, from wall to wall"),
+            (7, "Above the stability limit of {limit}, each jump lands higher", {"limit": number(limit)}),
+            (16, "After 16 steps the good rate is at {good}, and the slow one still at {slow}", costs),
+        ],
+    }

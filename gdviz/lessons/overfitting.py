@@ -1,0 +1,32 @@
+"""A network with far more parameters than points learns their noise."""
+
+import numpy as np
+
+from gdviz.lessons.datasets import noisy_wave
+from gdviz.lessons.points import Points, Script, number
+
+
+def script(own: Points | None) -> Script:
+    data = (own or noisy_wave()).at_most(80)
+    order = np.argsort(data.x)
+    chosen = order[np.linspace(0, len(order) - 1, min(14, len(order) // 2)).round().astype(int)]
+    train, test = data.rows(chosen), data.rows(np.setdiff1d(order, chosen))
+    run = train.fit(model="mlp:32,32", loss="squared", test=(test.x, test.y), lr=0.005, epochs=6000)
+    best = int(run.test_cost.argmin())
+    lowest = {"cost": number(run.test_cost[best], 2), "step": best}
+    last = {"train": number(run.cost[-1], 2), "test": number(run.test_cost[-1], 2)}
+    return {
+        "runs": run,
+        "title": "Overfitting",
+        "panels": "fit,cost",
+        "captions": [
+            (
+                0,
+                "A network of {size} parameters learns from {rows} points",
+                {"size": f"{run.size:,}", "rows": len(chosen)},
+            ),
+            (best, "On points it never sees, the cost is lowest at step {step}: {cost}", lowest),
+            (best, "From here on it bends to fit the noise"),
+            (6000, "The training cost ends at {train}, and the test cost at {test}", last),
+        ],
+    }
