@@ -138,6 +138,8 @@ def _recognise_one_step_late(run: Run, candidates: list[Any], rounding: tuple[Ar
 def _with_computed_cost(run: Run, model: str | None, spec: str) -> Run:
     loss = parse_loss(spec)
     model = model or ("logistic" if loss.kind == "logistic" else "linear")
+    if loss.kind == "logistic":
+        run = replace(run, data=run.points.as_classes())
     nothing = Evidence(run.thetas[:0], run.cost[:0])
     reading = explain.default_reading(run, explain.candidate_readings(run, model), nothing, stated=True)
     require(

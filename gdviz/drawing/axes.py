@@ -23,6 +23,8 @@ class Axis:
     ticks: Callable[[int], tuple[Array, list[str]]] | None = None
     """From how many there is room for, the ticks and their labels. By default, evenly spaced round numbers."""
     scale: tuple[Callable[[Array], Array], Callable[[Array], Array]] | None = None
+    brief: str = ""
+    """The label for an axis too short for the full one."""
 
     def marks(self, count: int) -> tuple[Array, list[str]]:
         return self.ticks(count) if self.ticks else round_ticks(self.low, self.high, count)
@@ -87,7 +89,8 @@ def frame_axes(ax: Axes, stage: Stage, x: Axis, y: Axis, box: Box | None = None,
         ax.set_yscale("function", functions=y.scale)
     ax.set(xlim=(x.low, x.high), ylim=(y.low, y.high), autoscale_on=False)
     x_ticks, y_ticks = _x_marks(stage, x, box), y.marks(_tick_count(box.height, 62))
-    for axis, label, length in ((ax.xaxis, x.label, box.width), (ax.yaxis, y.label, box.height + 1.5 * small)):
+    for axis, names, length in ((ax.xaxis, x, box.width), (ax.yaxis, y, box.height + 2.5 * small)):
+        label = names.brief if names.brief and typeface.width(names.label, small + 1) > length else names.label
         axis.set_label_text(typeface.clipped(label, length, small + 1))
     ax.xaxis.set_label_coords(0.5, -(1.3 * small + _GAP) / box.height)
     widest = max((typeface.width(text, small) for text in y_ticks[1]), default=0)

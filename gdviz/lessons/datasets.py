@@ -24,9 +24,9 @@ def house_prices() -> Points:
 
 
 def noisy_wave() -> Points:
-    random = np.random.default_rng(4)
-    x = np.linspace(0, 6, 60)
-    return Points(x, np.sin(x) + random.normal(0, 0.3, len(x)), "x", "y")
+    random = np.random.default_rng(5)
+    x = np.linspace(0, 4, 40)
+    return Points(x, np.sin(x) + random.normal(0, 0.22, len(x)), "x", "y")
 
 
 def exam_results() -> Points:

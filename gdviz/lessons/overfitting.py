@@ -7,11 +7,15 @@ from gdviz.lessons.points import Points, Script, number
 
 
 def script(own: Points | None) -> Script:
-    data = (own or noisy_wave()).at_most(80)
+    data = (own or noisy_wave()).at_most(50)
     order = np.argsort(data.x)
     chosen = order[np.linspace(0, len(order) - 1, min(14, len(order) // 2)).round().astype(int)]
     train, test = data.rows(chosen), data.rows(np.setdiff1d(order, chosen))
-    run = train.fit(model="mlp:32,32", loss="squared", test=(test.x, test.y), lr=0.005, epochs=6000)
+    options = {"model": "mlp:32,32", "loss": "squared", "test": (test.x, test.y), "lr": 0.005}
+    trial = train.fit(epochs=6000, **options)
+    # End once the training points are all but memorized.
+    memorized = trial.cost <= max(0.002, 1.01 * trial.cost.min())
+    run = train.fit(epochs=max(50, int(trial.steps[memorized.argmax()])), **options)
     best = int(run.test_cost.argmin())
     lowest = {"cost": number(run.test_cost[best], 2), "step": best}
     last = {"train": number(run.cost[-1], 2), "test": number(run.test_cost[-1], 2)}
@@ -27,6 +31,6 @@ def script(own: Points | None) -> Script:
             ),
             (best, "On points it never sees, the cost is lowest at step {step}: {cost}", lowest),
             (best, "From here on it bends to fit the noise"),
-            (6000, "The training cost ends at {train}, and the test cost at {test}", last),
+            (run.steps[-1], "The training cost ends at {train}, and the test cost at {test}", last),
         ],
     }

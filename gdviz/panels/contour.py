@@ -33,7 +33,7 @@ class Contour(Panel):
 
     def draw(self, ax: Axes, runs: Sequence[Run], stage: Stage) -> Drawing:
         terrain = marks.shared_terrain(runs, stage)
-        window, box, equal = _framed(ax, stage, terrain, marks.axis_names(terrain, runs[0], stage))
+        window, box, equal = _framed(ax, stage, terrain, runs[0])
         title = "A slice of the cost" if terrain.plane else "Cost surface"
         if arrows.wanted(stage) and not equal:
             title += ", unequal axes"
@@ -51,8 +51,9 @@ class Contour(Panel):
         return together(*drawings, arrows.draw(ax, runs, stage, terrain, window, box, equal))
 
 
-def _framed(ax: Axes, stage: Stage, terrain: Terrain, names: list[str]) -> tuple[Array, Box, bool]:
+def _framed(ax: Axes, stage: Stage, terrain: Terrain, run: Run) -> tuple[Array, Box, bool]:
     """Equal axes where they cost little, since only there is a bowl round and a gradient square to its contour."""
+    names, brief = (marks.axis_names(terrain, run, stage, brief=brief) for brief in (False, True))
     window, equal = terrain.window, False
     box = plot_box(stage, Axis(*window[:, 1], names[1]))
     for _ in range(3):
@@ -63,7 +64,8 @@ def _framed(ax: Axes, stage: Stage, terrain: Terrain, names: list[str]) -> tuple
         if needed.left <= box.left:
             break
         box = needed
-    frame_axes(ax, stage, Axis(*window[:, 0], names[0]), Axis(*window[:, 1], names[1]), box, grid=False)
+    x, y = (Axis(*window[:, side], names[side], brief=brief[side]) for side in (0, 1))
+    frame_axes(ax, stage, x, y, box, grid=False)
     return window, box, equal
 
 

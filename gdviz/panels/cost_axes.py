@@ -74,7 +74,7 @@ def cost_axis(runs: Sequence[Run], stage: Stage) -> Axis:
         values = np.unique([round_near(pair.mean(), np.ptp(pair) / 2) for pair in ranges])
         return values, distinct(values)
 
-    template = "{axis} (log scale)" if knee == low else "{axis} (tail enlarged)"
+    template = "{axis} (log scale)" if knee == low else "{axis} (stretched)"
     return Axis(ends[0], ends[1], stage.say(template, axis=label), ticks, (stretch, unstretch))
 
 
@@ -88,6 +88,10 @@ def _knee(sound: Sequence[Run], low: float, high: float) -> float | None:
     def share(knee: float) -> float:
         return float(np.log1p(tail / knee) / np.log1p(span / knee))
 
+    # A training cost that falls through many decades would flatten the turn in the test cost.
+    tested = [np.nanmin(run.test_cost, initial=high) for run in sound if run.test_cost is not None]
+    if tested and 0 <= 20 * low < min(tested):
+        return None if min(tested) > 0.08 * high else min(tested)
     if low > span * 1e-14 and (share(low) > 0.08 or not sound or low < span * 1e-4):
         return low
     knees = span * 10.0 ** np.arange(0, -7.5, -0.5)

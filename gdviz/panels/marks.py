@@ -120,4 +120,6 @@ def axis_names(terrain: Terrain, run: Run, stage: Stage, *, brief: bool = False)
 
 
 def _percent(share: float) -> str:
+    if not 0.001 <= share <= 0.999:
+        return "<0.1%" if share < 0.5 else ">99.9%"
     return f"{share:.0%}" if 0.02 < share < 0.98 else f"{share:.1%}"

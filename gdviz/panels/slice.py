@@ -91,7 +91,7 @@ def _range(runs: Sequence[Run], column: int) -> Array:
     box = bounds(*(path[:, [column]] for path in paths))
     bottom = (paths[0][-1] if objective is None or objective.optimum is None else objective.optimum)[column]
     # Part of the far wall too, so that it reads as a valley.
-    return padded(bounds(box, bottom + 0.6 * (bottom - box)), 0.15)[:, 0]
+    return padded(bounds(box, bottom + 0.6 * (bottom - box)), 0.08)[:, 0]
 
 
 def _heights(runs: Sequence[Run], cost: Cost, column: int, axis: Array) -> Array:
@@ -99,7 +99,7 @@ def _heights(runs: Sequence[Run], cost: Cost, column: int, axis: Array) -> Array
     curves = np.array([_along(cost, theta, column, axis) for theta in thetas])
     seen = np.concatenate([cost(thetas), np.fmin.reduce(curves, axis=1), curves[0] if runs[0].size == 1 else []])
     (bottom,), (top,) = bounds(seen[np.abs(seen) < 1e100, None])
-    return np.array([bottom - 0.14 * (top - bottom), top + (0.05 if runs[0].size == 1 else 0.4) * (top - bottom)])
+    return np.array([bottom - 0.14 * (top - bottom), top + (0.08 if _on_one_curve(runs[0], column) else 0.4) * (top - bottom)])
 
 
 def _on_one_curve(run: Run, column: int) -> bool:
@@ -115,6 +115,7 @@ def _ball(ax: Axes, stage: Stage, run: Run, view: _View, box: Box) -> Drawing:
     ground = {"color": stage.theme.points, "linewidth": stage.theme.line}
     if _on_one_curve(run, view.column):
         add_line(ax, *view.curve(run.thetas[0]), **ground)
+        add_line(ax, *points[:1].T, zorder=4, **marks.start_style(stage))
         return together(
             marks.path(ax, stage, run, points[: marks.last_shown(run, shares) + 1]),
             marks.exit_mark(ax, stage, run, shares),

@@ -6,7 +6,7 @@ from collections.abc import Callable, Sequence
 import numpy as np
 from matplotlib.axes import Axes
 
-from gdviz.arrays import Array
+from gdviz.arrays import Array, early_indices
 from gdviz.drawing.stage import Drawing, Stage
 from gdviz.drawing.text import BRACKET_SPACE
 from gdviz.landscape.divergence import course_of
@@ -33,25 +33,23 @@ class Update(Panel):
 
     def band(self, runs: Sequence[Run], stage: Stage) -> float:
         working = _working(runs[0])
-        rows = len(working.rule.lines) * (1 if _side_by_side(runs[0], stage) else len(_columns(runs[0], stage)))
+        rows = len(working.rule.lines)
         return len(_rule_lines(working, stage)) * stage.theme.small * 1.4 + rows * _size(working, stage) * 1.35 + 4
 
     def draw(self, ax: Axes, runs: Sequence[Run], stage: Stage) -> Drawing:
         ax.set_visible(False)
         run, cell, small = runs[0], stage.cell, stage.theme.small
-        working, columns, beside = _working(run), _columns(run, stage), _side_by_side(run, stage)
+        working, columns = _working(run), _columns(run, stage)
         top = cell.bottom + (cell.height + self.band(runs, stage)) / 2
         for line in _rule_lines(working, stage):
             top -= small * 1.4
             stage.label(cell.left + cell.width / 2, top + 0.4 * small, line, ha="center", color=stage.theme.muted)
         writers = [[_writer(run, working, line, column) for line in working.rule.lines] for column in columns]
-        room = cell.width / len(columns) - 20 if beside else cell.width
-        widest = max((writer(0) for lines in writers for writer in lines), key=len)
-        size, shown = stage.typeface.largest(widest, room, _size(working, stage), small), []
+        room, widest = cell.width / len(columns), [_widest(run, stage, lines) for lines in writers]
+        size, shown = min(stage.typeface.largest(text, room - 15, _size(working, stage), small) for text in widest), []
         for place, lines in enumerate(writers):
-            centre = cell.left + cell.width * ((place + 0.5) / len(writers) if beside else 0.5)
-            left = max(cell.left, centre - max(stage.typeface.width(writer(0), size) for writer in lines) / 2)
-            for row, writer in enumerate(lines, start=1 if beside else 1 + place * len(lines)):
+            left = cell.left + room * place + max(0, room - stage.typeface.width(widest[place], size)) / 2
+            for row, writer in enumerate(lines, start=1):
                 baseline = top - row * _size(working, stage) * 1.35 + 0.3 * size
                 shown.append((stage.label(left, baseline, "", size, color=stage.color(run)), writer))
 
@@ -74,17 +72,17 @@ def _size(working: Working, stage: Stage) -> float:
 
 
 def _columns(run: Run, stage: Stage) -> list[int]:
+    """The first and the last parameter side by side, where there is room, or else one."""
     if stage.options.parameter is not None:
         return [parameter_index(stage.options.parameter, scalar_names(run.moved))]
-    return sorted({0, run.size - 1})
+    both, working = sorted({0, run.size - 1}), _working(run)
+    widest = _widest(run, stage, [_writer(run, working, line, column) for line in working.rule.lines for column in both])
+    return both if 2 * stage.typeface.width(widest, stage.theme.small) + 30 < stage.cell.width else [0]
 
 
-def _side_by_side(run: Run, stage: Stage) -> bool:
-    working = _working(run)
-    widest = max(
-        stage.typeface.width(_writer(run, working, line, 0)(0), stage.theme.small + 1) for line in working.rule.lines
-    )
-    return 2 * (widest + 30) < stage.cell.width
+def _widest(run: Run, stage: Stage, writers: list[Callable[[int], str]]) -> str:
+    updates = early_indices(min(len(run) - 1, course_of(run).followed), 10)
+    return max((writer(index) for writer in writers for index in updates), key=lambda text: stage.typeface.width(text, stage.theme.small))
 
 
 def _rule_lines(working: Working, stage: Stage) -> list[str]:
@@ -114,22 +112,22 @@ def _writer(run: Run, working: Working, line: str, column: int) -> Callable[[int
         sizes = np.append(
             values[:watched], np.atleast_2d(twin)[:watched, column] if np.shape(twin)[1:] == (run.size,) else []
         )
-        fields[key] = _field(values, sizes, bracketed)
+        fields[key] = _field(values, sizes, bracketed, fades=not key.startswith("theta"))
     return lambda index: _FIELD.sub(lambda field: fields[field[1]](index), line)
 
 
-def _field(values: Array, sizes: Array, bracketed: bool) -> Callable[[int], str]:
+def _field(values: Array, sizes: Array, bracketed: bool, *, fades: bool) -> Callable[[int], str]:
     if (values == values[0]).all():
         constant = short(values[0], 6)
         return lambda _: f"({constant})" if bracketed and values[0] < 0 else constant
-    steady = Steady.of(sizes[np.argsort(np.abs(sizes))], 4, follow_to_zero=bool((sizes >= 0).all() and sizes[0] == 0))
+    steady = Steady.of(sizes[np.argsort(np.abs(sizes))], 4, follow_to_zero=fades)
 
     def text(index: int) -> str:
         number = steady(values[index])
         if not (bracketed and steady.signed):
             return number
         if MINUS not in number[: steady.whole + 1]:
-            return BRACKET_SPACE + number + BRACKET_SPACE
+            return number.replace(SIGN_SPACE, SIGN_SPACE + 2 * BRACKET_SPACE)
         digits = number.lstrip(DIGIT_SPACE + SIGN_SPACE)
         return f"{number[: len(number) - len(digits)]}({digits})"
 

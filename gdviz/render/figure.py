@@ -84,7 +84,7 @@ def _compose(plan: Plan, figure: Figure) -> Drawing:
     room = max(top - bottom - GAP_DOWN - 4, 200)
     strips = sum(band + GAP_DOWN for band in bands if band is not None) if weights else room
     body = Box(frame.left, bottom + 4 + strips, frame.width, max(room - strips, 150))
-    plots = iter(arrange(body, weights, curve_last=isinstance(plan.cells[-1][0], Cost)))
+    plots = iter(arrange(body, weights, star=_star(plan.cells)))
     level, drawings = bottom + 4 + strips, [header, footer]
     for (panel, group), band in zip(plan.cells, bands, strict=True):
         if band is None:
@@ -97,6 +97,13 @@ def _compose(plan: Plan, figure: Figure) -> Drawing:
         own = replace(stage, cell=cell, subject=_subject(group, names) if split else "")
         drawings.append(panel.draw(figure.add_axes((0, 0, 1, 1), label=type(panel).__name__.lower()), group, own))
     return together(*drawings)
+
+
+def _star(cells: Sequence[Cell]) -> int | None:
+    """A true cost surface is the main picture. A slice of one takes second place to the model."""
+    if not isinstance(cells[-1][0], Cost):
+        return None
+    return 0 if cells[0][1][0].size > 2 else 1
 
 
 def _subject(group: Sequence[Run], names: dict[Run, str]) -> str:

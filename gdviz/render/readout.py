@@ -96,7 +96,7 @@ def _accuracy(stage: Stage, run: Run) -> list[_Field]:
 
 def _fields(stage: Stage, run: Run) -> list[_Field]:
     say, fields = stage.say, [_clock(stage)]
-    if sum(values[0].size for values in run.params.values()) <= 3:
+    if sum(values[0].size for values in run.params.values()) <= (3 if run.data and run.data.classes else 4):
         columns = zip(scalar_names(run.params), flatten(run.params, len(run)).T, strict=True)
         fields += [_series(stage, run, say(name), values) for name, values in columns]
     fields.append(_series(stage, run, say("cost"), run.cost, cost=True))

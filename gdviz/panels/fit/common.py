@@ -53,6 +53,7 @@ def point_style(stage: Stage, data: Data, *, test: bool = False, label: int | No
     size = float(np.interp(np.log10(count), [0.6, 1.3, 2.3, 3.5], [15, 12, 8.5, 4])) * theme.line / 4
     color = theme.classes[label % len(theme.classes)] if label is not None else theme.test if test else theme.points
     marker = _MARKERS[label % len(_MARKERS)] if label is not None else "D" if test else "o"
+    size *= 1.25 if marker in "^v" else 1
     style = {"linestyle": "none", "marker": marker, "color": color, "zorder": 3}
     if test:
         return style | {"markersize": size * 0.8, "markerfacecolor": theme.background, "markeredgewidth": size / 5}

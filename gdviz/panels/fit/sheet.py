@@ -69,4 +69,5 @@ def _upright_axis(ax: Axes, stage: Stage, camera: Camera, ends: Array, name: str
             right = max(x - 6, stage.cell.left + stage.typeface.width(text, small))
             stage.label(right, base + share * camera.height - 0.36 * small, text, ha="right", color=theme.muted)
     name = stage.typeface.clipped(name, stage.cell.width / 2, small + 1)
-    stage.label(stage.cell.left, base + camera.height + 0.8 * small, name, small + 1, under=ax)
+    left = max(stage.cell.left, x - 8 - stage.typeface.width(name, small + 1))
+    stage.label(left, base + camera.height + 0.8 * small, name, small + 1, under=ax)
