@@ -45,13 +45,15 @@ def settings_of(run: Run, say: Words) -> dict[str, str]:
         phrases["optimizer"] = say(NAMES.get(settings.optimizer, settings.optimizer))
         if settings.optimizer in ("momentum", "nesterov"):
             phrases["optimizer"] += f" {short(settings.config.get('momentum', 0))}"
+        elif settings.optimizer == "adamw" and "weight_decay" in settings.config:
+            phrases["optimizer"] += say(" (decay {decay})", decay=short(settings.config["weight_decay"]))
     if rate is not None:
         phrases["rate"] = say("rate {lr}", lr=short(rate, 4))
         if settings.schedule:
             phrases["rate"] += f" ({say(settings.schedule)})"
     if run.data is not None and (run.scaling or settings.seed is not None):
         template = "on {scaled} x and y" if run.scale.scales_y else "on {scaled} x"
-        phrases["scale"] = say(template, scaled=say(run.scale.name))
+        phrases["scale"] = say(template, scaled=say(run.scale.name)) if run.scaling else say("on x as given")
     if settings.batch_size and run.data is not None:
         size = settings.batch_size
         template = "full batch" if size >= len(run.data.y) else "per sample" if size == 1 else "batches of {size}"

@@ -2,6 +2,7 @@
 
 import logging
 import sys
+from contextlib import AbstractContextManager, nullcontext
 from typing import Any
 
 
@@ -27,11 +28,18 @@ def warn(text: str) -> None:
     _log.warning(text)
 
 
-def progress(total: int | None, what: str, unit: str) -> Any:
-    """A tqdm bar, to use in `with`. It shows on a terminal or in a notebook, once the work has taken a moment."""
+class _NoBar:
+    n = 0
+
+    def update(self, count: int = 1) -> None:
+        pass
+
+
+def progress(total: int | None, what: str, unit: str) -> AbstractContextManager[Any]:
+    """A progress bar on a terminal, or in a notebook once the work has taken a moment."""
+    terminal = sys.stderr is not None and sys.stderr.isatty()
+    if not ((terminal or "ipykernel" in sys.modules) and _log.isEnabledFor(logging.INFO)):
+        return nullcontext(_NoBar())
     from tqdm import tqdm
 
-    watched = sys.stderr.isatty() or "ipykernel" in sys.modules
-    shown = watched and _log.isEnabledFor(logging.INFO)
-    delay = 0 if sys.stderr.isatty() else 1.5
-    return tqdm(total=total, desc=what, unit=unit, leave=False, delay=delay, disable=not shown)
+    return tqdm(total=total, desc=what, unit=unit, leave=False, delay=0 if terminal else 1.5)

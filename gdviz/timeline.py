@@ -100,7 +100,7 @@ class Timeline:
             shares += 0.78 / len(self.runs) * np.diff(np.interp(ticks, clock[indices], progress))
         shares += 0.04 * _shares(np.diff(np.maximum(ticks, self.horizon))) + 1e-6 / len(shares)
         # One huge first step should be seen, not dwelt on.
-        longest = max(0.1, 1.3 / max(1, np.count_nonzero(ticks < self.horizon)))
+        longest = max(0.1, 1.3 / max(1, int(np.count_nonzero(ticks < self.horizon))))
         for _ in range(6):
             shares = np.minimum(_shares(shares), longest)
         return chosen, np.append(0, np.cumsum(_shares(shares)))

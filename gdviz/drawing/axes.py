@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 from matplotlib.axes import Axes
@@ -12,13 +13,13 @@ from gdviz.drawing.stage import Box, Stage, add_line
 from gdviz.drawing.text import Label
 from gdviz.numbers import distinct
 
+Ends = tuple[float, float] | Array
 _GAP = 8
 
 
 @dataclass(frozen=True)
 class Axis:
-    low: float
-    high: float
+    ends: Ends
     label: str
     ticks: Callable[[int], tuple[Array, list[str]]] | None = None
     """From how many there is room for, the ticks and their labels. By default, evenly spaced round numbers."""
@@ -26,8 +27,16 @@ class Axis:
     brief: str = ""
     """The label for an axis too short for the full one."""
 
+    @property
+    def low(self) -> float:
+        return float(self.ends[0])
+
+    @property
+    def high(self) -> float:
+        return float(self.ends[1])
+
     def marks(self, count: int) -> tuple[Array, list[str]]:
-        return self.ticks(count) if self.ticks else round_ticks(self.low, self.high, count)
+        return self.ticks(count) if self.ticks else round_ticks(self.ends, count)
 
     def share(self, values: Array) -> Array:
         """How far along the axis the values lie, from 0 to 1."""
@@ -35,10 +44,12 @@ class Axis:
         return (np.array(places) - low) / (high - low)
 
 
-def round_ticks(low: float, high: float, count: int, *, whole: bool = False) -> tuple[Array, list[str]]:
+def round_ticks(ends: Ends, count: int, *, whole: bool = False) -> tuple[Array, list[str]]:
+    low, high = ends
     # The locator treats a tiny range as empty, so it is asked in units of the range's own magnitude.
     unit = 1.0 if whole else 10.0 ** np.floor(np.log10(high - low))
-    ticks = MaxNLocator(count, steps=[1, 2, 5, 10], integer=whole).tick_values(low / unit, high / unit) * unit
+    locator = MaxNLocator(count, steps=[1, 2, 5, 10], integer=whole)
+    ticks = np.asarray(locator.tick_values(low / unit, high / unit)) * unit
     ticks = np.where(np.abs(ticks) < (high - low) * 1e-9, 0, ticks)[(ticks >= low) & (ticks <= high)]
     return ticks, distinct(ticks)
 
@@ -51,7 +62,7 @@ def below_heading(stage: Stage) -> Box:
     return stage.cell._replace(height=stage.cell.height - heading_size(stage) * 1.55)
 
 
-def heading(stage: Stage, text: str, left: float | None = None, *, widest: str | None = None, **style: object) -> Label:
+def heading(stage: Stage, text: str, left: float | None = None, *, widest: str | None = None, **style: Any) -> Label:
     """A panel's heading. Give `widest` for one that changes."""
     cell, typeface = stage.cell, stage.typeface
     if stage.subject and widest is None:
@@ -60,7 +71,7 @@ def heading(stage: Stage, text: str, left: float | None = None, *, widest: str |
     size = typeface.largest(widest or text, cell.width, heading_size(stage), stage.theme.small, bold=widest is None)
     text = typeface.clipped(text, cell.width, size, bold=widest is None) if widest is None else text
     left = max(cell.left, min(left, cell.right - typeface.width(widest or text, size, bold=widest is None)))
-    return stage.label(left, cell.top - heading_size(stage), text, size, bold=widest is None, **style)  # type: ignore[arg-type]
+    return stage.label(left, cell.top - heading_size(stage), text, size, bold=widest is None, **style)
 
 
 def plot_box(stage: Stage, y: Axis) -> Box:

@@ -79,7 +79,7 @@ def floor_frame(ax: Axes, stage: Stage, camera: Camera, window: Array, names: li
     outline = add_line(ax, color=theme.rule, linewidth=1.5, zorder=2)
     marks = []
     for axis, name in enumerate(names):
-        ticks, texts = round_ticks(*window[:, axis], 4)
+        ticks, texts = round_ticks(window[:, axis], 4)
         shares = (ticks - window[0, axis]) / np.ptp(window[:, axis])
         keep = (shares > 0.07) & (shares < 0.93)
         labels = [stage.label(0, 0, text, ha="center", color=theme.muted) for text in np.array(texts)[keep]]

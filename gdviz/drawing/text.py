@@ -20,6 +20,7 @@ BRACKET_SPACE = "\u2004"
 _AS_WIDE_AS = {DIGIT_SPACE: "0", SIGN_SPACE: MINUS, BRACKET_SPACE: "("}
 _SINGLE = rf"0-9.,+(){MINUS}{''.join(_AS_WIDE_AS)} "
 _PIECES = re.compile(f"[{_SINGLE}]|[^{_SINGLE}]+")
+_DIGITS = tuple("0123456789")
 _ASCENT, _DESCENT = 1.05, 0.32
 
 
@@ -80,28 +81,42 @@ def _glyphs(typeface: Typeface, piece: str, size: float, bold: bool) -> Array:
     """A piece's coverage, bottom row first, in the alpha byte of RGBA pixels. Its width is its advance."""
     if piece in _AS_WIDE_AS:
         return np.zeros_like(_glyphs(typeface, _AS_WIDE_AS[piece], size, bold))
-    em, font = size * typeface.dpi / 72, typeface.properties(size, bold)
-    height = math.ceil(em * _ASCENT) + math.ceil(em * _DESCENT)
-    renderer = RendererAgg(math.ceil(em * (1.5 * len(piece) + 3)), height, typeface.dpi)
-    renderer.draw_text(renderer.new_gc(), 0, math.ceil(em * _ASCENT), piece, font, 0)
-    coverage = np.asarray(renderer.buffer_rgba())[::-1, :, 3]
-    advance = _advance(typeface, "0" if piece.isdigit() and piece.isascii() else piece, size, bold)
+    if piece in _DIGITS:
+        return _digits(typeface, size, bold)[piece]
+    coverage, advance = _drawn(typeface, piece, size, bold), _advance(typeface, piece, size, bold)
     inked = np.flatnonzero(coverage.any(axis=0))
-    width = (
-        advance
-        if len(piece) == 1 and piece.isascii() and not piece.isalpha()
-        else max(advance, inked[-1] + 1 if len(inked) else 0)
-    )
-    return coverage[:, :width].astype("<u4") << 24
+    return coverage[:, : max(advance, inked[-1] + 1 if len(inked) and piece not in ".,()" else 0)].copy()
+
+
+@lru_cache(maxsize=64)
+def _digits(typeface: Typeface, size: float, bold: bool) -> dict[str, Array]:
+    """All at the width of the widest, so that numbers do not jitter even in a font whose digits differ."""
+    coverage = _drawn(typeface, "   ".join(_DIGITS), size, bold)
+    inked = np.flatnonzero(coverage.any(axis=0))
+    # The nine widest gaps in the ink lie between the digits.
+    gaps = np.sort(np.argsort(np.diff(inked))[-9:])
+    spans = list(zip(inked[np.append(0, gaps + 1)], inked[np.append(gaps, -1)] + 1, strict=False))
+    width = max(_advance(typeface, "0", size, bold), *(end - start for start, end in spans))
+    cells = {digit: np.zeros((len(coverage), width), "<u4") for digit in _DIGITS}
+    for cell, (start, end) in zip(cells.values(), spans, strict=False):
+        cell[:, (width - end + start) // 2 :][:, : end - start] = coverage[:, start:end]
+    return cells
+
+
+def _drawn(typeface: Typeface, text: str, size: float, bold: bool) -> Array:
+    em = size * typeface.dpi / 72
+    baseline = math.ceil(em * _ASCENT)
+    renderer = RendererAgg(math.ceil(em * (1.5 * len(text) + 3)), baseline + math.ceil(em * _DESCENT), typeface.dpi)
+    renderer.draw_text(renderer.new_gc(), 0, baseline, text, typeface.properties(size, bold), 0)
+    return np.asarray(renderer.buffer_rgba()).view("<u4")[::-1, :, 0] & np.uint32(0xFF000000)
 
 
 @lru_cache(maxsize=2048)
 def _advance(typeface: Typeface, piece: str, size: float, bold: bool) -> int:
     """How far the pen moves, which ink alone does not show: measured between two bars."""
     measure = RendererAgg(1, 1, typeface.dpi).get_text_width_height_descent
-    font = typeface.properties(size, bold)
     bars = 0 if piece == "" else _advance(typeface, "", size, bold)
-    return max(1, round(measure(f"|{piece}|", font, False)[0] - bars))
+    return max(1, round(measure(f"|{piece}|", typeface.properties(size, bold), False)[0] - bars))
 
 
 class Label(Text):

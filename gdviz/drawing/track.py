@@ -65,12 +65,12 @@ class Track(Line2D):
         if not (done and isinstance(renderer, RendererAgg) and self.get_visible()):
             super().draw(renderer)
             return
-        whole = self.get_xydata()
+        whole = np.asarray(self.get_xydata())
         left, bottom, right, top = np.round(self.axes.bbox.extents).astype(int)  # type: ignore[union-attr]
         layer = np.asarray(self._layer_up_to(done, renderer).buffer_rgba())[::-1]
         renderer.draw_image(renderer.new_gc(), left, bottom, layer[bottom:top, left:right])
-        self._draw_points(whole[self._ends[done - 1] :], renderer)  # type: ignore[index]
-        self.set_data(*np.transpose(whole))
+        self._draw_points(whole[self._ends[done - 1] :], renderer)
+        self.set_data(*whole.T)
 
     def _layer_up_to(self, done: int, like: RendererAgg) -> RendererAgg:
         """The first stretches, always drawn in the same order, so that the pixels do not depend on earlier frames."""

@@ -50,7 +50,8 @@ def write_gif(clip: Clip, path: Path, *, loop: bool = True, colors: int = 256) -
         with reporting_failure(path):
             file.write(screen + palette.table() + (_LOOP_FOREVER if loop else b""))
         timed = zip(_patches(clip, frames, palette), hundredths, strict=True)
-        encode_in_background(timed, lambda item: _frame_blocks(*item), file.write, path=path, threads=2)
+        # A second encoder would only take the interpreter lock away from the drawing.
+        encode_in_background(timed, lambda item: _frame_blocks(*item), file.write, path=path, threads=1)
         with reporting_failure(path):
             file.write(b";")
             # The palette may have gained colours that the samples missed.

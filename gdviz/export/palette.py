@@ -55,8 +55,9 @@ class Palette:
         indices = self._index_of.take(keys)
         unknown = np.flatnonzero(indices == TRANSPARENT)
         if len(unknown):
-            self._learn(*_histogram(keys[unknown]))
-            indices[unknown] = self._index_of.take(keys[unknown])
+            new = keys[unknown]
+            self._learn(*(_histogram(new) if len(new) > _ROWS_AT_ONCE else (new, np.ones(len(new), np.float32))))
+            indices[unknown] = self._index_of.take(new)
         return indices
 
     def _learn(self, colors: Colors, counts: Floats) -> None:
@@ -83,17 +84,16 @@ def _merge(histograms: list[tuple[Colors, Floats]]) -> tuple[Colors, Floats]:
 
 
 def _unpack(colors: Colors) -> Floats:
-    return np.stack([colors & 255, colors >> 8 & 255, colors >> 16 & 255], axis=1).astype(np.float32)
+    return colors.astype("<u4").view(np.uint8).reshape(-1, 4)[:, :3].astype(np.float32)
 
 
 def _nearest(points: Floats, entries: Floats) -> tuple[NDArray[np.intp], Floats]:
     """Each point's nearest entry, and the squared distance to it. Exact for whole numbers."""
-    lifted = np.column_stack([points, np.ones(len(points), np.float32)])
-    scores = np.vstack([-2 * entries.T, (entries**2).sum(axis=1)])
+    halves = np.einsum("ij,ij->i", entries, entries) / 2
     nearest = np.empty(len(points), np.intp)
     for start in range(0, len(points), _ROWS_AT_ONCE):
         part = slice(start, start + _ROWS_AT_ONCE)
-        nearest[part] = (lifted[part] @ scores).argmin(axis=1)
+        nearest[part] = (points[part] @ entries.T - halves).argmax(axis=1)
     gaps = points - entries[nearest]
     return nearest, np.einsum("ij,ij->i", gaps, gaps)
 

@@ -61,7 +61,7 @@ def _sound_rows(run: Run) -> Array:
     thetas = run.thetas
     if thetas.min(initial=0) > -HUGE and thetas.max(initial=0) < HUGE:
         return np.ones(len(run), dtype=bool)
-    return ((thetas > -HUGE) & (thetas < HUGE)).all(axis=1)
+    return np.asarray(((thetas > -HUGE) & (thetas < HUGE)).all(axis=1))
 
 
 def watched_thetas(run: Run) -> Array:

@@ -45,12 +45,12 @@ class Reading:
 
 def readings(size: int, data: Data, scaling: Scaling | None, model: Model | None) -> Iterator[Reading]:
     """The likeliest first: the data as given, the weights before the bias."""
-    columns = list(range(size))
-    orders = dict.fromkeys(map(tuple, [columns, np.roll(columns, -1), columns[::-1], [*columns[-2::-1], size - 1]]))
+    columns = tuple(range(size))
+    orders = dict.fromkeys([columns, (*columns[1:], 0), columns[::-1], (*columns[-2::-1], size - 1)])
     for candidate in [scaling] if scaling else _scalings(data):
         for shape, points in _models(size, data, model, candidate):
             fitted = candidate if points.features == data.features else Scaling.none(1)
-            for order in orders if isinstance(shape, Linear) else [tuple(columns)]:
+            for order in orders if isinstance(shape, Linear) else [columns]:
                 yield Reading(shape, points, fitted, order)
 
 

@@ -5,7 +5,7 @@ from gdviz.lessons.points import Points, Script, number
 
 
 def script(own: Points | None) -> Script:
-    run = (own or study_hours()).fit(epochs=50)
+    run = (own or study_hours()).standardized().fit(scale="none", epochs=50)
     first, last = number(run.cost[0]), number(run.cost[-1])
     return {
         "runs": run,

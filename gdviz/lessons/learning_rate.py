@@ -7,14 +7,15 @@ SHARES_OF_LIMIT = {"slow": 0.02, "good": 0.25, "oscillating": 0.94, "diverging":
 
 
 def script(own: Points | None) -> Script:
-    data = own or study_hours()
-    facts = data.facts("standard")
+    data = (own or study_hours()).standardized()
+    facts = data.facts("none")
     limit = facts["stability_limit"]
-    # A first line through the data's centre leaves b′ at its best, so one parabola tells the whole story.
-    slope = facts["optimum"]["W"][0] - 1.5 * data.y.std() / data.x.std()
-    start = slope, data.y.mean() - slope * data.x.mean()
+    # A first line through the data's centre leaves b at its best, so one parabola tells the whole story.
+    start = facts["optimum"]["W"][0] - 1.5 * data.y.std(), data.y.mean()
     rates = {name: float(f"{share * limit:.3g}") for name, share in SHARES_OF_LIMIT.items()}
-    runs = [data.fit(lr=rate, init=start, epochs=16, name=f"{name} ({rate})") for name, rate in rates.items()]
+    runs = [
+        data.fit(scale="none", lr=rate, init=start, epochs=16, name=f"{name} ({rate})") for name, rate in rates.items()
+    ]
     costs = {"slow": number(runs[0].cost[-1]), "good": number(runs[1].cost[-1])}
     return {
         "runs": runs,

@@ -5,9 +5,9 @@ from gdviz.lessons.points import Points, Script, number
 
 
 def script(own: Points | None) -> Script:
-    data = own or study_hours()
-    rate = round(0.2 * data.facts("standard")["stability_limit"], 3)
-    run = data.fit(lr=rate, epochs=4)
+    data = (own or study_hours()).standardized()
+    rate = round(0.2 * data.facts("none")["stability_limit"], 3)
+    run = data.fit(scale="none", lr=rate, epochs=4)
     slopes = run.updates.gradient[:, 0]
     first = {"rate": number(rate), "slope": number(slopes[0], 4), "step": number(-rate * slopes[0], 4)}
     costs = {"first": number(run.cost[0]), "last": number(run.cost[-1])}
@@ -17,8 +17,8 @@ def script(own: Points | None) -> Script:
         "panels": "slice,contour,update",
         "gradient": True,
         "captions": [
-            (0, "The tangent's slope is the gradient along W′: {slope}", first),
-            (0, "Step against it: −{rate} × ({slope}) = {step}. b′ does the same", first),
+            (0, "The tangent's slope is the gradient along W: {slope}", first),
+            (0, "Step against it: −{rate} × ({slope}) = {step}. b does the same", first),
             (1, "The slope has eased to {slope}, so the next step is shorter", {"slope": number(slopes[1], 4)}),
             (2, "Repeat: four steps take the cost from {first} to {last}", costs),
         ],

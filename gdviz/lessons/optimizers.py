@@ -8,7 +8,7 @@ STEPS = 400
 
 
 def script(own: Points | None) -> Script:
-    options = {"optimizer": list(NAMES), "epochs": STEPS}
+    options: Script = {"optimizer": list(NAMES), "epochs": STEPS}
     runs = own.fit(scale="minmax", **options) if own else gdviz.descend("beale", **options)
     least = gdviz.info(runs[0])["least_cost"] or 0.0
     finish = {

@@ -25,6 +25,11 @@ class Points:
         """The least-squares line, and the curvature of its cost under a scaling."""
         return gdviz.info(self.fit(scale=scale, epochs=1))
 
+    def standardized(self) -> "Points":
+        """With x itself standardized, W and b mean the same in every panel. Fit it with scale="none"."""
+        name = self.x_name if isinstance(self.x_name, str) else self.x_name[0]
+        return replace(self, x=(self.x - self.x.mean()) / self.x.std(), x_name=f"{name}, standardized")
+
     def rows(self, chosen: Any) -> "Points":
         return replace(self, x=self.x[chosen], y=self.y[chosen])
 
@@ -46,6 +51,8 @@ def read_points(data: Any, x: Any, y: Any, *, classes: bool) -> Points:
         raise gdviz.GdvizError(f"This lesson needs at least 4 rows, and at most {most} x column(s). Choose with --x.")
     if not classes and (points.y.dtype.kind != "f" or np.ptp(points.y) == 0):
         raise gdviz.GdvizError("This lesson needs a y of numbers that vary. Choose another with --y.")
+    if (np.ptp(points.x, axis=0) == 0).any():
+        raise gdviz.GdvizError("An x column is constant, so there is no slope to find. Choose another with --x.")
     return points if classes else replace(points, x=points.x[:, 0])
 
 

@@ -1,6 +1,7 @@
 """Arrows on the contour panel: the downhill gradient with its components, the velocity, and the gradient field."""
 
 from collections.abc import Sequence
+from typing import Any
 
 import numpy as np
 from matplotlib.axes import Axes
@@ -48,7 +49,8 @@ def draw(
     options, run, path, size = stage.options, runs[0], terrain.paths[0], window[1] - window[0]
     if not (wanted(stage) or options.velocity):
         return together()
-    cost, per_unit, style = terrain.within(window), box[2:] / size, {"transform": stage.overlay.transData}
+    cost, per_unit = terrain.within(window), box[2:] / size
+    style: dict[str, Any] = {"transform": stage.overlay.transData}
 
     def on_frame(points: Array) -> Array:
         return np.array(box[:2]) + (points - window[0]) * per_unit

@@ -55,16 +55,16 @@ def _framed(ax: Axes, stage: Stage, terrain: Terrain, run: Run) -> tuple[Array, 
     """Equal axes where they cost little, since only there is a bowl round and a gradient square to its contour."""
     names, brief = (marks.axis_names(terrain, run, stage, brief=brief) for brief in (False, True))
     window, equal = terrain.window, False
-    box = plot_box(stage, Axis(*window[:, 1], names[1]))
+    box = plot_box(stage, Axis(window[:, 1], names[1]))
     for _ in range(3):
         window, equal = equalized(terrain.window, (box.width, box.height), 4 if arrows.wanted(stage) else 2.1)
         if terrain.extent is not None and not inside(terrain.extent, window).all():
             window, equal = terrain.window, False
-        needed = plot_box(stage, Axis(*window[:, 1], names[1]))
+        needed = plot_box(stage, Axis(window[:, 1], names[1]))
         if needed.left <= box.left:
             break
         box = needed
-    x, y = (Axis(*window[:, side], names[side], brief=brief[side]) for side in (0, 1))
+    x, y = (Axis(window[:, side], names[side], brief=brief[side]) for side in (0, 1))
     frame_axes(ax, stage, x, y, box, grid=False)
     return window, box, equal
 

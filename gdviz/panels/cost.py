@@ -1,6 +1,7 @@
 """The cost curve as it grows, with the test curve where there is one."""
 
 from collections.abc import Sequence
+from typing import Any
 
 import numpy as np
 from matplotlib.axes import Axes
@@ -60,8 +61,8 @@ def _curves(ax: Axes, run: Run, stage: Stage, x: Axis, y: Axis) -> Drawing:
     curve, dot = Track(ax, points, **stage.stroke(run, 0.9)), stage.dot(ax, run, 3.3)
     tests = []
     if run.test_cost is not None:
-        alone = {"color": stage.theme.test} if len(stage.timeline.runs) == 1 else {}
-        style = stage.stroke(run, 0.8) | {"linestyle": _TEST_DASHES} | alone
+        alone: dict[str, Any] = {"color": stage.theme.test} if len(stage.timeline.runs) == 1 else {}
+        style: dict[str, Any] = stage.stroke(run, 0.8) | {"linestyle": _TEST_DASHES} | alone
         tests.append(Track(ax, np.column_stack([clock, run.test_cost])[:shown], **style))
 
     def update(position: Position) -> None:

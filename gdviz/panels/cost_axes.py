@@ -22,9 +22,11 @@ def clock_axis(stage: Stage) -> Axis:
     low, high = timeline.unstretch(np.array([-0.03, 1.04]) * end)
     label = stage.say(timeline.unit)
     if timeline.knee is None:
-        return Axis(low, high, label, lambda count: _counts(round_ticks(low, high, count, whole=True)[0]))
+        return Axis((low, high), label, lambda count: _counts(round_ticks((low, high), count, whole=True)[0]))
     scale = timeline.stretch, timeline.unstretch
-    return Axis(low, high, stage.say("{axis} (log scale)", axis=label), lambda count: _decades(timeline, count), scale)
+    return Axis(
+        (low, high), stage.say("{axis} (log scale)", axis=label), lambda count: _decades(timeline, count), scale
+    )
 
 
 def _decades(timeline: Timeline, count: int) -> tuple[Array, list[str]]:
@@ -52,7 +54,7 @@ def cost_axis(runs: Sequence[Run], stage: Stage) -> Axis:
     (low,), (high,) = bounds(*(values[np.abs(values) < HUGE, None] for values in series))
     label, knee = stage.say("cost"), _knee(sound, low, high)
     if knee is None:
-        return Axis(*padded(np.array([[low], [high]]), 0.05)[:, 0], label)
+        return Axis(padded(np.array([[low], [high]]), 0.05)[:, 0], label)
 
     def stretch(cost: Array) -> Array:
         if knee == low:
@@ -68,14 +70,14 @@ def cost_axis(runs: Sequence[Run], stage: Stage) -> Axis:
 
     def ticks(count: int) -> tuple[Array, list[str]]:
         if knee == low and high > 4 * low:
-            return _log_ticks(*ends, count)
+            return _log_ticks(ends, count)
         gap = top / (count - 0.4)
         ranges = [unstretch(np.array([max(-0.1, mark - 0.28), mark + 0.28]) * gap) for mark in np.arange(count) + 0.1]
         values = np.unique([round_near(pair.mean(), np.ptp(pair) / 2) for pair in ranges])
         return values, distinct(values)
 
     template = "{axis} (log scale)" if knee == low else "{axis} (stretched)"
-    return Axis(ends[0], ends[1], stage.say(template, axis=label), ticks, (stretch, unstretch))
+    return Axis(ends, stage.say(template, axis=label), ticks, (stretch, unstretch))
 
 
 def _knee(sound: Sequence[Run], low: float, high: float) -> float | None:
@@ -117,7 +119,8 @@ def _unfinished(run: Run) -> float:
     return float(np.nan_to_num(run.cost[len(run) * 2 // 3] - run.cost[-1]))
 
 
-def _log_ticks(low: float, high: float, count: int) -> tuple[Array, list[str]]:
+def _log_ticks(ends: Array, count: int) -> tuple[Array, list[str]]:
+    low, high = ends
     exponents = np.arange(np.floor(np.log10(low)), np.log10(high) + 1)
     choices = [np.outer(10.0**exponents, steps).ravel() for steps in ([1, 2, 5], [1, 3])]
     choices += [10.0 ** exponents[exponents % stride == 0] for stride in range(1, len(exponents) + 1)]

@@ -18,7 +18,7 @@ class Custom(Panel):
         self._panel = panel
 
     def draw(self, ax: Axes, runs: Sequence[Run], stage: Stage) -> Drawing:
-        place(ax, stage, plot_box(stage, Axis(-0.01, 0.01, "room for a label")))
+        place(ax, stage, plot_box(stage, Axis((-0.01, 0.01), "room for a label")))
         ax.locator_params(nbins=4)
         drawing = Drawing(*self._panel.draw(ax, runs, stage))
         ax.autoscale_view()

@@ -82,7 +82,7 @@ def exit_mark(ax: Axes, stage: Stage, run: Run, shares: Array) -> Drawing:
                 np.abs(point - shares[index - 1]).sum() / np.abs(shares[index] - shares[index - 1]).sum(), nan=1
             )
         )
-    inset = 11 * ax.figure.dpi / 72 / ax.bbox.size
+    inset = 11 * ax.figure.dpi / 72 / np.array(ax.bbox.size)
     style = _exit_style(stage, stage.color(run)) | {"transform": ax.transAxes, "zorder": MOVING + 8}
     cross = add_line(ax, *point.clip(inset, 1 - inset)[:, None], **style)
 

@@ -42,7 +42,7 @@ class Slice(Panel):
         low, high = _range(framed, column)
         axis = np.linspace(low, high, int(np.clip(300_000 // (objective.work if objective else 1), 25, 160)))
         view = _View(cost, column, axis, np.column_stack([[low, high], _heights(framed, cost, column, axis)]))
-        x, y = Axis(low, high, stage.say(names[column])), Axis(*view.window[:, 1], stage.say("cost"))
+        x, y = Axis((low, high), stage.say(names[column])), Axis(view.window[:, 1], stage.say("cost"))
         box = frame_axes(ax, stage, x, y)
         drawings = [_ball(ax, stage, run, view, box) for run in runs]
         if len(stage.timeline.runs) > 1:
@@ -99,7 +99,9 @@ def _heights(runs: Sequence[Run], cost: Cost, column: int, axis: Array) -> Array
     curves = np.array([_along(cost, theta, column, axis) for theta in thetas])
     seen = np.concatenate([cost(thetas), np.fmin.reduce(curves, axis=1), curves[0] if runs[0].size == 1 else []])
     (bottom,), (top,) = bounds(seen[np.abs(seen) < 1e100, None])
-    return np.array([bottom - 0.14 * (top - bottom), top + (0.08 if _on_one_curve(runs[0], column) else 0.4) * (top - bottom)])
+    return np.array(
+        [bottom - 0.14 * (top - bottom), top + (0.08 if _on_one_curve(runs[0], column) else 0.4) * (top - bottom)]
+    )
 
 
 def _on_one_curve(run: Run, column: int) -> bool:

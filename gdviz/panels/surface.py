@@ -135,8 +135,7 @@ def _scenery(
         view = camera.turned(position)
         cells, order = view.quads(grid)
         drawn = np.isfinite(cells).all(axis=(1, 2))
-        sheet.set_verts(cells[drawn])
-        sheet.set(facecolor=colors[order[drawn]], edgecolor=edges[order[drawn]])
+        sheet.set(verts=cells[drawn], facecolor=colors[order[drawn]], edgecolor=edges[order[drawn]])
         rings.set_data(*view.project(floor).T)
         for line, places in points:
             line.set_data(*view.project(places).T)

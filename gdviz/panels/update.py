@@ -76,13 +76,18 @@ def _columns(run: Run, stage: Stage) -> list[int]:
     if stage.options.parameter is not None:
         return [parameter_index(stage.options.parameter, scalar_names(run.moved))]
     both, working = sorted({0, run.size - 1}), _working(run)
-    widest = _widest(run, stage, [_writer(run, working, line, column) for line in working.rule.lines for column in both])
+    widest = _widest(
+        run, stage, [_writer(run, working, line, column) for line in working.rule.lines for column in both]
+    )
     return both if 2 * stage.typeface.width(widest, stage.theme.small) + 30 < stage.cell.width else [0]
 
 
 def _widest(run: Run, stage: Stage, writers: list[Callable[[int], str]]) -> str:
     updates = early_indices(min(len(run) - 1, course_of(run).followed), 10)
-    return max((writer(index) for writer in writers for index in updates), key=lambda text: stage.typeface.width(text, stage.theme.small))
+    return max(
+        (writer(index) for writer in writers for index in updates),
+        key=lambda text: stage.typeface.width(text, stage.theme.small),
+    )
 
 
 def _rule_lines(working: Working, stage: Stage) -> list[str]:
@@ -124,11 +129,9 @@ def _field(values: Array, sizes: Array, bracketed: bool, *, fades: bool) -> Call
 
     def text(index: int) -> str:
         number = steady(values[index])
-        if not (bracketed and steady.signed):
-            return number
-        if MINUS not in number[: steady.whole + 1]:
-            return number.replace(SIGN_SPACE, SIGN_SPACE + 2 * BRACKET_SPACE)
         digits = number.lstrip(DIGIT_SPACE + SIGN_SPACE)
-        return f"{number[: len(number) - len(digits)]}({digits})"
+        if bracketed and (digits.startswith(MINUS) or "e" in digits):
+            return f"{number[: len(number) - len(digits)]}({digits})"
+        return 2 * BRACKET_SPACE * (bracketed and steady.signed) + number
 
     return text

@@ -41,9 +41,9 @@ class Weights(Panel):
             [Steady.of(column[: course_of(runs[0]).watched], 3) for column in weights[runs[0]].T] if numbered else []
         )
         room = max((stage.typeface.width(steady(-1e-30), theme.small) + 26 for steady in formats), default=0)
-        y = Axis(-0.6, count - 0.4, "", lambda _: (rows[named], labels))
+        y = Axis((-0.6, count - 0.4), "", lambda _: (rows[named], labels))
         narrower = replace(stage, cell=stage.cell._replace(width=stage.cell.width - room))
-        box = frame_axes(ax, narrower, Axis(low, high, stage.say("weight")), y)
+        box = frame_axes(ax, narrower, Axis((low, high), stage.say("weight")), y)
         heading(stage, stage.say("Weights"), box.left)
         add_line(ax, [0, 0], [-1, count], color=theme.rule, linewidth=1.5)
         thickness = min(0.62, 44 * count / box.height) / len(runs)

@@ -33,6 +33,7 @@ class KerasRecorder(keras.callbacks.Callback):
         self._given, self._test, self._every, self._options = (x, y), test, every, options
         self._recorder: Recorder | None = None
         self._step = self._recorded = self._first_iteration = self._calls = 0
+        self._recorded_model: Any = None
         self._logged: dict[int, float] = {}
 
     @property
@@ -52,7 +53,7 @@ class KerasRecorder(keras.callbacks.Callback):
         model = self._recorded_model = self.model
         train, test = self._training_and_test_sets()
         if not model.built:
-            model(to_numbers(train[0], "x")[:1])
+            model(_rows(train[0])[:1])
         options: dict[str, Any] = {"unit": self._unit, "optimizer": model.optimizer}
         if _drawable(*train[:2]):
             options |= {"data": train[:2], "test": test and test[:2], "predict": _predictor(model)}
@@ -98,7 +99,7 @@ class KerasRecorder(keras.callbacks.Callback):
             labels = labels.argmax(axis=1) if labels.shape[1] > 1 else labels[:, 0].round().astype(int)
             weights = np.array([arguments["class_weight"].get(label, 1.0) for label in labels.tolist()])
         test = self._test or (validation if isinstance(validation, tuple | list) else None)
-        return (x, y, weights), test and tuple(test)
+        return (x, y, weights), tuple(test) if test else None
 
 
 def _arguments_of_fit(model: Any) -> dict[str, Any]:
@@ -133,15 +134,13 @@ def _predictor(model: Any) -> Any:
 def _cost(model: Any, x: Any, y: Any, weights: Any = None) -> Any:
     try:
         columns = [
-            to_numbers(x, "x"),
+            _rows(x),
             to_numbers(y, "y"),
             *([] if weights is None else [to_numbers(weights, "weights")]),
         ]
     except GdvizError as error:
         raise GdvizError(f"KerasRecorder takes x and y as arrays. {error}") from error
     require(len(columns[0]) == len(columns[1]), f"x has {len(columns[0])} rows and y has {len(columns[1])}.")
-    if columns[0].ndim == 1:
-        columns[0] = columns[0][:, None]
     rows = len(columns[0])
     summed = getattr(model.loss, "reduction", None) == "sum"
     size = rows if summed else _ROWS_AT_ONCE
@@ -153,6 +152,11 @@ def _cost(model: Any, x: Any, y: Any, weights: Any = None) -> Any:
         return tf.cast(loss, tf.float64) * tf.cast(tf.shape(x)[0], tf.float64) / rows
 
     return lambda: tf.add_n([share(*chunk) for chunk in chunks])
+
+
+def _rows(x: Any) -> Array:
+    values = to_numbers(x, "x")
+    return values[:, None] if values.ndim == 1 else values
 
 
 def _tensor(values: Array, model: Any) -> Any:

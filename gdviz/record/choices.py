@@ -1,6 +1,5 @@
-"""What the trainer picks when the user does not: the start, the rate, and when to stop."""
+"""What the trainer picks when the user does not: the start, the rate and Huber's threshold."""
 
-from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
@@ -13,9 +12,6 @@ from gdviz.models.linear import Exponential, Linear, Logistic, Polynomial
 from gdviz.models.losses import Loss
 from gdviz.numbers import round_to
 
-Stop = Callable[[Array, Array], int | None]
-_FEWEST_STEPS = 12
-
 
 @dataclass(frozen=True)
 class Slope:
@@ -27,6 +23,8 @@ class Slope:
     """From the start to the goal."""
     gradient: Array
     """At the start."""
+    farthest: float = 0.0
+    """The largest parameter at the goal."""
 
     @property
     def condition(self) -> float:
@@ -70,7 +68,7 @@ def slope_of(objective: Objective, start: Array) -> Slope:
         gaps = [np.abs(inputs @ theta - objective.targets).mean() for theta in (goal, start)]
         bound = {"logistic": 0.25, "huber": 1.0, "absolute": 2 / (max(gaps[0], gaps[1] / 20) or 1.0)}[loss.kind]
         curvature = bound * inputs.T @ inputs / len(inputs)
-    return Slope(curvature, goal - start, objective.gradient(start))
+    return Slope(curvature, goal - start, objective.gradient(start), float(np.abs(goal).max()))
 
 
 def batch_rate(full_rate: float, slope: Slope, rows: int, batch: int, shuffled: bool) -> float:
@@ -110,65 +108,3 @@ def huber_threshold(model: Model, data: Data, scaling: Scaling) -> float:
     objective = Objective(model, Loss("absolute"), data, scaling)
     gaps = np.abs(model.output(objective.lowest[None], objective.inputs)[0, :, 0] - objective.targets)
     return round_to(max(1.345 * np.median(gaps) / 0.6745, 0.05 * data.y.std()) or 1.0, 2)
-
-
-def arrival(objective: Objective, scaling: Scaling, start: Array, slow: bool) -> Callable[[Array, Array], Array]:
-    """Which snapshots have reached the answer."""
-    model, optimum = objective.model, objective.optimum
-    first = objective(start[None])[0]
-    if not isinstance(model, Linear):
-        return lambda _, cost: cost < first * 0.002
-    least = objective(objective.lowest[None])[0]
-    if optimum is None:
-        allowed = 0.02 if objective.loss.kind == "logistic" else 1e-4 * least + 1e-10 * first
-        return lambda _, cost: cost <= least + allowed
-    goal, origin = model.in_data_units(np.array([optimum, start]), scaling)
-    exact = objective.quadratic and not slow
-    allowed_gap = (3e-5 if exact else 2e-3) * np.abs(goal) + (1e-8 if exact else 1e-6) * _reach(
-        model, scaling, optimum - start
-    )
-
-    def arrived(thetas: Array, cost: Array) -> Array:
-        close = (np.abs(model.in_data_units(thetas, scaling) - goal) <= allowed_gap).all(axis=1)
-        return close & (cost <= least * 1.001 + first * 1e-11)
-
-    return arrived
-
-
-def _reach(model: Linear, scaling: Scaling, distance: Array) -> Array:
-    """How much each coefficient changes over a move of this length."""
-    moves = np.vstack([np.zeros(len(distance)), np.eye(len(distance)) * np.linalg.norm(distance)])
-    coefficients = model.in_data_units(moves, scaling)
-    return np.abs(coefficients[1:] - coefficients[0]).max(axis=0)
-
-
-def stopping(arrived: Callable[[Array, Array], Array], patience: int) -> Stop:
-    """Stop on arrival, on a clear divergence, or once the run only jitters."""
-
-    def stop(thetas: Array, cost: Array) -> int | None:
-        with np.errstate(all="ignore"):
-            there = arrived(thetas, cost)
-            # Momentum swings through the answer, so it has to stay for a few steps.
-            stayed = there & np.roll(there, 1) & np.roll(there, 2)
-            done = stayed | ~(np.abs(cost) < 1e8 * max(abs(cost[0]), 1e-300 if cost[0] else 1))
-        done[:_FEWEST_STEPS] = ~np.isfinite(cost[:_FEWEST_STEPS])
-        ends = [int(done.argmax()) + 1] if done.any() else []
-        length = patience
-        while length <= min([len(cost), *ends]):
-            if _jitters(thetas[:length], cost[:length]):
-                return length + 1
-            length = int(length * 1.25)
-        return ends[0] if ends else None
-
-    return stop
-
-
-def _jitters(thetas: Array, cost: Array) -> bool:
-    """Over the last third of the run, the parameters went nowhere and the cost did not fall."""
-    span = max(1, len(cost) // 6)
-    earlier, later = slice(-2 * span, -span), slice(-span, None)
-    if cost[later].min() > cost[0] and cost[later].mean() > cost[earlier].mean():
-        return False
-    drift = np.abs(thetas[later].mean(axis=0) - thetas[earlier].mean(axis=0))
-    swings = thetas[earlier].std(axis=0), thetas[later].std(axis=0)
-    return bool((drift <= swings[1]).all() and (swings[1] >= 0.7 * swings[0]).all())

@@ -14,10 +14,11 @@ from gdviz.landscape.sampling import find_minima, sample_surface
 from gdviz.landscape.window import Cost, bounds, inside, padded
 from gdviz.landscape.working import slopes
 from gdviz.models.functions import Function, parse_function
-from gdviz.record import choices, optimizers, races
+from gdviz.record import choices, optimizers, races, stopping
 from gdviz.record.live import one_number
+from gdviz.record.method import Method
+from gdviz.record.report import report
 from gdviz.record.snapshots import capacity_for
-from gdviz.record.trainer import check_shared_options, report
 from gdviz.run import Run
 
 _MOST_STEPS = 20_000
@@ -39,21 +40,17 @@ def descend(
 
     A list for init, optimizer or lr returns a list of runs: a race.
     """
-    check_shared_options(0, momentum, schedule)
     formula = parse_function(function) if isinstance(function, str) else None
     names, cost = (formula.variables, formula) if formula else _from_python(function)
-    epochs = races.positive(epochs, "epochs", int) or (200 if schedule else None)
-    limits.require_within(epochs or 0, limits.SNAPSHOTS, "steps", "Use fewer epochs.")
-    options = {"optimizer": races.entries(optimizer), "lr": [races.positive(rate, "lr") for rate in races.entries(lr)]}
     default = np.array((formula and formula.start) or _DEFAULT_START[: len(names)], dtype=float)
     starts = [default if start is None else start for start in races.starts(init, len(names))]
-    entries = races.combinations(**options, start=starts)
-    for entry in entries:
-        optimizers.check_optimizer(entry["optimizer"])
-        finite = np.isfinite(cost(entry["start"][None])).all()
-        require(finite, f"The function has no value at {entry['start'].tolist()}. Start somewhere else, with init.")
+    entries = races.combinations(optimizer=races.entries(optimizer), lr=races.entries(lr), start=starts)
+    methods = [Method.checked(entry["optimizer"], entry["lr"], epochs, schedule, momentum) for entry in entries]
+    limits.require_within(methods[0].epochs or 0, limits.UPDATES, "updates", "Use fewer epochs.")
+    for start, value in zip(starts, cost(np.array(starts)), strict=True):
+        require(abs(value) < 1e100, f"The function has no value at {start.tolist()}. Start elsewhere, with init.")
     ground = _Ground(cost, formula, names, np.array(starts))
-    runs = [ground.descend(**entry, epochs=epochs, momentum=momentum, schedule=schedule) for entry in entries]
+    runs = [ground.descend(entry["start"], method) for entry, method in zip(entries, methods, strict=True)]
     if formula is None:
         # The Python function will not be there at render time. One grid serves all the runs.
         surface = sample_surface(cost, [watched_thetas(run) for run in runs], 81 if len(names) == 2 else 401)
@@ -118,27 +115,21 @@ class _Ground:
             return ~inside(self.region, thetas)
         return (np.linalg.norm(thetas[:, None] - self.minima, axis=2) < 1e-3 * self.size).any(axis=1)
 
-    def descend(self, start: Array, optimizer: Any, lr: Any, epochs: int | None, momentum: Any, schedule: Any) -> Run:
+    def descend(self, start: Array, method: Method) -> Run:
         from gdviz.record import loop
 
-        optimizer = optimizer or ("momentum" if momentum else "sgd")
-        chosen = ["length"] if epochs is None else []
-        if lr is None and isinstance(optimizer, str):
-            lr, chosen = self._slope().rate(optimizers.name_of(optimizer)), ["rate", *chosen]
-        updates = epochs or _MOST_STEPS
-        built = optimizers.build_optimizer(
-            optimizer, optimizers.build_schedule(schedule or "constant", lr, updates), momentum
-        )
+        updates = method.epochs or _MOST_STEPS
+        built = method.completed(self._slope()).build(updates)
         settings = optimizers.settings_for(built, None)
         if self.formula:
             gradient = loop.formula_gradient(self.formula)
         else:
             gradient = loop.python_gradient(lambda theta: self.gradient(theta[None])[0])
-        stop = None if epochs else choices.stopping(self._arrived, 120)
+        stop = None if method.epochs else stopping.rule(self._arrived, patience=120)
         every, compiled = -(-updates // capacity_for(32)), self.formula is not None
         job = loop.Job(gradient, self.cost, start, built, updates, stop, 2048 if compiled else 128, every, xla=compiled)
         steps, thetas, cost, between = loop.train(job)
         params = dict(zip(self.names, thetas.T, strict=True))
         run = Run(steps, params, cost, function=self.formula, settings=settings, updates=between)
-        report(run, chosen, unfinished=stop is not None and steps[-1] == updates)
+        report(run, method.open_choices, unfinished=stop is not None and steps[-1] == updates)
         return run

@@ -14,6 +14,7 @@ from gdviz.messages import progress
 from gdviz.models.formula import parse_formula
 from gdviz.models.functions import Function
 from gdviz.models.losses import Loss
+from gdviz.record.stopping import Stop
 from gdviz.stored import Updates
 
 Gradient = Callable[[Any, Any], Any]
@@ -28,8 +29,7 @@ class Job:
     optimizer: Any
     updates: int
     """At most this many."""
-    stop: Callable[[Array, Array], int | None] | None
-    """From the thetas and costs so far, how many snapshots to end with, or None to go on."""
+    stop: Stop | None
     stretch: int = 2048
     every: int = 1
     batches: Iterator[Array] | None = None
@@ -49,7 +49,7 @@ def train(job: Job) -> tuple[Array, Array, Array, Updates | None]:
         [],
         [],
     )
-    done, end, next_check = 0, None, 0
+    done, end, next_check = 0, None, 0.0
     with progress(None if job.stop else job.updates, "Training", " steps") as bar:
         while done < job.updates and end is None:
             count = min(job.stretch, job.updates - done)

@@ -30,15 +30,15 @@ def name_of(optimizer: Any) -> str:
     return str(settings_for(optimizer, None).optimizer)
 
 
-def build_optimizer(optimizer: Any, lr: Any, momentum: float | None) -> Any:
+def build_optimizer(optimizer: Any, lr: Any, config: dict[str, float]) -> Any:
     """A fresh optimizer. An object is copied, so that the user's own keeps its state and can be used again."""
     import keras
 
     if not isinstance(optimizer, str):
         return type(optimizer).from_config(optimizer.get_config() | ({} if lr is None else {"learning_rate": lr}))
     kind, options = choose("optimizer", optimizer, _BY_NAME)
-    if momentum is not None and "momentum" in options:
-        options = options | {"momentum": float(momentum)}
+    # In a race, the momentum that was given is for those that have one.
+    options = options | {key: value for key, value in config.items() if key != "momentum" or key in options}
     return getattr(keras.optimizers, kind)(learning_rate=lr, **options)
 
 
@@ -47,10 +47,8 @@ def build_schedule(name: str, lr: float, updates: int) -> Any:
     import keras
 
     kind = choose("schedule", name, SCHEDULES)
-    if kind is None:
-        return lr
     ending = {"alpha": 0.01} if kind == "CosineDecay" else {"decay_rate": 0.01}
-    return getattr(keras.optimizers.schedules, kind)(lr, updates, **ending)
+    return getattr(keras.optimizers.schedules, str(kind))(lr, updates, **ending)
 
 
 def settings_for(optimizer: Any, lr: Any) -> Settings:

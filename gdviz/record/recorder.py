@@ -66,7 +66,12 @@ class Recorder:
         else:
             self._live = SessionLive(params, cost, test_cost, session, feed)
         points = None if data is None else make_data(data, test, x, y)
-        known = {"name": str(name), "unit": str(unit), "data": points, "scaling": stated_scaling(scale, points)}
+        known: dict[str, Any] = {
+            "name": str(name),
+            "unit": str(unit),
+            "data": points,
+            "scaling": stated_scaling(scale, points),
+        }
         known["settings"] = settings_for(optimizer, lr)
         self._examiner = Examiner(self._live, known, predict, data and data[0], model, plane)
         self._every, self._session = int(every), session
@@ -101,7 +106,7 @@ class Recorder:
                 self._step += 1
                 # Between kept snapshots nothing is evaluated, which is what makes every= cheap.
                 if self._due():
-                    self._take()
+                    self._take(self._step)
                 self._calls += 1
         finally:
             self._close_loop()
@@ -132,15 +137,15 @@ class Recorder:
         self._drain()
         step = self._step + 1 if step is None else operator.index(to_array(step))
         require(self._calls == 0 or step > self._step, f"Step {step} does not come after step {self._step}.")
-        self._step = step
-        self._take()
+        self._take(step)
         self._calls += 1
 
     def _due(self) -> bool:
         return self._calls % (self._every * self._snapshots.stride) == 0
 
-    def _take(self) -> None:
-        self._keep(Snapshot(self._step, *self._live.measure()), self._due())
+    def _take(self, step: int) -> None:
+        self._keep(Snapshot(step, *self._live.measure()), self._due())
+        self._step = step
         if self._view is not None:
             self._view.refresh()
 
@@ -203,8 +208,7 @@ class Recorder:
         typed = [history.astype(now.dtype) for history, now in zip(variables, self._live.read(), strict=True)]
         for row, step in enumerate(steps):
             snapshot = Snapshot(int(step), [history[row] for history in typed], costs[row], test_costs[row])
-            due = (self._calls + int(calls[row])) % (self._snapshots.stride * stride) == 0
-            self._keep(snapshot, due)
+            self._keep(snapshot, due=calls[row] % (self._every * stride * self._snapshots.stride) == 0)
         self._step, self._calls = int(steps[-1]), self._calls + int(calls[-1]) + 1
         self._graph_stride = max(self._graph_stride, stride)
 

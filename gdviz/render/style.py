@@ -10,25 +10,23 @@ from matplotlib.figure import Figure
 
 from gdviz.theme import Theme
 
-_DRAWING_GROUPS = ("agg", "axes", "contour", "figure", "font", "grid", "hatch", "image", "legend", "lines", "markers")
-_DRAWING_GROUPS += (
-    "mathtext",
-    "patch",
-    "path",
-    "pdf",
-    "savefig",
-    "scatter",
-    "svg",
-    "text",
-    "xaxis",
-    "xtick",
-    "yaxis",
-    "ytick",
+# The user's backend, keys, time zone and animation writers are theirs to keep.
+_NOT_DRAWING = (
+    "animation",
+    "backend",
+    "date",
+    "interactive",
+    "keymap",
+    "macosx",
+    "timezone",
+    "tk",
+    "toolbar",
+    "webagg",
 )
 
 
 def settings_for(theme: Theme, families: tuple[str, ...]) -> dict[str, Any]:
-    defaults = {key: value for key, value in dict.items(matplotlib.rcParamsDefault) if key.startswith(_DRAWING_GROUPS)}
+    defaults = {key: value for key, value in dict.items(matplotlib.rcParamsDefault) if not key.startswith(_NOT_DRAWING)}
     ticks = {"labelsize": theme.small, "color": theme.rule, "labelcolor": theme.muted}
     return (
         defaults
@@ -65,7 +63,8 @@ def settings_for(theme: Theme, families: tuple[str, ...]) -> dict[str, Any]:
 
 @contextmanager
 def styled(settings: dict[str, Any]) -> Iterator[None]:
-    changed = {key: value for key, value in settings.items() if dict.__getitem__(matplotlib.rcParams, key) != value}
+    current: dict[Any, Any] = dict(dict.items(matplotlib.rcParams))
+    changed = {key: value for key, value in settings.items() if current[key] != value}
     with matplotlib.rc_context(changed), warnings.catch_warnings():  # type: ignore[arg-type]
         # Missing glyphs have had their one plain warning.
         warnings.filterwarnings("ignore", r"Glyph \d+ .*missing from font|Matplotlib currently does not support")

@@ -23,7 +23,9 @@ def run_and_options(scene):
     x, y = scenes.points(1_000_000 if scene == "many-points" else 200)
     if scene == "race":
         return [line_run(x, y, *run, name=f"run {number}") for number, run in enumerate(scenes.race(x, y))], {}
-    run = line_run(x, y, *(scenes.noisy_descent(x, y, 1_000_000) if scene == "many-snapshots" else scenes.descent(x, y)))
+    run = line_run(
+        x, y, *(scenes.noisy_descent(x, y, 1_000_000) if scene == "many-snapshots" else scenes.descent(x, y))
+    )
     return run, {"panels": "surface", "orbit": scene == "orbit"} if scene in ("surface", "orbit") else {}
 
 

@@ -29,7 +29,10 @@ def once(*arguments):
     """Run Python on the arguments, and return what it printed, its seconds and its peak memory."""
     command = [sys.executable, *(str(HERE / part) if part.endswith(".py") else part for part in arguments)]
     began = time.perf_counter()
-    with tempfile.TemporaryFile() as errors, subprocess.Popen(command, stdout=subprocess.PIPE, stderr=errors) as process:
+    with (
+        tempfile.TemporaryFile() as errors,
+        subprocess.Popen(command, stdout=subprocess.PIPE, stderr=errors) as process,
+    ):
         printed = process.stdout.read().decode()
         _, status, usage = os.wait4(process.pid, 0)
         if status:
@@ -53,7 +56,14 @@ def row(measure, ours, other, result, target, met):
 
 
 def speedup(measure, ours, other, name, target):
-    row(measure, f"{ours:.2f} s", f"{other:.2f} s, {name}", f"{other / ours:.1f}x faster", f"{target}x", other >= target * ours)
+    row(
+        measure,
+        f"{ours:.2f} s",
+        f"{other:.2f} s, {name}",
+        f"{other / ours:.1f}x faster",
+        f"{target}x",
+        other >= target * ours,
+    )
 
 
 def gif_race(scene, measure, target, repeats, **more):
@@ -73,45 +83,98 @@ def standard(repeats):
 
 
 def video(repeats):
-    found = medians(repeats, ours=("ours.py", "standard", "ours.mp4"), stock=("stock.py", "standard", "ffmpeg", "stock.mp4"))
+    found = medians(
+        repeats, ours=("ours.py", "standard", "ours.mp4"), stock=("stock.py", "standard", "ffmpeg", "stock.mp4")
+    )
     speedup("Standard scene to MP4", found["ours"].inside, found["stock"].inside, "FFMpegWriter", 15)
 
 
 def fidelity(_):
     worst, flickered, own, stock = map(float, once("fidelity.py", ".")[0].split())
-    row("GIF size", f"{own / 1e3:.0f} kB", f"{stock / 1e3:.0f} kB, FFMpegWriter", f"{own / stock:.2f} of it", "at most 1", own <= stock)
-    row("GIF fidelity, worst frame", f"{worst:.1f} dB", "", f"{flickered:.0f} static pixels changed", "45 dB, none", worst >= 45 and not flickered)
+    row(
+        "GIF size",
+        f"{own / 1e3:.0f} kB",
+        f"{stock / 1e3:.0f} kB, FFMpegWriter",
+        f"{own / stock:.2f} of it",
+        "at most 1",
+        own <= stock,
+    )
+    row(
+        "GIF fidelity, worst frame",
+        f"{worst:.1f} dB",
+        "",
+        f"{flickered:.0f} static pixels changed",
+        "45 dB, none",
+        worst >= 45 and not flickered,
+    )
 
 
 def memory(repeats):
     for suffix in ("gif", "mp4"):
-        found = medians(repeats, short=("ours.py", "standard", f"a.{suffix}"), long=("ours.py", "standard", f"a.{suffix}", "60"))
+        found = medians(
+            repeats, short=("ours.py", "standard", f"a.{suffix}"), long=("ours.py", "standard", f"a.{suffix}", "60")
+        )
         short, long = found["short"].megabytes, found["long"].megabytes
         growth, met = f"{long / short - 1:+.0%}", short < 250 and long <= 1.2 * short
-        row(f"Memory, {suffix.upper()}", f"{short:.0f} MB", f"{long:.0f} MB at 10x the frames", growth, "250 MB, +20%", met)
+        row(
+            f"Memory, {suffix.upper()}",
+            f"{short:.0f} MB",
+            f"{long:.0f} MB at 10x the frames",
+            growth,
+            "250 MB, +20%",
+            met,
+        )
 
 
 def imports(_):
     script = "import sys, gdviz.cli; gdviz.cli.main(['--help']); print({'tensorflow', 'matplotlib'} & set(sys.modules))"
     printed, seconds, _ = once("-c", script)
     clean = printed.strip().endswith("set()")
-    row("`import gdviz`, `gdviz --help`", f"{seconds:.2f} s", "", "loads neither" if clean else "loads one", "no TensorFlow or matplotlib", clean)
+    row(
+        "`import gdviz`, `gdviz --help`",
+        f"{seconds:.2f} s",
+        "",
+        "loads neither" if clean else "loads one",
+        "no TensorFlow or matplotlib",
+        clean,
+    )
 
 
 def training(repeats):
-    found = {name: result.inside for name, result in medians(repeats, **{job: ("training.py", job) for job in ("by-hand", "recorder", "session", "trainer")}).items()}
+    found = {
+        name: result.inside
+        for name, result in medians(
+            repeats, **{job: ("training.py", job) for job in ("by-hand", "recorder", "session", "trainer")}
+        ).items()
+    }
     ratio = found["recorder"] / found["by-hand"]
-    row("Recorder", f"{found['recorder']:.2f} s", f"{found['by-hand']:.2f} s, lists", f"{ratio:.2f}x the time", "1.25x", ratio <= 1.25)
+    row(
+        "Recorder",
+        f"{found['recorder']:.2f} s",
+        f"{found['by-hand']:.2f} s, lists",
+        f"{ratio:.2f}x the time",
+        "1.25x",
+        ratio <= 1.25,
+    )
     speedup("Trainer, 17,000 updates", found["trainer"], found["session"], "Session loop", 10)
 
 
 def scale(repeats):
-    found = medians(repeats, **{scene: ("ours.py", scene, "a.gif") for scene in ("standard", "many-points", "many-snapshots")})
+    found = medians(
+        repeats, **{scene: ("ours.py", scene, "a.gif") for scene in ("standard", "many-points", "many-snapshots")}
+    )
     usual = found.pop("standard").inside
     for scene, result in found.items():
         ours, ratio = f"{result.inside:.2f} s, {result.megabytes:.0f} MB", result.inside / usual
         met = ratio <= 3 and result.megabytes < 1000
-        row(scene.replace("many-", "1,000,000 "), ours, f"{usual:.2f} s, standard scene", f"{ratio:.1f}x the time", "3x, 1 GB", met)
+        row(
+            scene.replace("many-", "1,000,000 "),
+            ours,
+            f"{usual:.2f} s, standard scene",
+            f"{ratio:.1f}x the time",
+            "3x, 1 GB",
+            met,
+        )
 
 
 ROWS = {

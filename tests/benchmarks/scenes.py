@@ -25,11 +25,16 @@ def descent(x, y, rate=0.03, steps=300, momentum=0.0):
 
 def mse(x, y, path):
     W, b = path[..., 0], path[..., 1]
-    return W**2 * np.mean(x * x) + 2 * W * b * x.mean() + b**2 - 2 * W * np.mean(x * y) - 2 * b * y.mean() + np.mean(y * y)
+    return (
+        W**2 * np.mean(x * x) + 2 * W * b * x.mean() + b**2 - 2 * W * np.mean(x * y) - 2 * b * y.mean() + np.mean(y * y)
+    )
 
 
 def race(x, y):
-    return [descent(x, y, rate, momentum=momentum) for rate, momentum in [(0.003, 0), (0.03, 0), (0.12, 0), (0.01, 0.9), (0.03, 0.7)]]
+    return [
+        descent(x, y, rate, momentum=momentum)
+        for rate, momentum in [(0.003, 0), (0.03, 0), (0.12, 0), (0.01, 0.9), (0.03, 0.7)]
+    ]
 
 
 def noisy_descent(x, y, snapshots):

@@ -94,7 +94,9 @@ def regions(x, y, run):
     (weights, cost), figure = run, new_figure()
     ax, curve = figure.subplots(1, 2)
     grid = np.stack(np.meshgrid(*[np.linspace(-3, 3, 90)] * 2), axis=-1)
-    shading = ax.imshow(np.zeros((90, 90)), cmap="RdBu", vmin=0, vmax=1, extent=(-3, 3, -3, 3), origin="lower", aspect="auto")
+    shading = ax.imshow(
+        np.zeros((90, 90)), cmap="RdBu", vmin=0, vmax=1, extent=(-3, 3, -3, 3), origin="lower", aspect="auto"
+    )
     ax.scatter(*x.T, c=y, cmap="RdBu", edgecolors="white")
     ax.set(xlabel="x1", ylabel="x2", title="Decision regions")
     (growing,), boundary = cost_axes(curve, [cost]), []

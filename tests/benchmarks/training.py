@@ -72,5 +72,10 @@ def trainer():
 
 
 if __name__ == "__main__":
-    jobs = {"by-hand": lambda: python_loop(False), "recorder": lambda: python_loop(True), "session": session_loop, "trainer": trainer}
+    jobs = {
+        "by-hand": lambda: python_loop(False),
+        "recorder": lambda: python_loop(True),
+        "session": session_loop,
+        "trainer": trainer,
+    }
     print(jobs[sys.argv[1]]())

@@ -16,9 +16,7 @@ def draw(ax: Axes, runs: Sequence[Run], stage: Stage) -> Drawing:
     data, say = runs[0].points, stage.say
     actual = data.y[sample_rows(data)]
     ends, wider = (padded(bounds(actual[:, None]), margin)[:, 0] for margin in (0.06, 0.25))
-    box = frame_axes(
-        ax, stage, Axis(*ends, say("actual {name}", name=say(data.y_name))), Axis(*wider, say("predicted"))
-    )
+    box = frame_axes(ax, stage, Axis(ends, say("actual {name}", name=say(data.y_name))), Axis(wider, say("predicted")))
     sampled = len(actual) < len(data.y)
     title = "Fit, {shown} of {all} points" if sampled else "Predicted against actual"
     heading(stage, say(title, shown=len(actual), all=f"{len(data.y):,}"), box.left)

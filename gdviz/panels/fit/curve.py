@@ -1,6 +1,7 @@
 """One feature: the points and a moving line or curve, with residuals, earlier lines and the current batch."""
 
 from collections.abc import Callable, Sequence
+from typing import Any
 
 import numpy as np
 from matplotlib.axes import Axes
@@ -31,10 +32,10 @@ def draw(ax: Axes, runs: Sequence[Run], stage: Stage) -> Drawing:
         ]
         top = len(names) - 1
         marks = (np.array([0, 0.5, 1]), [names[0], "0.5", names[1]]) if top == 1 else (np.arange(top + 1), names)
-        y = Axis(-0.08 * top, 1.08 * top, stage.say(data.y_name), lambda _: marks)
+        y = Axis((-0.08 * top, 1.08 * top), stage.say(data.y_name), lambda _: marks)
     else:
-        y = Axis(*_y_range(runs, [predict(0)[:, 0] for _, predict in curves.values()]), stage.say(data.y_name))
-    box = frame_axes(ax, stage, Axis(*ends[:, 0], stage.say(data.x_names[0])), y)
+        y = Axis(_y_range(runs, [predict(0)[:, 0] for _, predict in curves.values()]), stage.say(data.y_name))
+    box = frame_axes(ax, stage, Axis(ends[:, 0], stage.say(data.x_names[0])), y)
     for x, targets, style in point_groups(stage, data):
         add_line(ax, x[:, 0], targets, **style)
     drawings = [equation_heading(runs, stage, box.left, "Fit")]
@@ -113,7 +114,10 @@ def _residuals(ax: Axes, stage: Stage, run: Run, curve: Curve, box: Box, x_per_y
     bars = add_line(
         ax, color=color, alpha=0.6, linewidth=2.6 if len(x) < 50 else 1.4, solid_capstyle="butt", zorder=MOVING
     )
-    fill = {"facecolors": to_rgba(color, min(0.16, 1.2 / len(x) ** 0.7)), "edgecolors": to_rgba(color, 0.35)}
+    fill: dict[str, Any] = {
+        "facecolors": to_rgba(color, min(0.16, 1.2 / len(x) ** 0.7)),
+        "edgecolors": to_rgba(color, 0.35),
+    }
     squares = PolyCollection([], linewidths=1, zorder=MOVING, **fill)
     ax.add_collection(squares, autolim=False)
     # Square on screen, and towards the middle so that they stay in view.

@@ -25,7 +25,7 @@ _TINTS = (0.07, 0.15, 0.23, 0.32)
 
 def draw(ax: Axes, runs: Sequence[Run], stage: Stage) -> Drawing:
     data = runs[0].points
-    x, y = (Axis(*ends, stage.say(name)) for ends, name in zip(input_window(data).T, data.x_names, strict=True))
+    x, y = (Axis(ends, stage.say(name)) for ends, name in zip(input_window(data).T, data.x_names, strict=True))
     box = frame_axes(ax, stage, x, y, grid=len(runs) > 1)
     for points, _, style in point_groups(stage, data):
         add_line(ax, *points.T, **style)

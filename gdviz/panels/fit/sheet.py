@@ -63,7 +63,7 @@ def _upright_axis(ax: Axes, stage: Stage, camera: Camera, ends: Array, name: str
     theme, small = stage.theme, stage.theme.small
     x, base = min(camera.project(_CUBE_TOP[:, :2]), key=lambda corner: corner[0])
     add_line(ax, [x, x], [base, base + camera.height], color=theme.rule, linewidth=1.5)
-    for tick, text in zip(*round_ticks(*ends, 4), strict=True):
+    for tick, text in zip(*round_ticks(ends, 4), strict=True):
         share = (tick - ends[0]) / np.ptp(ends)
         if share > 0.08:
             right = max(x - 6, stage.cell.left + stage.typeface.width(text, small))

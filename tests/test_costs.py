@@ -1,0 +1,135 @@
+"""The surface is the user's own cost: recognised, sampled, or honestly absent."""
+
+import numpy as np
+import pytest
+import tensorflow as tf
+from looking import Picture
+from reference import noisy_line, residuals
+
+import gdviz
+from gdviz.landscape.terrain import terrain_of
+
+X, Y = (values.astype("f4") for values in noisy_line())
+WEIGHTS = np.linspace(0.1, 3, len(X), dtype="f4")
+
+
+def record(cost, steps=30, rate=0.02, y=Y, **options):
+    W, b = tf.Variable(-1.0), tf.Variable(-2.0)
+    rec = gdviz.Recorder({"W": W, "b": b}, cost=lambda: cost(W * X + b - y, W), data=(X, y), **options)
+    for _ in rec.track(range(steps)):
+        gaps = W * X + b - Y
+        W.assign_sub(rate * tf.reduce_mean(gaps * X))
+        b.assign_sub(rate * tf.reduce_mean(gaps))
+    return rec, W, b
+
+
+def huber(gaps, delta, xp):
+    return xp.where(abs(gaps) <= delta, gaps**2 / 2, delta * (abs(gaps) - delta / 2))
+
+
+def assert_surface_is(run, cost, tolerance):
+    terrain = terrain_of([run])
+    points = np.random.default_rng(0).uniform(*terrain.window, (40, 2))
+    expected = [cost(residuals(X, Y, W, b), W) for W, b in points]
+    assert terrain.cost(points) == pytest.approx(expected, rel=tolerance)
+    assert terrain.cost(run.thetas) == pytest.approx(run.cost, rel=tolerance)
+
+
+KNOWN = {
+    "MSE": lambda gaps, xp: gaps**2,
+    "0.37 × MSE": lambda gaps, xp: 0.37 * gaps**2,
+    "MAE": lambda gaps, xp: abs(gaps),
+    "SAE": lambda gaps, xp: 30 * abs(gaps),
+    "Huber": lambda gaps, xp: huber(gaps, 1.0, xp),
+    "7 × Huber": lambda gaps, xp: 7 * huber(gaps, 2.5, xp),
+    "summed Huber": lambda gaps, xp: 30 * huber(gaps, 20, xp),
+}
+
+
+@pytest.mark.parametrize("name", KNOWN)
+def test_known_losses_are_recognised_at_any_factor(name):
+    run = record(lambda gaps, _: tf.reduce_mean(KNOWN[name](gaps, tf)))[0].run
+    assert (gdviz.info(run)["loss"], run.surface) == (name, None)
+    assert_surface_is(run, lambda gaps, _: KNOWN[name](gaps, np).mean(), 1e-4)
+
+
+OTHERS = {
+    "penalty": lambda gaps, W, mean: mean(gaps**2) + 0.5 * W**2,
+    "faint penalty": lambda gaps, W, mean: mean(gaps**2) + 0.002 * W**2,
+    "weights": lambda gaps, W, mean: mean(WEIGHTS * gaps**2),
+    "root": lambda gaps, W, mean: mean(gaps**2) ** 0.5,
+    "needs values": lambda gaps, W, mean: float(np.mean(np.log1p(np.asarray(gaps) ** 2))),
+}
+
+
+@pytest.mark.parametrize("name", OTHERS)
+def test_any_other_cost_is_sampled_stored_and_leaves_the_variables_alone(name, tmp_path):
+    rec, W, b = record(lambda gaps, W: OTHERS[name](gaps, W, tf.reduce_mean))
+    before = W.numpy().tobytes(), b.numpy().tobytes()
+    run = gdviz.load(rec.run.save(tmp_path / "run.npz"))
+    assert (W.numpy().tobytes(), b.numpy().tobytes()) == before
+    assert run.loss is None
+    assert_surface_is(run, lambda gaps, W: OTHERS[name](gaps, W, np.mean), 5e-3)
+    assert Picture(run).panels == ["fit", "contour", "cost"]
+
+
+def test_a_sampled_minimum_is_the_ridge_solution():
+    run = record(lambda gaps, W: tf.reduce_mean(gaps**2) + 0.5 * W**2)[0].run
+    design = np.column_stack([X, np.ones(len(X))])
+    ridge = np.linalg.solve(design.T @ design / len(X) + np.diag([0.5, 0]), design.T @ Y / len(X))
+    assert Picture(run).marked("contour", "*")[0] == pytest.approx(ridge, abs=0.01)
+
+
+@pytest.mark.parametrize("error", [ZeroDivisionError, KeyboardInterrupt])
+def test_variables_are_put_back_after_an_error_in_the_cost(error):
+    calls = []
+
+    def cost(gaps, W):
+        calls.append(float(W))
+        if len(calls) == 200:
+            raise error
+        return tf.reduce_mean(gaps**4)
+
+    rec, W, b = record(cost)
+    before = W.numpy().tobytes(), b.numpy().tobytes()
+    with pytest.raises(error):
+        _ = rec.run
+    assert (W.numpy().tobytes(), b.numpy().tobytes()) == before
+    assert len(rec.run) == 31
+
+
+@pytest.mark.parametrize("kind", ["batch", "dropout"])
+def test_a_cost_that_is_not_a_function_of_the_parameters_gets_no_surface(kind, capsys):
+    W, b, batch = tf.Variable(-1.0), tf.Variable(-2.0), slice(0, 5)
+
+    def cost():
+        gaps = W * X + b - Y
+        return tf.reduce_mean(gaps[batch] ** 2 if kind == "batch" else tf.nn.dropout(gaps, 0.3) ** 2)
+
+    rec = gdviz.Recorder({"W": W, "b": b}, cost=cost, data=(X, Y))
+    for number in rec.track(range(12)):
+        batch = slice(number % 6 * 5, number % 6 * 5 + 5)
+        W.assign_add(0.2)
+    assert Picture(rec.run).panels == ["fit", "cost"]
+    assert "parameters alone" in capsys.readouterr().err
+    with pytest.raises(gdviz.GdvizError, match="parameters alone"):
+        gdviz.animate(rec.run, panels="contour")
+
+
+def test_a_broadcast_cost_is_drawn_as_it_is_and_its_cause_is_named(capsys):
+    run = record(lambda gaps, _: tf.reduce_mean(gaps**2), y=Y[:, None])[0].run
+    assert "broadcast" in capsys.readouterr().err
+    assert Picture(run).marked("contour", "*")[0] == pytest.approx([0, Y.mean()], abs=0.01)
+
+
+def test_runs_on_one_sampled_cost_share_a_surface_and_others_do_not():
+    def ridge(strength, rate):
+        return record(lambda gaps, W: tf.reduce_mean(gaps**2) + strength * W**2, rate=rate)[0].run
+
+    assert Picture([ridge(1, 0.02), ridge(1, 0.01)], panels="contour").panels == ["contour"]
+    assert Picture([ridge(1, 0.02), ridge(2, 0.02)], panels="contour").panels == ["contour"] * 2
+
+
+def test_an_unknown_cost_takes_its_own_test_cost():
+    run = record(lambda gaps, _: tf.reduce_mean(gaps**4), test=(X, Y), test_cost=lambda: 7.0)[0].run
+    assert run.test_cost.tolist() == [7.0] * 31

@@ -1,0 +1,185 @@
+"""`KerasRecorder`, and users' own models."""
+
+import subprocess
+import sys
+import textwrap
+
+import keras
+import numpy as np
+import pytest
+import tensorflow as tf
+from looking import Picture
+from reference import noisy_line, residuals
+
+import gdviz
+
+X, Y = noisy_line(40)
+
+
+def dense(*, declared=True, loss="mse", steps=1, **layer):
+    keras.utils.set_random_seed(0)
+    model = keras.Sequential([keras.Input((1,))] * declared + [keras.layers.Dense(1, **layer)])
+    model.compile(keras.optimizers.SGD(0.02), loss, steps_per_execution=steps)
+    return model
+
+
+def fitted(model, x=X, y=Y, recorder=None, **options):
+    rec = gdviz.KerasRecorder(x, y, **recorder or {})
+    model.fit(x.reshape(len(x), -1), y, **{"epochs": 4, "batch_size": 10, "verbose": 0} | options, callbacks=[rec])
+    return rec.run
+
+
+def mse(run, x=X, y=Y):
+    return (residuals(x, y, run.params["W"].ravel(), run.params["b"].ravel()) ** 2).mean(axis=1)
+
+
+@pytest.mark.parametrize("declared", [True, False])
+def test_each_cost_belongs_to_its_weights_and_there_is_no_invented_test_curve(declared):
+    run = fitted(dense(declared=declared))
+    assert run.steps.tolist() == [0, 1, 2, 3, 4]
+    assert run.cost == pytest.approx(mse(run), rel=1e-5)
+    assert run.test_cost is None
+    picture = Picture(run)
+    assert picture.panels == ["fit", "contour", "cost"]
+    assert "test" not in picture.text
+
+
+@pytest.mark.parametrize(("per_execution", "steps"), [(1, range(9)), (3, [0, 3, 4, 7, 8])])
+def test_by_batch(per_execution, steps):
+    run = fitted(dense(steps=per_execution), recorder={"per": "batch"}, epochs=2)
+    assert run.steps.tolist() == list(steps)
+    assert run.cost == pytest.approx(mse(run), rel=1e-5)
+
+
+def test_regularizers_are_in_the_cost_and_the_surface():
+    run = fitted(dense(kernel_regularizer=keras.regularizers.L2(0.3)))
+    assert run.cost == pytest.approx(mse(run) + 0.3 * run.params["W"].ravel() ** 2, rel=1e-5)
+    W, b = run.surface.axes[0][20], run.surface.axes[1][30]
+    assert run.surface.values[20, 30] == pytest.approx((residuals(X, Y, W, b) ** 2).mean() + 0.3 * W**2, rel=1e-4)
+    assert "y = " in Picture(run).text
+
+
+def test_validation_data_is_the_test_set():
+    test = noisy_line(9, seed=1)
+    run = fitted(dense(), validation_data=(test[0][:, None], test[1]))
+    assert run.test_cost == pytest.approx(mse(run, *test), rel=1e-5)
+    assert run.data.test_y == pytest.approx(test[1])
+
+
+def test_a_validation_split_is_left_out_of_the_training_cost():
+    run = fitted(dense(), validation_split=0.25)
+    assert run.cost == pytest.approx(mse(run, X[:30], Y[:30]), rel=1e-5)
+    assert run.test_cost == pytest.approx(mse(run, X[30:], Y[30:]), rel=1e-5)
+
+
+def test_a_validation_dataset_gives_a_test_curve():
+    run = fitted(dense(), validation_data=tf.data.Dataset.from_tensor_slices((X[:8, None], Y[:8])).batch(8))
+    assert run.test_cost[1:] == pytest.approx(mse(run, X[:8], Y[:8])[1:], rel=1e-5)
+
+
+def test_sample_weights_are_in_the_cost():
+    weights = np.linspace(0, 2, len(X))
+    run = fitted(dense(), sample_weight=weights)
+    gaps = residuals(X, Y, run.params["W"].ravel(), run.params["b"].ravel())
+    assert run.cost == pytest.approx((weights * gaps**2).mean(axis=1), rel=1e-5)
+
+
+@pytest.mark.parametrize("from_logits", [False, True])
+def test_logistic_regression_is_recognised(from_logits):
+    loss = keras.losses.BinaryCrossentropy(from_logits=from_logits)
+    run = fitted(dense(loss=loss, activation=None if from_logits else "sigmoid"), y=(Y > 5).astype(float))
+    assert (run.model, gdviz.info(run)["loss"]) == ("logistic", "log loss")
+
+
+def network(classes):
+    keras.utils.set_random_seed(1)
+    layers = keras.layers
+    model = keras.Sequential(
+        [
+            keras.Input((2,)),
+            layers.Dense(6, "tanh"),
+            layers.BatchNormalization(),
+            layers.Dropout(0.2),
+            layers.Dense(classes),
+        ]
+    )
+    model.compile(keras.optimizers.Adam(0.05), keras.losses.SparseCategoricalCrossentropy(from_logits=True))
+    return model
+
+
+def test_a_network_is_stored_whole_and_put_back_exactly(tmp_path):
+    random = np.random.default_rng(0)
+    labels = random.integers(0, 3, 60)
+    x = (random.normal(size=(60, 2)) + 2 * np.eye(3)[labels, :2]).astype("f4")
+    plain = network(3)
+    plain.fit(x, labels, epochs=4, batch_size=10, verbose=0, shuffle=False)
+    model = network(3)
+    run = gdviz.load(fitted(model, x, labels, shuffle=False).save(tmp_path / "run.npz"))
+    for ours, theirs in zip(model.variables, plain.variables, strict=True):
+        assert ours.numpy().tobytes() == theirs.numpy().tobytes()
+
+    stored, logits = run.predictions, model(x).numpy()
+    assert stored.values[-1] == pytest.approx(tf.nn.softmax(model(stored.inputs)).numpy(), abs=1e-5)
+    assert stored.accuracy[-1] == np.mean(logits.argmax(axis=1) == labels)
+    picture = Picture(run)
+    assert picture.panels == ["fit", "contour", "cost"]
+    assert "slice" in picture.text
+    assert "of the variance" in picture.text
+    assert picture.number("cost") == pytest.approx(model.evaluate(x, labels, verbose=0), rel=1e-3)
+
+    surface, sizes = run.surface, np.cumsum([np.prod(each.shape) for each in model.trainable_variables])
+    for row, column in [(0, 0), (5, 20), (16, 16), (30, 9)]:
+        theta = surface.plane.origin + np.array([surface.axes[0][row], surface.axes[1][column]]) @ surface.plane.basis
+        for variable, part in zip(model.trainable_variables, np.split(theta, sizes[:-1]), strict=True):
+            variable.assign(part.reshape(variable.shape).astype("f4"))
+        assert surface.values[row, column] == pytest.approx(model.evaluate(x, labels, verbose=0), rel=1e-4)
+
+
+def test_a_users_own_predict_gives_a_curve_and_a_sampled_surface():
+    size, rate, x = tf.Variable(1.0), tf.Variable(0.1), X.astype("f4")
+
+    def predict(x):
+        return size * tf.exp(rate * x)
+
+    rec = gdviz.Recorder(
+        {"A": size, "k": rate}, cost=lambda: tf.reduce_mean((predict(x) - Y) ** 2), data=(x, Y), predict=predict
+    )
+    for _ in rec.track(range(5)):
+        size.assign_add(0.2)
+        rate.assign_add(0.05)
+    picture = Picture(rec.run)
+    drawn_x, drawn_y = picture.moving("fit")[0].get_data()
+    assert drawn_y == pytest.approx(2 * np.exp(0.35 * drawn_x), rel=1e-5)
+    assert picture.panels == ["fit", "contour", "cost"]
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="reads peak memory as Linux reports it")
+def test_a_large_network_records_5000_steps_in_under_a_gigabyte():
+    script = """
+        import resource, keras, numpy as np, tensorflow as tf, gdviz
+        x = np.linspace(-1, 1, 32, dtype="f4")[:, None]
+        y = np.sin(3 * x)
+        model = keras.Sequential([keras.Input((1,)), *(keras.layers.Dense(316, "tanh") for _ in range(2)), keras.layers.Dense(1)])
+        cost = tf.function(lambda: tf.reduce_mean((model(x) - y) ** 2))
+
+        @tf.function
+        def step():
+            with tf.GradientTape() as tape:
+                value = cost()
+            for variable, gradient in zip(model.trainable_variables, tape.gradient(value, model.trainable_variables)):
+                variable.assign_sub(0.02 * gradient)
+
+        step()
+        before = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
+        rec = gdviz.Recorder(model, cost=cost, data=(x, y))
+        for _ in rec.track(range(5000)):
+            step()
+        run = rec.run
+        print(run.size, run.steps[-1], len(set(np.diff(run.steps[:-1]))), resource.getrusage(resource.RUSAGE_SELF).ru_maxrss - before)
+    """
+    done = subprocess.run([sys.executable, "-c", textwrap.dedent(script)], capture_output=True, text=True)
+    assert done.returncode == 0, done.stderr
+    size, last, spacings, kilobytes = map(int, done.stdout.split())
+    assert (size > 100_000, last, spacings) == (True, 5000, 1)
+    assert kilobytes < 1_000_000
+    assert "Kept one snapshot in" in done.stderr

@@ -1,0 +1,146 @@
+"""Each lesson's claim, from its runs: on the built-in data, and on a badly scaled table."""
+
+import numpy as np
+import pytest
+from looking import Picture
+from pptx import Presentation
+
+import gdviz
+from gdviz.cli import main
+from gdviz.lessons import LESSONS
+
+RANDOM = np.random.default_rng(11)
+AREA = RANDOM.uniform(1800, 5200, 70)
+PRICE = 9e4 * np.exp(AREA / 1700) + RANDOM.normal(0, 1.1e5, 70)
+ROOMS = RANDOM.uniform(0.001, 0.009, 70)
+SOLD = np.where((AREA - 3500) / 500 + (ROOMS - 0.005) * 900 + RANDOM.logistic(size=70) / 2 > 0, "yes", "no")
+
+
+def least_squares(run, degree=1):
+    x, y = run.data.x[:, 0], run.data.y
+    best = np.polynomial.Polynomial.fit(x, y, degree)
+    return best.convert().coef, np.mean((best(x) - y) ** 2)
+
+
+def cost(run):
+    (W, b), moves = run.thetas.T, np.diff(run.thetas, axis=0) != 0
+    assert moves[:40].tolist() == [[True, False]] * 40
+    assert moves[40:].tolist() == [[False, True]] * 40
+    assert run.cost[-1] == pytest.approx(least_squares(run)[1] * len(run.data.y))
+    assert run.cost.min() == pytest.approx(run.cost[-1])
+
+
+def descent(run):
+    assert (np.diff(run.cost) < 0).all()
+    assert run.cost[-1] == pytest.approx(least_squares(run)[1], rel=0.01)
+
+
+def one_step(run):
+    gaps = run.thetas[0, 0] * run.data.x[:, 0] + run.thetas[0, 1] - run.data.y
+    assert run.thetas[1, 0] == pytest.approx(run.thetas[0, 0] - run.settings.lr * 2 * np.mean(gaps * run.data.x[:, 0]))
+    assert (np.diff(np.abs(np.diff(run.thetas[:, 0]))) < 0).all()
+
+
+def learning_rate(slow, good, oscillating, diverging):
+    (_, slope), least = least_squares(good)
+    assert len({run.thetas[0].tobytes() for run in (slow, good, oscillating, diverging)}) == 1
+    assert good.cost[-1] == pytest.approx(least, rel=0.001)
+    assert 2 * least < slow.cost[-1] < slow.cost[0]
+    assert (np.diff(np.sign(oscillating.params["W"] - slope)) != 0).all()
+    assert (np.diff(oscillating.cost) < 0).all()
+    assert (np.diff(diverging.cost) > 0).all()
+    assert [gdviz.info(run)["diverged"] for run in (slow, good, oscillating, diverging)] == [False, False, False, True]
+
+
+def feature_scaling(raw, scaled):
+    least = least_squares(raw)[1]
+    raw_steps, scaled_steps = (np.count_nonzero(run.cost > 1.01 * least) for run in (raw, scaled))
+    assert raw_steps > 10 * scaled_steps
+    assert scaled_steps < len(scaled)
+    assert raw.cost[-1] < raw.cost[0] == pytest.approx(scaled.cost[0])
+
+
+def batch_size(mini, single, full):
+    after_one_pass = [run.cost[(len(run) - 1) // 5] for run in (single, mini, full)]
+    assert after_one_pass == sorted(after_one_pass)
+    assert (np.diff(full.cost) < 0).all()
+    assert (np.diff(single.cost[-30:]) > 0).any()
+
+
+def momentum(ball, ghost):
+    slope = least_squares(ball)[0][1]
+    assert ball.settings.lr == ghost.settings.lr
+    assert (ball.params["W"].max() - slope) / (slope - ball.params["W"][0]) > 0.05
+    assert ghost.params["W"].max() < slope
+    assert ball.cost[-1] < ghost.cost[-1]
+
+
+def optimizers(*runs):
+    assert len({run.settings.optimizer for run in runs}) == 5
+    assert len({run.thetas[0].tobytes() for run in runs}) == 1
+    assert all(run.cost[-1] < 0.1 * run.cost[0] for run in runs)
+
+
+def local_minima(deep, shallow, stalled):
+    left, saddle, right = np.sort(np.roots([4, 0.9, -4, 0]))
+    ends = np.array([run.thetas[-1] for run in (deep, shallow, stalled)])
+    assert ends == pytest.approx(np.array([[left, 0], [right, 0], [saddle, 0]]), abs=0.02)
+    assert deep.cost[-1] < shallow.cost[-1] < stalled.cost[-1]
+
+
+def outliers(squared, absolute, huber):
+    clean = np.polyfit(squared.data.x[:-1, 0], squared.data.y[:-1], 1)[0]
+    errors = [abs(run.params["W"][-1] - clean) for run in (squared, absolute, huber)]
+    assert errors[0] > 1.5 * max(errors[1:])
+
+
+def polynomial(run):
+    assert run.params["W"][-1, 1] == pytest.approx(least_squares(run, 2)[0][2], rel=0.001)
+    if run.data.y_name == "height (m)":
+        assert 2 * run.params["W"][-1, 1] == pytest.approx(-9.81, rel=0.02)
+
+
+def model_choice(curve, line):
+    assert line.cost[-1] == pytest.approx(least_squares(line)[1], rel=0.01)
+    assert curve.cost[-1] < 0.8 * line.cost[-1]
+
+
+def overfitting(run):
+    best = run.test_cost.argmin()
+    assert run.test_cost[-1] > 1.2 * run.test_cost[best]
+    assert run.cost[-1] < 0.6 * run.cost[best]
+
+
+def classifier(run):
+    assert run.cost[-1] < 0.5 * run.cost[0]
+    assert gdviz.info(run)["accuracy"] > (0.85 if run.model == "logistic" else 0.98)
+
+
+CLAIMS = {"logistic": classifier, "network": classifier}
+
+
+@pytest.mark.parametrize(
+    ("name", "own"), [(name, own) for name in LESSONS for own in (False, True) if not own or name != "local-minima"]
+)
+def test_a_lesson_makes_its_point(name, own, tmp_path):
+    options = {}
+    if own:
+        columns = {"area": AREA, "rooms": ROOMS, "sold": SOLD} if name in CLAIMS else {"area": AREA, "price": PRICE}
+        rows = [",".join(columns), *(",".join(map(str, row)) for row in zip(*columns.values(), strict=True))]
+        (tmp_path / "houses.csv").write_text("\n".join(rows))
+        options["data"] = tmp_path / "houses.csv"
+    scene = gdviz.lesson(name, **options)
+    (CLAIMS.get(name) or globals()[name.replace("-", "_")])(*scene.runs)
+    picture = Picture(scene)
+    assert picture.text_faults() == []
+    assert not any(mark in picture.text + scene.notes for mark in ("{", "None", "…"))
+    shown = np.bincount([position.caption for position in picture.timeline.positions]) / scene._plan.options.fps
+    assert len(shown) >= 3
+    assert shown.min() > 3, "each caption needs time to be read"
+
+
+def test_the_whole_course_is_one_deck(tmp_path):
+    main(["lesson", "all", "-o", str(tmp_path / "course.pptx"), "--size", "320x180", "--duration", "0.2"])
+    slides = Presentation(tmp_path / "course.pptx").slides
+    assert len(slides) == len(LESSONS)
+    assert "stability limit of 1" in slides[3].notes_slide.notes_text_frame.text
