@@ -146,8 +146,5 @@ def _with_computed_cost(run: Run, model: str | None, spec: str) -> Run:
         reading is not None, f"These parameters do not fit the model {model}. Give the weights first, then the bias."
     )
     assert reading is not None
-    require(
-        bool(reading.data.classes) == (loss.kind == "logistic"), f"The loss {spec} does not suit the model {model}."
-    )
-    cost = Objective(reading.model, loss, reading.data, reading.scaling)(run.thetas[:, reading.order])
-    return explain.with_reading(replace(run, cost=cost), reading, loss)
+    run = explain.with_reading(run, reading, loss)
+    return replace(run, cost=Objective(reading.model, loss, reading.data, reading.scaling)(run.thetas))

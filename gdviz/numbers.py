@@ -13,24 +13,19 @@ SIGN_SPACE = "\u2002"
 """Drawn exactly as wide as a minus sign."""
 
 
-def short(value: float, digits: int = 3, minus: str = MINUS) -> str:
+def short(value: float, digits: int = 3) -> str:
     """A number to `digits` significant digits, never dropping digits before the point."""
     if not math.isfinite(value):
-        return "NaN" if math.isnan(value) else "∞" if value > 0 else minus + "∞"
+        return "NaN" if math.isnan(value) else "∞" if value > 0 else MINUS + "∞"
     if value == 0:
         return "0"
     if 1e-4 <= abs(value) < 10.0 ** max(7, digits):
         decimals = max(0, digits - 1 - _exponent(value))
         text = f"{value:,.{decimals}f}" if abs(value) >= 1e4 else f"{value:.{decimals}f}"
-        return (text.rstrip("0").rstrip(".") if decimals else text).replace("-", minus)
+        return (text.rstrip("0").rstrip(".") if decimals else text).replace("-", MINUS)
     mantissa, exponent = f"{value:.{digits - 1}e}".split("e")
     mantissa = mantissa.rstrip("0").rstrip(".") if "." in mantissa else mantissa
-    return f"{mantissa}e{int(exponent)}".replace("-", minus)
-
-
-def plain(value: float, digits: int = 3) -> str:
-    """As `short`, in a form that can be pasted into a command."""
-    return short(value, digits, minus="-").replace(",", "").replace("∞", "inf")
+    return f"{mantissa}e{int(exponent)}".replace("-", MINUS)
 
 
 def distinct(values: Array) -> list[str]:
@@ -41,6 +36,14 @@ def distinct(values: Array) -> list[str]:
         if np.allclose(rounded, values, rtol=0, atol=gap * 1e-3):
             break
     return [short(value, digits) for value in values]
+
+
+def tick_labels(values: Array) -> list[str]:
+    """As `distinct`, with thousands and millions shortened where that loses nothing."""
+    if not (1e5 <= np.abs(values).max(initial=0) < 1e9 and (values[np.abs(values) >= 1000] % 1000 == 0).all()):
+        return distinct(values)
+    units = [(1e6, "M") if abs(value) >= 1e6 else (1e3, "k") if abs(value) >= 1e3 else (1, "") for value in values]
+    return [short(value / unit, 6) + letter for value, (unit, letter) in zip(values, units, strict=True)]
 
 
 def round_to(value: float, digits: int = 1) -> float:

@@ -71,8 +71,12 @@ class Run:
         if self.model is not None:
             require(self.data is not None, "A model needs data.")
             size = self.formula.size(self.points)
+            suits = len(self.points.classes) in self.formula.class_counts
+            require(suits, f"The model {self.model} does not suit a y of {len(self.points.classes)} classes.")
             require(size == self.size, f"The model {self.model} has {size} parameters here, not {self.size}.")
-        require(self.loss is None or self.model is not None, "A loss needs a model and data.")
+        if self.loss is not None:
+            suits = self.model is not None and bool(self.points.classes) == (self.loss.kind == "logistic")
+            require(suits, f"The {self.loss.kind} loss does not suit this model and data.")
         require(self.scaling is None or len(self.scaling.x_scale) == self.points.features, "The scaling does not fit.")
         require(self.function is None or len(self.function.variables) == self.size, "The function does not fit.")
         require(self.surface is None or self.surface.fits(self.size), "The surface does not fit the parameters.")

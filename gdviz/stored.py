@@ -96,6 +96,7 @@ class Predictions:
             and self.inputs.shape[1:] == (data.features,)
             and len(self.inputs)
             and np.isfinite(self.inputs).all()
+            and len(data.classes) != 1
             and (data.features != 2 or math.isqrt(len(self.inputs)) ** 2 == len(self.inputs))
             and self.values.shape == (len(kept), len(self.inputs), len(data.classes) or 1)
             and (self.accuracy is None or self.accuracy.shape == kept.shape)

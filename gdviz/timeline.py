@@ -39,8 +39,7 @@ def between(values: Array, place: float) -> Any:
     index = int(place)
     if place == index:
         return values[index]
-    with np.errstate(all="ignore"):
-        mixed = values[index] + (place - index) * (values[index + 1] - values[index])
+    mixed = values[index] + (place - index) * (values[index + 1] - values[index])
     return mixed if np.isfinite(mixed).all() else values[index]
 
 

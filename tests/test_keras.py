@@ -159,7 +159,8 @@ def test_a_large_network_records_5000_steps_in_under_a_gigabyte():
         import resource, keras, numpy as np, tensorflow as tf, gdviz
         x = np.linspace(-1, 1, 32, dtype="f4")[:, None]
         y = np.sin(3 * x)
-        model = keras.Sequential([keras.Input((1,)), *(keras.layers.Dense(316, "tanh") for _ in range(2)), keras.layers.Dense(1)])
+        hidden = [keras.layers.Dense(316, "tanh") for _ in range(2)]
+        model = keras.Sequential([keras.Input((1,)), *hidden, keras.layers.Dense(1)])
         cost = tf.function(lambda: tf.reduce_mean((model(x) - y) ** 2))
 
         @tf.function
@@ -175,7 +176,8 @@ def test_a_large_network_records_5000_steps_in_under_a_gigabyte():
         for _ in rec.track(range(5000)):
             step()
         run = rec.run
-        print(run.size, run.steps[-1], len(set(np.diff(run.steps[:-1]))), resource.getrusage(resource.RUSAGE_SELF).ru_maxrss - before)
+        grown = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss - before
+        print(run.size, run.steps[-1], len(set(np.diff(run.steps[:-1]))), grown)
     """
     done = subprocess.run([sys.executable, "-c", textwrap.dedent(script)], capture_output=True, text=True)
     assert done.returncode == 0, done.stderr

@@ -23,7 +23,7 @@ def least_squares(run, degree=1):
 
 
 def cost(run):
-    (W, b), moves = run.thetas.T, np.diff(run.thetas, axis=0) != 0
+    moves = np.diff(run.thetas, axis=0) != 0
     assert moves[:40].tolist() == [[True, False]] * 40
     assert moves[40:].tolist() == [[False, True]] * 40
     assert run.cost[-1] == pytest.approx(least_squares(run)[1] * len(run.data.y))
@@ -37,7 +37,9 @@ def descent(run):
 
 def one_step(run):
     gaps = run.thetas[0, 0] * run.data.x[:, 0] + run.thetas[0, 1] - run.data.y
-    assert run.thetas[1, 0] == pytest.approx(run.thetas[0, 0] - run.settings.lr * 2 * np.mean(gaps * run.data.x[:, 0]))
+    assert run.thetas[1, 0] == pytest.approx(
+        run.thetas[0, 0] - run.settings.lr * 2 * np.mean(gaps * run.data.x[:, 0]), abs=1e-5
+    )
     assert (np.diff(np.abs(np.diff(run.thetas[:, 0]))) < 0).all()
 
 

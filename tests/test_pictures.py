@@ -33,7 +33,9 @@ def by_formula(x, y, model, loss="squared", steps=12):
 
 
 def jittery(count=20_000):
-    path = np.array(descend(X, Y, steps=count - 1, rate=0.002)[:2]) + RANDOM.normal(0, 0.15, (2, count))
+    path = np.array(descend(X, Y, steps=count - 1, rate=0.002)[:2]) + np.random.default_rng(0).normal(
+        0, 0.15, (2, count)
+    )
     return gdviz.from_history({"W": path[0], "b": path[1]}, data=(X, Y), loss="squared")
 
 
@@ -175,7 +177,7 @@ def test_three_parameters_are_labelled_as_a_slice_and_keep_their_true_cost():
     assert picture.tracks("cost")[0][:-1, 1] == pytest.approx(run.cost)
     centred = run.thetas - run.thetas.mean(axis=0)
     variances = np.linalg.svd(centred)[1] ** 2
-    assert f"PC1 ({variances[0] / variances.sum():.0%} of the variance)" in picture.text
+    assert f"PC1 ({variances[0] / variances.sum():.1%} of the variance)" in picture.text
     chosen = Picture(run, plane="theta4,theta1")
     assert chosen.tracks("contour")[0][:-1] == pytest.approx(run.thetas[:, [3, 0]])
 

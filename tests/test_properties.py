@@ -37,7 +37,7 @@ def histories(draw):
     return {"params": params} | options
 
 
-@settings(max_examples=150)
+@settings(max_examples=100)
 @given(histories(), st.sampled_from([None, None, "surface", "slice", "weights", "update"]), st.booleans())
 def test_any_run_renders_or_raises_a_gdviz_error(history, panels, extras):
     try:

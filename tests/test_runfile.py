@@ -60,7 +60,8 @@ def test_loading_and_rendering_never_import_tensorflow(tmp_path):
 import sys, gdviz, gdviz.cli
 assert not {{"matplotlib", "tensorflow", "numpy"}} & set(sys.modules)
 for name in ("line", "network"):
-    gdviz.cli.main(["render", {str(FIXTURES)!r} + f"/v1-{{name}}.npz", "-o", "a.gif", "-o", "a.mp4", "--duration", "0.3"])
+    path = {str(FIXTURES)!r} + f"/v1-{{name}}.npz"
+    gdviz.cli.main(["render", path, "-o", "a.gif", "-o", "a.mp4", "--duration", "0.3"])
 open("log.txt", "w").write("step 0 cost 3\\nstep 1 cost 2")
 gdviz.cli.main(["render", "--log", "log.txt", "-o", "a.png"])
 assert not {{"tensorflow", "keras", "matplotlib.pyplot"}} & set(sys.modules)

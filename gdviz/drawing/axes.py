@@ -11,7 +11,7 @@ from matplotlib.ticker import MaxNLocator
 from gdviz.arrays import Array
 from gdviz.drawing.stage import Box, Stage, add_line
 from gdviz.drawing.text import Label
-from gdviz.numbers import distinct
+from gdviz.numbers import tick_labels
 
 Ends = tuple[float, float] | Array
 _GAP = 8
@@ -51,7 +51,7 @@ def round_ticks(ends: Ends, count: int, *, whole: bool = False) -> tuple[Array, 
     locator = MaxNLocator(count, steps=[1, 2, 5, 10], integer=whole)
     ticks = np.asarray(locator.tick_values(low / unit, high / unit)) * unit
     ticks = np.where(np.abs(ticks) < (high - low) * 1e-9, 0, ticks)[(ticks >= low) & (ticks <= high)]
-    return ticks, distinct(ticks)
+    return ticks, tick_labels(ticks)
 
 
 def heading_size(stage: Stage) -> float:

@@ -1,6 +1,9 @@
 """Choosing installed fonts that have the characters of the user's text."""
 
-from collections.abc import Iterable
+import logging
+import warnings
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 
 from matplotlib import font_manager
 from matplotlib.ft2font import FT2Font
@@ -9,6 +12,23 @@ from gdviz.errors import GdvizError
 from gdviz.messages import warn
 
 DEFAULT = "DejaVu Sans"
+
+
+@contextmanager
+def without_font_chatter() -> Iterator[None]:
+    """Missing glyphs have had their one plain warning, and a font without a bold face needs none."""
+
+    def worth_saying(record: logging.LogRecord) -> bool:
+        return "font weight" not in record.getMessage()
+
+    log = logging.getLogger(font_manager.__name__)
+    log.addFilter(worth_saying)
+    try:
+        with warnings.catch_warnings():
+            warnings.filterwarnings("ignore", r"Glyph \d+ .*missing from font|Matplotlib currently does not support")
+            yield
+    finally:
+        log.removeFilter(worth_saying)
 
 
 def font_families(wanted: str | None, texts: Iterable[str]) -> tuple[str, ...]:

@@ -72,6 +72,7 @@ def one_line(text: str) -> str:
 @lru_cache(maxsize=4096)
 def _pieces(text: str) -> tuple[str, ...]:
     """Words whole, so that scripts keep their shaping; right-to-left text whole, so that it keeps its order."""
+    text = text if text.isprintable() else one_line(text)
     backwards = not text.isascii() and any(unicodedata.bidirectional(letter) in ("R", "AL") for letter in set(text))
     return (text,) if backwards else tuple(_PIECES.findall(text))
 

@@ -89,8 +89,7 @@ class Track(Line2D):
 
 
 def _pixels(ax: Axes, points: Array) -> Array:
-    with np.errstate(all="ignore"):
-        return np.nan_to_num(ax.transData.transform(points), copy=False, posinf=1e300, neginf=-1e300)
+    return np.nan_to_num(ax.transData.transform(points), copy=False, posinf=1e300, neginf=-1e300)
 
 
 def _pulled_in(ax: Axes, points: Array, pixels: Array) -> tuple[Array, Array]:
@@ -99,8 +98,7 @@ def _pulled_in(ax: Axes, points: Array, pixels: Array) -> tuple[Array, Array]:
     far = reach > _FAR
     pixels, points = pixels.copy(), points.copy()
     pixels[far] *= (_FAR / reach[far])[:, None]
-    with np.errstate(all="ignore"):
-        points[far] = ax.transData.inverted().transform(pixels[far])
+    points[far] = ax.transData.inverted().transform(pixels[far])
     return points, pixels
 
 

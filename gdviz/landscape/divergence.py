@@ -33,7 +33,8 @@ def course_of(run: Run) -> Course:
     start = cost[first]
     # A cost that starts at zero, or falls through it, is measured by how far it fell.
     size = max(abs(start), start - cost[sound].min()) or 1.0
-    rise = np.where(sound, (cost - start) / size, np.inf)
+    with np.errstate(all="ignore"):
+        rise = np.where(sound, np.minimum((cost - start) / size, HUGE), HUGE)
     rise[:first] = 0
     if sound[-1] and not _still_growing(rise):
         return Course(len(run), len(run), None)

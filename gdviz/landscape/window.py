@@ -22,7 +22,10 @@ def bounds(*points: Array) -> Array:
     low = np.min([[column.min() for column in part.T] for part in filled], axis=0)
     high = np.max([[column.max() for column in part.T] for part in filled], axis=0)
     size = np.maximum(np.abs(low), np.abs(high))
-    flat = high - low <= np.maximum(size * 1e-11, 1e-150)
+    flat = high - low <= np.maximum(size * 1e-11, 1e-100)
+    if (high - low).max() <= size.max() * 1e-11:
+        # One point, up to rounding.
+        flat[:], size = True, np.where(size > size.max() * 1e-11, size, size.max())
     room = (high - low)[~flat].max() / 4 if not flat.all() else 0
     reach = np.where(flat, np.maximum(room, size * 1e-6) if room else np.where(size > 1e-100, size / 2, 1), 0)
     return np.array([low - reach, high + reach])

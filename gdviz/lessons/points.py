@@ -58,7 +58,7 @@ def read_points(data: Any, x: Any, y: Any, *, classes: bool) -> Points:
 
 def number(value: float, digits: int = 3) -> str:
     rounded = float(f"{value:.{digits}g}")
-    return (f"{rounded:,.0f}" if 1000 <= abs(rounded) < 1e9 else f"{rounded:g}").replace("-", "−")
+    return (f"{rounded:,.0f}" if 1000 <= abs(rounded) < 1e9 else f"{rounded:g}").replace("-", "−").replace("e+", "e")
 
 
 def arrival(run: "gdviz.Run", least: float) -> int | None:

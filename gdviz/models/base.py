@@ -2,7 +2,8 @@
 
 import math
 from abc import ABC, abstractmethod
-from typing import Any
+from collections.abc import Container
+from typing import Any, ClassVar
 
 import numpy as np
 
@@ -15,6 +16,9 @@ Term = tuple[Array, str]
 
 class Model(ABC):
     """A prediction formula over flat parameter vectors, called thetas: one row for each vector."""
+
+    class_counts: ClassVar[Container[int]] = (0,)
+    """How many classes y may have. None, where it is a number."""
 
     @property
     @abstractmethod

@@ -72,6 +72,7 @@ class Logistic(Linear):
 
     name = "logistic"
     equation = "p = σ({})"
+    class_counts = (2,)
 
 
 class Exponential(Linear):

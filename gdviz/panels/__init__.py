@@ -5,6 +5,7 @@ from typing import Any
 
 from gdviz.arrays import require
 from gdviz.errors import GdvizError, choose
+from gdviz.landscape.plane import parameter_index, parameter_pair
 from gdviz.landscape.terrain import why_no_terrain
 from gdviz.options import Options
 from gdviz.panels.base import Panel
@@ -16,7 +17,7 @@ from gdviz.panels.slice import Slice
 from gdviz.panels.surface import Surface
 from gdviz.panels.update import Update
 from gdviz.panels.weights import Weights
-from gdviz.run import Run
+from gdviz.run import Run, scalar_names
 
 PANELS: dict[str, Panel] = {
     "fit": Fit(),
@@ -40,6 +41,12 @@ def parse_panels(panels: Any) -> list[Panel]:
 
 def cells_for(runs: Sequence[Run], options: Options) -> list[Cell]:
     """Each panel, once for each group of runs that can share it."""
+    # A wrong name is a mistake even where no panel would have used it.
+    names = scalar_names(runs[0].moved) if options.plane or options.parameter else []
+    if options.plane:
+        parameter_pair(options.plane, names)
+    if options.parameter:
+        parameter_index(options.parameter, names)
     if options.panels is None:
         return _default_cells(runs, options)
     cells: list[Cell] = []

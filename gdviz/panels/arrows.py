@@ -63,19 +63,17 @@ def draw(
             [(np.arange(count) + 0.5) / count for count in np.maximum(np.round(np.array(box[2:]) / 46), 1)]
         )
         ways = downhill(tails)
-        with np.errstate(all="ignore"):
-            lengths = np.hypot(*ways.T)
-            reaches = ways / lengths[:, None] * (12 + 18 * np.sqrt(lengths / np.nanmax(lengths, initial=0)))[:, None]
+        lengths = np.hypot(*ways.T)
+        reaches = ways / lengths[:, None] * (12 + 18 * np.sqrt(lengths / np.nanmax(lengths, initial=0)))[:, None]
         field = np.vstack(
             [arrow(tail - reach / 2, reach, 7) for tail, reach in zip(on_frame(tails), reaches, strict=True)]
         )
         add_line(ax, *field.T, color=stage.theme.mix(stage.theme.ink, 0.5), linewidth=1.5, zorder=2, **style)
 
     watched, longest = path[: course_of(run).watched], 0.3 * min(box.width, box.height)
-    with np.errstate(all="ignore"):
-        velocities = np.diff(path, axis=0, prepend=path[:1]) * per_unit
-        fastest = np.nanmax(np.hypot(*velocities[: len(watched)].T), initial=0)
-        steepest = np.nanmax(np.hypot(*downhill(watched[:2000]).T), initial=0)
+    velocities = np.diff(path, axis=0, prepend=path[:1]) * per_unit
+    fastest = np.nanmax(np.hypot(*velocities[: len(watched)].T), initial=0)
+    steepest = np.nanmax(np.hypot(*downhill(watched[:2000]).T), initial=0)
     style["zorder"] = MOVING + 3
     parts = add_line(ax, color=stage.theme.ink, linewidth=1.8, linestyle=(0, (2, 2.2)), **style)
     corner = add_line(ax, color=stage.theme.ink, linewidth=1.5, **style)
@@ -88,17 +86,16 @@ def draw(
 
     def update(position: Position) -> None:
         here = position.eased(run, path)
-        with np.errstate(all="ignore"):
-            tail, reach = on_frame(here), sized(downhill(here[None])[0], steepest)
-            seen = position.index(run) < len(watched) and np.hypot(*reach) > 22
-            way = reach / np.hypot(*reach) * 13
-            gradient.set_data(*(arrow(tail, reach) if position.index(run) < len(watched) else _GAP).T)
-            parts.set_data(*(tail + reach * [[0, 0], [1, 0], [1, 1], [0, 1], [0, 0]] if seen else _GAP).T)
-            along = np.array([-way[1], way[0]])
-            # Only on equal axes is the gradient square to the contour, so only there is the angle marked.
-            square = tail + np.array([-2.5 * along, 2.5 * along, _GAP[0], 1.3 * along, 1.3 * (along + way), 1.3 * way])
-            corner.set_data(*(square if seen and equal and not options.velocity else _GAP).T)
-            velocity.set_data(*arrow(tail, sized(position.eased(run, velocities), fastest), 15).T)
+        tail, reach = on_frame(here), sized(downhill(here[None])[0], steepest)
+        seen = position.index(run) < len(watched) and np.hypot(*reach) > 22
+        way = reach / np.hypot(*reach) * 13
+        gradient.set_data(*(arrow(tail, reach) if position.index(run) < len(watched) else _GAP).T)
+        parts.set_data(*(tail + reach * [[0, 0], [1, 0], [1, 1], [0, 1], [0, 0]] if seen else _GAP).T)
+        along = np.array([-way[1], way[0]])
+        # Only on equal axes is the gradient square to the contour, so only there is the angle marked.
+        square = tail + np.array([-2.5 * along, 2.5 * along, _GAP[0], 1.3 * along, 1.3 * (along + way), 1.3 * way])
+        corner.set_data(*(square if seen and equal and not options.velocity else _GAP).T)
+        velocity.set_data(*arrow(tail, sized(position.eased(run, velocities), fastest), 15).T)
 
     shown = [parts, corner, gradient] * options.gradient + [velocity] * options.velocity
     for line in {parts, corner, gradient, velocity} - set(shown):

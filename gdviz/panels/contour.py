@@ -40,10 +40,9 @@ class Contour(Panel):
         heading(stage, stage.say(title), box.left)
         placer, drawings = Placer(box), []
         for run, path in zip(runs, terrain.paths, strict=True):
-            with np.errstate(all="ignore"):
-                shares = (path - window[0]) / (window[1] - window[0])
-                shown = marks.last_shown(run, shares) + 1
-                placer.avoid(to_points(box, window, path[early_indices(shown, 400)]))
+            shares = (path - window[0]) / (window[1] - window[0])
+            shown = marks.last_shown(run, shares) + 1
+            placer.avoid(to_points(box, window, path[early_indices(shown, 400)]))
             drawings += [marks.path(ax, stage, run, path[:shown]), marks.exit_mark(ax, stage, run, shares)]
         starts = np.unique([path[0] for path in terrain.paths], axis=0)
         _landmarks(ax, stage, placer, box, window, {"start": starts, "minimum": terrain.minima})

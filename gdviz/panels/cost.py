@@ -74,6 +74,5 @@ def _curves(ax: Axes, run: Run, stage: Stage, x: Axis, y: Axis) -> Drawing:
 
     if course.diverged is None:
         return Drawing([*tests, curve, dot], update)
-    with np.errstate(all="ignore"):
-        shares = np.column_stack([x.share(points[:, 0]), y.share(points[:, 1])])
+    shares = np.column_stack([x.share(points[:, 0]), y.share(points[:, 1])])
     return together(Drawing([*tests, curve, dot], update), exit_mark(ax, stage, run, shares))

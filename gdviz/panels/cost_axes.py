@@ -11,7 +11,7 @@ from gdviz.landscape.divergence import HUGE, course_of
 from gdviz.landscape.levels import round_near
 from gdviz.landscape.objective import objective_of
 from gdviz.landscape.window import bounds, padded
-from gdviz.numbers import distinct, short
+from gdviz.numbers import short, tick_labels
 from gdviz.run import Run
 from gdviz.timeline import Timeline
 
@@ -22,26 +22,17 @@ def clock_axis(stage: Stage) -> Axis:
     low, high = timeline.unstretch(np.array([-0.03, 1.04]) * end)
     label = stage.say(timeline.unit)
     if timeline.knee is None:
-        return Axis((low, high), label, lambda count: _counts(round_ticks((low, high), count, whole=True)[0]))
+        return Axis((low, high), label, lambda count: round_ticks((low, high), count, whole=True))
     scale = timeline.stretch, timeline.unstretch
-    return Axis(
-        (low, high), stage.say("{axis} (log scale)", axis=label), lambda count: _decades(timeline, count), scale
-    )
+    full, brief = stage.say("{axis} (log scale)", axis=label), stage.say("{axis} (log)", axis=label)
+    return Axis((low, high), full, lambda count: _decades(timeline, count), scale, brief)
 
 
 def _decades(timeline: Timeline, count: int) -> tuple[Array, list[str]]:
     powers = 10.0 ** np.arange(17)
     powers = powers[(powers >= timeline.start + (timeline.knee or 1)) & (powers <= timeline.horizon)]
-    return _counts(np.append(timeline.start, powers[::-1][:: -(-max(len(powers), 1) // count)][::-1]))
-
-
-def _counts(ticks: Array) -> tuple[Array, list[str]]:
-    def compact(count: float) -> str:
-        unit, letter = (1e6, "M") if abs(count) >= 1e6 else (1e3, "k")
-        round_number = ticks.max() >= 1e4 and count and count % (unit / 10) == 0 and abs(count) >= unit
-        return short(count / unit, 9) + letter if round_number else short(count, 16)
-
-    return ticks, [compact(tick) for tick in ticks]
+    ticks = np.append(timeline.start, powers[::-1][:: -(-max(len(powers), 1) // count)][::-1])
+    return ticks, tick_labels(ticks)
 
 
 def cost_axis(runs: Sequence[Run], stage: Stage) -> Axis:
@@ -74,7 +65,7 @@ def cost_axis(runs: Sequence[Run], stage: Stage) -> Axis:
         gap = top / (count - 0.4)
         ranges = [unstretch(np.array([max(-0.1, mark - 0.28), mark + 0.28]) * gap) for mark in np.arange(count) + 0.1]
         values = np.unique([round_near(pair.mean(), np.ptp(pair) / 2) for pair in ranges])
-        return values, distinct(values)
+        return values, tick_labels(values)
 
     template = "{axis} (log scale)" if knee == low else "{axis} (stretched)"
     return Axis(ends, stage.say(template, axis=label), ticks, (stretch, unstretch))
@@ -94,14 +85,14 @@ def _knee(sound: Sequence[Run], low: float, high: float) -> float | None:
     tested = [np.nanmin(run.test_cost, initial=high) for run in sound if run.test_cost is not None]
     if tested and 0 <= 20 * low < min(tested):
         return None if min(tested) > 0.08 * high else min(tested)
-    if low > span * 1e-14 and (share(low) > 0.08 or not sound or low < span * 1e-4):
+    if low > max(span * 1e-14, 1e-280) and (share(low) > 0.08 or not sound or low < span * 1e-4):
         return low
     knees = span * 10.0 ** np.arange(0, -7.5, -0.5)
     # Enlarging what a run has not finished would turn a crawl into a plunge.
     knee = max(
         next((knee for knee in knees if share(knee) > 0.25), knees[-1]), abs(low) * 2e-3, *map(_unfinished, sound)
     )
-    return low if 0 < low < 3 * knee else knee
+    return low if knee / 3 < low < 3 * knee else knee
 
 
 def _tail(cost: Array, low: float, span: float) -> float:

@@ -50,8 +50,7 @@ def last_shown(run: Run, shares: Array) -> int:
 def path(ax: Axes, stage: Stage, run: Run, points: Array) -> Drawing:
     """A growing path with its dot."""
     style = stage.stroke(run, 0.85 if len(stage.timeline.runs) == 1 else 0.75)
-    with np.errstate(all="ignore"):
-        strides = np.hypot(*np.diff(ax.transData.transform(points[:3000]), axis=0).T) * 72 / ax.figure.dpi
+    strides = np.hypot(*np.diff(ax.transData.transform(points[:3000]), axis=0).T) * 72 / ax.figure.dpi
     if np.nansum(strides.clip(0, 600)) > 6000:
         # A zigzag this dense would fill in solid.
         style["linewidth"] *= 0.6
@@ -74,14 +73,13 @@ def exit_mark(ax: Axes, stage: Stage, run: Run, shares: Array) -> Drawing:
     if leaving is None:
         return Drawing([], lambda _: None)
     index, point = leaving
-    with np.errstate(all="ignore"):
-        moment = (
-            index
-            - 1
-            + np.nan_to_num(
-                np.abs(point - shares[index - 1]).sum() / np.abs(shares[index] - shares[index - 1]).sum(), nan=1
-            )
+    moment = (
+        index
+        - 1
+        + np.nan_to_num(
+            np.abs(point - shares[index - 1]).sum() / np.abs(shares[index] - shares[index - 1]).sum(), nan=1
         )
+    )
     inset = 11 * ax.figure.dpi / 72 / np.array(ax.bbox.size)
     style = _exit_style(stage, stage.color(run)) | {"transform": ax.transAxes, "zorder": MOVING + 8}
     cross = add_line(ax, *point.clip(inset, 1 - inset)[:, None], **style)

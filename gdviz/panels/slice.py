@@ -67,11 +67,8 @@ class _View:
     def tangent(self, theta: Array) -> tuple[float, float]:
         """The cost and its slope."""
         nudge = 1e-5 * np.ptp(self.axis)
-        with np.errstate(all="ignore"):
-            before, here, after = _along(
-                self.cost, theta, self.column, theta[self.column] + np.array([-nudge, 0, nudge])
-            )
-            return here, (after - before) / (2 * nudge)
+        before, here, after = _along(self.cost, theta, self.column, theta[self.column] + np.array([-nudge, 0, nudge]))
+        return here, (after - before) / (2 * nudge)
 
 
 def _some(thetas: Array) -> Array:
@@ -111,9 +108,8 @@ def _on_one_curve(run: Run, column: int) -> bool:
 
 
 def _ball(ax: Axes, stage: Stage, run: Run, view: _View, box: Box) -> Drawing:
-    with np.errstate(all="ignore"):
-        points = np.column_stack([run.thetas[:, view.column], run.cost])
-        shares = (points - view.window[0]) / np.ptp(view.window, axis=0)
+    points = np.column_stack([run.thetas[:, view.column], run.cost])
+    shares = (points - view.window[0]) / np.ptp(view.window, axis=0)
     ground = {"color": stage.theme.points, "linewidth": stage.theme.line}
     if _on_one_curve(run, view.column):
         add_line(ax, *view.curve(run.thetas[0]), **ground)
@@ -127,8 +123,7 @@ def _ball(ax: Axes, stage: Stage, run: Run, view: _View, box: Box) -> Drawing:
 
     def update(position: Position) -> None:
         theta = position.eased(run, run.thetas)
-        with np.errstate(all="ignore"):
-            curve.set_data(*view.curve(theta))
+        curve.set_data(*view.curve(theta))
         dot.set(
             data=([theta[view.column]], [view.tangent(theta)[0]]), visible=position.index(run) < course_of(run).watched
         )
@@ -147,13 +142,12 @@ def _tangent_and_step(ax: Axes, stage: Stage, run: Run, view: _View, box: Box) -
         # A ball that hops leaves its tangent where the hop began. One that rides a moving curve takes it along.
         index = position.index(run)
         theta = run.thetas[index] if hops else position.eased(run, run.thetas)
-        with np.errstate(all="ignore"):
-            height, slope = view.tangent(theta)
-            ahead = run.thetas[[index, min(index + 1, len(run) - 1)], view.column]
-            places = np.array([[theta[view.column], height], [ahead[0], height], [ahead[1], height]])
-            here, start, end = to_points(box, view.window, places).clip(-1e3, 5e3)
-            way = np.array([1, slope]) * box[2:] / size
-            tangent.set_data(*(here + np.outer([-1, 1], way / np.hypot(*way) * box.width * 0.2)).T)
+        height, slope = view.tangent(theta)
+        ahead = run.thetas[[index, min(index + 1, len(run) - 1)], view.column]
+        places = np.array([[theta[view.column], height], [ahead[0], height], [ahead[1], height]])
+        here, start, end = to_points(box, view.window, places).clip(-1e3, 5e3)
+        way = np.array([1, slope]) * box[2:] / size
+        tangent.set_data(*(here + np.outer([-1, 1], way / np.hypot(*way) * box.width * 0.2)).T)
         level = box.bottom + 16
         step.set_data(*arrow(np.array([start[0], level]), np.array([end[0] - start[0], 0])).T)
         drop.set_data([here[0], here[0]], [here[1], level])

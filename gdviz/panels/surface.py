@@ -45,8 +45,7 @@ class Surface(Contour):
             return np.column_stack([shares, height(cost(window[0] + shares * size))])
 
         grid = raised(mesh([np.linspace(0, 1, _CELLS + 1)] * 2)).reshape(_CELLS + 1, _CELLS + 1, 3)
-        with np.errstate(all="ignore"):
-            paths = [_within_floor((path - window[0]) / size) for path in terrain.paths]
+        paths = [_within_floor((path - window[0]) / size) for path in terrain.paths]
         tops = np.nan_to_num(grid.reshape(-1, 3))
         camera = set_up_camera(ax, stage, _azimuth(paths[0][0], grid), tops, orbit=stage.options.orbit)
         minima = raised((terrain.minima[inside(window, terrain.minima)] - window[0]) / size)

@@ -13,5 +13,6 @@ def report(run: Run, chosen: list[str], *, unfinished: bool) -> None:
         phrases["loss"] += f" (threshold {run.loss.delta:g})"
     picked = f" (chosen for you: {', '.join(chosen)})" if chosen else ""
     lines = [f"Trained: {sentence(phrases)}{picked}.", f"{result_text(run, say)}.", *run.notes]
-    lines += ["It had not settled by then. Give epochs to go further."] * unfinished
+    if unfinished:
+        lines.append("It had not settled by then. Give epochs to go further.")
     tell(terminal_text("\n  ".join(lines)))

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
+import numpy as np
 from matplotlib.artist import Artist
 from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.figure import Figure
@@ -62,7 +63,7 @@ def build(plan: Plan, figure: Figure | None = None) -> tuple[Figure, Drawing]:
         figure.settings = settings  # type: ignore[attr-defined]
         drawing = _compose(plan, figure)
         drawing.update(plan.timeline.positions[0])
-        return figure, Drawing(_with_those_above(figure, drawing.artists), drawing.update)
+        return figure, Drawing(_with_those_above(figure, drawing.artists), np.errstate(all="ignore")(drawing.update))
 
 
 def _compose(plan: Plan, figure: Figure) -> Drawing:

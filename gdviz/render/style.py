@@ -1,13 +1,14 @@
 """matplotlib's settings while gdviz draws. The user's own are untouched, and have no effect."""
 
-import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any
 
 import matplotlib
+import numpy as np
 from matplotlib.figure import Figure
 
+from gdviz.drawing.fonts import without_font_chatter
 from gdviz.theme import Theme
 
 # The user's backend, keys, time zone and animation writers are theirs to keep.
@@ -65,9 +66,8 @@ def settings_for(theme: Theme, families: tuple[str, ...]) -> dict[str, Any]:
 def styled(settings: dict[str, Any]) -> Iterator[None]:
     current: dict[Any, Any] = dict(dict.items(matplotlib.rcParams))
     changed = {key: value for key, value in settings.items() if current[key] != value}
-    with matplotlib.rc_context(changed), warnings.catch_warnings():  # type: ignore[arg-type]
-        # Missing glyphs have had their one plain warning.
-        warnings.filterwarnings("ignore", r"Glyph \d+ .*missing from font|Matplotlib currently does not support")
+    # Overflow and NaN are valid data here: they are what divergence looks like.
+    with matplotlib.rc_context(changed), without_font_chatter(), np.errstate(all="ignore"):  # type: ignore[arg-type]
         yield
 
 

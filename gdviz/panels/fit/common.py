@@ -34,9 +34,8 @@ def predictor(run: Run, x: Array | None = None) -> tuple[Array, Callable[[float]
     inputs = model.inputs(scale.x_in(x))
 
     def predict(place: float) -> Array:
-        with np.errstate(all="ignore"):
-            output = model.output(between(run.thetas, place)[None], inputs)[0]
-            return probabilities(output) if classes else scale.y_out(output)
+        output = model.output(between(run.thetas, place)[None], inputs)[0]
+        return probabilities(output) if classes else scale.y_out(output)
 
     return x, predict
 

@@ -1,0 +1,23 @@
+"""Make the gallery's clips: python gallery/make.py [NAME...]"""
+
+import runpy
+import sys
+from pathlib import Path
+
+import gdviz
+from gdviz.lessons import LESSONS
+
+GALLERY = Path(__file__).resolve().parent
+
+
+def main(wanted):
+    for script in sorted((GALLERY.parent / "examples").glob("*.py")):
+        if not wanted or script.stem in wanted:
+            print(runpy.run_path(script)["scene"]().save(GALLERY / f"{script.stem}.gif"))
+    for name in LESSONS:
+        if not wanted or name in wanted:
+            print(gdviz.lesson(name).save(GALLERY / "lessons" / f"{name}.gif"))
+
+
+if __name__ == "__main__":
+    main(sys.argv[1:])
