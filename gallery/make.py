@@ -13,7 +13,7 @@ GALLERY = Path(__file__).resolve().parent
 def main(wanted):
     for script in sorted((GALLERY.parent / "examples").glob("*.py")):
         if not wanted or script.stem in wanted:
-            print(runpy.run_path(script)["scene"]().save(GALLERY / f"{script.stem}.gif"))
+            print(runpy.run_path(str(script))["scene"]().save(GALLERY / f"{script.stem}.gif"))
     for name in LESSONS:
         if not wanted or name in wanted:
             print(gdviz.lesson(name).save(GALLERY / "lessons" / f"{name}.gif"))

@@ -50,7 +50,9 @@ class Cost(Panel):
     def draw(self, ax: Axes, runs: Sequence[Run], stage: Stage) -> Drawing:
         x, y = clock_axis(stage), cost_axis(runs, stage)
         box, name = frame_axes(ax, stage, x, y), cost_name(runs[0], stage.say)
-        heading(stage, stage.say("Cost ({name})", name=name) if name else stage.say("Cost"), box.left)
+        title = stage.say("Cost ({name})", name=name)
+        fits = stage.typeface.width(title, stage.theme.small, bold=True) < stage.cell.width
+        heading(stage, title if name and fits else stage.say("Cost"), box.left)
         return together(*(_curves(ax, run, stage, x, y) for run in runs))
 
 
