@@ -7,11 +7,11 @@ import numpy as np
 
 from gdviz.arrays import Array, require
 from gdviz.landscape.divergence import course_of, curvatures, stability_limit
+from gdviz.landscape.memo import per_run
 from gdviz.landscape.objective import objective_of
 from gdviz.landscape.terrain import why_no_terrain
 from gdviz.landscape.working import working_of
 from gdviz.models.linear import Linear
-from gdviz.models.losses import probabilities
 from gdviz.models.rules import NAMES
 from gdviz.numbers import round_to, short
 from gdviz.run import Run, flatten, scalar_names
@@ -109,14 +109,19 @@ def coefficients(run: Run, thetas: Array) -> Array | None:
         return run.formula.in_data_units(thetas, run.scale)
 
 
+@per_run
+def _inputs(run: Run) -> Array:
+    return run.formula.inputs(run.scale.x_in(run.points.x))
+
+
 def accuracy(run: Run, index: int) -> float | None:
     """The share of training points that a classifier gets right at a snapshot."""
     if run.data is None or not run.data.classes:
         return None
     if run.model is not None:
         with np.errstate(all="ignore"):
-            output = run.formula.output(run.thetas[[index]], run.formula.inputs(run.scale.x_in(run.data.x)))[0]
-            return float((probabilities(output).argmax(axis=-1) == run.data.y).mean())
+            logits = run.formula.output(run.thetas[[index]], _inputs(run))[0]
+        return float(((logits[:, 0] > 0 if logits.shape[1] == 1 else logits.argmax(axis=1)) == run.data.y).mean())
     stored = run.predictions
     if stored is None or stored.accuracy is None:
         return None

@@ -121,7 +121,7 @@ def test_help_version_and_the_list_of_lessons(capsys):
         ("render absent.npz -o a.gif", "absent.npz"),
         ("render data.csv", "-o fit.gif"),
         ("render -o a.gif", "Give one of"),
-        ("render wide.csv -o a.gif", "Radio"),
+        ("render wide.csv -o a.gif", "from: TV (2), Radio (3), Sales (4)."),
         ("render wide.csv --x tele --y Sales -o a.gif", "tele"),
         ("render data.csv -o a.avi", ".gif"),
         ("render data.csv -o nowhere/a.gif", "does not exist"),

@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 from looking import Picture
-from reference import descend, noisy_line
+from reference import descend, noisy_line, residuals
 
 import gdviz
 
@@ -91,3 +91,14 @@ def test_powers_of_x_as_features_are_a_polynomial():
 def test_mistakes_name_their_cause(arguments, cause):
     with pytest.raises(gdviz.GdvizError, match=cause):
         gdviz.from_history(**arguments)
+
+
+@pytest.mark.parametrize("name", ["SSE/2n", "Huber", None])
+def test_a_large_table_is_recognised_even_standardized_and_with_the_intercept_first(name):
+    x, y = noisy_line(20_000)
+    z, t = ((values - values.mean()) / values.std() for values in (x, y))
+    W, b, cost = descend(z, t, steps=40)
+    gaps = np.abs(residuals(z, t, W, b))
+    costs = {"SSE/2n": cost / 2, "Huber": np.where(gaps < 0.4, gaps**2 / 2, 0.4 * (gaps - 0.2)).mean(axis=1)}
+    run = gdviz.from_history({"b": b, "W": W}, costs.get(name, cost + W**2), data=(x, y))
+    assert gdviz.info(run)["loss"] == (name and f"{name}, standardized y")

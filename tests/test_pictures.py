@@ -227,6 +227,16 @@ def test_noise_and_recovery_are_not_divergence(cost):
     assert not gdviz.info(gdviz.from_history(cost=cost))["diverged"]
 
 
+def test_a_swinging_blow_up_is_divergence():
+    swinging = 1.2 ** np.arange(30) * (1.2 + np.sin(np.arange(30) + 2))
+    assert gdviz.info(gdviz.from_history(cost=swinging))["diverged"]
+
+
+def test_rounding_noise_on_a_perfect_fit_is_not_divergence():
+    history = {"W": [2 + 1e-15, 2 + 1e-7, 2 - 2e-7], "b": [0, 0, 0]}
+    assert not gdviz.info(gdviz.from_history(history, data=(A_X, 2 * A_X), loss="squared"))["diverged"]
+
+
 def test_a_race_has_one_colour_for_each_run_and_a_diverging_one_spoils_nothing():
     sound = [line_run(rate=0.02, steps=200), line_run(rate=0.1, steps=30)]
     picture = Picture([*sound, line_run(rate=0.9, steps=300)])

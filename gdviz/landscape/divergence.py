@@ -33,6 +33,9 @@ def course_of(run: Run) -> Course:
     start = cost[first]
     # A cost that starts at zero, or falls through it, is measured by how far it fell.
     size = max(abs(start), start - cost[sound].min()) or 1.0
+    if run.data is not None and run.loss is not None:
+        # A start on a perfect fit costs only rounding error, and rising above that is no blow-up.
+        size = max(size, 1e-9 * run.loss.mean(np.zeros((1, 1, 1)), run.scale.y_in(run.data.y))[0])
     with np.errstate(all="ignore"):
         rise = np.where(sound, np.minimum((cost - start) / size, HUGE), HUGE)
     rise[:first] = 0
@@ -51,6 +54,10 @@ def course_of(run: Run) -> Course:
 def _still_growing(rise: Array) -> bool:
     """Far above the start, or above it and climbing ever faster. Noise round a level is neither."""
     if rise[-1] > 1e4:
+        return True
+    # With momentum or small batches, a blow-up swings on its way up: look at the peaks.
+    peaks = [part.max() for part in np.array_split(rise, 4)] if len(rise) >= 8 else [0, 0, 0, 0]
+    if peaks[3] > max(10, 2 * peaks[2]) and peaks[2] > max(0, 2 * peaks[1]) and rise[-1] > 0:
         return True
     tail = rise[-min(len(rise), 6) :]
     climbing = len(rise) > 1 and (np.diff(tail) > 0).all() and (np.diff(tail, 2) >= 0).all()

@@ -85,7 +85,7 @@ def default_reading(run: Run, candidates: list[Reading], evidence: Evidence, sta
     ]
 
     def misfit(reading: Reading) -> float:
-        return Trial(reading, evidence).misfit(Loss("logistic" if reading.data.classes else "squared"))
+        return Trial(reading.on_a_sample(), evidence).misfit(Loss("logistic" if reading.data.classes else "squared"))
 
     # Two-valued y may be a line's or a classifier's: take the one that the costs resemble.
     return min(plain, key=misfit, default=None)
@@ -109,7 +109,8 @@ def with_reading(run: Run, reading: Reading, loss: Loss | None) -> Run:
 
 def broadcasts(reading: Reading, evidence: Evidence) -> bool:
     regression = isinstance(reading.model, Linear) and not isinstance(reading.model, Logistic)
-    return regression and Trial(reading, evidence).broadcasts()
+    # With more rows than this, a broadcast cost would have run out of memory.
+    return regression and len(reading.data.y) < 50_000 and Trial(reading, evidence).broadcasts()
 
 
 def noted(run: Run, note: str) -> Run:

@@ -13,7 +13,8 @@ from gdviz.models.losses import Loss
 from gdviz.models.network import Network
 from gdviz.run import Run
 
-_CHUNK = 100_000
+_ROWS_AT_ONCE = 8192
+_CHUNK = 16_000
 """Values held at once: few enough to stay in the processor's cache."""
 
 
@@ -36,10 +37,14 @@ class Objective:
                 best, root, least, _ = self._least_squares
                 gaps = (thetas - best) @ root.T
                 return self.loss.factor * (least + np.einsum("ij,ij->i", gaps, gaps))
-            size = max(1, _CHUNK // self._width)
-            chunks = (thetas[start : start + size] for start in range(0, len(thetas), size))
-            costs = [self.loss.mean(self.model.output(chunk, self.inputs), self.targets) for chunk in chunks]
-            return np.concatenate(costs or [np.empty(0)])
+            rows, costs = len(self.targets), np.zeros(len(thetas))
+            for first in range(0, rows, _ROWS_AT_ONCE):
+                inputs, targets = (part[first : first + _ROWS_AT_ONCE] for part in (self.inputs, self.targets))
+                size = max(1, _CHUNK * rows // (self._width * len(targets)))
+                for start in range(0, len(thetas), size):
+                    output = self.model.output(thetas[start : start + size], inputs)
+                    costs[start : start + size] += self.loss.mean(output, targets) * (len(targets) / rows)
+            return costs
 
     @cached_property
     def _least_squares(self) -> tuple[Array, Array, float, bool]:

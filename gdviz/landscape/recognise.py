@@ -2,12 +2,12 @@
 
 from collections.abc import Iterator
 from contextlib import suppress
-from dataclasses import dataclass, replace
+from dataclasses import astuple, dataclass, replace
 from functools import cached_property
 
 import numpy as np
 
-from gdviz.arrays import Array
+from gdviz.arrays import Array, spread_indices
 from gdviz.data import Data, Scaling
 from gdviz.errors import GdvizError
 from gdviz.models.base import Model
@@ -17,6 +17,7 @@ from gdviz.numbers import round_to
 
 _SINGLE_PRECISION = 4e-7
 _RELATIVE = 2e-5
+_SAMPLE = 5000
 
 
 @dataclass(frozen=True)
@@ -27,6 +28,9 @@ class Evidence:
     cost: Array
     theta_rounding: Array | float = 0.0
     cost_rounding: Array | float = 0.0
+
+    def rows(self, chosen: Array) -> "Evidence":
+        return Evidence(*(part[chosen] if np.ndim(part) else part for part in astuple(self)))
 
 
 @dataclass(frozen=True)
@@ -41,6 +45,13 @@ class Reading:
     def output(self, thetas: Array, x: Array) -> Array:
         with np.errstate(all="ignore"):
             return self.model.output(thetas[:, self.order], self.model.inputs(self.scaling.x_in(x)))
+
+    def on_a_sample(self) -> "Reading":
+        count = len(self.data.y)
+        rows = np.random.default_rng(0).choice(count, min(count, _SAMPLE), replace=False)
+        return replace(
+            self, data=replace(self.data, x=self.data.x[rows], y=self.data.y[rows], test_x=None, test_y=None)
+        )
 
 
 def readings(size: int, data: Data, scaling: Scaling | None, model: Model | None) -> Iterator[Reading]:
@@ -114,15 +125,16 @@ class Trial:
         from scipy.optimize import minimize_scalar
 
         gaps = np.abs(self.output[..., 0] - self.targets)
-        if self.reading.data.classes or len(gaps) < 4 or not 0 < gaps.max() < np.inf:
+        if self.reading.data.classes or len(gaps) < 4 or not 1e-200 < gaps.max() < 1e200:
             return None
 
         def misfit(log_delta: float) -> float:
             return self.misfit(Loss("huber", delta=float(np.exp(log_delta))))
 
-        coarse = np.log(gaps.max()) + np.linspace(-14, 0, 29)
-        best = min(coarse, key=misfit)
-        found = minimize_scalar(misfit, bounds=(best - 0.5, best + 0.5), method="bounded", options={"xatol": 1e-8})
+        rough = Trial(self.reading.on_a_sample(), self.evidence)
+        coarse = gaps.max() * np.exp(np.linspace(-14, 0, 29))
+        best = np.log(min(coarse, key=lambda delta: rough.misfit(Loss("huber", delta=delta))))
+        found = minimize_scalar(misfit, bounds=(best - 0.7, best + 0.7), method="bounded", options={"xatol": 1e-7})
         deltas = (round_to(np.exp(found.x), digits) for digits in (1, 2, 3, 4, 7))
         return next(filter(None, (self._scaled(Loss("huber", delta=delta)) for delta in deltas)), None)
 
@@ -132,6 +144,14 @@ class Trial:
             ratios = np.log(self.evidence.cost / loss.mean(self.output, self.targets))
         ratios = ratios[np.isfinite(ratios)]
         return float(ratios.var()) if len(ratios) else np.inf
+
+    def distance(self) -> float:
+        """The least misfit of any known loss."""
+        if self.reading.data.classes:
+            return self.misfit(Loss("logistic"))
+        typical = np.median(np.abs(self.output[..., 0] - self.targets))
+        deltas = typical * 3.0 ** np.arange(-3, 4) if 0 < typical < 1e100 else []
+        return min(map(self.misfit, [Loss("squared"), Loss("absolute"), *(Loss("huber", delta=d) for d in deltas)]))
 
     def broadcasts(self) -> bool:
         """Whether the cost compares every prediction with every y, as a column minus a row does."""
@@ -179,10 +199,17 @@ class Trial:
 
 
 def recognise(candidates: list[Reading], evidence: Evidence) -> tuple[Reading, Loss] | None:
-    if not len(evidence.cost):
+    if not (candidates and len(evidence.cost)):
         return None
-    for method in (Trial.loss, Trial.huber):
-        for reading in candidates:
+    searched = candidates
+    if len(candidates[0].data.y) > _SAMPLE:
+        # Trying every reading on all of a large table would take minutes. A sample shows which are worth it.
+        distances = np.array([Trial(reading.on_a_sample(), evidence).distance() for reading in candidates])
+        close = [candidates[index] for index in np.argsort(distances, kind="stable")[:2] if distances[index] < 0.02]
+        candidates, searched = candidates[:1] + close, close[:1]
+        evidence = evidence.rows(spread_indices(len(evidence.cost), 7))
+    for method, tried in ((Trial.loss, candidates), (Trial.huber, searched)):
+        for reading in tried:
             if loss := method(Trial(reading, evidence)):
                 return reading, loss
     return None

@@ -63,8 +63,10 @@ def _complete(sheet: Sheet, xs: list[Column], ys: list[Column], labels: bool) ->
         return xs or numeric[:1], ys or numeric[-1:]
     options = " and ".join(option for option, given in (("--x", xs), ("--y", ys)) if not given)
     if len(numeric) > wanted:
-        listing = _listing(sheet, numeric=not labels)
-        raise GdvizError(f"{sheet.name} has several columns to choose from: {listing}. Choose with {options}.")
+        listing = _listing(sheet, numeric=not labels, without=index)
+        log = {"loss", "cost"} & (names := {c.name.lower() for c in numeric}) and {"epoch", "step"} & names
+        fix = f"Choose with {options}" + (", or give a training log with --log." if log else ".")
+        raise GdvizError(f"{sheet.name} has several columns to choose from: {listing}. {fix}")
     other = next((column for column in reversed(rest) if not column.is_numeric), None)
     cause = f"; {other.title} {_contents(other)}" if other else ""
     raise GdvizError(
@@ -150,7 +152,7 @@ def _contents(column: Column) -> str:
     return f"holds text such as {quote(next(words, column.cells[0]))}"
 
 
-def _listing(sheet: Sheet, numeric: bool = False) -> str:
-    columns = [column for column in sheet.columns if column.is_numeric or not numeric]
+def _listing(sheet: Sheet, numeric: bool = False, without: Sequence[Column] = ()) -> str:
+    columns = [column for column in sheet.columns if (column.is_numeric or not numeric) and column not in without]
     shown = [f"{c.name[:40]} ({c.position})" if c.name else f"column {c.position}" for c in columns[:30]]
     return ", ".join(shown) + (", ..." if len(columns) > 30 else "") or "none"

@@ -81,7 +81,10 @@ def _plan(problem: Problem, method: Method, given: dict[str, Any], seed: int, sh
     objective, rows = problem.objective, len(problem.data.y)
     size = None if str(given["batch_size"]).lower() == "full" else given["batch_size"]
     batch = min(rows, races.positive(size, "batch_size", int) or rows)
-    shuffle, per_epoch = batch > 1 if shuffle is None else bool(shuffle), math.ceil(rows / batch)
+    per_epoch = math.ceil(rows / batch)
+    if shuffle is None:
+        # Tutorials take single samples in data order. In a long table, the rate that is safe for that would crawl.
+        shuffle = batch > 1 or (rows > 1000 and method.lr is None)
     chosen = method.open_choices + ["start"] * (given["init"] is None) + ["scaling"] * (given["scale"] is None)
     start = problem.start(given["init"], seed)
     slope = choices.slope_of(objective, start) if isinstance(objective.model, Linear) else None

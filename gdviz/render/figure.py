@@ -70,7 +70,6 @@ def _compose(plan: Plan, figure: Figure) -> Drawing:
     width, height = figure.get_size_inches() * 72
     overlay = figure.add_axes((0, 0, 1, 1), xlim=(0, width), ylim=(0, height), autoscale_on=False, zorder=1)
     overlay.set_axis_off()
-    overlay.set_navigate(False)
     runs = plan.timeline.runs
     labels, shared = race_labels(runs, plan.say)
     frame = Box(_MARGIN_ACROSS, _MARGIN_DOWN, width - 2 * _MARGIN_ACROSS, height - 2 * _MARGIN_DOWN - 3)
@@ -97,6 +96,9 @@ def _compose(plan: Plan, figure: Figure) -> Drawing:
         split = len(group) < len(runs)
         own = replace(stage, cell=cell, subject=_subject(group, names) if split else "")
         drawings.append(panel.draw(figure.add_axes((0, 0, 1, 1), label=type(panel).__name__.lower()), group, own))
+    for ax in figure.axes:
+        # Ticks are drawn once, so zooming in a window would make them lie.
+        ax.set_navigate(False)
     return together(*drawings)
 
 
