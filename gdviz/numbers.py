@@ -67,7 +67,7 @@ class Steady:
         if largest == 0:
             return cls(1, digits - 1, False, 0)
         last, movement = abs(float(values[-1])), float(values.max()) / 2 - float(values.min()) / 2
-        reference = max(last, largest * 4e-3) if last > largest * 1e-4 or follow_to_zero else largest
+        reference = max(last, largest * 1e-2) if last > largest * 1e-4 or follow_to_zero else largest
         if movement > 0:
             reference = min(reference, max(movement * 200, largest * 1e-5))
         whole = max(1, _exponent(largest * 1.0005) + 1) if largest < 1e9 else 1

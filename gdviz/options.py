@@ -3,7 +3,7 @@
 import math
 import re
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import astuple, dataclass, field
 from typing import Any
 
 from gdviz import limits
@@ -23,6 +23,13 @@ class Caption:
 
 
 @dataclass(frozen=True)
+class Annotation:
+    panel: str
+    point: tuple[float, float]
+    text: str
+
+
+@dataclass(frozen=True)
 class Options:
     """docs/reference.md describes each."""
 
@@ -33,6 +40,7 @@ class Options:
     theme: str | None = None
     title: str | None = None
     captions: Any = ()
+    annotations: Any = ()
     labels: Mapping[str, str] | None = None
     colors: str | Sequence[str] | None = None
     background: str | None = None
@@ -64,6 +72,7 @@ class Options:
         checked = {
             "size": _size(self.size),
             "captions": _captions(self.captions or ()),
+            "annotations": _annotations(self.annotations or ()),
             "residuals": choose("residuals", self.residuals, residuals),
             "clock": choose("clock", self.clock, {"steps": "steps", "examples": "examples"}),
         }
@@ -100,3 +109,14 @@ def _captions(captions: Any) -> tuple[Caption, ...]:
             'Give captions as (step, text) pairs, as in [(0, "The start"), (20, "Nearly there")].'
         ) from error
     return tuple(sorted(made, key=lambda caption: caption.step))
+
+
+def _annotations(annotations: Any) -> tuple[Annotation, ...]:
+    flat = {name: name for name in ("fit", "contour", "slice", "cost")}
+    try:
+        entries = [astuple(entry) if isinstance(entry, Annotation) else entry for entry in annotations]
+        return tuple(
+            Annotation(choose("panel", name, flat), (float(x), float(y)), str(text)) for name, (x, y), text in entries
+        )
+    except (TypeError, ValueError) as error:
+        raise GdvizError('Give annotations as in [("fit", (3.5, 80), "an outlier")].') from error

@@ -93,6 +93,12 @@ class Run:
         return self.params if self.trained is None else self.trained
 
     @property
+    def names(self) -> list[str]:
+        """Of the columns of `thetas`. A prime marks parameters that belong to scaled data."""
+        primed = self.scaling is not None and self.size <= 4
+        return [name + "′" * (primed and "′" not in name) for name in scalar_names(self.moved)]
+
+    @property
     def size(self) -> int:
         """How many numbers the optimizer moved."""
         return sum(values[0].size for values in self.moved.values())

@@ -202,6 +202,7 @@ def _as_run(entry: Any, *, named: bool) -> Run:
 def _users_text(runs: Sequence[Run], options: Options) -> list[str]:
     texts = [str(options.title or ""), *(options.labels or {}).values()]
     texts += [str(part) for caption in options.captions for part in (caption.text, *caption.values.values())]
+    texts += [note.text for note in options.annotations]
     for run in runs:
         texts += [run.name, run.unit, *run.params]
         texts += [*run.data.x_names, run.data.y_name, *run.data.classes] if run.data else []

@@ -27,8 +27,8 @@ class Position:
     caption: int = -1
 
     def index(self, run: Run) -> int:
-        """The last snapshot reached. Numbers on screen come from this one."""
-        return int(self.places[run])
+        """The nearest snapshot. Numbers on screen come from this one."""
+        return round(self.places[run])
 
     def eased(self, run: Run, values: Array) -> Any:
         """A value for each snapshot, part of the way between two neighbours. For motion only."""
@@ -114,7 +114,7 @@ class Timeline:
         options, (chosen, passed) = self._options, self._pace
         count = options.frames
         first, last = (
-            round(min(seconds / options.duration, share) * count) for seconds, share in ((0.5, 0.08), (1.2, 0.15))
+            round(min(seconds / options.duration, share) * count) for seconds, share in ((0.5, 0.08), (1.5, 0.2))
         )
         time = np.clip((np.arange(count) - first) / max(count - first - last - 1, 1), 0, 1) if count > 1 else np.ones(1)
         shares, captions = time, np.full(count, -1)
@@ -124,11 +124,20 @@ class Timeline:
         places[-1] = len(self._ticks) - 1
         clocks = np.interp(self._settled(places), np.arange(len(self._ticks)), self._ticks)
         turns = _smooth(time) * options.orbit
-        each = {run: np.interp(clocks, clock, np.arange(len(run))) for run, clock in self.clocks.items()}
+        each = {run: self._places(run, clocks) for run in self.runs}
         return [
             Position(clocks[frame], {run: each[run][frame] for run in self.runs}, turns[frame], int(captions[frame]))
             for frame in range(count)
         ]
+
+    def _places(self, run: Run, clocks: Array) -> Array:
+        clock = self.clocks[run]
+        places = np.interp(clocks, clock, np.arange(len(run)))
+        if self._options.clock == "steps" or len(run) == 1:
+            return places
+        # A run stands still while its batch is being read, and moves as the batch's last example is seen.
+        following = np.minimum(places.astype(int) + 1, len(run) - 1)
+        return following - np.clip((clock[following] - clocks) / np.diff(self._ticks).min(), 0, 1)
 
     def _share_time_among_captions(self, count: int, first: int) -> tuple[Array, Array]:
         """Each caption gets the same time to be read, however many steps it covers."""
@@ -139,7 +148,7 @@ class Timeline:
         anchors = np.concatenate([[0] * silent, anchors, [1]])
         time = np.linspace(0, len(anchors) - 1, count, endpoint=False)
         part = time.astype(int)
-        ending = 0.75 if anchors[-2] < 1 else 1
+        ending = 0.6 if anchors[-2] < 1 else 1
         start = np.where(part == 0, min(0.4, first / count * (len(anchors) - 1)), 0)
         within = np.clip((time - part - start) / (np.where(part == len(anchors) - 2, ending, 1) - start), 0, 1)
         return anchors[part] + within * np.diff(anchors)[part], part - silent
@@ -149,7 +158,7 @@ class Timeline:
         if len(places) < 3:
             return places.round()
         speed, whole = np.abs(np.gradient(places)), np.floor(places)
-        rested = whole + _smooth(np.clip((places - whole - 0.3) / 0.7, 0, 1))
+        rested = whole + _smooth(np.clip((places - whole - 0.4) / 0.45, 0, 1))
         slow = np.interp(whole + 0.5, places, speed) < 1 / 12
         settled = np.where(speed >= 1, places.round(), np.where(slow, rested, places))
         if any(run.predictions is not None for run in self.runs):
@@ -172,7 +181,7 @@ class Timeline:
         return Position(clock, places, 0, sum(caption.step <= clock for caption in self._options.captions) - 1)
 
     def reached(self, position: Position) -> int:
-        """The latest recorded step at a position."""
+        """The recorded step that a position shows."""
         return int(max(clock[position.index(run)] for run, clock in self.clocks.items()))
 
 

@@ -145,4 +145,4 @@ def test_the_whole_course_is_one_deck(tmp_path):
     main(["lesson", "all", "-o", str(tmp_path / "course.pptx"), "--size", "320x180", "--duration", "0.2"])
     slides = Presentation(tmp_path / "course.pptx").slides
     assert len(slides) == len(LESSONS)
-    assert "stability limit of 1" in slides[3].notes_slide.notes_text_frame.text
+    assert "limit of 1" in slides[3].notes_slide.notes_text_frame.text

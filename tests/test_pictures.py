@@ -167,7 +167,7 @@ def test_the_slice_and_the_update_show_the_first_step_of_the_four_points():
     run = line_run(A_X, A_Y, start=(2, 0), rate=0.01, steps=5, factor=4)
     text = Picture(run, panels="slice,update").step(0).text
     assert "W ← 2.000 - 0.01 × 160.0 = 0.400" in text
-    assert "slope along W = 160.0" in text
+    assert "∂cost/∂W = 160.0" in text
 
 
 def test_three_parameters_are_labelled_as_a_slice_and_keep_their_true_cost():

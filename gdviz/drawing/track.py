@@ -33,6 +33,11 @@ class Track(Line2D):
         self._layer: tuple[tuple[float, ...], int, RendererAgg] | None = None
         self._shown = 0
 
+    @property
+    def whole(self) -> Array:
+        """The line as it will be at the end."""
+        return self._thin
+
     def move(self, points: Array) -> None:
         """The same points seen from elsewhere."""
         self._points = points[self._indices]

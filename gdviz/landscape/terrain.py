@@ -13,7 +13,7 @@ from gdviz.landscape.objective import objective_of
 from gdviz.landscape.plane import find_plane, parameter_pair
 from gdviz.landscape.sampling import find_minima, interpolated
 from gdviz.landscape.window import Cost, bounds, even_axes, frame, inside, mesh, padded
-from gdviz.run import Run, scalar_names
+from gdviz.run import Run
 from gdviz.stored import Plane, Surface
 
 _WORK = 12_000_000
@@ -89,7 +89,7 @@ def same_terrain(first: Run, other: Run) -> bool:
 
 def terrain_of(runs: Sequence[Run], pair: str | Sequence[str] | None = None) -> Terrain:
     """The terrain of runs for which `same_terrain` holds."""
-    first, names = runs[0], scalar_names(runs[0].moved)
+    first, names = runs[0], runs[0].names
     watched = framed_paths(runs)
     if first.surface is not None:
         terrain = _stored(first.surface, runs, names, pair)

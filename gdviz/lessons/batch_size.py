@@ -19,13 +19,13 @@ def script(own: Points | None) -> Script:
         "title": "Batch size",
         "clock": "examples",
         "captions": [
-            (0, "Each update uses only the ringed points: {size} of them, or 1, or all {rows}", counts),
+            (0, "An update uses the {size} ringed points, or just 1. Full batch waits for all {rows}", counts),
             (rows // 4, "In one pass, full batch makes 1 update; the others make {updates} and {rows}", counts),
             (
                 rows,
                 "After one pass: cost {full} full, {mini} in batches, {single} per sample",
                 {"full": full, "mini": mini, "single": single},
             ),
-            (2 * rows, "Small batches get there on fewer examples, but never stand still"),
+            (2 * rows, "At one rate, small batches get there on fewer examples, but never stand still"),
         ],
     }

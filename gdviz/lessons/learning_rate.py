@@ -25,8 +25,12 @@ def script(own: Points | None) -> Script:
         "colors": "#0072b2,#009e73,#b8519a,#d55e00",
         "captions": [
             (0, "The same cost and the same start, at four rates"),
-            (2, "A large rate jumps over the minimum, from wall to wall"),
-            (7, "Above the stability limit of {limit}, each jump lands higher", {"limit": number(limit)}),
-            (16, "After 16 steps the good rate is at {good}, and the slow one still at {slow}", costs),
+            (
+                2,
+                "Large rates jump the minimum. Above the limit of {limit}, each jump lands higher",
+                {"limit": number(limit)},
+            ),
+            (6, "Just under the limit, the jumps shrink, but slowly"),
+            (16, "After 16 steps the cost is {good} at the good rate, and still {slow} at the slow one", costs),
         ],
     }

@@ -13,9 +13,9 @@ def script(own: Points | None) -> Script:
         "title": "Logistic regression",
         "panels": "fit,cost",
         "captions": [
-            (0, "A sigmoid turns a weighted sum into a probability"),
+            (0, "The sigmoid σ turns a weighted sum into a probability. The line marks 50%"),
             (1, "The log loss punishes confident mistakes, so the boundary swings round"),
-            (12, "Then the weights grow, and the doubtful band narrows"),
+            (12, "Then the weights grow, and the pale band of doubt narrows"),
             (200, "It ends with {accuracy} of the points right, at a log loss of {cost}", result),
         ],
     }

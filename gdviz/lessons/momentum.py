@@ -29,11 +29,15 @@ def script(own: Points | None) -> Script:
         "colors": "#d55e00,#98a1ab",
         "captions": [
             (0, "Each step keeps {share} of the velocity, and adds the gradient's push", {"share": f"{momentum:.0%}"}),
-            (crossed // 2, "Pushes along the valley add up, and plain descent falls behind"),
-            (crossed, "It overshoots, until the gradient turns it round at step {step}", {"step": furthest}),
+            (crossed // 3, "Pushes along the valley add up, and plain descent falls behind"),
             (
-                len(ball) - 1,
-                "Final cost: {ball} with momentum, {ghost} without",
+                max(0, crossed - 2),
+                "It overshoots, until the gradient turns it round at step {step}",
+                {"step": furthest},
+            ),
+            (
+                min(2 * furthest - crossed, len(ball) - 1),
+                "It swings in and settles. Final cost: {ball} with momentum, {ghost} without",
                 {"ball": number(ball.cost[-1], 4), "ghost": number(ghost.cost[-1], 4)},
             ),
         ],

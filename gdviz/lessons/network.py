@@ -14,7 +14,7 @@ def script(own: Points | None) -> Script:
         "panels": "fit,contour",
         "fps": 12.5,
         "captions": [
-            (0, "Two hidden layers and {size} parameters: the same descent", {"size": run.size}),
+            (0, "Two hidden layers and {size} parameters, trained by Adam", {"size": run.size}),
             (60, "The landscape is a slice, along the two directions that moved most"),
             (400, "The boundary has bent to get {accuracy} of the points right", {"accuracy": accuracy}),
         ],

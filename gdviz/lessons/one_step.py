@@ -17,8 +17,8 @@ def script(own: Points | None) -> Script:
         "panels": "slice,contour,update",
         "gradient": True,
         "captions": [
-            (0, "The tangent's slope is the gradient along W: {slope}", first),
-            (0, "Step against it: −{rate} × ({slope}) = {step}. b does the same", first),
+            (0, "The tangent's slope is the gradient's W part: {slope}", first),
+            (0, "Step against it: −{rate} × ({slope}) = {step}. b moves too, so the curve sinks", first),
             (1, "The slope has eased to {slope}, so the next step is shorter", {"slope": number(slopes[1], 4)}),
             (2, "Repeat: four steps take the cost from {first} to {last}", costs),
         ],

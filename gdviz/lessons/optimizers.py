@@ -24,8 +24,8 @@ def script(own: Points | None) -> Script:
         "panels": "contour,surface",
         "captions": [
             (0, "SGD follows the gradient, and momentum remembers where it was going"),
-            (10, "Adagrad, RMSprop and Adam size the step for each parameter"),
-            (60, "So one start gives five different routes"),
+            (6, "Adagrad, RMSprop and Adam size each parameter's step, so their routes differ"),
+            (40, "Once in the valley, what counts is speed along its floor"),
             (STEPS, ending, {"name": winner, "step": finish.get(winner or "")}),
         ],
     }

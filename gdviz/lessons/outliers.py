@@ -20,9 +20,10 @@ def script(own: Points | None) -> Script:
         "runs": runs,
         "title": "One outlier, three losses",
         "panels": "fit",
+        "annotations": [("fit", (x, y), "outlier")],
         "captions": [
-            (0, "One bad point has been added. Without it, the slope is {slope}", {"slope": number(slope)}),
-            (10, "Squaring makes a far point count most, so it drags that line"),
+            (0, "One bad point has been added. Without it, the best slope is {slope}", {"slope": number(slope)}),
+            (25, "Squaring makes a far point count most, so it holds back the squared-loss line"),
             (300, "Slopes: squared {a}, absolute {b}, Huber {c}", {"a": squared, "b": absolute, "c": huber}),
         ],
     }

@@ -23,6 +23,7 @@ def script(own: Points | None) -> Script:
         "runs": run,
         "title": "Overfitting",
         "panels": "fit,cost",
+        "annotations": [("cost", (best, run.test_cost[best]), "stop here")],
         "captions": [
             (
                 0,

@@ -8,8 +8,10 @@ def script(own: Points | None) -> Script:
     run = (own or thrown_ball()).fit(model="poly:2")
     bend = run.params["W"][-1, 1]
     values = {"bend": number(bend), "twice": number(2 * bend)}
-    ending = "The acceleration is twice the weight of x²: 2 × ({bend}) = {twice} m/s²"
+    opening = "A thrown ball's height is d₀ + v t + a t² / 2, so give the model x² as well as x"
+    ending = "The acceleration is 2 × ({bend}) = {twice} m/s². Gravity's is −9.81"
     if own:
+        opening = "Give the model x² as well as x, and the line can bend"
         ending = "The weight of x² is {bend}, so the slope changes by {twice} for each unit of x"
     return {
         "runs": run,
@@ -17,7 +19,7 @@ def script(own: Points | None) -> Script:
         "panels": "fit,cost",
         "trail": True,
         "captions": [
-            (0, "Give the model x² as well as x, and the line can bend"),
+            (0, opening),
             (5, "Descent works as before, now on three parameters"),
             (run.steps[-1], ending, values),
         ],

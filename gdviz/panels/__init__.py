@@ -17,7 +17,7 @@ from gdviz.panels.slice import Slice
 from gdviz.panels.surface import Surface
 from gdviz.panels.update import Update
 from gdviz.panels.weights import Weights
-from gdviz.run import Run, scalar_names
+from gdviz.run import Run
 
 PANELS: dict[str, Panel] = {
     "fit": Fit(),
@@ -42,7 +42,7 @@ def parse_panels(panels: Any) -> list[Panel]:
 def cells_for(runs: Sequence[Run], options: Options) -> list[Cell]:
     """Each panel, once for each group of runs that can share it."""
     # A wrong name is a mistake even where no panel would have used it.
-    names = scalar_names(runs[0].moved) if options.plane or options.parameter else []
+    names = runs[0].names if options.plane or options.parameter else []
     if options.plane:
         parameter_pair(options.plane, names)
     if options.parameter:

@@ -93,11 +93,14 @@ def draw(
         parts.set_data(*(tail + reach * [[0, 0], [1, 0], [1, 1], [0, 1], [0, 0]] if seen else _GAP).T)
         along = np.array([-way[1], way[0]])
         # Only on equal axes is the gradient square to the contour, so only there is the angle marked.
-        square = tail + np.array([-2.5 * along, 2.5 * along, _GAP[0], 1.3 * along, 1.3 * (along + way), 1.3 * way])
-        corner.set_data(*(square if seen and equal and not options.velocity else _GAP).T)
+        square = tail + np.array([-1.7 * along, 1.7 * along, _GAP[0], 1.3 * along, 1.3 * (along + way), 1.3 * way])
+        corner.set_data(*(square if seen and equal else _GAP).T)
         velocity.set_data(*arrow(tail, sized(position.eased(run, velocities), fastest), 15).T)
 
-    shown = [parts, corner, gradient] * options.gradient + [velocity] * options.velocity
+    # Beside the velocity, the gradient's components would only be clutter.
+    shown = ([gradient] if options.velocity else [parts, corner, gradient]) * options.gradient + [
+        velocity
+    ] * options.velocity
     for line in {parts, corner, gradient, velocity} - set(shown):
         line.remove()
     return Drawing(shown, update)

@@ -44,6 +44,12 @@ class Contour(Panel):
             shown = marks.last_shown(run, shares) + 1
             placer.avoid(to_points(box, window, path[early_indices(shown, 400)]))
             drawings += [marks.path(ax, stage, run, path[:shown]), marks.exit_mark(ax, stage, run, shares)]
+        for point in (
+            to_points(box, window, np.array(note.point))
+            for note in stage.options.annotations
+            if note.panel == "contour"
+        ):
+            placer.avoid(point + np.array([[-70, -45], [70, -45], [-70, 0], [70, 0], [-70, 45], [70, 45]]))
         starts = np.unique([path[0] for path in terrain.paths], axis=0)
         _landmarks(ax, stage, placer, box, window, {"start": starts, "minimum": terrain.minima})
         _bands(ax, stage, placer, box, window, terrain)
@@ -77,7 +83,10 @@ def _landmarks(ax: Axes, stage: Stage, placer: Placer, box: Box, window: Array, 
             placer.avoid(point + 9 * np.array([[-1, -1], [1, 1], [1, -1], [-1, 1]]))
     for name, points in shown.items():
         text, small = stage.say(name), stage.theme.small
-        centre = placer.beside(points[0], stage.typeface.width(text, small), small) if len(points) else None
+        named = name == "minimum" and any(note.panel == "contour" for note in stage.options.annotations)
+        centre = (
+            placer.beside(points[0], stage.typeface.width(text, small), small) if len(points) and not named else None
+        )
         if centre is not None:
             _note(ax, stage, centre, text, stage.theme.ink)
 
@@ -112,7 +121,7 @@ def _bands(ax: Axes, stage: Stage, placer: Placer, box: Box, window: Array, terr
     colors, span = band_colors(theme, len(levels) + 1), np.nanmax(values) - floor
     edges = [floor - span, *levels, max(floor + 2 * span, levels[-1] + span)]
     bands = ax.contourf(*axes, values.T, levels=edges, colors=colors, antialiased=True, algorithm="serial", zorder=1)
-    bands.set(edgecolor=[blend(color, theme.ink, 0.13) for color in colors], linewidth=1.1)
+    bands.set(edgecolor=[blend(color, theme.ink, 0.2) for color in colors], linewidth=1.2)
     texts, labelled = distinct(levels), 0
     # A band's outline holds its own level and the one below. Label every other one, from the outside in.
     for index in range(len(levels) - 1, -1, -1 if len(levels) < 7 else -2):
@@ -125,5 +134,12 @@ def _bands(ax: Axes, stage: Stage, placer: Placer, box: Box, window: Array, terr
         if len(points) and np.ptp(points, axis=0).max() > 1.6 * width and labelled < box.width * box.height / 30_000:
             centre = placer.take(points, width + 10, theme.small + 4, enough=70)
             if centre is not None:
-                _note(ax, stage, centre, texts[index], theme.muted, blend(colors[index], colors[index + 1], 0.5))
+                _note(
+                    ax,
+                    stage,
+                    centre,
+                    texts[index],
+                    theme.mix(theme.ink, 0.85),
+                    blend(colors[index], colors[index + 1], 0.5),
+                )
                 labelled += 1

@@ -45,7 +45,8 @@ class Cost(Panel):
         )
         text = stage.say("test cost, scaled to {n} points", n=len(first.points.y)) if summed else stage.say("test cost")
         color = stage.theme.test if len(stage.timeline.runs) == 1 else stage.theme.muted
-        return [Key(text, {"color": color, "linewidth": stage.theme.line * 0.8, "linestyle": _TEST_DASHES})]
+        training = [Key(stage.say("training cost"), stage.stroke(first, 0.9))] * (len(stage.timeline.runs) == 1)
+        return [*training, Key(text, {"color": color, "linewidth": stage.theme.line * 0.9, "linestyle": _TEST_DASHES})]
 
     def draw(self, ax: Axes, runs: Sequence[Run], stage: Stage) -> Drawing:
         x, y = clock_axis(stage), cost_axis(runs, stage)
@@ -64,7 +65,7 @@ def _curves(ax: Axes, run: Run, stage: Stage, x: Axis, y: Axis) -> Drawing:
     tests = []
     if run.test_cost is not None:
         alone: dict[str, Any] = {"color": stage.theme.test} if len(stage.timeline.runs) == 1 else {}
-        style: dict[str, Any] = stage.stroke(run, 0.8) | {"linestyle": _TEST_DASHES} | alone
+        style: dict[str, Any] = stage.stroke(run, 0.9) | {"linestyle": _TEST_DASHES} | alone
         tests.append(Track(ax, np.column_stack([clock, run.test_cost])[:shown], **style))
 
     def update(position: Position) -> None:

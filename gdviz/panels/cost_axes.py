@@ -84,7 +84,10 @@ def _knee(sound: Sequence[Run], low: float, high: float) -> float | None:
     # A training cost that falls through many decades would flatten the turn in the test cost.
     tested = [np.nanmin(run.test_cost, initial=high) for run in sound if run.test_cost is not None]
     if tested and 0 <= 20 * low < min(tested):
-        return None if min(tested) > 0.08 * high else min(tested)
+        return None if min(tested) > 0.25 * high else min(tested) / 2
+    if sound and 0 <= low < span * 1e-7:
+        # Decades of rounding error would leave the visible descent looking flat.
+        return span * 1e-4
     if low > max(span * 1e-14, 1e-280) and (share(low) > 0.08 or not sound or low < span * 1e-4):
         return low
     knees = span * 10.0 ** np.arange(0, -7.5, -0.5)

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 from matplotlib.axes import Axes
@@ -18,7 +19,7 @@ from gdviz.numbers import Steady
 from gdviz.panels import marks
 from gdviz.panels.arrows import arrow
 from gdviz.panels.base import Panel
-from gdviz.run import Run, scalar_names
+from gdviz.run import Run
 from gdviz.timeline import Position
 
 
@@ -30,11 +31,11 @@ class Slice(Panel):
         return same_terrain(first, other)
 
     def keys(self, runs: Sequence[Run], stage: Stage) -> list[Key]:
-        tangent = Key(stage.say("tangent"), {"color": stage.theme.ink, "linewidth": 2.5})
+        tangent = Key(stage.say("tangent"), _tangent_style(stage))
         return [tangent] * (len(stage.timeline.runs) == 1) + marks.exit_keys(runs, stage)
 
     def draw(self, ax: Axes, runs: Sequence[Run], stage: Stage) -> Drawing:
-        first, names = runs[0], scalar_names(runs[0].moved)
+        first, names = runs[0], runs[0].names
         column = parameter_index(stage.options.parameter or names[0], names)
         cost, objective = full_cost(first), objective_of(first)
         assert cost is not None
@@ -69,6 +70,10 @@ class _View:
         nudge = 1e-5 * np.ptp(self.axis)
         before, here, after = _along(self.cost, theta, self.column, theta[self.column] + np.array([-nudge, 0, nudge]))
         return here, (after - before) / (2 * nudge)
+
+
+def _tangent_style(stage: Stage) -> dict[str, Any]:
+    return {"color": stage.theme.classes[2], "linewidth": 3.5}
 
 
 def _some(thetas: Array) -> Array:
@@ -133,7 +138,7 @@ def _ball(ax: Axes, stage: Stage, run: Run, view: _View, box: Box) -> Drawing:
 
 def _tangent_and_step(ax: Axes, stage: Stage, run: Run, view: _View, box: Box) -> Drawing:
     on_frame, size = {"transform": stage.overlay.transData, "zorder": MOVING + 2}, np.ptp(view.window, axis=0)
-    tangent = add_line(ax, color=stage.theme.ink, linewidth=2.5, **on_frame)
+    tangent = add_line(ax, **_tangent_style(stage), **on_frame)
     step = add_line(ax, color=stage.color(run), linewidth=3.5, **on_frame)
     drop = add_line(ax, color=stage.color(run), linewidth=1.6, linestyle=(0, (2, 2.2)), **on_frame)
     hops = _on_one_curve(run, view.column)
@@ -147,7 +152,7 @@ def _tangent_and_step(ax: Axes, stage: Stage, run: Run, view: _View, box: Box) -
         places = np.array([[theta[view.column], height], [ahead[0], height], [ahead[1], height]])
         here, start, end = to_points(box, view.window, places).clip(-1e3, 5e3)
         way = np.array([1, slope]) * box[2:] / size
-        tangent.set_data(*(here + np.outer([-1, 1], way / np.hypot(*way) * box.width * 0.2)).T)
+        tangent.set_data(*(here + np.outer([-1, 1], way / np.hypot(*way) * box.width * 0.27)).T)
         level = box.bottom + 16
         step.set_data(*arrow(np.array([start[0], level]), np.array([end[0] - start[0], 0])).T)
         drop.set_data([here[0], here[0]], [here[1], level])
@@ -162,7 +167,7 @@ def _slope(stage: Stage, run: Run, view: _View, box: Box, name: str) -> Drawing:
     steady = Steady.of(slopes[np.argsort(np.abs(slopes))])
 
     def text(slope: float) -> str:
-        return stage.say("slope along {name} = {slope}", name=name, slope=steady(slope))
+        return stage.say("slope ∂cost/∂{name} = {slope}", name=name, slope=steady(slope))
 
     label = heading(stage, "", box.left, widest=text(-1e100))
     return Drawing([label], lambda position: label.set_text(text(view.tangent(run.thetas[position.index(run)])[1])))

@@ -90,6 +90,8 @@ def _azimuth(path: Array, grid: Array) -> float:
     def merit(azimuth: float) -> float:
         camera = Camera(azimuth, (0, 0), 1, 0.5, 0)
         open_side = float((camera.depth(grid) * (heights - heights.mean())).mean())
+        # Other things equal, the first parameter runs left to right, as it does on the contour panel.
+        open_side += 0.012 * np.cos(azimuth)
         if not len(known):
             return open_side
         return (
@@ -124,7 +126,7 @@ def _scenery(
     edges = colors + 0.1 * (np.array(to_rgb(theme.ink)) - colors)
     sheet = PolyCollection([], linewidths=0.7, zorder=3)
     ax.add_collection(sheet, autolim=False)
-    rings = add_line(ax, color=theme.mix(blend(theme.valley, theme.ink, 0.15), 0.75), linewidth=1.2, zorder=1)
+    rings = add_line(ax, color=theme.mix(blend(theme.valley, theme.ink, 0.3), 0.8), linewidth=1.3, zorder=1)
     points = [
         (add_line(ax, zorder=4, **style), places)
         for style, places in ((marks.start_style(stage), starts), (marks.minimum_style(stage), minima))
@@ -134,7 +136,11 @@ def _scenery(
         view = camera.turned(position)
         cells, order = view.quads(grid)
         drawn = np.isfinite(cells).all(axis=(1, 2))
-        sheet.set(verts=cells[drawn], facecolor=colors[order[drawn]], edgecolor=edges[order[drawn]])
+        # Where the near wall turns its underside to the camera, it is see-through, so that the inside shows.
+        (x1, y1), (x2, y2) = (cells[:, 2] - cells[:, 0]).T, (cells[:, 3] - cells[:, 1]).T
+        solid = np.where(x1 * y2 > x2 * y1, 1, 0.3)[drawn]
+        faces, lines = (np.column_stack([each[order[drawn]], solid]) for each in (colors, edges))
+        sheet.set(verts=cells[drawn], facecolor=faces, edgecolor=lines)
         rings.set_data(*view.project(floor).T)
         for line, places in points:
             line.set_data(*view.project(places).T)
@@ -144,7 +150,7 @@ def _scenery(
 
 def _route(ax: Axes, stage: Stage, camera: Camera, run: Run, path: Array, leaves: bool) -> Drawing:
     orbit, style = stage.options.orbit, stage.stroke(run, 0.8)
-    faint = {"color": stage.theme.mix(stage.color(run), 0.5), "linewidth": 2.2, "zorder": MOVING}
+    faint = {"color": stage.theme.mix(stage.color(run), 0.6), "linewidth": 2.6, "zorder": MOVING}
     shadow = Track(ax, camera.project(path[:, :2]), layered=not orbit, **style | faint)
     track, dot = Track(ax, camera.project(path), layered=not orbit, **style), stage.dot(ax, run)
     plumb = add_line(

@@ -14,7 +14,7 @@ from gdviz.landscape.plane import parameter_index
 from gdviz.landscape.working import Working, working_of
 from gdviz.numbers import DIGIT_SPACE, MINUS, SIGN_SPACE, Steady, short
 from gdviz.panels.base import Panel
-from gdviz.run import Run, scalar_names
+from gdviz.run import Run
 from gdviz.timeline import Position
 
 _FIELD = re.compile(r"\{(\w+)\}")
@@ -74,7 +74,7 @@ def _size(working: Working, stage: Stage) -> float:
 def _columns(run: Run, stage: Stage) -> list[int]:
     """The first and the last parameter side by side, where there is room, or else one."""
     if stage.options.parameter is not None:
-        return [parameter_index(stage.options.parameter, scalar_names(run.moved))]
+        return [parameter_index(stage.options.parameter, run.names)]
     both, working = sorted({0, run.size - 1}), _working(run)
     widest = _widest(
         run, stage, [_writer(run, working, line, column) for line in working.rule.lines for column in both]
@@ -106,7 +106,7 @@ def _rule_lines(working: Working, stage: Stage) -> list[str]:
 
 
 def _writer(run: Run, working: Working, line: str, column: int) -> Callable[[int], str]:
-    name, watched = scalar_names(run.moved)[column], max(1, course_of(run).watched - 1)
+    name, watched = run.names[column], max(1, course_of(run).watched - 1)
     fields: dict[str, Callable[[int], str]] = {"name": lambda _: name}
     for key in set(_FIELD.findall(line)) - {"name"}:
         term = working.terms[key]

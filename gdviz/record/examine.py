@@ -17,7 +17,7 @@ from gdviz.messages import warn
 from gdviz.record.live import Live
 from gdviz.record.predictions import Predictor
 from gdviz.record.snapshots import Snapshot
-from gdviz.run import Run, scalar_names
+from gdviz.run import Run
 
 NOT_A_FUNCTION = "The cost does not depend on the parameters alone, as with the current mini-batch or dropout."
 CLOSED = "The session was closed before its cost could be sampled. Read rec.run while it is open."
@@ -120,7 +120,7 @@ class Examiner:
 
     def _with_surface(self, run: Run, to_given_order: Array | slice) -> Run:
         path = watched_thetas(run)
-        plane = find_plane([path], scalar_names(run.moved), self.plane) if run.size > 2 else None
+        plane = find_plane([path], run.names, self.plane) if run.size > 2 else None
         with self.live.sampler(lambda points: (plane.lift(points) if plane else points)[:, to_given_order]) as cost:
             count = 25 if plane else 61 if run.size == 2 else 301
             return replace(run, surface=sample_surface(cost, [plane.project(path) if plane else path], count, plane))

@@ -15,6 +15,7 @@ from gdviz.drawing.text import Typeface
 from gdviz.options import Options
 from gdviz.panels import Cell
 from gdviz.panels.cost import Cost
+from gdviz.render.annotations import annotate
 from gdviz.render.footer import draw_footer
 from gdviz.render.layout import GAP_DOWN, arrange
 from gdviz.render.readout import draw_header
@@ -95,7 +96,9 @@ def _compose(plan: Plan, figure: Figure) -> Drawing:
             cell = Box(frame.left, level, frame.width, share - GAP_DOWN)
         split = len(group) < len(runs)
         own = replace(stage, cell=cell, subject=_subject(group, names) if split else "")
-        drawings.append(panel.draw(figure.add_axes((0, 0, 1, 1), label=type(panel).__name__.lower()), group, own))
+        ax = figure.add_axes((0, 0, 1, 1), label=type(panel).__name__.lower())
+        drawings.append(panel.draw(ax, group, own))
+        annotate(ax, own)
     for ax in figure.axes:
         # Ticks are drawn once, so zooming in a window would make them lie.
         ax.set_navigate(False)

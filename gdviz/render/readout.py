@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from gdviz.arrays import Array, early_indices
-from gdviz.describe import accuracy, divergence_text
+from gdviz.describe import accuracy, cost_name, divergence_text
 from gdviz.drawing.stage import Drawing, Stage, add_line, together
 from gdviz.drawing.text import Label
 from gdviz.landscape.divergence import course_of
@@ -66,21 +66,15 @@ def _clock(stage: Stage) -> _Field:
     return _Field(lambda position: text(timeline.reached(position)), [text(int(timeline.end))], stage.theme.ink)
 
 
-def _series(stage: Stage, run: Run, name: str, values: Array, *, cost: bool = False) -> _Field:
-    watched = course_of(run).watched
-    steady, prefix = (
-        Steady.of(values[:watched], follow_to_zero=cost),
-        stage.typeface.clipped(name, 260, stage.theme.small),
-    )
-    samples = np.append(values[early_indices(len(run), 12)], [-8.88e100] * (watched < len(run)))
-    known = np.flatnonzero(~np.isnan(values)) if cost and watched == len(run) and np.isnan(values).any() else None
+def _series(stage: Stage, run: Run, name: str, values: Array, steady: Steady) -> _Field:
+    prefix, course = stage.typeface.clipped(name, 260, stage.theme.small), course_of(run)
+    samples = np.append(values[early_indices(len(run), 12)], [-8.88e100] * (course.watched < len(run)))
 
-    def text(position: Position) -> str:
-        # A cost that was not measured at this snapshot is left blank, not carried over.
-        index = position.index(run)
-        return f"{prefix} = {'–' if known is not None and index not in known else steady(values[index])}"
+    def text(value: float) -> str:
+        # Short of divergence, NaN is a cost that was not measured at this snapshot.
+        return f"{prefix} = {'–' if np.isnan(value) and course.diverged is None else steady(value)}"
 
-    return _Field(text, [f"{prefix} = {steady(value)}" for value in samples], stage.theme.ink)
+    return _Field(lambda position: text(values[position.index(run)]), list(map(text, samples)), stage.theme.ink)
 
 
 def _accuracy(stage: Stage, run: Run) -> list[_Field]:
@@ -95,13 +89,14 @@ def _accuracy(stage: Stage, run: Run) -> list[_Field]:
 
 
 def _fields(stage: Stage, run: Run) -> list[_Field]:
-    say, fields = stage.say, [_clock(stage)]
+    say, fields, watched = stage.say, [_clock(stage)], slice(course_of(run).watched)
     if sum(values[0].size for values in run.params.values()) <= (3 if run.data and run.data.classes else 4):
-        columns = zip(scalar_names(run.params), flatten(run.params, len(run)).T, strict=True)
-        fields += [_series(stage, run, say(name), values) for name, values in columns]
-    fields.append(_series(stage, run, say("cost"), run.cost, cost=True))
-    if run.test_cost is not None:
-        fields.append(_series(stage, run, say("test cost"), run.test_cost, cost=True))
+        names = run.names if run.trained is None else scalar_names(run.params)
+        columns = zip(names, flatten(run.params, len(run)).T, strict=True)
+        fields += [_series(stage, run, say(name), values, Steady.of(values[watched])) for name, values in columns]
+    for name, costs in (("cost", run.cost), ("test cost", run.test_cost)):
+        if costs is not None:
+            fields.append(_series(stage, run, say(name), costs, Steady.of(costs[watched], follow_to_zero=True)))
     return fields + _accuracy(stage, run)
 
 
@@ -124,8 +119,16 @@ def _rows(stage: Stage, fields: list[_Field], top: float) -> tuple[Drawing, floa
 def _legend(stage: Stage, top: float, indent: float) -> tuple[Drawing, float]:
     """Each run's colour, settings and cost, in the fewest rows that fit."""
     runs, size, room = stage.timeline.runs, stage.theme.small + 0.5, stage.cell.width - indent
+    # Costs in different units go by their own names, so that nobody compares them.
+    kinds = [cost_name(run, stage.say) or stage.say("cost") for run in runs]
+    kinds = kinds if len(set(kinds)) > 1 else [stage.say("cost")] * len(runs)
+    watched = sorted(
+        (run.cost[: course_of(run).watched] for run in runs), key=lambda cost: -np.nan_to_num(abs(cost[-1]))
+    )
+    shared = Steady.of(np.concatenate(watched), follow_to_zero=True)
     costs = [
-        replace(_series(stage, run, stage.say("cost"), run.cost, cost=True), color=stage.theme.muted) for run in runs
+        replace(_series(stage, run, kind, run.cost, shared), color=stage.theme.muted)
+        for run, kind in zip(runs, kinds, strict=True)
     ]
     cost_widths = [_width(stage, cost, size) for cost in costs]
     names = [stage.typeface.clipped(stage.names[run], room - max(cost_widths) - 2 * _SWATCH, size) for run in runs]

@@ -52,7 +52,7 @@ def point_style(stage: Stage, data: Data, *, test: bool = False, label: int | No
     size = float(np.interp(np.log10(count), [0.6, 1.3, 2.3, 3.5], [15, 12, 8.5, 4])) * theme.line / 4
     color = theme.classes[label % len(theme.classes)] if label is not None else theme.test if test else theme.points
     marker = _MARKERS[label % len(_MARKERS)] if label is not None else "D" if test else "o"
-    size *= 1.25 if marker in "^v" else 1
+    size *= 1 if label is None else 1.45 if marker in "^v" else 1.15
     style = {"linestyle": "none", "marker": marker, "color": color, "zorder": 3}
     if test:
         return style | {"markersize": size * 0.8, "markerfacecolor": theme.background, "markeredgewidth": size / 5}
@@ -75,7 +75,7 @@ def has_batches(run: Run, stage: Stage) -> bool:
 
 
 def batch_style(stage: Stage, run: Run, color: str) -> dict[str, Any]:
-    size = point_style(stage, run.points)["markersize"] + 8 + 3 * stage.timeline.runs.index(run)
+    size = point_style(stage, run.points)["markersize"] + 8 + 7 * stage.timeline.runs.index(run)
     return {
         "linestyle": "none",
         "marker": "o",
@@ -93,6 +93,7 @@ def keys_for(runs: Sequence[Run], stage: Stage) -> list[Key]:
             Key(say(name), point_style(stage, data, label=label) | {"markersize": 12})
             for label, name in enumerate(data.classes)
         ]
+        keys += [Key(say("shades: 50%, 65%, 80%, 95% sure"))] * (len(runs) == 1 and len(data.classes) == 2)
     if data.test_y is not None and data.features <= 2:
         keys += [Key(say("training data"), point_style(stage, data) | {"markersize": 11})] * (not data.classes)
         test = point_style(stage, data, test=True) | {"markersize": 9, "markeredgewidth": 2}
@@ -104,6 +105,14 @@ def keys_for(runs: Sequence[Run], stage: Stage) -> list[Key]:
     if len(data.y) > MOST_POINTS and data.features <= 2:
         keys.append(Key(say("{shown} of {all} points shown", shown=f"{MOST_POINTS:,}", all=f"{len(data.y):,}")))
     return keys
+
+
+def feature_names(runs: Sequence[Run], stage: Stage) -> list[str]:
+    """Two features' names, with the symbols that the equation gives them."""
+    names, in_equation = [stage.say(name) for name in runs[0].points.x_names], len(runs) == 1 and runs[0].model
+    if not (in_equation and isinstance(runs[0].formula, Linear)) or names == ["x1", "x2"]:
+        return names
+    return [f"{symbol}: {name}" for symbol, name in zip(("x₁", "x₂"), names, strict=True)]
 
 
 def equation_heading(runs: Sequence[Run], stage: Stage, left: float | None, otherwise: str) -> Drawing:

@@ -14,7 +14,7 @@ from gdviz.arrays import Array
 from gdviz.drawing.axes import Axis, frame_axes
 from gdviz.drawing.stage import Drawing, Stage, add_line, together
 from gdviz.landscape.probes import input_window
-from gdviz.panels.fit.common import equation_heading, point_groups, predictor
+from gdviz.panels.fit.common import equation_heading, feature_names, point_groups, predictor
 from gdviz.run import Run
 from gdviz.timeline import Position
 
@@ -25,7 +25,7 @@ _TINTS = (0.07, 0.15, 0.23, 0.32)
 
 def draw(ax: Axes, runs: Sequence[Run], stage: Stage) -> Drawing:
     data = runs[0].points
-    x, y = (Axis(ends, stage.say(name)) for ends, name in zip(input_window(data).T, data.x_names, strict=True))
+    x, y = (Axis(ends, name) for ends, name in zip(input_window(data).T, feature_names(runs, stage), strict=True))
     box = frame_axes(ax, stage, x, y, grid=len(runs) > 1)
     for points, _, style in point_groups(stage, data):
         add_line(ax, *points.T, **style)

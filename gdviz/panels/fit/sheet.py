@@ -13,7 +13,7 @@ from gdviz.drawing.camera import Camera, floor_frame, set_up_camera
 from gdviz.drawing.stage import MOVING, Drawing, Stage, add_line, together
 from gdviz.landscape.probes import input_window
 from gdviz.landscape.window import bounds, padded
-from gdviz.panels.fit.common import equation_heading, point_groups, predictor
+from gdviz.panels.fit.common import equation_heading, feature_names, point_groups, predictor
 from gdviz.run import Run
 from gdviz.timeline import Position
 
@@ -32,7 +32,7 @@ def draw(ax: Axes, runs: Sequence[Run], stage: Stage) -> Drawing:
     angles = np.radians([angle + turn for turn in (0, 90, 180, 270) for angle in (-30, 30)])
     azimuth = min(angles, key=lambda angle: abs(np.cos(angle - np.arctan2(*trend)) - 0.15))
     camera = set_up_camera(ax, stage, azimuth, _CUBE_TOP, orbit=False)
-    floor_frame(ax, stage, camera, window[:, :2], [stage.say(name) for name in data.x_names]).update(Position(0, {}))
+    floor_frame(ax, stage, camera, window[:, :2], feature_names(runs, stage)).update(Position(0, {}))
     _upright_axis(ax, stage, camera, window[:, 2], stage.say(data.y_name))
     for x, y, style in point_groups(stage, data):
         points = in_cube(x, y)
