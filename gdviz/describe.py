@@ -77,7 +77,7 @@ def race_labels(runs: Sequence[Run], say: Words) -> tuple[list[str], str]:
     if len(runs) > 1 and (len(set(labels)) < len(labels) or not all(labels)):
         starts = [", ".join(short(value) for value in run.thetas[0, :3]) if run.size <= 2 else "" for run in runs]
         extra = [say("from {start}", start=start) for start in starts]
-        if len(set(starts)) == 1:
+        if len(set(zip(labels, starts, strict=True))) < len(runs) or not all(starts):
             extra = [say("run {number}", number=number + 1) for number in range(len(runs))]
         labels = [", ".join(filter(None, parts)) for parts in zip(labels, extra, strict=True)]
     if "optimizer" in shared and runs[0].settings.optimizer == "sgd" and all(map(_uses_all_points, runs)):

@@ -10,6 +10,7 @@ from gdviz.arrays import Array, require, to_numbers
 from gdviz.data import make_data
 from gdviz.files import PathLike
 from gdviz.landscape import explain
+from gdviz.landscape.guess import guess, plain_reading
 from gdviz.landscape.objective import Objective
 from gdviz.landscape.recognise import Evidence, recognise
 from gdviz.messages import tell, warn
@@ -106,6 +107,13 @@ def _stacked(values: Any, what: str) -> Array:
 
 
 def _explained(run: Run, model: str | None, rounding: tuple[Array, Array] | None = None) -> Run:
+    run = _recognised(run, model, rounding)
+    for note in run.notes:
+        warn(note)
+    return run
+
+
+def _recognised(run: Run, model: str | None, rounding: tuple[Array, Array] | None) -> Run:
     candidates = explain.candidate_readings(run, model)
     if not candidates:
         return run
@@ -113,26 +121,12 @@ def _explained(run: Run, model: str | None, rounding: tuple[Array, Array] | None
     evidence = Evidence(run.thetas[chosen], run.cost[chosen], *(part[chosen] for part in rounding or ()))
     if found := recognise(candidates, evidence):
         return explain.with_reading(run, *found)
-    if (found := _recognise_one_step_late(run, candidates, rounding)) is not None:
-        warn("Each cost belongs to the parameters one entry earlier, as when it is taken before the update. Realigned.")
-        aligned = explain.with_reading(run, *found)
-        last = Objective(aligned.formula, found[1], aligned.points, aligned.scale)(aligned.thetas[-1:])
-        return replace(aligned, cost=np.append(run.cost[1:], last))
-    reading = explain.default_reading(run, candidates, evidence, model is not None)
-    note = "No known cost formula matches these costs on this data."
-    if reading is not None:
-        note = explain.BROADCAST if explain.broadcasts(reading, evidence) else note
-        run = explain.with_reading(run, reading, None)
-    warn(f"{note} No cost surface will be drawn.")
-    return explain.noted(run, note)
-
-
-def _recognise_one_step_late(run: Run, candidates: list[Any], rounding: tuple[Array, Array] | None) -> Any:
-    """Most loops log the loss from before the update beside the weights from after it."""
-    chosen = explain.telling_snapshots(run)
-    chosen = chosen[chosen < len(run) - 1]
-    blur = () if rounding is None else (rounding[0][chosen], rounding[1][chosen + 1])
-    return recognise(candidates, Evidence(run.thetas[chosen], run.cost[chosen + 1], *blur)) if len(chosen) > 2 else None
+    if aligned := explain.realigned(run, candidates, rounding):
+        return aligned
+    reading, remark = guess(run, candidates, evidence, stated=model is not None)
+    run = run if reading is None else explain.with_reading(run, reading, None)
+    run = explain.noted(run, "No known cost formula matches these costs on this data, so no surface is drawn.")
+    return run if remark is None else explain.noted(run, remark)
 
 
 def _with_computed_cost(run: Run, model: str | None, spec: str) -> Run:
@@ -141,7 +135,7 @@ def _with_computed_cost(run: Run, model: str | None, spec: str) -> Run:
     if loss.kind == "logistic":
         run = replace(run, data=run.points.as_classes())
     nothing = Evidence(run.thetas[:0], run.cost[:0])
-    reading = explain.default_reading(run, explain.candidate_readings(run, model), nothing, stated=True)
+    reading = plain_reading(run, explain.candidate_readings(run, model), nothing, stated=True)
     require(
         reading is not None, f"These parameters do not fit the model {model}. Give the weights first, then the bias."
     )

@@ -153,6 +153,7 @@ def scalar_names(histories: Mapping[str, Array]) -> list[str]:
     """A name for each column of `flatten`, counted from 1: W1, W2, b."""
     names: list[str] = []
     for name, values in histories.items():
-        size, joint = values[0].size, "_" if name[-1:].isdigit() else ""
-        names += [name] if size == 1 else [f"{name}{joint}{entry + 1}" for entry in range(size)]
+        size, stem = values[0].size, name.rstrip("′")
+        joint = "_" if stem[-1:].isdigit() else ""
+        names += [name] if size == 1 else [f"{stem}{joint}{entry + 1}{name[len(stem) :]}" for entry in range(size)]
     return names

@@ -82,7 +82,7 @@ class Scene:
         chosen = _save_options(options)
         targets = chosen.check([path, *more], self._sources)
         save_all(self._plan, self._clip, targets, chosen)
-        for target in targets if chosen.snippet else ():
+        for target in chosen.embeddable(targets):
             print(writer("snippets").snippet(chosen.snippet, target, self.description))
         return targets[0]
 

@@ -82,6 +82,8 @@ class Predictions:
     values: Array
     """Shape (snapshots, inputs, 1), or (snapshots, inputs, classes)."""
     accuracy: Array | None = None
+    calibrated: bool = True
+    """False where a classifier gives scores, which `values` only stand for."""
 
     def __post_init__(self) -> None:
         freeze_fields(self, snapshots=np.int64, inputs=float, values=np.float32, accuracy=float)

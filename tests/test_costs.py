@@ -4,7 +4,8 @@ import numpy as np
 import pytest
 import tensorflow as tf
 from looking import Picture
-from reference import noisy_line, residuals
+from reference import descend, noisy_line, residuals
+from scipy.optimize import minimize
 
 import gdviz
 from gdviz.landscape.terrain import terrain_of
@@ -126,10 +127,80 @@ def test_runs_on_one_sampled_cost_share_a_surface_and_others_do_not():
     def ridge(strength, rate):
         return record(lambda gaps, W: tf.reduce_mean(gaps**2) + strength * W**2, rate=rate)[0].run
 
-    assert Picture([ridge(1, 0.02), ridge(1, 0.01)], panels="contour").panels == ["contour"]
+    assert Picture([ridge(1, 0.002), ridge(1, 0.02), ridge(1, 0.3)], panels="contour").panels == ["contour"]
     assert Picture([ridge(1, 0.02), ridge(2, 0.02)], panels="contour").panels == ["contour"] * 2
 
 
 def test_an_unknown_cost_takes_its_own_test_cost():
     run = record(lambda gaps, _: tf.reduce_mean(gaps**4), test=(X, Y), test_cost=lambda: 7.0)[0].run
     assert run.test_cost.tolist() == [7.0] * 31
+
+
+BIG_X = (100 * X + 50).astype(float)
+Z = (BIG_X - BIG_X.mean()) / BIG_X.std()
+
+
+def minimized(cost, start=(0.0, 0.0), names=("W", "b"), **options):
+    """A NumPy loop that walks straight to the cost's minimum."""
+    values = [np.array(value) for value in start]
+    goal = minimize(lambda theta: cost(*theta), start).x
+    rec = gdviz.Recorder(dict(zip(names, values, strict=True)), cost=lambda: cost(*values), **options)
+    for _ in rec.track(range(25)):
+        for value, end in zip(values, goal, strict=True):
+            value += 0.3 * (end - value)
+    return rec.run
+
+
+@pytest.mark.parametrize(
+    ("cost", "options"),
+    [
+        (lambda W, b: np.mean((W * Z + b - Y) ** 2), {"scale": "standard"}),
+        (lambda W, b: np.mean((W * BIG_X / BIG_X.max() + b - Y) ** 2), {}),
+        (lambda W, b: np.mean((W * Z + b - Y) ** 2) + 0.003 * W**2, {}),
+        (lambda b, W: np.mean((W * Z + b - Y) ** 2) + 0.003 * W**2, {"names": ("t0", "t1")}),
+    ],
+    ids=["only x standardized", "divided by its maximum", "standardized with a penalty", "intercept first"],
+)
+def test_the_line_drawn_is_the_one_that_the_loop_fitted(cost, options):
+    fit = gdviz.info(minimized(cost, data=(BIG_X, Y), **options))["fit"]
+    assert [*fit["W"], fit["b"]] == pytest.approx(np.polyfit(BIG_X, Y, 1), rel=0.01, abs=0.03)
+
+
+@pytest.mark.parametrize(
+    ("cost", "data"),
+    [
+        (lambda A, k: np.mean((A * np.exp(k * X) - Y) ** 2), (X, Y)),
+        (lambda W, b: np.mean((W * X + b - Y) ** 2), (Y, X)),
+        (lambda W, b: np.mean((W * BIG_X / 1000 + b - Y) ** 2), (BIG_X, Y)),
+    ],
+    ids=["not a line", "x and y swapped", "an unusual scale"],
+)
+def test_a_line_that_contradicts_the_cost_is_not_drawn(cost, data, capsys):
+    assert Picture(minimized(cost, (0.1, 0.1), data=data)).panels == ["contour", "cost"]
+    assert "predict=" in capsys.readouterr().err
+
+
+@pytest.mark.parametrize(
+    "cost", [lambda gaps, W: tf.reduce_mean(gaps**4), lambda gaps, W: tf.reduce_mean(gaps**2) + 50 * W**2]
+)
+def test_a_line_that_is_only_poor_so_far_is_drawn(cost):
+    run = record(cost, steps=8)[0].run
+    assert gdviz.info(run)["fit"] == {"W": [run.params["W"][-1]], "b": run.params["b"][-1]}
+
+
+def test_the_loss_from_before_each_update_is_paired_with_its_own_weights():
+    theta, (W, b, cost) = np.array([-1.0, -2.0]), descend(X, Y, steps=10)
+    stale = cost[0]
+    rec = gdviz.Recorder({"theta": theta}, cost=lambda: stale, data=(X, Y))
+    for step in rec.track(range(10)):
+        theta[:], stale = (W[step + 1], b[step + 1]), cost[step]
+    assert rec.run.cost == pytest.approx(cost)
+
+
+def test_variables_that_are_rebound_instead_of_changed_are_pointed_out(capsys):
+    W = np.zeros(1)
+    rec = gdviz.Recorder({"W": W}, cost=lambda: (W - 3) ** 2)
+    for _ in rec.track(range(3)):
+        W = W + 1
+    assert rec.run.surface is None
+    assert "never changed" in capsys.readouterr().err

@@ -81,3 +81,10 @@ def test_anything_but_arithmetic_is_refused_unrun(text, tmp_path, monkeypatch):
 def test_a_function_without_a_value_at_the_start_says_so(text):
     with pytest.raises(gdviz.GdvizError, match="no value"):
         gdviz.descend(text)
+
+
+def test_a_distant_minimum_is_reached_and_a_missing_one_is_mentioned(capsys):
+    assert gdviz.descend("(x-100)**2 + (y+50)**2").thetas[-1] == pytest.approx([100, -50], abs=0.5)
+    assert "not settled" not in capsys.readouterr().err
+    gdviz.descend("x + y")
+    assert "not settled" in capsys.readouterr().err

@@ -185,3 +185,47 @@ def test_a_large_network_records_5000_steps_in_under_a_gigabyte():
     assert (size > 100_000, last, spacings) == (True, 5000, 1)
     assert kilobytes < 1_000_000
     assert "Kept one snapshot in" in done.stderr
+
+
+@pytest.mark.parametrize("options", [{}, {"scale": "standard"}])
+def test_data_that_fit_got_scaled_is_drawn_in_its_own_units(options):
+    z, t = ((values - values.mean()) / values.std() for values in (X, Y))
+    model, rec = dense(), gdviz.KerasRecorder(X, Y, **options)
+    model.fit(z[:, None], t, epochs=3, validation_split=0.25, verbose=0, callbacks=[rec])
+    assert rec.run.cost == pytest.approx(mse(rec.run, z[:30], t[:30]), rel=1e-4)
+    assert rec.run.test_cost == pytest.approx(mse(rec.run, z[30:], t[30:]), rel=1e-4)
+    assert rec.run.data.test_y == pytest.approx(Y[30:], rel=1e-5)
+    x, y = Picture(rec.run).moving("fit")[0].get_data()
+    assert y == pytest.approx(model(((x - X.mean()) / X.std())[:, None]).numpy()[:, 0] * Y.std() + Y.mean(), rel=1e-4)
+
+
+def test_other_data_in_fit_is_pointed_out(capsys):
+    dense().fit(X[:, None] ** 2, Y, verbose=0, callbacks=[gdviz.KerasRecorder(X, Y)])
+    assert "other data than the recorder" in capsys.readouterr().err
+
+
+def test_only_settings_that_held_are_stated_and_another_loss_needs_another_recorder():
+    model, rec = dense(), gdviz.KerasRecorder(X, Y)
+
+    def train(*callbacks):
+        model.fit(X[:, None], Y, epochs=2, verbose=0, callbacks=[rec, *callbacks])
+        return rec.run.settings.optimizer, rec.run.settings.lr
+
+    assert train(keras.callbacks.LearningRateScheduler(lambda epoch: 0.01)) == ("sgd", 0.01)
+    assert train(keras.callbacks.LearningRateScheduler(lambda epoch: 0.03)) == ("sgd", None)
+    model.compile("adam", "mse")
+    assert train() == (None, None)
+    model.compile("adam", "mae")
+    with pytest.raises(gdviz.GdvizError, match="another model or loss"):
+        train()
+    assert rec.run.steps.tolist() == list(range(7))
+
+
+def test_a_hinge_loss_claims_no_probabilities():
+    labels = np.where(Y > 5, 1.0, -1.0)
+    model = dense(loss="hinge")
+    run = fitted(model, y=labels, epochs=20)
+    text = Picture(run).text
+    assert "scores, not probabilities" in text
+    assert "σ" not in text
+    assert gdviz.info(run)["accuracy"] == np.mean(np.sign(model(X[:, None]).numpy()[:, 0]) == labels)

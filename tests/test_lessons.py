@@ -38,7 +38,7 @@ def descent(run):
 def one_step(run):
     gaps = run.thetas[0, 0] * run.data.x[:, 0] + run.thetas[0, 1] - run.data.y
     assert run.thetas[1, 0] == pytest.approx(
-        run.thetas[0, 0] - run.settings.lr * 2 * np.mean(gaps * run.data.x[:, 0]), abs=1e-5
+        run.thetas[0, 0] - run.settings.lr * 2 * np.mean(gaps * run.data.x[:, 0]), rel=1e-5
     )
     assert (np.diff(np.abs(np.diff(run.thetas[:, 0]))) < 0).all()
 

@@ -391,3 +391,14 @@ def test_a_teachers_own_colours_and_font():
 def test_mistakes_in_options_name_their_cause(options, cause):
     with pytest.raises(gdviz.GdvizError, match=cause):
         gdviz.animate(line_run(), **options)
+
+
+def test_the_step_named_for_a_bounded_blow_up_does_not_depend_on_the_length():
+    orbit = [1, 0.5, 30, 1e6, 1e8, 0.9, 1e5]
+    assert [gdviz.info(gdviz.from_history(cost=orbit * times))["diverged_at"] for times in (1, 3)] == [2, 2]
+
+
+def test_annotations_name_a_point():
+    picture = Picture(line_run(), annotations=[("fit", (X[0], Y[0]), "this one")])
+    assert "this one" in picture.text
+    assert picture.ax("fit").lines[-1].get_xydata().tolist() == [[X[0], Y[0]]]

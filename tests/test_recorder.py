@@ -268,6 +268,8 @@ def test_snapshots_thin_evenly_within_their_budget_and_say_so(monkeypatch, capsy
         ({"params": {"W": 2.0}}, "cannot change"),
         ({"params": [1]}, "by name"),
         ({"cost": tf.constant(1.0)}, "must be a function"),
+        ({"cost": lambda x, y: 1.0}, "without arguments"),
+        ({"predict": lambda: 1.0}, "function of x"),
         ({"cost": lambda: np.ones(4)}, "one number"),
         ({"cost": lambda: None}, "one number"),
         ({"data": (A_X, A_Y[:3])}, "4 rows and y has 3"),

@@ -1,5 +1,7 @@
 """`gdviz.fit`: its defaults, its models and its optimizers."""
 
+import re
+
 import keras
 import numpy as np
 import pytest
@@ -260,3 +262,18 @@ def test_missing_values_are_skipped_aloud_and_constant_y_is_fitted(capsys):
     flat = gdviz.fit(X, np.full(30, 5.0))
     assert answer(flat) == pytest.approx([0, 5], abs=1e-3)
     assert Picture(flat).text_faults() == []
+
+
+def test_a_plane_is_chosen_by_the_names_in_the_readout():
+    run = gdviz.fit(np.column_stack([X, X**3 % 2]), Y, epochs=5)
+    assert Picture(run, plane="w1,b").tracks("contour")[0][:-1] == pytest.approx(run.thetas[:, [0, 2]])
+
+
+def test_an_equation_is_shown_only_with_enough_digits_to_be_true():
+    years = X + 2000
+    line, cubic = (Picture(gdviz.fit(years, Y, model=model)).text for model in ("linear", "poly:3"))
+    slope, intercept = (
+        float(part.replace(" ", "")) for part in re.search(r"y = (.*?) x (.*?) \|", line + " |").groups()
+    )
+    assert slope * years + intercept == pytest.approx(np.polyval(np.polyfit(years, Y, 1), years), abs=0.3)
+    assert "x³" not in cubic

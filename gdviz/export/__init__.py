@@ -61,6 +61,18 @@ class SaveOptions:
             writer("budget").parse_size(self.max_size)
         if self.embed is not None:
             choose("embed", self.embed, writer("pptx").EMBEDS)
-        for target in targets if self.snippet else ():
-            writer("snippets").check_snippet(self.snippet, target)
+        self.embeddable(targets)
         return targets
+
+    def embeddable(self, targets: Sequence[Path]) -> list[Path]:
+        """The outputs that get a snippet. It is a mistake only if none can."""
+        able, refusals = [], []
+        for target in targets if self.snippet else ():
+            try:
+                writer("snippets").check_snippet(self.snippet, target)
+                able.append(target)
+            except GdvizError as refusal:
+                refusals.append(refusal)
+        if refusals and not able:
+            raise refusals[0]
+        return able

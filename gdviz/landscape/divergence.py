@@ -20,7 +20,7 @@ class Course:
     followed: int
     """How many are still worth a place on the cost curve and time in the clip."""
     diverged: int | None
-    """The snapshot from which the cost never came back to where it started."""
+    """The snapshot from which the cost stayed above its start until it had blown up."""
 
 
 @per_run
@@ -41,7 +41,9 @@ def course_of(run: Run) -> Course:
     rise[:first] = 0
     if sound[-1] and not _still_growing(rise):
         return Course(len(run), len(run), None)
-    below = np.flatnonzero(rise <= 0)
+    # A run that stays finite may swing back now and then. What counts is when it first blew up.
+    blown = int((rise >= min(1e4, rise.max())).argmax()) if sound[-1] else len(rise)
+    below = np.flatnonzero(rise[:blown] <= 0)
     diverged = int(below[-1]) + 1
     # Show the growth until the cost is some 30 times what it was, and the first wild step if it lands nearby.
     watched = diverged + int(np.append(rise[diverged:] > 30, True).argmax())

@@ -10,17 +10,11 @@ from gdviz.data import Data, Scaling
 from gdviz.errors import GdvizError, choose
 from gdviz.landscape.divergence import course_of
 from gdviz.landscape.objective import Objective
-from gdviz.landscape.recognise import Evidence, Reading, Trial, readings
+from gdviz.landscape.recognise import Evidence, Reading, readings, recognise
 from gdviz.models import parse_model
-from gdviz.models.linear import Linear, Logistic, Polynomial
 from gdviz.models.losses import Loss
 from gdviz.run import Run, scalar_names
 
-BROADCAST = (
-    "The cost compares every prediction with every y: a column of shape (n, 1) was probably "
-    "broadcast against a row of shape (n,). Give both the same shape."
-)
-_BIAS_NAMES = ("b", "bias", "intercept", "offset", "theta0", "theta_0", "w0", "beta0", "b0")
 _SCALES = {
     "none": "none",
     "raw": "none",
@@ -36,7 +30,7 @@ def scale_kind(scale: Any) -> str:
 
 
 def stated_scaling(scale: Any, data: Data | None) -> Scaling | None:
-    """Read `scale=`: a name, which applies to x and y, or ((x_shift, x_scale), (y_shift, y_scale))."""
+    """Read `scale=`: a name, which applies to x and perhaps y, or ((x_shift, x_scale), (y_shift, y_scale))."""
     if scale is None:
         return None
     require(data is not None, "scale= needs data=(x, y), in the original units.")
@@ -72,25 +66,6 @@ def telling_snapshots(run: Run) -> Array:
     return chosen[sound]
 
 
-def default_reading(run: Run, candidates: list[Reading], evidence: Evidence, stated: bool) -> Reading | None:
-    """With no formula for the cost, parameters are weights and a bias, on the data as given."""
-    bias_first = next(iter(run.params)).lower() in _BIAS_NAMES and run.size > 1
-    order = tuple(np.roll(range(run.size), -1 if bias_first else 0))
-    plain = [
-        reading
-        for reading in candidates
-        if reading.order == order
-        and reading.scaling.name == candidates[0].scaling.name
-        and (stated or not isinstance(reading.model, Polynomial) or reading.data is not run.data)
-    ]
-
-    def misfit(reading: Reading) -> float:
-        return Trial(reading.on_a_sample(), evidence).misfit(Loss("logistic" if reading.data.classes else "squared"))
-
-    # Two-valued y may be a line's or a classifier's: take the one that the costs resemble.
-    return min(plain, key=misfit, default=None)
-
-
 def with_reading(run: Run, reading: Reading, loss: Loss | None) -> Run:
     names, trained = scalar_names(run.params), None
     if reading.order != tuple(range(run.size)):
@@ -107,10 +82,18 @@ def with_reading(run: Run, reading: Reading, loss: Loss | None) -> Run:
     )
 
 
-def broadcasts(reading: Reading, evidence: Evidence) -> bool:
-    regression = isinstance(reading.model, Linear) and not isinstance(reading.model, Logistic)
-    # With more rows than this, a broadcast cost would have run out of memory.
-    return regression and len(reading.data.y) < 50_000 and Trial(reading, evidence).broadcasts()
+def realigned(run: Run, candidates: list[Reading], rounding: tuple[Array, Array] | None = None) -> Run | None:
+    """Many loops keep the loss from before each update beside the weights from after it."""
+    chosen = telling_snapshots(run)
+    chosen = chosen[chosen < len(run) - 1]
+    blur = () if rounding is None else (rounding[0][chosen], rounding[1][chosen + 1])
+    found = len(chosen) > 2 and recognise(candidates, Evidence(run.thetas[chosen], run.cost[chosen + 1], *blur))
+    if not found:
+        return None
+    (reading, loss), run = found, with_reading(run, *found)
+    last = Objective(reading.model, loss, reading.data, reading.scaling)(run.thetas[-1:])
+    note = "Each cost belonged to the parameters one entry earlier, as when it is taken before the update. Realigned."
+    return noted(replace(run, cost=np.append(run.cost[1:], last)), note)
 
 
 def noted(run: Run, note: str) -> Run:

@@ -51,7 +51,7 @@ def parameter_pair(pair: str | Sequence[str], names: list[str]) -> list[int]:
 
 
 def parameter_index(name: str, names: list[str]) -> int:
-    for spelling in (str, lambda text: text.lower().rstrip("′")):
+    for spelling in (str, lambda text: text.lower().rstrip("′'")):
         if (wanted := spelling(str(name).strip())) in (known := [spelling(known) for known in names]):
             return known.index(wanted)
     shown = ", ".join(names[:12]) + (", ..." if len(names) > 12 else "")

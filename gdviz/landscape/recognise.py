@@ -18,6 +18,7 @@ from gdviz.numbers import round_to
 _SINGLE_PRECISION = 4e-7
 _RELATIVE = 2e-5
 _SAMPLE = 5000
+_ONE_RAW_COLUMN = Scaling.none(1)
 
 
 @dataclass(frozen=True)
@@ -33,7 +34,7 @@ class Evidence:
         return Evidence(*(part[chosen] if np.ndim(part) else part for part in astuple(self)))
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Reading:
     """One way to understand a loop's parameters: theta[order] are this model's, on data scaled like this."""
 
@@ -47,8 +48,9 @@ class Reading:
             return self.model.output(thetas[:, self.order], self.model.inputs(self.scaling.x_in(x)))
 
     def on_a_sample(self) -> "Reading":
-        count = len(self.data.y)
-        rows = np.random.default_rng(0).choice(count, min(count, _SAMPLE), replace=False)
+        if len(self.data.y) <= _SAMPLE:
+            return self
+        rows = np.random.default_rng(0).choice(len(self.data.y), _SAMPLE, replace=False)
         return replace(
             self, data=replace(self.data, x=self.data.x[rows], y=self.data.y[rows], test_x=None, test_y=None)
         )
@@ -58,11 +60,17 @@ def readings(size: int, data: Data, scaling: Scaling | None, model: Model | None
     """The likeliest first: the data as given, the weights before the bias."""
     columns = tuple(range(size))
     orders = dict.fromkeys([columns, (*columns[1:], 0), columns[::-1], (*columns[-2::-1], size - 1)])
-    for candidate in [scaling] if scaling else _scalings(data):
+    for candidate in _variants(scaling) if scaling else _scalings(data):
         for shape, points in _models(size, data, model, candidate):
-            fitted = candidate if points.features == data.features else Scaling.none(1)
+            fitted = candidate if points.features == data.features else _ONE_RAW_COLUMN
             for order in orders if isinstance(shape, Linear) else [columns]:
                 yield Reading(shape, points, fitted, order)
+
+
+def _variants(scaling: Scaling) -> list[Scaling]:
+    """A scaling given by name may have been applied to x alone."""
+    named = scaling.name != "scaled" and scaling.scales_y
+    return [scaling, replace(scaling, y_shift=0.0, y_scale=1.0)] if named else [scaling]
 
 
 def _scalings(data: Data) -> Iterator[Scaling]:
@@ -71,6 +79,9 @@ def _scalings(data: Data) -> Iterator[Scaling]:
         for y in (False,) if data.classes else (True, False):
             yield Scaling.standard(data, y=y)
             yield Scaling.minmax(data, y=y)
+            yield Scaling(
+                np.zeros(data.features), np.abs(data.x).max(0), 0.0, float(np.abs(data.y).max()) if y else 1.0
+            )
             if len(data.y) > 1:
                 yield Scaling.standard(data, y=y, ddof=1)
 
@@ -141,7 +152,11 @@ class Trial:
     def misfit(self, loss: Loss) -> float:
         """How far the costs are from being a constant times this loss."""
         with np.errstate(all="ignore"):
-            ratios = np.log(self.evidence.cost / loss.mean(self.output, self.targets))
+            return self.misfit_of(loss.mean(self.output, self.targets))
+
+    def misfit_of(self, costs: Array) -> float:
+        with np.errstate(all="ignore"):
+            ratios = np.log(self.evidence.cost / costs)
         ratios = ratios[np.isfinite(ratios)]
         return float(ratios.var()) if len(ratios) else np.inf
 

@@ -21,13 +21,13 @@ def sample_surface(cost: Cost, paths: list[Array], count: int, plane: Plane | No
     return Surface(tuple(axes), values, window, minima, plane)
 
 
-def find_minima(cost: Cost, paths: list[Array]) -> Array:
-    """The minima that the paths were heading for, as far as those lie within reach."""
+def find_minima(cost: Cost, paths: list[Array], reach: float = 30) -> Array:
+    """The minima that the paths were heading for, if within `reach` times the paths' own extent."""
     from scipy.optimize import minimize
 
     box = bounds(*paths)
     size, found = np.maximum(box[1] - box[0], np.ptp(box, axis=0).max() * 1e-3), np.empty((0, box.shape[1]))
-    reach = padded(np.array([box[0], box[0] + size.max()]), 30)
+    near = padded(np.array([box[0], box[0] + size.max()]), reach)
 
     def at(point: Array) -> float:
         return float(np.nan_to_num(cost(point[None] * size)[0], nan=np.inf))
@@ -43,7 +43,7 @@ def find_minima(cost: Cost, paths: list[Array]) -> Array:
             walls = cost(best + np.vstack([np.eye(len(size)), -np.eye(len(size)), [result.x - start]]) * size * 0.2)
         enclosed = (walls[:-1] > result.fun).all() and walls[-1] >= result.fun - 1e-6 * abs(result.fun)
         new = not (np.abs(found - best) < 0.02 * size).all(axis=1).any()
-        if result.success and enclosed and new and inside(reach, best[None])[0]:
+        if result.success and enclosed and new and inside(near, best[None])[0]:
             found = np.vstack([found, best])
     return found
 

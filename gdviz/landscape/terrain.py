@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from gdviz.arrays import Array, early_indices, require
+from gdviz.arrays import Array, require
 from gdviz.errors import GdvizError
 from gdviz.landscape.divergence import course_of, watched_thetas
 from gdviz.landscape.objective import objective_of
@@ -76,15 +76,19 @@ def same_terrain(first: Run, other: Run) -> bool:
     if (first.data is None) != (other.data is None) or (first.data and not first.data.same_points(other.points)):
         return False
     if first.loss and other.loss:
-        ours, theirs = (np.r_[s.x_shift, s.x_scale, s.y_shift, s.y_scale] for s in (first.scale, other.scale))
-        return first.model == other.model and first.loss == other.loss and np.allclose(ours, theirs, 1e-6, 0)
-    cost = full_cost(first)
-    if cost is None or first.surface is None or other.surface is None:
+        scales = (np.r_[s.x_shift, s.x_scale, s.y_shift, s.y_scale] for s in (first.scale, other.scale))
+        return (
+            first.model == other.model and first.loss == other.loss and np.allclose(next(scales), next(scales), 1e-6, 0)
+        )
+    ours, theirs = first.surface, other.surface
+    if ours is None or theirs is None or ours.plane or theirs.plane:
         return False
-    # A sampled surface is shared if it gives the other run's recorded costs.
-    chosen = early_indices(course_of(other).watched, 40)
-    expected = other.cost[chosen]
-    return bool(np.allclose(cost(other.thetas[chosen]), expected, rtol=2e-3, atol=1e-4 * np.ptp(expected)))
+    # Two sampled surfaces are of one cost if they agree where their windows overlap.
+    overlap = np.array([np.maximum(ours.window[0], theirs.window[0]), np.minimum(ours.window[1], theirs.window[1])])
+    points = mesh(even_axes(overlap, 6))
+    expected, found = (interpolated(surface.axes, surface.values)(points) for surface in (ours, theirs))
+    slack = 2e-4 * np.ptp(np.nan_to_num(expected))
+    return bool((overlap[1] > overlap[0]).all() and np.allclose(found, expected, 3e-3, slack, equal_nan=True))
 
 
 def terrain_of(runs: Sequence[Run], pair: str | Sequence[str] | None = None) -> Terrain:
@@ -156,10 +160,19 @@ def _stored(surface: Surface, runs: Sequence[Run], names: list[str], pair: str |
     require(len(runs) == 1 or not plane, "Runs that were sampled on their own planes cannot share one.")
     with np.errstate(all="ignore"):
         paths = [plane.project(run.thetas) if plane else run.thetas for run in runs]
-    extent = np.array([[axis[0] for axis in surface.axes], [axis[-1] for axis in surface.axes]])
-    others = [padded(bounds(watched_thetas(run)), 0.05) for run in runs[1:]]
-    window = np.clip(bounds(surface.window, *others), *extent)
-    return Terrain(interpolated(surface.axes, surface.values), paths, window, surface.minima, names, plane, 2, extent)
+    surfaces = [run.surface for run in runs if run.surface is not None]
+    grids = [interpolated(each.axes, each.values) for each in surfaces]
+
+    def cost(points: Array) -> Array:
+        values = grids[0](points)
+        for grid in grids[1:]:
+            values = np.where(np.isnan(values), grid(points), values)
+        return values
+
+    extents = [np.array([[axis[0] for axis in each.axes], [axis[-1] for axis in each.axes]]) for each in surfaces]
+    sound = [each.window for each, run in zip(surfaces, runs, strict=True) if course_of(run).diverged is None]
+    extent = max(extents, key=lambda box: np.ptp(box, axis=0).prod())
+    return Terrain(cost, paths, bounds(*sound or [surface.window]), surface.minima, names, plane, 2, extent)
 
 
 def _transposed(terrain: Terrain) -> Terrain:

@@ -69,6 +69,7 @@ def _scene(name: str, points: "Points | None", options: dict[str, Any]) -> "gdvi
     with _without_training_reports():
         script = import_module(f"{__name__}.{name.strip().lower().replace('-', '_')}").script(points)
     runs = script.pop("runs")
+    options = options | {"labels": script.pop("labels", {}) | dict(options.get("labels") or {})}
     return gdviz.animate(runs, **{"duration": 3.5 * len(script["captions"]), "fps": 20} | script | options)
 
 

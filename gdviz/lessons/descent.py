@@ -1,7 +1,7 @@
 """A line is a point: the fit, the cost surface and the cost curve, linked."""
 
 from gdviz.lessons.datasets import study_hours
-from gdviz.lessons.points import Points, Script, number
+from gdviz.lessons.points import STANDARDIZED, Points, Script, number
 
 
 def script(own: Points | None) -> Script:
@@ -10,6 +10,7 @@ def script(own: Points | None) -> Script:
     return {
         "runs": run,
         "title": "A line is a point",
+        "labels": STANDARDIZED,
         "captions": [
             (0, "Each line is one point on the cost surface. This one costs {cost}", {"cost": first}),
             (0, "Each step moves the point downhill, and the line moves with it"),

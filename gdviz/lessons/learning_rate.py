@@ -1,7 +1,7 @@
 """Four rates from one start: slow, good, oscillating and diverging."""
 
 from gdviz.lessons.datasets import study_hours
-from gdviz.lessons.points import Points, Script, number
+from gdviz.lessons.points import STANDARDIZED, Points, Script, number
 
 SHARES_OF_LIMIT = {"slow": 0.02, "good": 0.25, "oscillating": 0.94, "diverging": 1.03}
 
@@ -23,6 +23,7 @@ def script(own: Points | None) -> Script:
         "panels": "slice",
         "apart": True,
         "colors": "#0072b2,#009e73,#b8519a,#d55e00",
+        "labels": STANDARDIZED,
         "captions": [
             (0, "The same cost and the same start, at four rates"),
             (

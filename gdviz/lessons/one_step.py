@@ -1,7 +1,7 @@
 """The tangent, the gradient and the update's arithmetic, for a few slow steps."""
 
 from gdviz.lessons.datasets import study_hours
-from gdviz.lessons.points import Points, Script, number
+from gdviz.lessons.points import STANDARDIZED, Points, Script, number
 
 
 def script(own: Points | None) -> Script:
@@ -16,6 +16,7 @@ def script(own: Points | None) -> Script:
         "title": "One step of gradient descent",
         "panels": "slice,contour,update",
         "gradient": True,
+        "labels": STANDARDIZED,
         "captions": [
             (0, "The tangent's slope is the gradient's W part: {slope}", first),
             (0, "Step against it: −{rate} × ({slope}) = {step}. b moves too, so the curve sinks", first),

@@ -9,6 +9,8 @@ import gdviz
 
 Script = dict[str, Any]
 """The arguments of `gdviz.animate`."""
+STANDARDIZED = {"on x as given": "on standardized x"}
+"""The labels for runs on `Points.standardized`, which the trainer takes for raw data."""
 
 
 @dataclass(frozen=True)

@@ -42,7 +42,7 @@ def parse_formula(text: str) -> Formula:
     try:
         tree = ast.parse(text.strip().translate(_AS_TYPED), mode="eval").body
     except (SyntaxError, ValueError, MemoryError, RecursionError) as error:
-        raise GdvizError(f"Cannot read the formula {text!r}. {_ALLOWED}") from error
+        raise GdvizError(f"Cannot read the formula {text!r}. Is a * missing? {_ALLOWED}") from error
     variables = sorted(_variables(tree))
     if not 1 <= len(variables) <= 2:
         raise GdvizError(f"The formula {text!r} has {len(variables)} variables. {_ALLOWED}")

@@ -38,12 +38,14 @@ class Contour(Panel):
         if arrows.wanted(stage) and not equal:
             title += ", unequal axes"
         heading(stage, stage.say(title), box.left)
-        placer, drawings = Placer(box), []
+        placer, drawings, routes = Placer(box), [], []
         for run, path in zip(runs, terrain.paths, strict=True):
             shares = (path - window[0]) / (window[1] - window[0])
             shown = marks.last_shown(run, shares) + 1
-            placer.avoid(to_points(box, window, path[early_indices(shown, 400)]))
-            drawings += [marks.path(ax, stage, run, path[:shown]), marks.exit_mark(ax, stage, run, shares)]
+            routes.append(to_points(box, window, path[early_indices(shown, 400)]))
+            placer.avoid(routes[-1])
+            beneath = min(3, sum(_on_one_line(route, routes[-1]) for route in routes[:-1]))
+            drawings += [marks.path(ax, stage, run, path[:shown], beneath), marks.exit_mark(ax, stage, run, shares)]
         for point in (
             to_points(box, window, np.array(note.point))
             for note in stage.options.annotations
@@ -54,6 +56,16 @@ class Contour(Panel):
         _landmarks(ax, stage, placer, box, window, {"start": starts, "minimum": terrain.minima})
         _bands(ax, stage, placer, box, window, terrain)
         return together(*drawings, arrows.draw(ax, runs, stage, terrain, window, box, equal))
+
+
+def _on_one_line(first: Array, second: Array) -> bool:
+    """In a round bowl, every rate takes the same straight road."""
+    points = np.vstack([first, second])
+    points = points[(np.abs(points) < 1e4).all(axis=1)]
+    if len(points) < 4:
+        return False
+    points = points - points.mean(axis=0)
+    return bool(np.abs(points @ np.linalg.eigh(points.T @ points)[1][:, 0]).max() < 1.5)
 
 
 def _framed(ax: Axes, stage: Stage, terrain: Terrain, run: Run) -> tuple[Array, Box, bool]:

@@ -42,6 +42,9 @@ def cost_axis(runs: Sequence[Run], stage: Stage) -> Axis:
     for run in runs:
         count = course_of(run).watched if sound else course_of(run).followed
         series += [values[:count] for values in (run.cost, run.test_cost) if values is not None]
+        if not sound and count == 1:
+            # A run that overflows at once still gets a scale to shoot off.
+            series.append(np.abs(run.cost[:1]) * 1e3)
     (low,), (high,) = bounds(*(values[np.abs(values) < HUGE, None] for values in series))
     label, knee = stage.say("cost"), _knee(sound, low, high)
     if knee is None:

@@ -12,7 +12,7 @@ from gdviz.drawing.stage import MOVING, Drawing, Key, Stage, add_line
 from gdviz.drawing.track import Track
 from gdviz.landscape.divergence import course_of
 from gdviz.landscape.terrain import Terrain, same_terrain, terrain_of
-from gdviz.landscape.window import exit_point
+from gdviz.landscape.window import exit_point, inside
 from gdviz.run import Run
 from gdviz.timeline import Position
 
@@ -41,22 +41,31 @@ def exit_keys(runs: Sequence[Run], stage: Stage) -> list[Key]:
     return [Key(stage.say("left the view"), _exit_style(stage, stage.color(diverged[0])))] if diverged else []
 
 
+def _leaving(run: Run, shares: Array) -> tuple[int, Array] | None:
+    """Once a run has blown up, its first way out of the view is its last."""
+    watched = course_of(run).watched
+    outside = np.flatnonzero(~inside(UNIT_WINDOW, shares[watched:]))
+    return exit_point(UNIT_WINDOW, shares[: watched + outside[0] + 1] if len(outside) else shares)
+
+
 def last_shown(run: Run, shares: Array) -> int:
     """A diverging path is drawn until it has left for good: after that it would only flash across the view."""
-    leaving = exit_point(UNIT_WINDOW, shares) if course_of(run).diverged is not None else None
+    leaving = _leaving(run, shares) if course_of(run).diverged is not None else None
     return len(shares) - 1 if leaving is None else leaving[0]
 
 
-def path(ax: Axes, stage: Stage, run: Run, points: Array) -> Drawing:
-    """A growing path with its dot."""
+def path(ax: Axes, stage: Stage, run: Run, points: Array, beneath: int = 0) -> Drawing:
+    """A growing path with its dot. One that runs `beneath` others is wider, so that it shows on both sides."""
     style = stage.stroke(run, 0.85 if len(stage.timeline.runs) == 1 else 0.75)
     strides = np.hypot(*np.diff(ax.transData.transform(points[:3000]), axis=0).T) * 72 / ax.figure.dpi
     if np.nansum(strides.clip(0, 600)) > 6000:
         # A zigzag this dense would fill in solid.
         style["linewidth"] *= 0.6
+    style["linewidth"] += 4.5 * beneath
     track, dot = Track(ax, points, **style), stage.dot(ax, run)
     # While the steps are long enough to tell apart, each gets a bead.
     beads = points[1 : 1 + int(np.append(strides[:60] < 2.6 * style["linewidth"], True).argmax())]
+    beads = beads[:0] if beneath else beads
     string = add_line(ax, **style | {"linestyle": "none", "marker": "o", "markersize": 1.9 * style["linewidth"]})
 
     def update(position: Position) -> None:
@@ -69,7 +78,7 @@ def path(ax: Axes, stage: Stage, run: Run, points: Array) -> Drawing:
 
 def exit_mark(ax: Axes, stage: Stage, run: Run, shares: Array) -> Drawing:
     """A cross where a path, given in shares of the axes, left them for good."""
-    leaving = exit_point(UNIT_WINDOW, shares)
+    leaving = _leaving(run, shares)
     if leaving is None:
         return Drawing([], lambda _: None)
     index, point = leaving

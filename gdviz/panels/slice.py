@@ -164,7 +164,7 @@ def _tangent_and_step(ax: Axes, stage: Stage, run: Run, view: _View, box: Box) -
 
 def _slope(stage: Stage, run: Run, view: _View, box: Box, name: str) -> Drawing:
     slopes = np.array([view.tangent(theta)[1] for theta in _some(watched_thetas(run))])
-    steady = Steady.of(slopes[np.argsort(np.abs(slopes))])
+    steady = Steady.of(slopes[np.argsort(np.abs(slopes))], follow_to_zero=True)
 
     def text(slope: float) -> str:
         return stage.say("slope ∂cost/∂{name} = {slope}", name=name, slope=steady(slope))

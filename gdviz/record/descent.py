@@ -9,7 +9,8 @@ import numpy as np
 
 from gdviz import limits
 from gdviz.arrays import Array, require
-from gdviz.landscape.divergence import watched_thetas
+from gdviz.errors import GdvizError
+from gdviz.landscape.divergence import course_of, watched_thetas
 from gdviz.landscape.sampling import find_minima, sample_surface
 from gdviz.landscape.window import Cost, bounds, inside, padded
 from gdviz.landscape.working import slopes
@@ -73,6 +74,8 @@ def _from_python(function: Any) -> tuple[tuple[str, ...], Cost]:
     def at(point: Array) -> float:
         try:
             return one_number(function(*point))
+        except (IndexError, TypeError) as error:
+            raise GdvizError(f"The function failed on plain numbers ({error}). Write it as lambda x, y: ...") from error
         except (ArithmeticError, ValueError):
             # The math module raises outside a function's domain, where NumPy gives NaN.
             return np.nan
@@ -89,7 +92,7 @@ class _Ground:
                 bounds(np.array(formula.corners), starts),
             )
         else:
-            self.minima = find_minima(cost, [start[None] for start in starts])
+            self.minima = find_minima(cost, [start[None] for start in starts], reach=1e6)
             self.region = padded(bounds(starts, self.minima), 1)
         self.size = float(np.ptp(self.region, axis=0).max())
         self.starts = starts
@@ -131,5 +134,6 @@ class _Ground:
         steps, thetas, cost, between = loop.train(job)
         params = dict(zip(self.names, thetas.T, strict=True))
         run = Run(steps, params, cost, function=self.formula, settings=settings, updates=between)
-        report(run, method.open_choices, unfinished=stop is not None and steps[-1] == updates)
+        left = not len(self.minima) and not inside(self.region, thetas[-1:])[0] and course_of(run).diverged is None
+        report(run, method.open_choices, unfinished=stop is not None and (left or steps[-1] == updates))
         return run

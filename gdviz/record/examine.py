@@ -9,6 +9,7 @@ import numpy as np
 from gdviz.arrays import Array
 from gdviz.landscape import explain
 from gdviz.landscape.divergence import watched_thetas
+from gdviz.landscape.guess import BROADCAST, NO_MODEL, broadcasts, guess, plain_reading
 from gdviz.landscape.plane import find_plane
 from gdviz.landscape.recognise import Evidence, recognise
 from gdviz.landscape.sampling import sample_surface
@@ -19,7 +20,6 @@ from gdviz.record.predictions import Predictor
 from gdviz.record.snapshots import Snapshot
 from gdviz.run import Run
 
-NOT_A_FUNCTION = "The cost does not depend on the parameters alone, as with the current mini-batch or dropout."
 CLOSED = "The session was closed before its cost could be sampled. Read rec.run while it is open."
 _PROBE_REACH = (0.3, 0.3, 1, 1, 1, 3, 3, 10)
 
@@ -41,7 +41,7 @@ class Examiner:
         candidates, evidence = explain.candidate_readings(run, self.model), self._recorded(run)
         if found := recognise(candidates[:2], evidence):
             return explain.with_reading(run, *found)
-        line = candidates and not self.predict and explain.default_reading(run, candidates, evidence, bool(self.model))
+        line = candidates and not self.predict and plain_reading(run, candidates, evidence, stated=bool(self.model))
         return explain.with_reading(run, line, None) if line else run
 
     def examine(self, snapshots: list[Snapshot], thinning: int) -> Run:
@@ -79,20 +79,25 @@ class Examiner:
             evidence = self._with_probes(evidence)
         if found := recognise(candidates, evidence):
             return explain.with_reading(run, *found)
-        reading, recorded = None, run
+        if not repeatable and (aligned := explain.realigned(run, candidates)):
+            return aligned
+        reading, remark, recorded = None, None, run
         if self.predict is not None and run.data is not None and snapshots is not None:
             predictor = Predictor(self.live, self.predict, self.x, run, snapshots)
             reading = predictor.matching(candidates)
             run = run if reading else predictor.stored()
+            remark = BROADCAST if reading and broadcasts(reading, evidence) else None
         elif candidates and (self.predict is None or self.model):
-            reading = explain.default_reading(run, candidates, evidence, self.model is not None)
-        if reading is not None:
-            run = explain.with_reading(run, reading, None)
-            run = explain.noted(run, explain.BROADCAST) if explain.broadcasts(reading, evidence) else run
-        if snapshots is None:
-            return explain.noted(run, CLOSED)
-        if not repeatable:
-            return explain.noted(run, NOT_A_FUNCTION if len(evidence.cost) else "The cost was never finite.")
+            cost_at = self.live.cost_at if repeatable else None
+            reading, remark = guess(run, candidates, evidence, stated=self.model is not None, cost_at=cost_at)
+        elif run.data is not None:
+            remark = NO_MODEL
+        run = run if reading is None else explain.with_reading(run, reading, None)
+        if snapshots is None or not repeatable:
+            run = explain.noted(run, CLOSED if snapshots is None else _why_not_repeatable(run, evidence))
+        run = run if remark is None else explain.noted(run, remark)
+        if snapshots is None or not repeatable:
+            return run
         self.live.write(snapshots[explain.telling_snapshots(recorded)[-1]].values)
         return self._with_surface(run, np.argsort(reading.order) if reading else slice(None))
 
@@ -124,3 +129,14 @@ class Examiner:
         with self.live.sampler(lambda points: (plane.lift(points) if plane else points)[:, to_given_order]) as cost:
             count = 25 if plane else 61 if run.size == 2 else 301
             return replace(run, surface=sample_surface(cost, [plane.project(path) if plane else path], count, plane))
+
+
+def _why_not_repeatable(run: Run, evidence: Evidence) -> str:
+    if not len(evidence.cost):
+        return "The cost was never finite."
+    if len(run) > 2 and (run.thetas == run.thetas[0]).all():
+        return "The recorded variables never changed. Update them in place, as in W -= step, not W = W - step."
+    return (
+        "The cost does not depend on the parameters alone, so it has no surface. It may use the current mini-batch "
+        "or dropout, or something that changed before rec.run was read."
+    )

@@ -1,5 +1,6 @@
 """The user's variables and cost while they are alive: read them, try other values, and put them back."""
 
+import inspect
 import math
 import sys
 from collections.abc import Callable, Iterator, Mapping
@@ -34,7 +35,8 @@ class Live:
             )
         for cost in (self._cost, self._test_cost or self._cost):
             require(
-                callable(cost), "cost must be a function, as in cost=lambda: loss(x, y). For a tensor, add session=."
+                takes(cost, 0),
+                "cost must be a function without arguments, as in cost=lambda: loss(x, y). For a tensor, add session=.",
             )
 
     def read(self) -> list[Array]:
@@ -180,6 +182,18 @@ class SessionLive(Live):
         except RuntimeError:
             return False
         return True
+
+
+def takes(function: Any, count: int) -> bool:
+    """Whether it can be called with this many arguments."""
+    try:
+        inspect.signature(function).bind(*range(count))
+    except TypeError:
+        return False
+    except ValueError:
+        # A built-in that has no signature may still be right.
+        return True
+    return True
 
 
 def one_number(cost: Any) -> float:

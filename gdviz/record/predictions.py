@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import replace
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -57,12 +58,13 @@ class Predictor:
         outputs = np.array([self.at(index, run.points.x[rows]) for index in chosen])
         for reading in candidates:
             expected = reading.output(run.thetas[chosen], reading.data.x[rows])
-            if reading.scaling.name != run.scale.name or expected.shape != outputs.shape:
+            if reading.scaling is not candidates[0].scaling or expected.shape != outputs.shape:
                 continue
-            forms = [expected, sigmoid(expected)] if reading.data.classes else [expected]
-            if not any(np.allclose(outputs, form, rtol=1e-4, atol=1e-5 * np.abs(form).max()) for form in forms):
-                continue
-            if reading.data.classes or len(run.points.label_values()) != 2 or self._regresses_on_labels():
+            # The same weighted sum is a line, or a classifier's logit, or a hinge's score: the cost tells which.
+            role = "logistic" if reading.data.classes else "squared"
+            suits = len(run.points.label_values()) != 2 or self._nearest_loss == role
+            forms = [expected] * suits + [sigmoid(expected)] * bool(reading.data.classes)
+            if any(np.allclose(outputs, form, rtol=1e-4, atol=1e-5 * np.abs(form).max()) for form in forms):
                 return reading
         return None
 
@@ -85,30 +87,40 @@ class Predictor:
                 outputs.append(self.at(index, asked))
                 bar.update()
         with np.errstate(all="ignore"):
-            values = (
-                self._as_probabilities(np.array(outputs), labels) if classifies else run.scale.y_out(np.array(outputs))
-            )
+            raw = np.array(outputs)
+            values, calibrated = self._as_probabilities(raw, labels) if classifies else (run.scale.y_out(raw), True)
         accuracy = (values[:, len(inputs) :].argmax(axis=-1) == data.y[scored]).mean(axis=1) if classifies else None
-        return replace(run, data=data, predictions=Predictions(chosen, inputs, values[:, : len(inputs)], accuracy))
+        return replace(
+            run, data=data, predictions=Predictions(chosen, inputs, values[:, : len(inputs)], accuracy, calibrated)
+        )
 
-    def _as_probabilities(self, outputs: Array, labels: Array) -> Array:
-        """A model may give probabilities, logits, or values on the scale of its labels."""
+    def _as_probabilities(self, outputs: Array, labels: Array) -> tuple[Array, bool]:
+        """A model may give probabilities, logits, or scores. The flag is false for scores, which are only shaded."""
         low, high = np.nanmin(outputs, initial=0.5), np.nanmax(outputs, initial=0.5)
         if outputs.shape[-1] > 1:
             summed = low >= 0 and np.nanmax(np.abs(outputs.sum(axis=-1) - 1), initial=0) < 1e-3
-            return outputs if summed else probabilities(outputs)
-        if not (low >= 0 and high <= 1) and not self._regresses_on_labels():
-            return probabilities(outputs)
-        second = outputs if low >= 0 and high <= 1 else np.clip((outputs - labels[0]) / (labels[1] - labels[0]), 0, 1)
-        return np.concatenate([1 - second, second], axis=-1)
+            return outputs if summed else probabilities(outputs), True
+        if low >= 0 and high <= 1:
+            return np.concatenate([1 - outputs, outputs], axis=-1), True
+        if self._nearest_loss == "logistic":
+            return probabilities(outputs), True
+        ends = (-1, 1) if self._nearest_loss == "hinge" else labels
+        second = np.clip((outputs - ends[0]) / (ends[1] - ends[0]), 0, 1)
+        return np.concatenate([1 - second, second], axis=-1), False
 
-    def _regresses_on_labels(self) -> bool:
-        """Whether the cost follows the squared gap between the outputs and the labels, more than their log loss."""
+    @cached_property
+    def _nearest_loss(self) -> str:
+        """Which loss of a single unbounded output the costs follow most closely."""
         run = self._run
         chosen, rows = telling_snapshots(run), spread_indices(len(run.points.y), 5000)
         y = run.points.y[rows]
         outputs = np.array([self.at(index, run.points.x[rows])[:, 0] for index in chosen]).reshape(-1, len(rows))
-        squared = ((outputs - y) ** 2).mean(axis=1)
-        logistic = np.logaddexp(0, np.where(y == y.max(), -outputs, outputs)).mean(axis=1)
+        margins = np.where(y == y.max(), outputs, -outputs)
+        losses = {
+            "logistic": np.logaddexp(0, -margins),
+            "squared": (outputs - y) ** 2,
+            "hinge": np.maximum(1 - margins, 0),
+        }
         with np.errstate(all="ignore"):
-            return bool(np.log(run.cost[chosen] / squared).var() < np.log(run.cost[chosen] / logistic).var())
+            misfits = {name: np.log(run.cost[chosen] / loss.mean(axis=1)).var() for name, loss in losses.items()}
+        return min(misfits, key=lambda name: np.nan_to_num(misfits[name], nan=np.inf))

@@ -13,7 +13,7 @@ from gdviz.errors import GdvizError
 from gdviz.landscape.explain import stated_scaling
 from gdviz.models import parse_model
 from gdviz.record.examine import Examiner
-from gdviz.record.live import Live, SessionLive
+from gdviz.record.live import Live, SessionLive, takes
 from gdviz.record.optimizers import settings_for
 from gdviz.record.snapshots import Snapshot, Snapshots, capacity_for
 from gdviz.run import Run
@@ -51,7 +51,7 @@ class Recorder:
         require(isinstance(every, int | np.integer) and every >= 1, "every must be a whole number, 1 or more.")
         require(data is not None or test is None, "test= needs data=(x, y) as well.")
         require(feed is None or session is not None, "feed= needs session= as well.")
-        require(predict is None or callable(predict), "predict must be a function of x, as in predict=lambda x: W * x.")
+        require(predict is None or takes(predict, 1), "predict must be a function of x, as in predict=lambda x: W * x.")
         state: list[Any] = []
         if hasattr(params, "trainable_variables"):
             predict = predict or (params if callable(params) else None)
@@ -92,6 +92,7 @@ class Recorder:
         """Yield each item, with a snapshot before the first pass and after each, however the loop ends."""
         if self._tracing():
             raise GdvizError("track() runs in Python. Inside tf.function, call snapshot() before the loop and in it.")
+        require(isinstance(iterable, Iterable), "track takes what the loop runs over, as in rec.track(range(1000)).")
         return self._track(iterable)
 
     def _track(self, iterable: Iterable[T]) -> Iterator[T]:

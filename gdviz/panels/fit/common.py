@@ -1,6 +1,7 @@
 """What the fit panel's views share: predictions at a position, the points, and the equation."""
 
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -11,8 +12,8 @@ from gdviz.describe import coefficients
 from gdviz.drawing.axes import heading
 from gdviz.drawing.stage import Drawing, Key, Stage, together
 from gdviz.landscape.divergence import course_of
-from gdviz.landscape.probes import probe_inputs
-from gdviz.models.linear import Linear
+from gdviz.landscape.probes import input_window, probe_inputs
+from gdviz.models.linear import Exponential, Linear
 from gdviz.models.losses import probabilities
 from gdviz.numbers import MINUS, Steady
 from gdviz.run import Run
@@ -88,12 +89,16 @@ def batch_style(stage: Stage, run: Run, color: str) -> dict[str, Any]:
 
 def keys_for(runs: Sequence[Run], stage: Stage) -> list[Key]:
     data, say, keys = runs[0].points, stage.say, []
+    scores = any(run.predictions and not run.predictions.calibrated for run in runs)
     if data.classes and data.features == 2:
         keys += [
             Key(say(name), point_style(stage, data, label=label) | {"markersize": 12})
             for label, name in enumerate(data.classes)
         ]
-        keys += [Key(say("shades: 50%, 65%, 80%, 95% sure"))] * (len(runs) == 1 and len(data.classes) == 2)
+        keys += [Key(say("shades: 50%, 65%, 80%, 95% sure"))] * (
+            len(runs) == 1 and len(data.classes) == 2 and not scores
+        )
+    keys += [Key(say("scores, not probabilities"))] * scores
     if data.test_y is not None and data.features <= 2:
         keys += [Key(say("training data"), point_style(stage, data) | {"markersize": 11})] * (not data.classes)
         test = point_style(stage, data, test=True) | {"markersize": 9, "markeredgewidth": 2}
@@ -122,10 +127,11 @@ def equation_heading(runs: Sequence[Run], stage: Stage, left: float | None, othe
     model = run.formula if values is not None else None
     if values is not None and isinstance(model, Linear):
         watched = course_of(run).watched
-        for digits in (4, 3, 2):
+        for digits in (4, 3, 2, 5, 6, 7):
             terms = [(history, Steady.of(history[:watched], digits), name) for history, name in model.terms(values)]
             widest = max((_equation(model, terms, index) for index in (0, watched - 1, len(run) - 1)), key=len)
-            if stage.typeface.width(widest, stage.theme.small) < stage.cell.width:
+            fits = stage.typeface.width(widest, stage.theme.small) < stage.cell.width
+            if fits and _true_as_printed(run, model, values[watched - 1], terms, watched - 1):
                 label = heading(stage, "", left, widest=widest, color=stage.color(run))
 
                 def update(position: Position) -> None:
@@ -134,6 +140,22 @@ def equation_heading(runs: Sequence[Run], stage: Stage, left: float | None, othe
                 return Drawing([label], update)
     heading(stage, stage.say(otherwise), left)
     return together()
+
+
+def _true_as_printed(
+    run: Run, model: Linear, coefficients: Array, terms: list[tuple[Array, Steady, str]], index: int
+) -> bool:
+    """Far from x = 0, as with years, large terms cancel, and a few digits of each would give another curve."""
+    x = input_window(run.points)
+    sizes = np.abs(replace(model, bias=True).inputs(x)).max(axis=0)
+    totals = replace(model, bias=True).inputs(run.points.x[shown_rows(len(run.points.y))]) @ coefficients
+    printed = [
+        abs(float(steady.size(history[index]).replace(MINUS, "-").replace("∞", "inf")) - abs(history[index]))
+        for history, steady, _ in terms
+    ]
+    weights = [size for size, _ in model.terms(sizes[None])]
+    error = sum(gap * size[0] for gap, size in zip(printed, weights, strict=False))
+    return not error > 0.03 * max(np.ptp(totals), np.ptp(run.points.y) if type(model) is not Exponential else 0) > 0
 
 
 def _equation(model: Linear, terms: list[tuple[Array, Steady, str]], index: int) -> str:

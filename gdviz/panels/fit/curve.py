@@ -11,6 +11,7 @@ from matplotlib.colors import to_rgba
 from gdviz.arrays import Array, spread_indices
 from gdviz.drawing.axes import Axis, frame_axes
 from gdviz.drawing.stage import MOVING, Box, Drawing, Stage, add_line, together
+from gdviz.landscape.divergence import course_of
 from gdviz.landscape.probes import input_window
 from gdviz.landscape.window import bounds, padded
 from gdviz.models.linear import Linear
@@ -42,7 +43,8 @@ def draw(ax: Axes, runs: Sequence[Run], stage: Stage) -> Drawing:
     for run, (x, predict) in curves.items():
         curve = _curve(x[:, 0], predict, y)
         drawings.append(_line(ax, stage, run, curve))
-        if stage.options.trail:
+        # A diverging line is soon out of view, so its earlier places stay to tell the story.
+        if stage.options.trail or (len(runs) == 1 and course_of(run).diverged is not None):
             drawings.append(_earlier_lines(ax, stage, run, curve))
         if stage.options.residuals:
             drawings.append(_residuals(ax, stage, run, curve, box, np.ptp(ends) / (y.high - y.low)))
@@ -87,7 +89,9 @@ def _line(ax: Axes, stage: Stage, run: Run, curve: Curve) -> Drawing:
 
 
 def _earlier_lines(ax: Axes, stage: Stage, run: Run, curve: Curve) -> Drawing:
-    if stage.options.trail is True:
+    if not stage.options.trail:
+        indices = spread_indices(course_of(run).watched, 14)
+    elif stage.options.trail is True:
         clocks = stage.timeline.clocks_at(np.linspace(0, 1, 15)[:-1])
         indices = np.unique(stage.timeline.clocks[run].searchsorted(clocks).clip(0, len(run) - 1))
     else:
