@@ -1,3 +1,3 @@
-from gdviz.cli import main
+from gdviz.cli import console
 
-main()
+console()

@@ -20,7 +20,8 @@ from gdviz.words import Words
 
 def rate_of(run: Run) -> float | None:
     """The learning rate: as stated, or as a plain descent's own steps show it."""
-    if run.settings.lr is not None or run.loss is None or len(run) > 50_000:
+    objective = objective_of(run)
+    if run.settings.lr is not None or objective is None or len(run) * max(objective.work, 200) > 10_000_000:
         return run.settings.lr
     working = working_of(run)
     return None if working is None else float(np.ravel(working.terms["lr"])[0])

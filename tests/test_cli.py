@@ -1,10 +1,13 @@
 """The command line."""
 
+import functools
 import io
 import json
 import os
+import signal
 import subprocess
 import sys
+import time
 from pathlib import Path
 
 import numpy as np
@@ -169,3 +172,31 @@ def test_a_terminal_gets_a_progress_bar(capsys, monkeypatch):
     monkeypatch.setattr(sys.stderr, "isatty", lambda: True)
     main(["render", str(Path(__file__).parent / "fixtures/v1-line.npz"), "-o", "a.gif", *QUICK])
     assert "a.gif:   0%|" in capsys.readouterr().err
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="needs POSIX signals")
+@pytest.mark.parametrize("stop", [signal.SIGINT, signal.SIGTERM])
+def test_a_stopped_export_leaves_nothing(stop):
+    run = Path(__file__).parent / "fixtures/v1-line.npz"
+    command = [sys.executable, "-m", "gdviz", "render", run, "-o", "a.gif", "--duration", "700", "--orbit"]
+    # A test runner in the background passes on a Ctrl-C that is ignored.
+    heeding = functools.partial(signal.signal, signal.SIGINT, signal.SIG_DFL)
+    with subprocess.Popen(command, stderr=subprocess.PIPE, text=True, preexec_fn=heeding) as process:
+        while not list(Path().glob(".gdviz-*/a.gif")):
+            assert process.poll() is None
+            time.sleep(0.02)
+        process.send_signal(stop)
+        assert "Traceback" not in process.communicate()[1]
+    assert process.returncode == 130
+    assert sorted(path.name for path in Path().iterdir()) == ["data.csv", "wide.csv"]
+
+
+@pytest.mark.parametrize(
+    ("table", "x", "said"), [("a,b,\n5,1,1\n7,2,2\n6,4,3\n", "a", ""), (",b\n0,1\n1,3\n2,4\n", "x", "like an index")]
+)
+def test_an_unnamed_counting_column_is_an_index_or_is_pointed_out(table, x, said, capsys):
+    Path("indexed.csv").write_text(table)
+    main(["info", "indexed.csv", "--json"])
+    printed = capsys.readouterr()
+    assert json.loads(printed.out)["x"] == [x]
+    assert said in printed.err

@@ -1,6 +1,7 @@
 """The command line: parses, calls the API, prints."""
 
 import os
+import signal
 import sys
 from typing import NoReturn
 
@@ -10,14 +11,21 @@ from gdviz import GdvizError
 from gdviz.cli.commands import gdviz
 
 
-def main(arguments: list[str] | None = None) -> None:
-    """A user's mistake gets one line and no traceback."""
+def console() -> None:
+    """The `gdviz` program: settings for the whole process, then `main`."""
     # TensorFlow reads these as it loads. oneDNN's notice ignores the log level, and its kernels are not used here.
     os.environ.setdefault("TF_CPP_MIN_LOG_LEVEL", "3")
     os.environ.setdefault("TF_ENABLE_ONEDNN_OPTS", "0")
     os.environ["KERAS_BACKEND"] = "tensorflow"
+    # Being told to stop is then like Ctrl-C, which removes a half-written file.
+    signal.signal(signal.SIGTERM, signal.default_int_handler)
     if hasattr(sys.stdout, "reconfigure"):
         sys.stdout.reconfigure(errors="backslashreplace")
+    main()
+
+
+def main(arguments: list[str] | None = None) -> None:
+    """A user's mistake gets one line and no traceback."""
     try:
         gdviz.main(arguments, prog_name="gdviz", standalone_mode=False)
     except click.exceptions.NoArgsIsHelpError as error:

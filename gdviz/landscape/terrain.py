@@ -38,7 +38,7 @@ class Terrain:
         """The cost, made cheap enough to ask for at every pixel of a window."""
         if self.work * 130**2 <= _WORK:
             return self.cost
-        axes = even_axes(window, max(15, math.isqrt(_WORK // self.work)))
+        axes = even_axes(window, max(13, math.isqrt(_WORK // self.work)))
         return interpolated(axes, self.cost(mesh(axes)).reshape([len(axis) for axis in axes]))
 
     def grid(self, window: Array, count: int) -> tuple[list[Array], Array]:

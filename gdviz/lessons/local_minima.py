@@ -1,7 +1,5 @@
 """Three starts on a cost with two basins and a saddle between them."""
 
-import numpy as np
-
 import gdviz
 from gdviz.lessons.points import Points, Script, number
 
@@ -13,11 +11,12 @@ PLACES = ["global minimum", "local minimum", "saddle"]
 def script(_: Points | None) -> Script:
     runs = gdviz.descend(FORMULA, init=STARTS, epochs=140)
     deep, shallow, stalled = (number(round(run.cost[-1], 2)) for run in runs)
+    ends = [(run.params["x"][-1], run.params["y"][-1]) for run in runs]
     return {
         "runs": runs,
         "title": "Local minima and saddles",
         "panels": "contour,surface",
-        "annotations": [("contour", np.round(run.thetas[-1], 2), name) for run, name in zip(runs, PLACES, strict=True)],
+        "annotations": [("contour", end, name) for end, name in zip(ends, PLACES, strict=True)],
         "captions": [
             (0, "Descent knows only the slope under its feet"),
             (8, "So the start decides which basin it falls into"),

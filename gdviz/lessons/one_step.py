@@ -1,5 +1,7 @@
 """The tangent, the gradient and the update's arithmetic, for a few slow steps."""
 
+import numpy as np
+
 from gdviz.lessons.datasets import study_hours
 from gdviz.lessons.points import STANDARDIZED, Points, Script, number
 
@@ -8,7 +10,7 @@ def script(own: Points | None) -> Script:
     data = (own or study_hours()).standardized()
     rate = round(0.2 * data.facts("none")["stability_limit"], 3)
     run = data.fit(scale="none", lr=rate, epochs=4)
-    slopes = run.updates.gradient[:, 0]
+    slopes = -np.diff(run.params["W"]) / rate
     first = {"rate": number(rate), "slope": number(slopes[0], 4), "step": number(-rate * slopes[0], 4)}
     costs = {"first": number(run.cost[0]), "last": number(run.cost[-1])}
     return {

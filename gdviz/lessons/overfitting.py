@@ -2,6 +2,7 @@
 
 import numpy as np
 
+import gdviz
 from gdviz.lessons.datasets import noisy_wave
 from gdviz.lessons.points import Points, Script, number
 
@@ -19,6 +20,7 @@ def script(own: Points | None) -> Script:
     best = int(run.test_cost.argmin())
     lowest = {"cost": number(run.test_cost[best], 2), "step": best}
     last = {"train": number(run.cost[-1], 2), "test": number(run.test_cost[-1], 2)}
+    sizes = {"size": f"{gdviz.info(run)['parameters']:,}", "rows": len(chosen)}
     return {
         "runs": run,
         "title": "Overfitting",
@@ -28,7 +30,7 @@ def script(own: Points | None) -> Script:
             (
                 0,
                 "A network of {size} parameters learns from {rows} points",
-                {"size": f"{run.size:,}", "rows": len(chosen)},
+                sizes,
             ),
             (best, "On points it never sees, the cost is lowest at step {step}: {cost}", lowest),
             (best, "From here on it bends to fit the noise"),

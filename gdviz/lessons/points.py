@@ -42,7 +42,8 @@ class Points:
 
 def read_points(data: Any, x: Any, y: Any, *, classes: bool) -> Points:
     if isinstance(data, tuple | list) and len(data) == 2:
-        checked = gdviz.from_history(cost=[0], data=data, x=x, y=y).points
+        checked = gdviz.from_history(cost=[0], data=data, x=x, y=y).data
+        assert checked is not None
         labels = np.array(checked.classes)[checked.y.astype(int)] if checked.classes else checked.y
         points = Points(checked.x, labels, checked.x_names, checked.y_name)
     else:

@@ -55,13 +55,14 @@ def last_shown(run: Run, shares: Array) -> int:
 
 
 def path(ax: Axes, stage: Stage, run: Run, points: Array, beneath: int = 0) -> Drawing:
-    """A growing path with its dot. One that runs `beneath` others is wider, so that it shows on both sides."""
+    """A growing path with its dot. One that runs `beneath` others is wider and paler, so that it shows on both sides."""
     style = stage.stroke(run, 0.85 if len(stage.timeline.runs) == 1 else 0.75)
     strides = np.hypot(*np.diff(ax.transData.transform(points[:3000]), axis=0).T) * 72 / ax.figure.dpi
     if np.nansum(strides.clip(0, 600)) > 6000:
         # A zigzag this dense would fill in solid.
         style["linewidth"] *= 0.6
-    style["linewidth"] += 4.5 * beneath
+    if beneath:
+        style |= {"linewidth": style["linewidth"] + 5 * beneath, "color": stage.theme.mix(style["color"], 0.5)}
     track, dot = Track(ax, points, **style), stage.dot(ax, run)
     # While the steps are long enough to tell apart, each gets a bead.
     beads = points[1 : 1 + int(np.append(strides[:60] < 2.6 * style["linewidth"], True).argmax())]

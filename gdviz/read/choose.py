@@ -8,7 +8,7 @@ from numbers import Integral
 import numpy as np
 
 from gdviz.errors import GdvizError
-from gdviz.messages import tell
+from gdviz.messages import tell, warn
 from gdviz.read.cells import is_missing, is_missing_label, read_cell
 from gdviz.read.column import Column, Sheet
 from gdviz.read.source import quote
@@ -51,6 +51,8 @@ def _complete(sheet: Sheet, xs: list[Column], ys: list[Column], labels: bool) ->
         numeric = [column for column in numeric if column not in index]
         if not sheet.has_header:
             tell(f"{sheet.name}: column 1 counts the rows and is taken as an index. To use it, give --x and --y.")
+    elif index and sheet.has_header and len(numeric) == wanted:
+        warn(f"{sheet.name}: {index[0].title} looks like an index, and is used since no other column has numbers.")
 
     if wanted == 2 and len(numeric) == 2 and [column.name.casefold() for column in numeric] == ["y", "x"]:
         numeric.reverse()
@@ -77,7 +79,8 @@ def _complete(sheet: Sheet, xs: list[Column], ys: list[Column], labels: bool) ->
 
 def _is_index(sheet: Sheet, column: Column) -> bool:
     named = _INDEX_NAME.fullmatch(column.name) or (sheet.has_header and not column.name and column.position == 1)
-    if not named and not (column.position == 1 and _MAYBE_INDEX_NAME.fullmatch(column.name)):
+    unnamed = sheet.has_header and not column.name
+    if not (named or unnamed or (column.position == 1 and _MAYBE_INDEX_NAME.fullmatch(column.name))):
         return False
     cells = [cell.strip() for cell in column.cells if cell.strip()]
     if not all(cell.removesuffix(".0").isdecimal() for cell in cells):

@@ -35,7 +35,9 @@ def draw(ax: Axes, runs: Sequence[Run], stage: Stage) -> Drawing:
         marks = (np.array([0, 0.5, 1]), [names[0], "0.5", names[1]]) if top == 1 else (np.arange(top + 1), names)
         y = Axis((-0.08 * top, 1.08 * top), stage.say(data.y_name), lambda _: marks)
     else:
-        y = Axis(_y_range(runs, [predict(0)[:, 0] for _, predict in curves.values()]), stage.say(data.y_name))
+        first = spread_indices(course_of(runs[0]).watched, 6) if _diverges_alone(runs) else [0]
+        starts = [predict(index)[:, 0] for _, predict in curves.values() for index in first]
+        y = Axis(_y_range(runs, starts), stage.say(data.y_name))
     box = frame_axes(ax, stage, Axis(ends[:, 0], stage.say(data.x_names[0])), y)
     for x, targets, style in point_groups(stage, data):
         add_line(ax, x[:, 0], targets, **style)
@@ -44,13 +46,17 @@ def draw(ax: Axes, runs: Sequence[Run], stage: Stage) -> Drawing:
         curve = _curve(x[:, 0], predict, y)
         drawings.append(_line(ax, stage, run, curve))
         # A diverging line is soon out of view, so its earlier places stay to tell the story.
-        if stage.options.trail or (len(runs) == 1 and course_of(run).diverged is not None):
+        if stage.options.trail or _diverges_alone(runs):
             drawings.append(_earlier_lines(ax, stage, run, curve))
         if stage.options.residuals:
             drawings.append(_residuals(ax, stage, run, curve, box, np.ptp(ends) / (y.high - y.low)))
         if has_batches(run, stage):
             drawings.append(_batch(ax, stage, run))
     return together(*drawings)
+
+
+def _diverges_alone(runs: Sequence[Run]) -> bool:
+    return len(runs) == 1 and course_of(runs[0]).diverged is not None
 
 
 def _y_range(runs: Sequence[Run], starts: list[Array]) -> Array:
