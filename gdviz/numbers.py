@@ -83,6 +83,10 @@ class Steady:
             return size[: len(size) - len(digits)] + MINUS + digits
         return SIGN_SPACE + size if self.signed else size
 
+    def error(self, value: float) -> float:
+        """How far the text is from the value."""
+        return abs(float(self.size(value).replace(MINUS, "-")) - abs(value)) if math.isfinite(value) else 0.0
+
     def size(self, value: float) -> str:
         """The value without its sign."""
         size = abs(value)

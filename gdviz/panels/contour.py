@@ -18,6 +18,8 @@ from gdviz.panels.base import Panel
 from gdviz.run import Run
 from gdviz.theme import Theme, blend
 
+_ROOM_FOR_A_NOTE = np.array([[-70, -45], [70, -45], [-70, 0], [70, 0], [-70, 45], [70, 45]])
+
 
 class Contour(Panel):
     weight = 1.06
@@ -46,12 +48,9 @@ class Contour(Panel):
             placer.avoid(routes[-1])
             beneath = min(3, sum(_on_one_line(route, routes[-1]) for route in routes[:-1]))
             drawings += [marks.path(ax, stage, run, path[:shown], beneath), marks.exit_mark(ax, stage, run, shares)]
-        for point in (
-            to_points(box, window, np.array(note.point))
-            for note in stage.options.annotations
-            if note.panel == "contour"
-        ):
-            placer.avoid(point + np.array([[-70, -45], [70, -45], [-70, 0], [70, 0], [-70, 45], [70, 45]]))
+        for note in stage.options.annotations:
+            if note.panel == "contour":
+                placer.avoid(to_points(box, window, np.array(note.point)) + _ROOM_FOR_A_NOTE)
         starts = np.unique([path[0] for path in terrain.paths], axis=0)
         _landmarks(ax, stage, placer, box, window, {"start": starts, "minimum": terrain.minima})
         _bands(ax, stage, placer, box, window, terrain)
@@ -120,7 +119,7 @@ def _note(ax: Axes, stage: Stage, centre: Array, text: str, color: str, ground: 
     stage.label(centre[0], centre[1] - 0.36 * small, text, ha="center", color=color, under=ax)
 
 
-def band_colors(theme: Theme, count: int) -> list[str]:
+def _band_colors(theme: Theme, count: int) -> list[str]:
     return [theme.mix(theme.valley, share) for share in np.linspace(1, 0.1, count)]
 
 
@@ -130,7 +129,7 @@ def _bands(ax: Axes, stage: Stage, placer: Placer, box: Box, window: Array, terr
     levels = contour_levels(values, floor, int(inside(window, terrain.minima).sum()))
     if not len(levels):
         return
-    colors, span = band_colors(theme, len(levels) + 1), np.nanmax(values) - floor
+    colors, span = _band_colors(theme, len(levels) + 1), np.nanmax(values) - floor
     edges = [floor - span, *levels, max(floor + 2 * span, levels[-1] + span)]
     bands = ax.contourf(*axes, values.T, levels=edges, colors=colors, antialiased=True, algorithm="serial", zorder=1)
     bands.set(edgecolor=[blend(color, theme.ink, 0.2) for color in colors], linewidth=1.2)

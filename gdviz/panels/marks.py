@@ -55,7 +55,7 @@ def last_shown(run: Run, shares: Array) -> int:
 
 
 def path(ax: Axes, stage: Stage, run: Run, points: Array, beneath: int = 0) -> Drawing:
-    """A growing path with its dot. One that runs `beneath` others is wider and paler, so that it shows on both sides."""
+    """A growing path with its dot. One that runs `beneath` others is wider and paler, so that it still shows."""
     style = stage.stroke(run, 0.85 if len(stage.timeline.runs) == 1 else 0.75)
     strides = np.hypot(*np.diff(ax.transData.transform(points[:3000]), axis=0).T) * 72 / ax.figure.dpi
     if np.nansum(strides.clip(0, 600)) > 6000:

@@ -77,7 +77,7 @@ class Recorder:
         self._every, self._session = int(every), session
         self._snapshots = Snapshots()
         self._latest: Snapshot | None = None
-        """The newest snapshot, while it falls between two that are kept."""
+        """The newest snapshot, which ends the run even if it is not one of those kept."""
         self._calls, self._step, self._graph_stride = 0, -1, 1
         self._buffer: Any = None
         self._run: Run | None = None

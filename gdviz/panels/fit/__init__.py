@@ -7,7 +7,7 @@ from matplotlib.axes import Axes
 from gdviz.drawing.stage import Drawing, Key, Stage
 from gdviz.panels.base import Panel
 from gdviz.panels.fit import against, curve, regions, sheet
-from gdviz.panels.fit.common import keys_for
+from gdviz.panels.fit.points import keys_for
 from gdviz.run import Run
 
 

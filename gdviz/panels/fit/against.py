@@ -8,7 +8,8 @@ from gdviz.drawing.axes import Axis, frame_axes, heading
 from gdviz.drawing.stage import Drawing, Stage, add_line, together
 from gdviz.landscape.probes import sample_rows
 from gdviz.landscape.window import bounds, padded
-from gdviz.panels.fit.common import point_style, predictor
+from gdviz.panels.fit.points import point_style
+from gdviz.panels.fit.predictor import predictor
 from gdviz.run import Run
 
 

@@ -15,7 +15,9 @@ from gdviz.landscape.divergence import course_of
 from gdviz.landscape.probes import input_window
 from gdviz.landscape.window import bounds, padded
 from gdviz.models.linear import Linear
-from gdviz.panels.fit.common import batch_style, equation_heading, has_batches, point_groups, predictor, shown_rows
+from gdviz.panels.fit.equation import equation_heading
+from gdviz.panels.fit.points import batch_style, has_batches, point_groups, shown_rows
+from gdviz.panels.fit.predictor import predictor
 from gdviz.run import Run
 from gdviz.timeline import Position
 

@@ -14,7 +14,9 @@ from gdviz.arrays import Array
 from gdviz.drawing.axes import Axis, frame_axes
 from gdviz.drawing.stage import Drawing, Stage, add_line, together
 from gdviz.landscape.probes import input_window
-from gdviz.panels.fit.common import equation_heading, feature_names, point_groups, predictor
+from gdviz.panels.fit.equation import equation_heading, feature_names
+from gdviz.panels.fit.points import point_groups
+from gdviz.panels.fit.predictor import predictor
 from gdviz.run import Run
 from gdviz.timeline import Position
 

@@ -13,7 +13,9 @@ from gdviz.drawing.camera import Camera, floor_frame, set_up_camera
 from gdviz.drawing.stage import MOVING, Drawing, Stage, add_line, together
 from gdviz.landscape.probes import input_window
 from gdviz.landscape.window import bounds, padded
-from gdviz.panels.fit.common import equation_heading, feature_names, point_groups, predictor
+from gdviz.panels.fit.equation import equation_heading, feature_names
+from gdviz.panels.fit.points import point_groups
+from gdviz.panels.fit.predictor import predictor
 from gdviz.run import Run
 from gdviz.timeline import Position
 

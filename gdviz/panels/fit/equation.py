@@ -1,0 +1,70 @@
+"""The model's equation, in the data's units."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from gdviz.arrays import Array
+from gdviz.drawing.axes import heading
+from gdviz.drawing.stage import Drawing, Stage, together
+from gdviz.landscape.divergence import course_of
+from gdviz.models.linear import Exponential, Linear
+from gdviz.numbers import MINUS, Steady
+from gdviz.panels.fit.points import shown_rows
+from gdviz.run import Run
+
+Terms = list[tuple[Array, Steady, str]]
+"""Each coefficient's history, its format, and what it multiplies."""
+
+
+def feature_names(runs: Sequence[Run], stage: Stage) -> list[str]:
+    """Two features' names, with the symbols that the equation gives them."""
+    names, in_equation = [stage.say(name) for name in runs[0].points.x_names], len(runs) == 1 and runs[0].model
+    if not (in_equation and isinstance(runs[0].formula, Linear)) or names == ["x1", "x2"]:
+        return names
+    return [f"{symbol}: {name}" for symbol, name in zip(("x₁", "x₂"), names, strict=True)]
+
+
+def equation_heading(runs: Sequence[Run], stage: Stage, left: float | None, otherwise: str) -> Drawing:
+    """The equation, where there is one run and room for it."""
+    run = runs[0]
+    model = run.formula if run.model and len(runs) == 1 and not stage.subject else None
+    if not isinstance(model, Linear) or not (terms := _formatted(run, model, stage)):
+        heading(stage, stage.say(otherwise), left)
+        return together()
+    label = heading(stage, "", left, widest=_widest(run, model, terms), color=stage.color(run))
+    return Drawing([label], lambda position: label.set_text(_equation(model, terms, position.index(run))))
+
+
+def _formatted(run: Run, model: Linear, stage: Stage) -> Terms:
+    """With four digits if that fits and is true, or else with as many as do. Empty if none will."""
+    values, watched = model.in_data_units(run.thetas, run.scale), course_of(run).watched
+    for digits in (4, 3, 2, 5, 6, 7):
+        terms = [(history, Steady.of(history[:watched], digits), name) for history, name in model.terms(values)]
+        fits = stage.typeface.width(_widest(run, model, terms), stage.theme.small) < stage.cell.width
+        if fits and _true_as_printed(run, model, values, terms):
+            return terms
+    return []
+
+
+def _widest(run: Run, model: Linear, terms: Terms) -> str:
+    return max((_equation(model, terms, index) for index in (0, course_of(run).watched - 1, len(run) - 1)), key=len)
+
+
+def _true_as_printed(run: Run, model: Linear, values: Array, terms: Terms) -> bool:
+    """Far from x = 0, as with years, large terms cancel, and a few digits of each would give another curve."""
+    data, index = run.points, course_of(run).watched - 1
+    inputs = replace(model, bias=True).inputs(data.x[shown_rows(len(data.y))])
+    largest = [size[0] for size, _ in model.terms(np.abs(inputs).max(axis=0)[None])]
+    error = sum(steady.error(history[index]) * size for (history, steady, _), size in zip(terms, largest, strict=False))
+    spread = max(np.ptp(inputs @ values[index]), 0 if isinstance(model, Exponential) else np.ptp(data.y))
+    return not error > 0.03 * spread > 0
+
+
+def _equation(model: Linear, terms: Terms, index: int) -> str:
+    history, steady, name = terms[0]
+    text = f"{steady(history[index])} {name}"
+    for history, steady, name in terms[1:]:
+        text += f" {MINUS if history[index] < 0 else '+'} {steady.size(history[index])} {name}"
+    return model.equation.format(text.rstrip(" "))
