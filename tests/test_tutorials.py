@@ -91,7 +91,9 @@ def test_house_prices():
     assert rows_at(trained("house_prices"), [100])[0, :2] == pytest.approx([1.9976322, 0.0511260], abs=1e-6)
 
 
-@pytest.mark.parametrize(("name", "convention"), zip(NAMES, ["SSE", "SSE/2n", "SSE/(n−1)", "SSE", "MSE"], strict=True))
+@pytest.mark.parametrize(
+    ("name", "convention"), list(zip(NAMES, ["SSE", "SSE/2n", "SSE/(n−1)", "SSE", "MSE"], strict=True))
+)
 def test_the_surface_at_each_recorded_point_is_the_recorded_cost(name, convention):
     run = trained(name)
     assert gdviz.info(run)["loss"].split(",")[0] == convention

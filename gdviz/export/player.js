@@ -11,6 +11,8 @@ const embedded = window.parent !== window;
 let frame = 0;
 let looping = settings.loop;
 let following = 0;
+let confirming = 0;
+let unconfirmed = false;
 
 // Position
 
@@ -22,7 +24,18 @@ function label(shown) {
   element("step").textContent = steps[frame];
 }
 
+/** A seek on the heels of playback or of another seek can leave the wrong picture up. Repeat it once all is quiet. */
+function confirmSeek() {
+  clearTimeout(confirming);
+  confirming = setTimeout(() => {
+    if (!unconfirmed || !video.paused || video.seeking) return;
+    unconfirmed = false;
+    video.currentTime = (frame + 0.25) / fps;
+  }, 120);
+}
+
 function pauseAt(target) {
+  unconfirmed = true;
   video.pause();
   // Even while paused, a looping video can jump to its start when it is sent to its last frame.
   video.loop = false;
@@ -40,6 +53,7 @@ function followPlayback() {
 
 function play() {
   if (frame >= shots.at(-1)) pauseAt(0);
+  unconfirmed = false;
   video.loop = looping;
   // A browser may refuse to play, or a pause may come first. Either way the play button still shows.
   video.play().catch(() => {});
@@ -194,6 +208,7 @@ element("speed").addEventListener("change", ({ target }) => (video.playbackRate 
 video.addEventListener("play", showPlayState);
 video.addEventListener("pause", showPlayState);
 video.addEventListener("ended", () => video.ended && label(lastFrame));
+video.addEventListener("seeked", confirmSeek);
 video.addEventListener("error", showStill);
 reducedMotion.addEventListener("change", () => reducedMotion.matches && pauseAt(frame));
 document.addEventListener("keydown", onKey);
