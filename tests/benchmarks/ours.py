@@ -20,7 +20,10 @@ def run_and_options(scene):
         x, y = scenes.classes()
         weights, _ = scenes.network_descent(x, y)
         return gdviz.from_history(weights, data=(x, y), model="mlp:8", loss="logistic"), {"panels": "fit,cost"}
-    x, y = scenes.points(1_000_000 if scene == "many-points" else 200)
+    x, y = scenes.points(1_000_000 if scene.startswith("many-points") else 200)
+    if scene.endswith("Huber loss"):
+        W, b = scenes.descent(x, y)[0].T
+        return gdviz.from_history({"W": W, "b": b}, data=(x, y), loss="huber"), {}
     if scene == "race":
         return [line_run(x, y, *run, name=f"run {number}") for number, run in enumerate(scenes.race(x, y))], {}
     run = line_run(

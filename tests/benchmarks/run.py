@@ -161,7 +161,11 @@ def training(repeats):
 
 def scale(repeats):
     found = medians(
-        repeats, **{scene: ("ours.py", scene, "a.gif") for scene in ("standard", "many-points", "many-snapshots")}
+        repeats,
+        **{
+            scene: ("ours.py", scene, "a.gif")
+            for scene in ("standard", "many-points", "many-snapshots", "many-points, Huber loss")
+        },
     )
     usual = found.pop("standard").inside
     for scene, result in found.items():
