@@ -402,3 +402,7 @@ def test_annotations_name_a_point():
     picture = Picture(line_run(), annotations=[("fit", (X[0], Y[0]), "this one")])
     assert "this one" in picture.text
     assert picture.ax("fit").lines[-1].get_xydata().tolist() == [[X[0], Y[0]]]
+
+
+def test_a_slice_says_so_even_under_a_runs_name():
+    assert "poly:3 (a slice)" in Picture([line_run(), by_formula(X, Y, "poly:3")]).text

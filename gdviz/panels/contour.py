@@ -6,7 +6,7 @@ import numpy as np
 from matplotlib.axes import Axes
 
 from gdviz.arrays import Array, early_indices
-from gdviz.drawing.axes import Axis, frame_axes, heading, plot_box, to_points
+from gdviz.drawing.axes import Axis, frame_axes, plot_box, to_points
 from gdviz.drawing.placement import Placer
 from gdviz.drawing.stage import Box, Drawing, Key, Stage, add_line, together
 from gdviz.landscape.levels import contour_levels
@@ -36,10 +36,7 @@ class Contour(Panel):
     def draw(self, ax: Axes, runs: Sequence[Run], stage: Stage) -> Drawing:
         terrain = marks.shared_terrain(runs, stage)
         window, box, equal = _framed(ax, stage, terrain, runs[0])
-        title = "A slice of the cost" if terrain.plane else "Cost surface"
-        if arrows.wanted(stage) and not equal:
-            title += ", unequal axes"
-        heading(stage, stage.say(title), box.left)
+        marks.surface_heading(stage, terrain, "unequal axes" if arrows.wanted(stage) and not equal else "", box.left)
         placer, drawings, routes = Placer(box), [], []
         for run, path in zip(runs, terrain.paths, strict=True):
             shares = (path - window[0]) / (window[1] - window[0])

@@ -8,6 +8,7 @@ import numpy as np
 from matplotlib.axes import Axes
 
 from gdviz.arrays import Array
+from gdviz.drawing.axes import heading
 from gdviz.drawing.stage import MOVING, Drawing, Key, Stage, add_line
 from gdviz.drawing.track import Track
 from gdviz.landscape.divergence import course_of
@@ -111,6 +112,17 @@ def neighbours(runs: Sequence[Run], stage: Stage) -> list[Run]:
 def shared_terrain(runs: Sequence[Run], stage: Stage) -> Terrain:
     terrain = terrain_of(neighbours(runs, stage), stage.options.plane)
     return replace(terrain, paths=terrain.paths[: len(runs)])
+
+
+def surface_heading(stage: Stage, terrain: Terrain, caveat: str, left: float | None = None) -> None:
+    """A run's name may replace the title, but never the words that say how to read the picture."""
+    title = "A slice of the cost" if terrain.plane else "Cost surface"
+    caveats = ", ".join(stage.say(text) for text in ("a slice" * bool(terrain.plane), caveat) if text)
+    if stage.subject and caveats:
+        small, ending = stage.theme.small, f" ({caveats})"
+        room = stage.cell.width - stage.typeface.width(ending, small, bold=True)
+        stage = replace(stage, subject=stage.typeface.clipped(stage.subject, room, small, bold=True) + ending)
+    heading(stage, stage.say(f"{title}, {caveat}" if caveat else title), left)
 
 
 def axis_names(terrain: Terrain, run: Run, stage: Stage, *, brief: bool = False) -> list[str]:

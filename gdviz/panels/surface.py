@@ -9,7 +9,6 @@ from matplotlib.collections import PolyCollection
 from matplotlib.colors import to_rgb
 
 from gdviz.arrays import Array
-from gdviz.drawing.axes import heading
 from gdviz.drawing.camera import Camera, floor_frame, lit, set_up_camera
 from gdviz.drawing.stage import MOVING, Drawing, Key, Stage, add_line, together
 from gdviz.drawing.track import Track
@@ -38,8 +37,7 @@ class Surface(Contour):
         cost, (_, values) = terrain.within(window), terrain.grid(window, 3 * _CELLS + 1)
         floor = terrain.floor(values)
         height, compressed = _height(values, floor)
-        title = "A slice of the cost" if terrain.plane else "Cost surface"
-        heading(stage, stage.say(f"{title}, log height" if compressed else title))
+        marks.surface_heading(stage, terrain, "log height" if compressed else "")
 
         def raised(shares: Array) -> Array:
             return np.column_stack([shares, height(cost(window[0] + shares * size))])

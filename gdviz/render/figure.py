@@ -113,7 +113,9 @@ def _star(cells: Sequence[Cell]) -> int | None:
 
 
 def _subject(group: Sequence[Run], names: dict[Run, str]) -> str:
-    return "; ".join(names[run] for run in group)
+    """The runs' names. Where settings stand in for names, the first setting is enough if it tells them apart."""
+    brief = {run: name if run.name else name.partition(", ")[0] for run, name in names.items()}
+    return "; ".join((brief if len(set(brief.values())) == len(names) else names)[run] for run in group)
 
 
 def _with_those_above(figure: Figure, moving: Sequence[Artist]) -> list[Artist]:
