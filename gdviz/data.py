@@ -11,8 +11,6 @@ from gdviz.arrays import Array, freeze_fields, require, to_array, to_numbers
 from gdviz.errors import GdvizError
 from gdviz.messages import warn
 
-MOST_CLASSES = 10
-
 
 @dataclass(frozen=True, eq=False)
 class Data:
@@ -65,7 +63,7 @@ class Data:
             return self
         values = self.label_values()
         require(
-            len(values) <= MOST_CLASSES,
+            len(values) <= limits.CLASSES,
             f"{self.y_name!r} has {len(values)} different values, too many for class labels. Choose another y.",
         )
         return replace(
@@ -137,7 +135,9 @@ def make_data(
     classes: tuple[str, ...] = ()
     if any(y.dtype.kind == "U" for _, y in pairs):
         classes = tuple(np.unique(np.concatenate([y.astype(str) for _, y in pairs])).tolist())
-        require(len(classes) <= MOST_CLASSES, f"y has {len(classes)} different labels; the limit is {MOST_CLASSES}.")
+        require(
+            len(classes) <= limits.CLASSES, f"y has {len(classes)} different labels; the limit is {limits.CLASSES}."
+        )
         pairs = [(x, np.searchsorted(classes, y.astype(str))) for x, y in pairs]
     x_names = _names(train[0], features, "x") if x_name is None else (x_name,) if isinstance(x_name, str) else x_name
     require(len(x_names) == features, f"Give one name for each of the {features} x columns.")

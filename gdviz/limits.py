@@ -10,6 +10,7 @@ UPDATES = 100_000_000
 FRAMES = 20_000
 PIXELS = 3840 * 2160
 RUNS = 12
+CLASSES = 10
 
 
 def require_within(amount: float, limit: int, what: str, fix: str) -> None:

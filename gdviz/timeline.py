@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from gdviz.arrays import Array, early_indices, require
-from gdviz.landscape.divergence import course_of
+from gdviz.landscape.divergence import HUGE, course_of
 from gdviz.options import Options
 from gdviz.run import Run
 
@@ -203,7 +203,7 @@ def _progress(run: Run) -> tuple[Array, Array]:
     if len(indices) < 2:
         return indices, np.zeros(1)
     columns = np.nan_to_num(np.column_stack([run.thetas[indices, :: 1 + run.size // 500], run.cost[indices]]))
-    seen = columns[indices < course.watched].clip(-1e100, 1e100)
+    seen = columns[indices < course.watched].clip(-HUGE, HUGE)
     low, size = seen.min(axis=0), np.ptp(seen, axis=0)
     size = np.maximum(size, np.append(np.full(len(size) - 1, size[:-1].max(initial=0) * 0.05), 0)) + 1e-200
     scaled = (columns.clip(low - 0.3 * size, low + 1.3 * size) - low) / size

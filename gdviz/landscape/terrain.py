@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 
@@ -33,13 +33,17 @@ class Terrain:
     """The price of one evaluation."""
     extent: Array | None = None
     """The window outside which the cost is unknown."""
+    _cheapened: dict[bytes, Cost] = field(default_factory=dict, init=False)
 
     def within(self, window: Array) -> Cost:
         """The cost, made cheap enough to ask for at every pixel of a window."""
         if self.work * 130**2 <= _WORK:
             return self.cost
-        axes = even_axes(window, max(13, math.isqrt(_WORK // self.work)))
-        return interpolated(axes, self.cost(mesh(axes)).reshape([len(axis) for axis in axes]))
+        # A panel asks for its grid and for its arrows or paths, and the coarse samples are the costly part.
+        if (key := window.tobytes()) not in self._cheapened:
+            axes = even_axes(window, max(13, math.isqrt(_WORK // self.work)))
+            self._cheapened[key] = interpolated(axes, self.cost(mesh(axes)).reshape([len(axis) for axis in axes]))
+        return self._cheapened[key]
 
     def grid(self, window: Array, count: int) -> tuple[list[Array], Array]:
         axes = even_axes(window, min(count, 130) if self.work > 1 and window.shape[1] == 2 else count)
@@ -76,10 +80,8 @@ def same_terrain(first: Run, other: Run) -> bool:
     if (first.data is None) != (other.data is None) or (first.data and not first.data.same_points(other.points)):
         return False
     if first.loss and other.loss:
-        scales = (np.r_[s.x_shift, s.x_scale, s.y_shift, s.y_scale] for s in (first.scale, other.scale))
-        return (
-            first.model == other.model and first.loss == other.loss and np.allclose(next(scales), next(scales), 1e-6, 0)
-        )
+        scale, other_scale = (np.r_[s.x_shift, s.x_scale, s.y_shift, s.y_scale] for s in (first.scale, other.scale))
+        return first.model == other.model and first.loss == other.loss and np.allclose(scale, other_scale, 1e-6, 0)
     ours, theirs = first.surface, other.surface
     if ours is None or theirs is None or ours.plane or theirs.plane:
         return False
@@ -104,10 +106,12 @@ def terrain_of(runs: Sequence[Run], pair: str | Sequence[str] | None = None) -> 
         corners = np.array(function.corners)
         if not function.corners:
             window = frame(function, watched, minima)
+        elif len(minima):
+            near = [path[inside(padded(corners, 0.3), path)] for path in watched]
+            window = bounds(corners, padded(bounds(*near), 0.05))
         else:
             # A path may roll down a function that has no bottom for ever; the function's own region stays in view.
-            near = [path[inside(padded(corners, 0.3 if len(minima) else 0), path)] for path in watched]
-            window = bounds(corners, padded(bounds(*near), 0.05)) if len(minima) else corners.astype(float)
+            window = corners.astype(float)
         terrain = Terrain(function, [run.thetas for run in runs], window, minima, names)
     else:
         terrain = _formula(runs, watched, names, pair)

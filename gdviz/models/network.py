@@ -6,7 +6,8 @@ from typing import Any, Self
 
 import numpy as np
 
-from gdviz.data import MOST_CLASSES, Data
+from gdviz import limits
+from gdviz.data import Data
 from gdviz.models.base import Model
 
 MOST_LAYERS, WIDEST = 5, 64
@@ -15,7 +16,7 @@ MOST_LAYERS, WIDEST = 5, 64
 @dataclass(frozen=True)
 class Network(Model):
     hidden: tuple[int, ...]
-    class_counts = (0, *range(2, MOST_CLASSES + 1))
+    class_counts = (0, *range(2, limits.CLASSES + 1))
 
     @classmethod
     def parse(cls, argument: str) -> Self:

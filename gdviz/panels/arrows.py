@@ -7,6 +7,7 @@ import numpy as np
 from matplotlib.axes import Axes
 
 from gdviz.arrays import Array
+from gdviz.drawing.axes import to_points
 from gdviz.drawing.stage import MOVING, Box, Drawing, Key, Stage, add_line, together
 from gdviz.landscape.divergence import course_of
 from gdviz.landscape.terrain import Terrain
@@ -52,9 +53,6 @@ def draw(
     cost, per_unit = terrain.within(window), box[2:] / size
     style: dict[str, Any] = {"transform": stage.overlay.transData}
 
-    def on_frame(points: Array) -> Array:
-        return np.array(box[:2]) + (points - window[0]) * per_unit
-
     def downhill(points: Array) -> Array:
         return -slopes(cost, points, size * 1e-5) * per_unit
 
@@ -66,7 +64,10 @@ def draw(
         lengths = np.hypot(*ways.T)
         reaches = ways / lengths[:, None] * (12 + 18 * np.sqrt(lengths / np.nanmax(lengths, initial=0)))[:, None]
         field = np.vstack(
-            [arrow(tail - reach / 2, reach, 7) for tail, reach in zip(on_frame(tails), reaches, strict=True)]
+            [
+                arrow(tail - reach / 2, reach, 7)
+                for tail, reach in zip(to_points(box, window, tails), reaches, strict=True)
+            ]
         )
         add_line(ax, *field.T, color=stage.theme.mix(stage.theme.ink, 0.5), linewidth=1.5, zorder=2, **style)
 
@@ -86,7 +87,7 @@ def draw(
 
     def update(position: Position) -> None:
         here = position.eased(run, path)
-        tail, reach = on_frame(here), sized(downhill(here[None])[0], steepest)
+        tail, reach = to_points(box, window, here), sized(downhill(here[None])[0], steepest)
         seen = position.index(run) < len(watched) and np.hypot(*reach) > 22
         way = reach / np.hypot(*reach) * 13
         gradient.set_data(*(arrow(tail, reach) if position.index(run) < len(watched) else _GAP).T)
@@ -97,10 +98,12 @@ def draw(
         corner.set_data(*(square if seen and equal else _GAP).T)
         velocity.set_data(*arrow(tail, sized(position.eased(run, velocities), fastest), 15).T)
 
-    # Beside the velocity, the gradient's components would only be clutter.
-    shown = ([gradient] if options.velocity else [parts, corner, gradient]) * options.gradient + [
-        velocity
-    ] * options.velocity
+    shown = []
+    if options.gradient:
+        # Beside the velocity, the gradient's components would only be clutter.
+        shown += [gradient] if options.velocity else [parts, corner, gradient]
+    if options.velocity:
+        shown.append(velocity)
     for line in {parts, corner, gradient, velocity} - set(shown):
         line.remove()
     return Drawing(shown, update)

@@ -10,7 +10,7 @@ from matplotlib.axes import Axes
 from gdviz.arrays import Array, early_indices
 from gdviz.drawing.axes import Axis, frame_axes, heading, to_points
 from gdviz.drawing.stage import MOVING, Box, Drawing, Key, Stage, add_line, together
-from gdviz.landscape.divergence import course_of, watched_thetas
+from gdviz.landscape.divergence import HUGE, course_of, watched_thetas
 from gdviz.landscape.objective import objective_of
 from gdviz.landscape.plane import parameter_index
 from gdviz.landscape.terrain import framed_paths, full_cost, same_terrain, terrain_of, why_no_terrain
@@ -100,7 +100,7 @@ def _heights(runs: Sequence[Run], cost: Cost, column: int, axis: Array) -> Array
     thetas = np.vstack([_some(path) for path in framed_paths(runs)])
     curves = np.array([_along(cost, theta, column, axis) for theta in thetas])
     seen = np.concatenate([cost(thetas), np.fmin.reduce(curves, axis=1), curves[0] if runs[0].size == 1 else []])
-    (bottom,), (top,) = bounds(seen[np.abs(seen) < 1e100, None])
+    (bottom,), (top,) = bounds(seen[np.abs(seen) < HUGE, None])
     return np.array(
         [bottom - 0.14 * (top - bottom), top + (0.08 if _on_one_curve(runs[0], column) else 0.4) * (top - bottom)]
     )
@@ -169,5 +169,5 @@ def _slope(stage: Stage, run: Run, view: _View, box: Box, name: str) -> Drawing:
     def text(slope: float) -> str:
         return stage.say("slope ∂cost/∂{name} = {slope}", name=name, slope=steady(slope))
 
-    label = heading(stage, "", box.left, widest=text(-1e100))
+    label = heading(stage, "", box.left, widest=text(-HUGE))
     return Drawing([label], lambda position: label.set_text(text(view.tangent(run.thetas[position.index(run)])[1])))

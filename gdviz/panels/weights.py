@@ -9,7 +9,7 @@ from matplotlib.axes import Axes
 from gdviz.describe import coefficients
 from gdviz.drawing.axes import Axis, frame_axes, heading
 from gdviz.drawing.stage import Drawing, Stage, add_line
-from gdviz.landscape.divergence import course_of
+from gdviz.landscape.divergence import HUGE, course_of
 from gdviz.landscape.window import bounds, padded
 from gdviz.numbers import Steady
 from gdviz.panels.base import Panel
@@ -30,7 +30,7 @@ class Weights(Panel):
         count = weights[runs[0]].shape[1]
         names = data.x_names if count == data.features else [f"W{power + 1}" for power in range(count)]
         seen = np.concatenate([np.zeros(1), *(weights[run][: course_of(run).watched].ravel() for run in runs)])
-        low, high = padded(bounds(seen[np.abs(seen) < 1e100][:, None]), 0.06)[:, 0]
+        low, high = padded(bounds(seen[np.abs(seen) < HUGE][:, None]), 0.06)[:, 0]
         rows = np.arange(count)[::-1]
         pitch = (stage.cell.height - 5 * theme.small) / count
         # Too many weights to name them all: name as many as have room.

@@ -7,6 +7,7 @@ from numbers import Integral
 
 import numpy as np
 
+from gdviz import limits
 from gdviz.errors import GdvizError
 from gdviz.messages import tell, warn
 from gdviz.read.cells import is_missing, is_missing_label, read_cell
@@ -15,7 +16,6 @@ from gdviz.read.source import quote
 
 Choice = str | int | Sequence[str | int]
 
-_MOST_CLASSES = 10
 _INDEX_NAME = re.compile(
     r"(?i:unnamed: \d+|index|idx|id|#|no\.?|nr\.?|n°|row(?:[ _.]?(?:names?|number|num|no))?|obs|observation|"
     r"s\.? ?no\.?|serial(?: no\.?| number)?|.*[ _.]id)|.*[a-z]I[dD]"
@@ -92,7 +92,7 @@ def _is_index(sheet: Sheet, column: Column) -> bool:
 
 def _holds_classes(column: Column) -> bool:
     distinct = {cell.strip().casefold() for cell in set(column.cells) if not is_missing_label(cell)}
-    return 2 <= len(distinct) <= min(_MOST_CLASSES, len(column.cells) - 1)
+    return 2 <= len(distinct) <= min(limits.CLASSES, len(column.cells) - 1)
 
 
 def _holds_class_numbers(column: Column) -> bool:

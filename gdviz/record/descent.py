@@ -10,7 +10,7 @@ import numpy as np
 from gdviz import limits
 from gdviz.arrays import Array, require
 from gdviz.errors import GdvizError
-from gdviz.landscape.divergence import course_of, watched_thetas
+from gdviz.landscape.divergence import HUGE, course_of, watched_thetas
 from gdviz.landscape.sampling import find_minima, sample_surface
 from gdviz.landscape.window import Cost, bounds, inside, padded
 from gdviz.landscape.working import slopes
@@ -49,7 +49,7 @@ def descend(
     methods = [Method.checked(entry["optimizer"], entry["lr"], epochs, schedule, momentum) for entry in entries]
     limits.require_within(methods[0].epochs or 0, limits.UPDATES, "updates", "Use fewer epochs.")
     for start, value in zip(starts, cost(np.array(starts)), strict=True):
-        require(abs(value) < 1e100, f"The function has no value at {start.tolist()}. Start elsewhere, with init.")
+        require(abs(value) < HUGE, f"The function has no value at {start.tolist()}. Start elsewhere, with init.")
     ground = _Ground(cost, formula, names, np.array(starts))
     runs = [ground.descend(entry["start"], method) for entry, method in zip(entries, methods, strict=True)]
     if formula is None:

@@ -81,7 +81,7 @@ class Examiner:
             return explain.with_reading(run, *found)
         if not repeatable and (aligned := explain.realigned(run, candidates)):
             return aligned
-        reading, remark, recorded = None, None, run
+        reading, remark = None, None
         if self.predict is not None and run.data is not None and snapshots is not None:
             predictor = Predictor(self.live, self.predict, self.x, run, snapshots)
             reading = predictor.matching(candidates)
@@ -93,12 +93,12 @@ class Examiner:
         elif run.data is not None:
             remark = NO_MODEL
         run = run if reading is None else explain.with_reading(run, reading, None)
-        if snapshots is None or not repeatable:
+        if not repeatable:
             run = explain.noted(run, CLOSED if snapshots is None else _why_not_repeatable(run, evidence))
         run = run if remark is None else explain.noted(run, remark)
         if snapshots is None or not repeatable:
             return run
-        self.live.write(snapshots[explain.telling_snapshots(recorded)[-1]].values)
+        self.live.write(snapshots[explain.telling_snapshots(run)[-1]].values)
         return self._with_surface(run, np.argsort(reading.order) if reading else slice(None))
 
     def _repeats(self, run: Run, snapshots: list[Snapshot]) -> bool:

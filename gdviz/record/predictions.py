@@ -7,6 +7,7 @@ from typing import Any
 
 import numpy as np
 
+from gdviz import limits
 from gdviz.arrays import Array, early_indices, require, spread_indices, to_array, to_numbers
 from gdviz.landscape.explain import noted, telling_snapshots
 from gdviz.landscape.probes import probe_inputs
@@ -73,7 +74,7 @@ class Predictor:
         columns, labels = self.at(0, data.x[:1]).shape[1], data.label_values()
         classifies = bool(data.classes) or columns > 1 or labels.tolist() in ([0, 1], [-1, 1])
         if classifies:
-            if len(labels) > 10 or max(columns, 2) != len(data.classes or labels):
+            if len(labels) > limits.CLASSES or max(columns, 2) != len(data.classes or labels):
                 return noted(
                     run, f"The model's {columns} outputs do not match y's {len(labels)} labels, so no fit is drawn."
                 )

@@ -7,7 +7,7 @@ import numpy as np
 
 from gdviz import limits
 from gdviz.arrays import Array, require
-from gdviz.data import MOST_CLASSES, Data, Scaling
+from gdviz.data import Data, Scaling
 from gdviz.landscape.explain import scale_kind
 from gdviz.landscape.objective import Objective
 from gdviz.models import parse_model
@@ -61,7 +61,7 @@ def _classifies(data: Data, model: Model, loss: Loss | None) -> bool:
     if loss is not None:
         return loss.kind == "logistic"
     labels = data.label_values()
-    return len(labels) <= min(MOST_CLASSES, len(data.y) / 3) and bool((labels == labels.round()).all())
+    return len(labels) <= min(limits.CLASSES, len(data.y) / 3) and bool((labels == labels.round()).all())
 
 
 def _check(data: Data, model: Model, loss: Loss) -> None:
