@@ -44,6 +44,8 @@ class Run:
     predictions: Predictions | None = None
     updates: Updates | None = None
     notes: tuple[str, ...] = ()
+    kept_step: int | None = None
+    """The earlier step whose weights were put back after training, as early stopping does."""
 
     def __post_init__(self) -> None:
         freeze_fields(self, steps=np.int64, cost=float, test_cost=float)
@@ -59,6 +61,7 @@ class Run:
         for name in ("params", "trained"):
             if (histories := getattr(self, name)) is not None:
                 object.__setattr__(self, name, self._frozen_histories(histories))
+        require(self.kept_step is None or self.kept_step in self.steps, "The kept step is not among the snapshots.")
         self._check_parts()
 
     def _frozen_histories(self, histories: Mapping[str, Any]) -> Mapping[str, Array]:

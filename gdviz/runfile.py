@@ -4,37 +4,30 @@ import json
 import math
 import zipfile
 import zlib
-from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
 import msgspec
 import numpy as np
 
-from gdviz import limits
+from gdviz import limits, schema
 from gdviz.arrays import Array, require
 from gdviz.errors import GdvizError
 from gdviz.files import PathLike, replacing
+from gdviz.packing import Packer, Unpacker
 from gdviz.run import Run
 
-FORMAT, VERSION = "gdviz-run", 1
+FORMAT = "gdviz-run"
 _HEADER = "gdviz"
 _DAMAGE = (zipfile.BadZipFile, zlib.error, EOFError, ValueError, KeyError, TypeError, RuntimeError, OverflowError)
 
 
 def save(run: Run, path: PathLike) -> Path:
     check_name(path)
-    arrays: dict[str, Any] = {}
-
-    def encode(value: Any) -> Any:
-        if isinstance(value, Mapping):
-            return dict(value)
-        if isinstance(value, np.generic):
-            return value.item()
-        arrays[f"a{len(arrays)}"] = value
-        return f"a{len(arrays) - 1}"
-
-    header = {"format": FORMAT, "version": VERSION, "run": msgspec.to_builtins(run, enc_hook=encode)}
+    packer = Packer()
+    record = msgspec.to_builtins(packer.run(run), enc_hook=lambda numpy_scalar: numpy_scalar.item())
+    header = {"format": FORMAT, "version": schema.oldest_version(record), "run": record}
+    arrays: dict[str, Any] = packer.arrays
     arrays[_HEADER] = np.frombuffer(json.dumps(header).encode(), dtype=np.uint8)
     # A file that could not be opened again would lose the run.
     _check_size(sum(array.nbytes + 128 for array in arrays.values()))
@@ -78,18 +71,19 @@ def _read_run(archive: zipfile.ZipFile) -> Run:
     require(f"{_HEADER}.npy" in archive.namelist(), foreign)
     header = json.loads(_read_array(archive, _HEADER).tobytes())
     require(isinstance(header, dict) and header.get("format") == FORMAT, foreign)
+    version = header["version"]
     require(
-        header["version"] == VERSION,
-        f"it has format version {header['version']!r}, and this gdviz reads up to version {VERSION}. Upgrade gdviz.",
+        version in schema.VERSIONS,
+        f"it has format version {version!r}, and this gdviz reads up to version {max(schema.VERSIONS)}. Upgrade gdviz.",
     )
     unread = {name.removesuffix(".npy") for name in archive.namelist()}
 
-    def decode(_: type, name: str) -> Array:
+    def read_once(name: str) -> Array:
         # Each array is read once, so that memory stays within the size that was checked.
         unread.remove(name)
         return _read_array(archive, name)
 
-    return msgspec.convert(header["run"], Run, dec_hook=decode)
+    return Unpacker(read_once).run(schema.migrated(header["run"], version))
 
 
 def _read_array(archive: zipfile.ZipFile, name: str) -> Array:

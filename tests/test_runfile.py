@@ -93,6 +93,9 @@ def rewritten(tmp_path, change):
     return tmp_path / "run.npz"
 
 
+FUNCTION_THAT_IS_CODE = {"formula": "open('ran', 'w')", "name": "", "start": [], "corners": [], "minima": []}
+
+
 class Trap:
     def __reduce__(self):
         return Path.touch, (Path("ran"),)
@@ -101,12 +104,14 @@ class Trap:
 @pytest.mark.parametrize(
     ("change", "cause"),
     [
-        (lambda header, _: header.update(version=2), "Upgrade gdviz"),
+        (lambda header, _: header.update(version=3), "Upgrade gdviz"),
+        (lambda header, _: header["run"].update(kept_step=3), "unknown field `kept_step`"),
+        (lambda header, _: header["run"]["loss"].update(l2=0.1), "unknown field `l2`"),
         (lambda header, _: header.update(format="other"), "not a gdviz run file"),
         (lambda header, _: header["run"].update(model="poly:5"), "6 parameters"),
         (lambda header, _: header["run"].update(name=5), "damaged"),
         (lambda header, _: header["run"].update(cost="a0"), "damaged"),
-        (lambda header, _: header["run"].update(function={"formula": "open('ran', 'w')"}), "not allowed"),
+        (lambda header, _: header["run"].update(function=FUNCTION_THAT_IS_CODE), "not allowed"),
         (lambda _, arrays: arrays.pop("a1"), "damaged"),
         (lambda _, arrays: arrays.update(a1=arrays["a1"][:5]), "for each of 61 steps"),
         (lambda _, arrays: arrays.update(a1=np.array([Trap()])), "damaged"),
