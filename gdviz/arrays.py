@@ -12,6 +12,8 @@ Array = NDArray[Any]
 
 def to_array(value: Any) -> Array:
     """Accept tensors and variables by protocol, so that no framework has to be imported."""
+    if hasattr(value, "detach"):
+        value = value.detach().cpu()  # PyTorch refuses to convert a tensor that has a gradient.
     return np.asarray(value.numpy() if hasattr(value, "numpy") else value)
 
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -56,6 +57,19 @@ class Data:
     def label_values(self) -> Array:
         """The distinct values of y, in the training and the test set together."""
         return np.unique(np.concatenate([y for _, y in self.sets()]))
+
+    @cached_property
+    def has_two_labels(self) -> bool:
+        return len(self.label_values()) == 2
+
+    def with_columns(self, columns: list[int]) -> "Data":
+        """The same points, with only these columns of x."""
+        return replace(
+            self,
+            x=self.x[:, columns],
+            x_names=tuple(self.x_names[column] for column in columns),
+            test_x=None if self.test_x is None else self.test_x[:, columns],
+        )
 
     def as_classes(self) -> "Data":
         """Read numeric y, such as 0/1 or -1/1, as class labels."""

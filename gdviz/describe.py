@@ -14,17 +14,36 @@ from gdviz.landscape.working import working_of
 from gdviz.models.linear import Linear
 from gdviz.models.rules import NAMES
 from gdviz.numbers import round_to, short
-from gdviz.run import Run, flatten, scalar_names
+from gdviz.run import Run, scalar_names
+from gdviz.stored import CHANGING
 from gdviz.words import Words
+
+_MOST_NAMED = 6
+
+
+def _rates(run: Run) -> list[float]:
+    """The rates that are known to have been used: those that the steps show, or else the one that was stated."""
+    stated = [] if run.settings.lr is None else [run.settings.lr]
+    objective = objective_of(run)
+    if run.updates is not None or run.settings.schedule not in (None, CHANGING):
+        return stated
+    if objective is None or len(run) * max(objective.work, 200) > 10_000_000:
+        return stated
+    working = working_of(run)
+    return stated if working is None else np.unique(working.terms["lr"]).tolist()
 
 
 def rate_of(run: Run) -> float | None:
-    """The learning rate: as stated, or as a plain descent's own steps show it."""
-    objective = objective_of(run)
-    if run.settings.lr is not None or objective is None or len(run) * max(objective.work, 200) > 10_000_000:
-        return run.settings.lr
-    working = working_of(run)
-    return None if working is None else float(np.ravel(working.terms["lr"])[0])
+    """The learning rate, if it held throughout. Under a schedule, the rate that it starts from."""
+    rates = _rates(run)
+    return rates[0] if len(rates) == 1 else None
+
+
+def schedule_of(run: Run) -> str | None:
+    rates = _rates(run)
+    if len(rates) > 1:
+        return CHANGING
+    return None if rates and run.settings.schedule == CHANGING else run.settings.schedule
 
 
 def cost_name(run: Run, say: Words) -> str:
@@ -37,21 +56,23 @@ def cost_name(run: Run, say: Words) -> str:
 
 def settings_of(run: Run, say: Words) -> dict[str, str]:
     """What is known of how the run was trained, as short phrases."""
-    settings, rate, phrases = run.settings, rate_of(run), {}
+    settings, rate, schedule, phrases = run.settings, rate_of(run), schedule_of(run), {}
     if run.model is not None:
         phrases["model"] = say(run.model)
     if run.loss is not None:
         phrases["loss"] = say(f"{run.loss.kind.replace('huber', 'Huber')} loss")
     if settings.optimizer:
         phrases["optimizer"] = say(NAMES.get(settings.optimizer, settings.optimizer))
-        if settings.optimizer in ("momentum", "nesterov"):
-            phrases["optimizer"] += f" {short(settings.config.get('momentum', 0))}"
-        elif settings.optimizer == "adamw" and "weight_decay" in settings.config:
+        if settings.optimizer in ("momentum", "nesterov") and "momentum" in settings.config:
+            phrases["optimizer"] += f" {short(settings.config['momentum'])}"
+        if settings.config.get("weight_decay"):
             phrases["optimizer"] += say(" (decay {decay})", decay=short(settings.config["weight_decay"]))
-    if rate is not None:
+    if schedule == CHANGING:
+        phrases["rate"] = say("changing rate")
+    elif rate is not None:
         phrases["rate"] = say("rate {lr}", lr=short(rate, 4))
-        if settings.schedule:
-            phrases["rate"] += f" ({say(settings.schedule)})"
+        if schedule:
+            phrases["rate"] += f" ({say(schedule)})"
     if run.data is not None and (run.scaling or settings.seed is not None):
         template = "on {scaled} x and y" if run.scale.scales_y else "on {scaled} x"
         phrases["scale"] = say(template, scaled=say(run.scale.name)) if run.scaling else say("on x as given")
@@ -130,26 +151,45 @@ def accuracy(run: Run, index: int) -> float | None:
 
 
 def result_text(run: Run, say: Words) -> str:
-    values = []
-    if 0 < sum(history[0].size for history in run.params.values()) <= 6:
-        last = flatten({name: history[-1:] for name, history in run.params.items()}, 1)[0]
-        values = [f"{name} = {short(value, 6)}" for name, value in zip(scalar_names(run.params), last, strict=True)]
-    values.append(f"{say('cost')} = {short(run.cost[-1], 6)}")
-    return divergence_text(run, say) or f"{say(run.unit)} {run.steps[-1]}: {', '.join(values)}"
+    """Where the run ended, under the names that the picture uses."""
+    if diverged := divergence_text(run, say):
+        return diverged
+    index, values = _result_index(run), {}
+    if run.size <= _MOST_NAMED:
+        values = dict(zip(run.names, run.thetas[index], strict=True))
+    values[say("cost")] = run.cost[index]
+    text = f"{say(run.unit)} {run.steps[index]}: {_listed(values)}"
+    own_units = coefficients(run, run.thetas[[index]]) if run.scaling and run.size <= _MOST_NAMED else None
+    if own_units is not None:
+        names = scalar_names({"W": own_units[:, :-1], "b": own_units[:, -1]})
+        text += "; " + say("in the data's units, {values}", values=_listed(dict(zip(names, own_units[0], strict=True))))
+    return text
+
+
+def _listed(values: dict[str, float]) -> str:
+    return ", ".join(f"{name} = {short(value, 6)}" for name, value in values.items())
+
+
+def _result_index(run: Run) -> int:
+    """The snapshot of the model that training left: the one that was kept, or the last with a finite cost."""
+    if run.kept_step is not None:
+        return int(run.steps.searchsorted(run.kept_step))
+    finite = np.flatnonzero(np.isfinite(run.cost))
+    return int(finite[-1]) if len(finite) else 0
 
 
 def info(run: Run) -> dict[str, Any]:
     """The facts of a run, as `gdviz info --json` prints them."""
     require(isinstance(run, Run), "info takes one Run. For a race, call it on each run.")
-    finite, diverged = np.flatnonzero(np.isfinite(run.cost)), course_of(run).diverged
-    last, objective, values = finite[-1] if len(finite) else 0, objective_of(run), curvatures(run)
+    last, diverged, objective, values = _result_index(run), course_of(run).diverged, objective_of(run), curvatures(run)
     optimum = None if objective is None else objective.optimum
     facts: dict[str, Any] = {
         "snapshots": len(run),
         "unit": run.unit,
         "last_step": int(run.steps[-1]),
+        "kept_step": run.kept_step,
         "parameters": run.size,
-        "cost": float(run.cost[last]) if len(finite) else None,
+        "cost": float(run.cost[last]) if np.isfinite(run.cost[last]) else None,
         "diverged": diverged is not None,
         "diverged_at": None if diverged is None else int(run.steps[diverged]),
         "model": run.model,
@@ -158,6 +198,7 @@ def info(run: Run) -> dict[str, Any]:
         "surface": why_no_terrain(run) is None,
         "optimizer": run.settings.optimizer,
         "lr": rate_of(run),
+        "schedule": schedule_of(run),
         "batch_size": run.settings.batch_size,
         "scale": run.scale.name if run.data else None,
         "fit": _weights(run, run.thetas[last]),
@@ -171,7 +212,7 @@ def info(run: Run) -> dict[str, Any]:
     if run.test_cost is not None and np.isfinite(run.test_cost).any():
         tested = np.flatnonzero(np.isfinite(run.test_cost))
         best = tested[run.test_cost[tested].argmin()]
-        facts["test_cost"] = float(run.test_cost[tested[-1]])
+        facts["test_cost"] = float(run.test_cost[last if run.kept_step is not None and last in tested else tested[-1]])
         facts["lowest_test_cost"] = {"cost": float(run.test_cost[best]), "step": int(run.steps[best])}
     return facts
 

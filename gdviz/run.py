@@ -1,7 +1,7 @@
 """A training run: the one object between everything that records and everything that draws."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field, fields
+from dataclasses import dataclass, field, fields, replace
 from functools import cached_property
 from pathlib import Path
 from types import MappingProxyType
@@ -16,6 +16,7 @@ from gdviz.files import PathLike
 from gdviz.models import parse_model
 from gdviz.models.base import Model
 from gdviz.models.functions import Function
+from gdviz.models.linear import Linear
 from gdviz.models.losses import Loss
 from gdviz.stored import Predictions, Settings, Surface, Updates
 
@@ -98,8 +99,11 @@ class Run:
     @property
     def names(self) -> list[str]:
         """Of the columns of `thetas`. A prime marks parameters that belong to scaled data."""
-        primed = self.scaling is not None and self.size <= 4
-        return [name + "′" * (primed and "′" not in name) for name in scalar_names(self.moved)]
+        names = scalar_names(self.moved)
+        # A network's weights have no form in the data's units that they could be taken for.
+        if self.scaling is None or (self.size > 4 and not (self.model and isinstance(self.formula, Linear))):
+            return names
+        return [name.removesuffix("′") + "′" for name in names]
 
     @property
     def size(self) -> int:
@@ -124,6 +128,10 @@ class Run:
     @property
     def scale(self) -> Scaling:
         return self.scaling or Scaling.none(self.points.features)
+
+    def noted(self, note: str) -> "Run":
+        """The same run, with one more message."""
+        return replace(self, notes=(*self.notes, note))
 
     def save(self, path: PathLike) -> Path:
         """Write a run file, which `gdviz.load` reads back exactly."""
@@ -152,11 +160,19 @@ def flatten(histories: Mapping[str, Array], count: int) -> Array:
     return thetas
 
 
-def scalar_names(histories: Mapping[str, Array]) -> list[str]:
-    """A name for each column of `flatten`, counted from 1: W1, W2, b."""
+def scalar_names(histories: Mapping[str, Array], *, by_index: bool = False) -> list[str]:
+    """A name for each column of `flatten`: as the user would index it, theta[0] and theta[1].
+
+    Weights called W are the exception, unless `by_index`. W1 and W2 count from 1, as the features x₁ and x₂ do.
+    """
     names: list[str] = []
     for name, values in histories.items():
-        size, stem = values[0].size, name.rstrip("′")
-        joint = "_" if stem[-1:].isdigit() else ""
-        names += [name] if size == 1 else [f"{stem}{joint}{entry + 1}{name[len(stem) :]}" for entry in range(size)]
+        stem, prime, _ = name.partition("′")
+        if values[0].size == 1:
+            names.append(name)
+        elif stem.lower() == "w" and not by_index:
+            names += [f"{stem}{entry + 1}{prime}" for entry in range(values[0].size)]
+        else:
+            places = np.ndindex(values[0].squeeze().shape)
+            names += [stem + "".join(f"[{index}]" for index in place) + prime for place in places]
     return names

@@ -8,6 +8,9 @@ import numpy as np
 from gdviz.arrays import Array, freeze_fields, require
 from gdviz.data import Data
 
+CHANGING = "changing"
+"""The schedule of a rate that the user's loop changed."""
+
 
 @dataclass(frozen=True)
 class Settings:

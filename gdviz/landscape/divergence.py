@@ -11,6 +11,14 @@ from gdviz.run import Run
 
 HUGE = 1e100
 """Past this a value counts as overflowed, so that nothing later squares it into infinity."""
+# A rise is the cost above its start, in sizes of that start.
+_TENFOLD = 9
+_FAR_ABOVE = 100
+"""A run that stays this high has diverged, even if it has stopped climbing."""
+_BLOWN = 1e4
+_STILL_CLIMBING = 0.05
+"""The share of its rise that a run must have made in its last quarter."""
+_CLIPPING = ("clipnorm", "clipvalue", "global_clipnorm")
 
 
 @dataclass(frozen=True)
@@ -42,7 +50,7 @@ def course_of(run: Run) -> Course:
     if sound[-1] and not _still_growing(rise):
         return Course(len(run), len(run), None)
     # A run that stays finite may swing back now and then. What counts is when it first blew up.
-    blown = int((rise >= min(1e4, rise.max())).argmax()) if sound[-1] else len(rise)
+    blown = int((rise >= min(_BLOWN, rise.max())).argmax()) if sound[-1] else len(rise)
     below = np.flatnonzero(rise[:blown] <= 0)
     diverged = int(below[-1]) + 1
     # Show the growth until the cost is some 30 times what it was, and the first wild step if it lands nearby.
@@ -54,16 +62,21 @@ def course_of(run: Run) -> Course:
 
 
 def _still_growing(rise: Array) -> bool:
-    """Far above the start, or above it and climbing ever faster. Noise round a level is neither."""
-    if rise[-1] > 1e4:
+    """Far above the start, or above it and not levelling off, whatever the curve's shape. Noise is neither."""
+    last_quarter = rise[-max(1, len(rise) // 4) :]
+    if rise[-1] > _BLOWN or last_quarter.min() > _FAR_ABOVE:
         return True
-    # With momentum or small batches, a blow-up swings on its way up: look at the peaks.
-    peaks = [part.max() for part in np.array_split(rise, 4)] if len(rise) >= 8 else [0, 0, 0, 0]
-    if peaks[3] > max(10, 2 * peaks[2]) and peaks[2] > max(0, 2 * peaks[1]) and rise[-1] > 0:
-        return True
-    tail = rise[-min(len(rise), 6) :]
-    climbing = len(rise) > 1 and (np.diff(tail) > 0).all() and (np.diff(tail, 2) >= 0).all()
-    return bool(rise[-1] > 0 and rise[-1] == rise.max() and (climbing and (len(rise) > 3 or rise[-1] > 9)))
+    if rise[-1] <= 0:
+        return False
+    steady = (np.diff(rise[-6:]) > 0).all() and rise[-1] == rise.max()
+    if steady and (len(rise) > 3 or rise[-1] > _TENFOLD):
+        return bool(rise[-1] - rise[-len(last_quarter) - 1] > _STILL_CLIMBING * rise[-1])
+    if len(rise) < 8:
+        return False
+    # With momentum or small batches, a blow-up swings on its way up.
+    first, second, third, fourth = np.array_split(rise, 4)
+    peaks_climb = fourth.max() > third.max() > max(second.max(), 0)
+    return bool(peaks_climb and fourth.mean() > max(1, first.max(), second.max()))
 
 
 @per_run
@@ -102,6 +115,11 @@ def stability_limit(run: Run) -> float | None:
     values, optimizer = curvatures(run), run.settings.optimizer
     if values is None or values[-1] <= 0 or values[0] < -1e-9 * values[-1]:
         return None
-    momentum = run.settings.config.get("momentum", 0.0)
-    gains = {None: 1, "sgd": 1, "momentum": 1 + momentum, "nesterov": (1 + momentum) / (1 + 2 * momentum)}
-    return float(2 * gains[optimizer] / values[-1]) if optimizer in gains else None
+    config = run.settings.config
+    if optimizer not in (None, "sgd", "momentum", "nesterov") or any(config.get(key) for key in _CLIPPING):
+        return None
+    if optimizer in ("momentum", "nesterov") and "momentum" not in config:
+        return None
+    momentum = config.get("momentum", 0.0)
+    gain = (1 + momentum) / (1 + 2 * momentum) if optimizer == "nesterov" else 1 + momentum
+    return float(2 * gain / (values[-1] + gain * config.get("weight_decay", 0.0)))

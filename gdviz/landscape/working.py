@@ -1,5 +1,6 @@
 """The arithmetic of each update, offered only where it reproduces the recorded path."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 
 import numpy as np
@@ -16,13 +17,15 @@ from gdviz.numbers import round_to
 from gdviz.run import Run
 
 _MOST_WORK = 200_000_000
+_RATE_CHANGE = 1.05
+"""Steps whose rates differ by less than this factor may only have been rounded."""
 
 
 @dataclass(frozen=True)
 class Working:
     rule: Rule
     terms: Terms
-    """Constants, or arrays with one row for each update."""
+    """Constants, or arrays with one row for each update. A last row may hold the one that would come next."""
 
 
 def slopes(cost: Cost, points: Array, step: Array) -> Array:
@@ -33,38 +36,73 @@ def slopes(cost: Cost, points: Array, step: Array) -> Array:
 
 @per_run
 def working_of(run: Run) -> Working | None:
-    if len(run) < 2 or (np.diff(run.steps) != 1).any():
+    settings, rule = run.settings, RULES.get(run.settings.optimizer or "sgd")
+    if len(run) < 2 or (np.diff(run.steps) != 1).any() or rule is None:
         return None
-    gradient, settings = _gradients(run), run.settings
-    rule = RULES.get(settings.optimizer or "sgd")
-    if gradient is None or rule is None:
-        return None
-    before, after = run.thetas[:-1], run.thetas[1:]
+    if settings.config.get("weight_decay"):
+        rule = rule.with_decay()
     with np.errstate(all="ignore"):
-        if run.updates is not None:
-            rate = run.updates.lr[:, None]
-        else:
-            # A loop that states no rate shows it in its first step, if it is plain descent.
-            guess = (before[0] - after[0]) @ gradient[0] / (gradient[0] @ gradient[0])
-            rate = np.full((len(before), 1), settings.lr or round_to(guess, 4))
-        terms = rule.work(before, gradient, rate, settings.config)
-        checked = slice(max(1, course_of(run).watched - 1))
-        moves = np.abs(after - before)[checked]
-        allowed = 1e-3 * moves + 1e-5 * moves.max(axis=0) + 1e-6 * np.abs(after[checked])
-        if not (np.abs(terms["theta1"] - after)[checked] <= allowed).all():
+        gradient = _gradients(run)
+        if gradient is None:
             return None
-    return Working(rule, terms | {"theta": before, "theta1": after, "g": gradient, "lr": rate})
+        for rates in _possible_rates(run, gradient[: len(run) - 1]):
+            # The update after the last snapshot is known only if its gradient is, and the rate never changed.
+            count = len(gradient) if (rates == rates[0]).all() else len(rates)
+            theta, rate = run.thetas[:count], np.resize(rates, (count, 1))
+            terms = rule.work(theta, gradient[:count], rate, settings.config)
+            if _reproduces(run, np.asarray(terms["theta1"])):
+                after = np.vstack([run.thetas[1:], np.asarray(terms["theta1"])[len(run) - 1 :]])
+                return Working(rule, terms | {"theta": theta, "theta1": after, "g": gradient[:count], "lr": rate})
+    return None
+
+
+def _possible_rates(run: Run, gradient: Array) -> Iterator[Array]:
+    """The rate of each update: as recorded, as stated, or as the steps of plain descent show it."""
+    if run.updates is not None:
+        yield run.updates.lr
+        return
+    moves = -np.diff(run.thetas, axis=0)
+    shown = np.nan_to_num((moves * gradient).sum(axis=1) / (gradient * gradient).sum(axis=1))
+    yield np.full(len(shown), run.settings.lr or round_to(shown[0], 4))
+    # With one parameter, any step at all would pass for some rate.
+    lengths = np.abs(moves[: _checked_updates(run)]).max(axis=1)
+    clear = shown[: len(lengths)][lengths > 1e-3 * lengths.max()]
+    if run.size > 1 and len(clear) > 2 and clear.min() > 0 and clear.max() > _RATE_CHANGE * clear.min():
+        yield np.array([round_to(rate, 4) for rate in shown])
+
+
+def _checked_updates(run: Run) -> int:
+    """A sampled cost is known only near the part of the path that is in view."""
+    course = course_of(run)
+    return max(1, course.watched - 1 if run.surface else min(course.followed, len(run) - 1))
+
+
+def _reproduces(run: Run, after: Array) -> bool:
+    count = _checked_updates(run)
+    recorded = run.thetas[1 : count + 1]
+    moves = np.abs(recorded - run.thetas[:count])
+    allowed = 1e-3 * moves + 1e-5 * np.maximum.accumulate(moves) + 1e-6 * np.abs(recorded)
+    finite = np.abs(recorded) < 1e30
+    return bool((np.abs(after[:count] - recorded) <= allowed)[finite].all() and finite[0].all())
 
 
 def _gradients(run: Run) -> Array | None:
-    if run.updates is not None:
-        return run.updates.gradient
-    objective, before = objective_of(run), run.thetas[:-1]
-    with np.errstate(all="ignore"):
-        if objective is not None and objective.quadratic:
-            return objective.gradient(before)
-        if objective is not None and isinstance(objective.model, Linear):
-            affordable = objective.work * len(before) < _MOST_WORK and len(before) < 50_000
-            return np.array([objective.gradient(theta) for theta in before]) if affordable else None
+    """At every snapshot, or at all but the last where that one's is not known."""
+    if run.updates is None:
+        return _full_gradients(run, run.thetas)
+    full_batch = run.data is None or run.settings.batch_size == len(run.data.y)
+    last = _full_gradients(run, run.thetas[-1:]) if full_batch else None
+    return run.updates.gradient if last is None else np.vstack([run.updates.gradient, last])
+
+
+def _full_gradients(run: Run, thetas: Array) -> Array | None:
+    objective = objective_of(run)
+    if objective is not None and objective.quadratic:
+        return objective.gradient(thetas)
+    if objective is not None and isinstance(objective.model, Linear):
+        affordable = objective.work * len(thetas) < _MOST_WORK and len(thetas) < 50_000
+        return np.array([objective.gradient(theta) for theta in thetas]) if affordable else None
+    if run.function is not None:
+        return slopes(run.function, thetas, 1e-6 * (1 + np.abs(thetas).max(axis=0)))
     cost = full_cost(run) if run.surface else None
-    return slopes(cost, before, np.ptp(run.surface.window, axis=0) * 1e-4) if cost and run.surface else None
+    return slopes(cost, thetas, np.ptp(run.surface.window, axis=0) * 1e-4) if cost and run.surface else None

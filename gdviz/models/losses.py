@@ -44,9 +44,10 @@ class Loss:
         if output.shape[-1] > 1:
             chosen = output[:, np.arange(len(y)), y.astype(int)]
             return self.factor * (np.logaddexp.reduce(output, axis=-1) - chosen).mean(axis=-1)
-        return self.factor * self._each(output[..., 0], y).mean(axis=-1)
+        return self.factor * self.each(output[..., 0], y).mean(axis=-1)
 
-    def _each(self, output: Array, y: Array) -> Array:
+    def each(self, output: Array, y: Array) -> Array:
+        """Each point's loss, without the factor."""
         if self.kind == "logistic":
             against = output * (1 - 2 * y)
             return np.maximum(against, 0) + np.log1p(np.exp(-np.abs(against)))

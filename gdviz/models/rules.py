@@ -18,6 +18,15 @@ class Rule:
     work: Callable[[Array, Array, Array, Config], Terms]
     """From parameters, gradients and rates at each update, the other terms. `theta1` is the new parameter."""
 
+    def with_decay(self) -> "Rule":
+        """Every Keras optimizer takes a weight decay, which shrinks the parameter before the rule moves it."""
+
+        def work(theta: Array, g: Array, lr: Array, config: Config) -> Terms:
+            kept = 1 - lr * config["weight_decay"]
+            return self.work(theta * kept, g, lr, config) | {"kept": kept}
+
+        return Rule(tuple(line.replace("← {theta}", "← {kept} × {theta}") for line in self.lines), work)
+
 
 def _running(decay: float, added: Array, start: float = 0.0) -> tuple[Array, Array]:
     """new = decay × old + added, at each update: the old values and the new."""
@@ -56,20 +65,20 @@ def _rmsprop(theta: Array, g: Array, lr: Array, config: Config) -> Terms:
 
 
 def _adam(theta: Array, g: Array, lr: Array, config: Config) -> Terms:
-    beta, rho, decay = config.get("beta_1", 0.9), config.get("beta_2", 0.999), config.get("weight_decay", 0.0)
+    beta, rho = config.get("beta_1", 0.9), config.get("beta_2", 0.999)
     (m, m1), (s, s1) = _running(beta, (1 - beta) * g), _running(rho, (1 - rho) * g * g)
     count = np.arange(1, len(g) + 1)[:, None]
     alpha = lr * np.sqrt(1 - rho**count) / (1 - beta**count)
-    kept = 1 - lr * decay
-    new = theta * kept - alpha * m1 / (np.sqrt(s1) + config.get("epsilon", 1e-7))
+    new = theta - alpha * m1 / (np.sqrt(s1) + config.get("epsilon", 1e-7))
     constants = {"beta": beta, "beta_rest": 1 - beta, "rho": rho, "rho_rest": 1 - rho}
-    return constants | {"m": m, "m1": m1, "s": s, "s1": s1, "alpha": alpha, "kept": kept, "theta1": new}
+    return constants | {"m": m, "m1": m1, "s": s, "s1": s1, "alpha": alpha, "theta1": new}
 
 
 _VELOCITY = "v ← {beta} × {v} − {lr} × {g} = {v1}"
 _MEAN = "m ← {beta} × {m} + {beta_rest} × {g} = {m1}"
 _MEAN_SQUARE = "s ← {rho} × {s} + {rho_rest} × {g}² = {s1}"
 _OVER_ROOT = "{name} ← {theta} − {lr} × {g} / √({s1} + ε) = {theta1}"
+_ADAM = Rule((_MEAN, _MEAN_SQUARE, "{name} ← {theta} − {alpha} × {m1} / (√{s1} + ε) = {theta1}"), _adam)
 
 RULES = {
     "sgd": Rule(("{name} ← {theta} − {lr} × {g} = {theta1}",), _sgd),
@@ -77,8 +86,8 @@ RULES = {
     "nesterov": Rule((_VELOCITY, "{name} ← {theta} + {beta} × {v1} − {lr} × {g} = {theta1}"), _nesterov),
     "adagrad": Rule(("s ← {s} + {g}² = {s1}", _OVER_ROOT), _adagrad),
     "rmsprop": Rule((_MEAN_SQUARE, _OVER_ROOT), _rmsprop),
-    "adam": Rule((_MEAN, _MEAN_SQUARE, "{name} ← {theta} − {alpha} × {m1} / (√{s1} + ε) = {theta1}"), _adam),
-    "adamw": Rule((_MEAN, _MEAN_SQUARE, "{name} ← {kept} × {theta} − {alpha} × {m1} / (√{s1} + ε) = {theta1}"), _adam),
+    "adam": _ADAM,
+    "adamw": _ADAM,
 }
 
 NAMES = {

@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 from matplotlib.axes import Axes
 
+from gdviz.arrays import Array
 from gdviz.describe import cost_name
 from gdviz.drawing.axes import Axis, frame_axes, heading
 from gdviz.drawing.stage import Drawing, Key, Stage, together
@@ -14,7 +15,7 @@ from gdviz.landscape.divergence import course_of
 from gdviz.landscape.terrain import same_terrain
 from gdviz.panels.base import Panel
 from gdviz.panels.cost_axes import clock_axis, cost_axis
-from gdviz.panels.marks import exit_mark
+from gdviz.panels.marks import exit_mark, kept_keys, kept_mark
 from gdviz.run import Run
 from gdviz.timeline import Position
 
@@ -38,7 +39,7 @@ class Cost(Panel):
     def keys(self, runs: Sequence[Run], stage: Stage) -> list[Key]:
         tested = [run for run in runs if run.test_cost is not None]
         if not tested:
-            return []
+            return kept_keys(runs, stage)
         first = tested[0]
         summed = (
             first.loss and first.points.test_y is not None and first.loss.factor >= max(2.1, len(first.points.y) / 2)
@@ -46,15 +47,27 @@ class Cost(Panel):
         text = stage.say("test cost, scaled to {n} points", n=len(first.points.y)) if summed else stage.say("test cost")
         color = stage.theme.test if len(stage.timeline.runs) == 1 else stage.theme.muted
         training = [Key(stage.say("training cost"), stage.stroke(first, 0.9))] * (len(stage.timeline.runs) == 1)
-        return [*training, Key(text, {"color": color, "linewidth": stage.theme.line * 0.9, "linestyle": _TEST_DASHES})]
+        test = Key(text, {"color": color, "linewidth": stage.theme.line * 0.9, "linestyle": _TEST_DASHES})
+        return [*training, test, *kept_keys(runs, stage)]
 
     def draw(self, ax: Axes, runs: Sequence[Run], stage: Stage) -> Drawing:
         x, y = clock_axis(stage), cost_axis(runs, stage)
-        box, name = frame_axes(ax, stage, x, y), cost_name(runs[0], stage.say)
+        box, names = frame_axes(ax, stage, x, y), {cost_name(run, stage.say) for run in runs}
+        # A name must be true of every curve beneath it.
+        name = names.pop() if len(names) == 1 else ""
         title = stage.say("Cost ({name})", name=name)
         fits = stage.typeface.width(title, stage.theme.small, bold=True) < stage.cell.width
         heading(stage, title if name and fits else stage.say("Cost"), box.left)
-        return together(*(_curves(ax, run, stage, x, y) for run in runs))
+        kept = [kept_mark(ax, stage, run, _kept_point(run, stage)) for run in runs if run.kept_step is not None]
+        return together(*(_curves(ax, run, stage, x, y) for run in runs), *kept)
+
+
+def _kept_point(run: Run, stage: Stage) -> Array:
+    """On the test curve, which is what early stopping watches."""
+    index = run.steps.searchsorted(run.kept_step or 0)
+    tested = run.test_cost is not None and np.isfinite(run.test_cost[index])
+    costs = run.test_cost if tested and run.test_cost is not None else run.cost
+    return np.array([stage.timeline.clocks[run][index], costs[index]])
 
 
 def _curves(ax: Axes, run: Run, stage: Stage, x: Axis, y: Axis) -> Drawing:

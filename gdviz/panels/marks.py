@@ -101,6 +101,25 @@ def exit_mark(ax: Axes, stage: Stage, run: Run, shares: Array) -> Drawing:
     return Drawing([cross], update)
 
 
+def _kept_style(stage: Stage) -> dict[str, Any]:
+    ring = {"marker": "o", "markersize": 22, "fillstyle": "none", "markeredgewidth": 3}
+    return ring | {"color": stage.theme.ink, "linestyle": "none"}
+
+
+def kept_keys(runs: Sequence[Run], stage: Stage) -> list[Key]:
+    return [
+        Key(stage.say("weights kept: {unit} {step}", unit=stage.say(run.unit), step=run.kept_step), _kept_style(stage))
+        for run in runs
+        if run.kept_step is not None
+    ]
+
+
+def kept_mark(ax: Axes, stage: Stage, run: Run, point: Array) -> Drawing:
+    """A ring where the weights that training kept were reached."""
+    ring = add_line(ax, *point[:, None], zorder=MOVING + 8, **_kept_style(stage))
+    return Drawing([ring], lambda position: ring.set_visible(run.steps[position.index(run)] >= run.kept_step))
+
+
 def neighbours(runs: Sequence[Run], stage: Stage) -> list[Run]:
     """These runs, then any on the same cost that stand apart. Framing them all gives their plots one scale."""
     return [

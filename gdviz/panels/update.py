@@ -34,14 +34,14 @@ class Update(Panel):
     def band(self, runs: Sequence[Run], stage: Stage) -> float:
         working = _working(runs[0])
         rows = len(working.rule.lines)
-        return len(_rule_lines(working, stage)) * stage.theme.small * 1.4 + rows * _size(working, stage) * 1.35 + 4
+        return len(_rule_lines(runs[0], stage)) * stage.theme.small * 1.4 + rows * _size(working, stage) * 1.35 + 4
 
     def draw(self, ax: Axes, runs: Sequence[Run], stage: Stage) -> Drawing:
         ax.set_visible(False)
         run, cell, small = runs[0], stage.cell, stage.theme.small
         working, columns = _working(run), _columns(run, stage)
         top = cell.bottom + (cell.height + self.band(runs, stage)) / 2
-        for line in _rule_lines(working, stage):
+        for line in _rule_lines(run, stage):
             top -= small * 1.4
             stage.label(cell.left + cell.width / 2, top + 0.4 * small, line, ha="center", color=stage.theme.muted)
         writers = [[_writer(run, working, line, column) for line in working.rule.lines] for column in columns]
@@ -52,13 +52,17 @@ class Update(Panel):
             for row, writer in enumerate(lines, start=1):
                 baseline = top - row * _size(working, stage) * 1.35 + 0.3 * size
                 shown.append((stage.label(left, baseline, "", size, color=stage.color(run)), writer))
+        baseline, text = top - _size(working, stage) * 1.35 + 0.3 * size, stage.say("training ends here")
+        ending = stage.label(cell.left + cell.width / 2, baseline, text, size, ha="center", color=stage.theme.muted)
 
         def update(position: Position) -> None:
-            # At the end there is no next update, so the last one stays.
+            index = position.index(run)
+            known = index < np.shape(working.terms["theta"])[0]
+            ending.set_visible(not known)
             for label, writer in shown:
-                label.set_text(writer(min(position.index(run), len(run) - 2)))
+                label.set_text(writer(index) if known else "")
 
-        return Drawing([label for label, _ in shown], update)
+        return Drawing([ending, *(label for label, _ in shown)], update)
 
 
 def _working(run: Run) -> Working:
@@ -90,12 +94,16 @@ def _widest(run: Run, stage: Stage, writers: list[Callable[[int], str]]) -> str:
     )
 
 
-def _rule_lines(working: Working, stage: Stage) -> list[str]:
+def _rule_lines(run: Run, stage: Stage) -> list[str]:
     """The rule in symbols."""
+    working, symbols = _working(run), _SYMBOLS
+    if run.data is not None and (run.settings.batch_size or np.inf) < len(run.data.y):
+        # This is not the slope of the whole cost, which other panels show.
+        symbols = symbols | {"g": "batch gradient"}
 
     def symbol(field: re.Match[str]) -> str:
         value = working.terms.get(field[1])
-        return short(value, 4) if isinstance(value, float) else stage.say(_SYMBOLS.get(field[1], field[1][0]))
+        return short(value, 4) if isinstance(value, float) else stage.say(symbols.get(field[1], field[1][0]))
 
     lines = [line.rpartition(" = ")[0] for line in working.rule.lines] + [_ADAM_RATE] * ("alpha" in working.terms)
     parts, rows = [_FIELD.sub(symbol, line) for line in lines], [""]

@@ -1,7 +1,7 @@
 """Recording and sampling inside `tf.function`, with or without XLA."""
 
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from typing import Any
 
 import numpy as np
@@ -50,6 +50,17 @@ class GraphBuffer:
         parts = np.split(rows[:, 2:], np.cumsum([int(np.prod(shape)) for shape in self._shapes])[:-1], axis=1)
         values = [part.reshape(-1, *shape) for part, shape in zip(parts, self._shapes, strict=True)]
         return rows[:, 0], rows[:, 1], values, int(stride)
+
+
+def read_variables(variables: list[Any]) -> list[Any]:
+    """Their values as tensors. Nothing is copied unless a variable is then changed."""
+    return [tf.convert_to_tensor(variable) for variable in variables]
+
+
+def outside_the_graph(action: Callable[[], Any]) -> None:
+    """Run eagerly while a `tf.function` is being traced. An action that needs the graph's own tensors is skipped."""
+    with tf.init_scope(), suppress(TypeError):
+        action()
 
 
 @contextmanager

@@ -1,51 +1,30 @@
-"""The data that a running `model.fit` trains and validates on, beside the data that the user wants drawn."""
+"""The data that a running `model.fit` trains and validates on."""
 
 import inspect
-from dataclasses import dataclass
-from typing import Any
+from typing import Any, NamedTuple
 
+import keras
 import numpy as np
+import tensorflow as tf
 
 from gdviz.arrays import Array, require, to_array, to_numbers
-from gdviz.data import Scaling, make_data
 from gdviz.errors import GdvizError
-from gdviz.landscape.explain import stated_scaling
 from gdviz.messages import warn
+from gdviz.record.surroundings import Surroundings
 
-_MOST_DATA_VALUES = 20_000_000
-
-
-@dataclass(frozen=True)
-class Sets:
-    train: tuple[Any, ...]
-    """x, y and sample weights, as the model sees them."""
-    test: tuple[Any, ...] | None
-    drawn: dict[str, Any]
-    """The recorder's `data`, `test` and `scale`, in the original units."""
+_MOST_VALUES_READ = 50_000_000
+"""Of a Dataset, which may be far larger than memory."""
 
 
-def find_sets(model: Any, x: Any, y: Any, test: Any, scale: Any) -> Sets:
-    fit = _arguments_of_fit(model)
-    trained = (fit["x"], fit["y"]) if hasattr(fit.get("x"), "shape") and hasattr(fit.get("y"), "shape") else None
-    if trained and fit.get("validation_split") and len(x) > len(trained[0]):
-        # Keras has taken the validation rows from the end.
-        x, y = (getattr(part, "iloc", part)[: len(trained[0])] for part in (x, y))
-    given = _arrays(x, y)
-    validation = fit.get("validation_data") if isinstance(fit.get("validation_data"), tuple | list) else None
-    scaling = _scaling(given, trained and _arrays(*trained), scale)
-    train = (*_scaled(given, scaling), _weights(fit, given[1]))
-    seen: Any
-    if test is not None:
-        seen = _scaled(_arrays(*test), scaling)
-    else:
-        seen = validation and (*_arrays(*validation[:2]), *validation[2:])
-        test = seen and _unscaled(seen, scaling)
-    pairs = scaling and ((scaling.x_shift, scaling.x_scale), (scaling.y_shift, scaling.y_scale))
-    drawn = {"data": (x, y), "test": test, "scale": pairs} if _drawable(*given) else {}
-    return Sets(train, seen, drawn)
+class Examples(NamedTuple):
+    """As the model sees them."""
+
+    x: Array
+    y: Array
+    weights: Array | None = None
 
 
-def _arguments_of_fit(model: Any) -> dict[str, Any]:
+def arguments_of_fit(model: Any) -> dict[str, Any]:
     """Keras tells a callback nothing of the data or the weights, so read them from the running `fit`."""
     frame = inspect.currentframe()
     while frame is not None:
@@ -56,69 +35,67 @@ def _arguments_of_fit(model: Any) -> dict[str, Any]:
     return {}
 
 
-def _arrays(x: Any, y: Any) -> tuple[Array, Array]:
+def training_set(fit: dict[str, Any]) -> Examples | None:
+    """None where reading it would use it up, as with a generator. Keras has already taken out a validation split."""
+    if fit.get("y") is None:
+        return _from_batches(fit.get("x"), fit.get("steps_per_epoch"))
+    return _from_arrays(fit["x"], fit["y"], fit.get("sample_weight"))
+
+
+def validation_set(fit: dict[str, Any]) -> Examples | None:
+    data = fit.get("validation_data")
+    return _from_arrays(*data) if isinstance(data, tuple | list) else _from_batches(data, fit.get("validation_steps"))
+
+
+def with_class_weights(examples: Examples, fit: dict[str, Any]) -> Examples:
+    if not fit.get("class_weight"):
+        return examples
+    labels = examples.y.reshape(len(examples.y), -1)
+    labels = labels.argmax(axis=1) if labels.shape[1] > 1 else labels[:, 0].round().astype(int)
+    return examples._replace(weights=np.array([fit["class_weight"].get(label, 1.0) for label in labels.tolist()]))
+
+
+def as_examples(x: Any, y: Any, weights: Any = None) -> Examples:
     try:
         inputs, targets = to_numbers(x, "x"), to_numbers(y, "y")
     except GdvizError as error:
         raise GdvizError(f"KerasRecorder takes x and y as arrays. {error}") from error
     require(inputs.ndim and inputs.shape[:1] == targets.shape[:1], "KerasRecorder needs one y for each row of x.")
-    return inputs[:, None] if inputs.ndim == 1 else inputs, targets
+    inputs = inputs[:, None] if inputs.ndim == 1 else inputs
+    return Examples(inputs, targets, None if weights is None else to_array(weights))
 
 
-def _scaling(given: tuple[Array, Array], trained: tuple[Array, Array] | None, scale: Any) -> Scaling | None:
-    """What `fit` was really given outranks what the recorder was told."""
-    if trained is not None and [part.size for part in trained] == [part.size for part in given]:
-        pairs = [
-            (ours.reshape(len(ours), -1), theirs.reshape(len(ours), -1))
-            for ours, theirs in zip(given, trained, strict=True)
-        ]
-        if all(np.allclose(ours, theirs, rtol=1e-5, atol=0) for ours, theirs in pairs):
-            return None
-        x_map, y_map = (_shift_and_scale(*pair) for pair in pairs)
-        if x_map and y_map and len(y_map[0]) == 1:
-            return Scaling(*x_map, y_map[0].item(), y_map[1].item())
-        if x_map and np.array_equal(*pairs[1]):
-            return Scaling(*x_map)
-        if scale is None and not np.allclose(np.sort(pairs[0][0], axis=0), np.sort(pairs[0][1], axis=0)):
-            warn("model.fit has other data than the recorder. The recorded cost is that of the recorder's data.")
-    return None if scale is None else stated_scaling(scale, make_data(given))
+def _from_arrays(x: Any, y: Any = None, weights: Any = None) -> Examples | None:
+    """None for a model with several inputs or outputs."""
+    return as_examples(x, y, weights) if hasattr(x, "shape") and hasattr(y, "shape") else None
 
 
-def _shift_and_scale(original: Array, scaled: Array) -> tuple[Array, Array] | None:
-    if np.allclose(original, scaled, rtol=1e-5, atol=0):
-        return np.zeros(original.shape[1]), np.ones(original.shape[1])
-    original, scaled = original.astype(float), scaled.astype(float)
-    spread = scaled.var(axis=0)
-    covariance = ((original - original.mean(axis=0)) * (scaled - scaled.mean(axis=0))).mean(axis=0)
-    scale = np.divide(covariance, spread, out=np.ones_like(spread), where=spread > 0)
-    shift = original.mean(axis=0) - scale * scaled.mean(axis=0)
-    exact = (np.abs(scaled * scale + shift - original) <= 1e-4 * original.std(axis=0) + 1e-6 * np.abs(original)).all()
-    return (shift, scale) if exact and scale.all() else None
+def _from_batches(source: Any, steps: int | None) -> Examples | None:
+    if isinstance(source, tf.data.Dataset):
+        endless = source.cardinality() == tf.data.INFINITE_CARDINALITY
+        batches = _copy_of(source).take(steps) if endless and steps else _copy_of(source)
+    elif isinstance(source, keras.utils.PyDataset):
+        batches = (source[index] for index in range(source.num_batches or steps or 0))
+    else:
+        return None
+    parts: list[Examples] = []
+    size = 0
+    with Surroundings([source], [], [], eager=False).undisturbed():
+        for batch in batches:
+            part = _from_arrays(*batch) if isinstance(batch, tuple | list) else None
+            if part is None or (parts and part.x.shape[1:] != parts[0].x.shape[1:]):
+                return None
+            parts.append(part)
+            size += part.x.size
+            if size > _MOST_VALUES_READ:
+                warn(f"The recorded cost is that of the first {sum(len(part.y) for part in parts):,} rows.")
+                break
+    if not parts:
+        return None
+    return as_examples(*(np.concatenate(column) for column in zip(*parts, strict=True) if column[0] is not None))
 
 
-def _scaled(pair: tuple[Array, Array], scaling: Scaling | None) -> tuple[Array, Array]:
-    x, y = pair
-    return pair if scaling is None else (scaling.x_in(x.reshape(len(x), -1)).reshape(x.shape), scaling.y_in(y))
-
-
-def _unscaled(pair: tuple[Array, ...], scaling: Scaling | None) -> tuple[Array, Array]:
-    x, y = pair[:2]
-    return (x, y) if scaling is None else (x.reshape(len(x), -1) * scaling.x_scale + scaling.x_shift, scaling.y_out(y))
-
-
-def _weights(fit: dict[str, Any], y: Array) -> Array | None:
-    if fit.get("class_weight"):
-        labels = y.reshape(len(y), -1)
-        labels = labels.argmax(axis=1) if labels.shape[1] > 1 else labels[:, 0].round().astype(int)
-        return np.array([fit["class_weight"].get(label, 1.0) for label in labels.tolist()])
-    weights = fit.get("sample_weight")
-    require(weights is None or len(weights) == len(y), "With sample weights, give the recorder the same rows as fit.")
-    return None if weights is None else to_array(weights)
-
-
-def _drawable(x: Array, y: Array) -> bool:
-    several_targets = y.size > len(y) and not (np.isin(y, (0, 1)).all() and y.sum() == len(y))
-    if several_targets or x.size > _MOST_DATA_VALUES:
-        warn("The data is too large, or has several targets, so the run keeps the costs and the landscape only.")
-        return False
-    return True
+def _copy_of(dataset: Any) -> Any:
+    """Each pass over a Dataset moves its shuffle on, which would change the training. A copy has seeds of its own."""
+    graph = tf.raw_ops.DatasetToGraphV2(input_dataset=tf.data.experimental.to_variant(dataset), external_state_policy=1)
+    return tf.data.experimental.from_variant(tf.raw_ops.DatasetFromGraph(graph_def=graph), dataset.element_spec)

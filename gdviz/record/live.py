@@ -12,26 +12,39 @@ import numpy as np
 
 from gdviz.arrays import Array, require, to_array
 from gdviz.errors import GdvizError
-from gdviz.messages import progress
+from gdviz.messages import progress, warn
+from gdviz.record.surroundings import Surroundings
 
 
 class Live:
     """Eager variables, or NumPy arrays that are changed in place, and a cost that is a function."""
 
-    def __init__(self, params: Mapping[str, Any], state: list[Any], cost: Any, test_cost: Any) -> None:
+    def __init__(
+        self, params: Mapping[str, Any], cost: Any, test_cost: Any, predict: Any, model: Any, state: list[Any]
+    ) -> None:
         self.names = [str(name) for name in params]
         self.variables = [*params.values(), *state]
         """The parameters, then any other state that the cost depends on."""
+        self.is_a_model = model is not None
+        self.uses_up_input = False
+        """Whether each call of the cost moves something on that cannot be put back."""
         self._cost, self._test_cost = cost, test_cost
-        self._state = state
+        self._roots, self._state = [cost, test_cost, predict, model], state
+        self._rehearsed = False
         self._check(params)
+
+    @cached_property
+    def _surroundings(self) -> Surroundings:
+        """Found at the first snapshot, by when the loop's names are bound."""
+        eager = not isinstance(self, SessionLive)
+        return Surroundings(self._roots, self.variables[: len(self.names)], self._state, eager=eager)
 
     def _check(self, params: Mapping[str, Any]) -> None:
         for name, variable in params.items():
             require(
                 hasattr(variable, "assign") or isinstance(variable, np.ndarray),
                 f"{name} is a {type(variable).__name__}, which cannot change. "
-                "Pass the variable itself, or a NumPy array that the loop updates in place.",
+                f"Pass the variable itself, or make a recorder with data= alone and call rec.log({name}={name}, ...).",
             )
         for cost in (self._cost, self._test_cost or self._cost):
             require(
@@ -57,23 +70,42 @@ class Live:
 
     def measure(self) -> tuple[list[Array], float, float]:
         """The values, the cost and the test cost, now."""
-        values = self.read()
-        costs = self.cost(), math.nan if self._test_cost is None else one_number(self._test_cost())
-        # A cost in training mode moves batch statistics and dropout seeds, which would change the training.
-        for variable, value in zip(self._state, values[len(self.names) :], strict=True):
-            variable.assign(value)
-        return values, *costs
+        self._surroundings.remember()
+        with self._surroundings.undisturbed():
+            measured = self._measure()
+        if not self._rehearsed:
+            self._rehearse(measured[1])
+        return measured
+
+    def _measure(self) -> tuple[list[Array], float, float]:
+        return self.read(), self.cost(), math.nan if self._test_cost is None else one_number(self._test_cost())
+
+    def _rehearse(self, first_cost: float) -> None:
+        """With everything put back, a second call gives the same cost, unless something was out of reach."""
+        self._rehearsed = True
+        with self._surroundings.undisturbed():
+            self.uses_up_input = not np.isclose(self.cost(), first_cost, rtol=1e-5, atol=0, equal_nan=True)
+        if self.uses_up_input:
+            warn(
+                "The cost gives another number each time, so it draws on an iterator or a random generator that gdviz "
+                "cannot put back, and recording would change the training. Make a recorder with data= alone, and hand "
+                "it the loop's own values with rec.log(W=W, b=b, cost=...), which calls nothing."
+            )
 
     def tensors(self) -> list[Any]:
         """The same inside a `tf.function`."""
-        return [*self.variables, self._cost(), math.nan if self._test_cost is None else self._test_cost()]
+        self._surroundings.remember(variables=False)
+        with self._surroundings.undisturbed():
+            costs = self._cost(), math.nan if self._test_cost is None else self._test_cost()
+        return [*self.variables, *costs]
 
     @contextmanager
     def borrowed(self) -> Iterator[None]:
-        """Whatever happens in the block, the variables end bit for bit as they began."""
+        """The loop as it was at its last snapshot. Whatever happens in the block, all ends bit for bit as it began."""
         saved = self.read()
         try:
-            yield
+            with self._surroundings.as_remembered():
+                yield
         finally:
             self.write(saved)
 
@@ -130,9 +162,11 @@ class Live:
 class SessionLive(Live):
     """The same for a `tf.compat.v1` session. It adds nothing to the graph, which may be finalized."""
 
-    def __init__(self, params: Mapping[str, Any], cost: Any, test_cost: Any, session: Any, feed: Any) -> None:
+    def __init__(
+        self, params: Mapping[str, Any], cost: Any, test_cost: Any, predict: Any, session: Any, feed: Any
+    ) -> None:
         self._session, self._feed = session, feed
-        super().__init__(params, [], cost, test_cost)
+        super().__init__(params, cost, test_cost, predict, None, [])
 
     def _check(self, params: Mapping[str, Any]) -> None:
         for name, variable in params.items():
@@ -163,7 +197,7 @@ class SessionLive(Live):
     def cost(self) -> float:
         return self._evaluate(self._cost)
 
-    def measure(self) -> tuple[list[Array], float, float]:
+    def _measure(self) -> tuple[list[Array], float, float]:
         test_cost = math.nan if self._test_cost is None else self._evaluate(self._test_cost)
         if callable(self._cost):
             return self.read(), self.cost(), test_cost

@@ -1,10 +1,11 @@
 """Keras optimizers by name, and what a run remembers of one."""
 
+from dataclasses import replace
 from typing import Any
 
 from gdviz.arrays import require, to_array
 from gdviz.errors import GdvizError, choose
-from gdviz.stored import Settings
+from gdviz.stored import CHANGING, Settings
 
 _BY_NAME: dict[str, tuple[str, dict[str, Any]]] = {
     "sgd": ("SGD", {}),
@@ -69,6 +70,29 @@ def settings_for(optimizer: Any, lr: Any) -> Settings:
         schedule = config["learning_rate"].get("class_name")
     rate = _as_typed(to_array(optimizer.learning_rate).item()) if rate is None else rate
     return Settings(name.lower() if name.lower() in _BY_NAME else name, rate, _numbers(config), schedule)
+
+
+class SettingsWatch:
+    """What held all through a user's training, whose loop may change the rate or even the optimizer."""
+
+    def __init__(self, optimizer: Any, lr: Any) -> None:
+        self._optimizer, self._lr = optimizer, lr
+        self.steady = settings_for(optimizer, lr)
+        self.assumes_config = isinstance(optimizer, str) and bool(self.steady.config)
+        self._first_rates: list[float] | None = None
+
+    def look(self, optimizer: Any = None) -> None:
+        """Call this all through training. The first look replaces whatever was set before training began."""
+        if optimizer is not None and optimizer is not self._optimizer:
+            self._optimizer = optimizer
+            if self._first_rates is not None and name_of(optimizer) != self.steady.optimizer:
+                self.steady = Settings()
+        sources = (self._lr, getattr(self._optimizer, "learning_rate", None))
+        rates = [float(to_array(source).item()) for source in sources if source is not None]
+        if self._first_rates is None:
+            self._first_rates, self.steady = rates, settings_for(self._optimizer, self._lr)
+        elif rates != self._first_rates and self.steady.lr is not None and self.steady.schedule is None:
+            self.steady = replace(self.steady, lr=None, schedule=CHANGING)
 
 
 def _numbers(config: dict[str, Any]) -> dict[str, float]:

@@ -9,11 +9,10 @@ import numpy as np
 
 from gdviz import limits
 from gdviz.arrays import Array, early_indices, require, spread_indices, to_array, to_numbers
-from gdviz.landscape.explain import noted, telling_snapshots
+from gdviz.identify.evidence import telling_snapshots
 from gdviz.landscape.probes import probe_inputs
-from gdviz.landscape.recognise import Reading
 from gdviz.messages import progress
-from gdviz.models.losses import probabilities, sigmoid
+from gdviz.models.losses import probabilities
 from gdviz.record.live import Live
 from gdviz.record.snapshots import Snapshot
 from gdviz.run import Run
@@ -36,8 +35,15 @@ class Predictor:
             self._dtype = np.dtype(np.float32)
 
     def at(self, index: int, x: Array) -> Array:
-        """One row of outputs for each row of x, which is in the data's units."""
+        """At a snapshot, one row of outputs for each row of x, which is in the data's units."""
         self._live.write(self._snapshots[index].values)
+        return self._outputs(x)
+
+    def at_theta(self, theta: Array, x: Array) -> Array:
+        self._live.write(self._live.unflatten(theta))
+        return self._outputs(x)
+
+    def _outputs(self, x: Array) -> Array:
         scaled = self._run.scale.x_in(x).astype(self._dtype).reshape(-1, *self._row_shape)
         outputs = []
         for rows in np.array_split(scaled, 1 + len(x) // _ROWS_AT_ONCE):
@@ -49,39 +55,21 @@ class Predictor:
             outputs.append(output.reshape(len(rows), -1))
         return np.concatenate(outputs)
 
-    def matching(self, candidates: list[Reading]) -> Reading | None:
-        """The formula that gives the same predictions, if there is one."""
-        run = self._run
-        rows, chosen = spread_indices(len(run.points.y), 30), telling_snapshots(run)
-        if not candidates or not len(chosen):
-            return None
-        chosen = chosen[spread_indices(len(chosen), 3)]
-        outputs = np.array([self.at(index, run.points.x[rows]) for index in chosen])
-        for reading in candidates:
-            expected = reading.output(run.thetas[chosen], reading.data.x[rows])
-            if reading.scaling is not candidates[0].scaling or expected.shape != outputs.shape:
-                continue
-            # The same weighted sum is a line, or a classifier's logit, or a hinge's score: the cost tells which.
-            role = "logistic" if reading.data.classes else "squared"
-            suits = len(run.points.label_values()) != 2 or self._nearest_loss == role
-            forms = [expected] * suits + [sigmoid(expected)] * bool(reading.data.classes)
-            if any(np.allclose(outputs, form, rtol=1e-4, atol=1e-5 * np.abs(form).max()) for form in forms):
-                return reading
-        return None
-
     def stored(self) -> Run:
         run, data = self._run, self._run.points
         columns, labels = self.at(0, data.x[:1]).shape[1], data.label_values()
         classifies = bool(data.classes) or columns > 1 or labels.tolist() in ([0, 1], [-1, 1])
         if classifies:
             if len(labels) > limits.CLASSES or max(columns, 2) != len(data.classes or labels):
-                return noted(
-                    run, f"The model's {columns} outputs do not match y's {len(labels)} labels, so no fit is drawn."
+                return run.noted(
+                    f"The model's {columns} outputs do not match y's {len(labels)} labels, so no fit is drawn."
                 )
             data = data.as_classes()
         inputs = probe_inputs(data)
         scored = spread_indices(len(data.y), 5000) if classifies else np.empty(0, int)
         chosen = early_indices(len(run), min(_MOST_SNAPSHOTS, _MOST_VALUES // (len(inputs) * max(columns, 2))))
+        if run.kept_step is not None:
+            chosen = np.union1d(chosen, run.steps.searchsorted([run.kept_step]))
         outputs, asked = [], np.vstack([inputs, data.x[scored]])
         with progress(len(chosen), "Predicting", " snapshots") as bar:
             for index in chosen:

@@ -8,7 +8,7 @@ import numpy as np
 from gdviz import limits
 from gdviz.arrays import Array, require
 from gdviz.data import Data, Scaling
-from gdviz.landscape.explain import scale_kind
+from gdviz.identify.scalings import scale_kind
 from gdviz.landscape.objective import Objective
 from gdviz.models import parse_model
 from gdviz.models.base import Model

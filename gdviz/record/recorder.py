@@ -1,20 +1,25 @@
 """Wrapping the user's own training loop."""
 
+import math
 import operator
 import sys
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from dataclasses import replace
 from typing import Any, TypeVar
 
 import numpy as np
 
-from gdviz.arrays import require, to_array
+from gdviz.arrays import require, to_array, to_numbers
 from gdviz.data import make_data
 from gdviz.errors import GdvizError
-from gdviz.landscape.explain import stated_scaling
+from gdviz.identify.scalings import stated_scaling
+from gdviz.landscape.working import working_of
+from gdviz.messages import warn
 from gdviz.models import parse_model
 from gdviz.record.examine import Examiner
-from gdviz.record.live import Live, SessionLive, takes
-from gdviz.record.optimizers import settings_for
+from gdviz.record.live import Live, SessionLive, one_number, takes
+from gdviz.record.model_variables import variables_of
+from gdviz.record.optimizers import SettingsWatch
 from gdviz.record.snapshots import Snapshot, Snapshots, capacity_for
 from gdviz.run import Run
 
@@ -27,9 +32,9 @@ class Recorder:
 
     def __init__(
         self,
-        params: Mapping[str, Any] | Any,
+        params: Mapping[str, Any] | Any = None,
         *,
-        cost: Any,
+        cost: Any = None,
         data: Any = None,
         test: Any = None,
         predict: Callable[[Any], Any] | None = None,
@@ -52,32 +57,19 @@ class Recorder:
         require(data is not None or test is None, "test= needs data=(x, y) as well.")
         require(feed is None or session is not None, "feed= needs session= as well.")
         require(predict is None or takes(predict, 1), "predict must be a function of x, as in predict=lambda x: W * x.")
-        state: list[Any] = []
-        if hasattr(params, "trainable_variables"):
-            predict = predict or (params if callable(params) else None)
-            params, state = _variables_of(params)
-        require(
-            isinstance(params, Mapping) and params, 'Give the variables by name, as in {"W": W, "b": b}, or a model.'
-        )
         if model is not None:
             parse_model(model)
-        if session is None:
-            self._live = Live(params, state, cost, test_cost)
-        else:
-            self._live = SessionLive(params, cost, test_cost, session, feed)
-        points = None if data is None else make_data(data, test, x, y)
-        known: dict[str, Any] = {
-            "name": str(name),
-            "unit": str(unit),
-            "data": points,
-            "scaling": stated_scaling(scale, points),
-        }
-        known["settings"] = settings_for(optimizer, lr)
-        self._examiner = Examiner(self._live, known, predict, data and data[0], model, plane)
+        if predict is None and hasattr(params, "trainable_variables") and callable(params):
+            predict = params
+        self._live = _live_model(params, cost, test_cost, predict, session, feed)
+        self._shapes: dict[str, tuple[int, ...]] = {}
+        """Of the values that `log` is handed."""
+        self._data = None if data is None else make_data(data, test, x, y)
+        self._scaling, self._name, self._unit = stated_scaling(scale, self._data), str(name), str(unit)
+        self._settings = SettingsWatch(optimizer, lr)
+        self._examiner = Examiner(self._live, predict, data and data[0], model, plane)
         self._every, self._session = int(every), session
         self._snapshots = Snapshots()
-        self._latest: Snapshot | None = None
-        """The newest snapshot, which ends the run even if it is not one of those kept."""
         self._calls, self._step, self._graph_stride = 0, -1, 1
         self._buffer: Any = None
         self._run: Run | None = None
@@ -86,14 +78,90 @@ class Recorder:
         if live:
             from gdviz.notebook import LiveView
 
-            self._view = LiveView(lambda: self._examiner.sketch(self._all()))
+            self._view = LiveView(lambda: self._examiner.sketch(self._bare(self._snapshots.all())))
 
     def track(self, iterable: Iterable[T]) -> Iterator[T]:
         """Yield each item, with a snapshot before the first pass and after each, however the loop ends."""
+        self._variables()
         if self._tracing():
             raise GdvizError("track() runs in Python. Inside tf.function, call snapshot() before the loop and in it.")
         require(isinstance(iterable, Iterable), "track takes what the loop runs over, as in rec.track(range(1000)).")
         return self._track(iterable)
+
+    def snapshot(self, step: Any = None) -> None:
+        """Record the variables and the cost as they are now. This also works inside `tf.function`."""
+        if self._tracing():
+            self._graph_buffer().add(self._variables().tensors(), step, self._every)
+        else:
+            self._drain()
+            self._take(Snapshot(self._next_step(step), *self._variables().measure()))
+            self._calls += 1
+
+    def log(self, *, cost: Any = None, step: Any = None, test_cost: Any = None, **params: Any) -> None:
+        """Record values that the loop hands over, as in `rec.log(W=w, b=b, cost=J)`. Nothing of the loop is called."""
+        require(self._live is None, "This recorder reads its own variables. For log(), make one with data= alone.")
+        require(not self._tracing(), "log() runs in Python. Call it outside tf.function, with what that returns.")
+        require(cost is not None, "log() needs the cost too, as in rec.log(W=w, b=b, cost=J).")
+        values = {name: to_numbers(value, name).copy() for name, value in params.items()}
+        shapes = {name: value.shape for name, value in values.items()}
+        if self._calls == 0:
+            self._shapes = shapes
+        if shapes != self._shapes:
+            raise GdvizError(
+                f"Log the same parameters each time. These are {shapes}, and the first were {self._shapes}."
+            )
+        costs = one_number(cost), math.nan if test_cost is None else one_number(test_cost)
+        self._take(Snapshot(self._next_step(step), [values[name] for name in self._shapes], *costs))
+        self._calls += 1
+
+    @property
+    def run(self) -> Run:
+        """Everything recorded so far."""
+        self._drain()
+        if self._in_pass and self._variables().alive:
+            return self._examined(self._snapshots.all(self._unfinished_pass()))
+        if self._run is None:
+            require(self._calls, "Nothing has been recorded. Loop over rec.track(...), or call rec.log(...).")
+            self._run = self._examined(self._snapshots.all())
+        return self._run
+
+    def _variables(self) -> Live:
+        if self._live is None:
+            raise GdvizError("This recorder has no variables to read. Call rec.log(...), or give it params and cost=.")
+        return self._live
+
+    def _bare(self, snapshots: list[Snapshot]) -> Run:
+        steps, values, cost, test_cost = zip(*snapshots, strict=True)
+        names = list(self._shapes) if self._live is None else self._live.names
+        params = {name: np.array([each[index] for each in values]) for index, name in enumerate(names)}
+        for history in params.values():
+            history.flags.writeable = False
+        return Run(
+            np.array(steps),
+            params,
+            np.array(cost),
+            None if np.isnan(test_cost).all() else np.array(test_cost),
+            name=self._name,
+            unit=self._unit,
+            data=self._data,
+            scaling=self._scaling,
+            settings=self._settings.steady,
+            kept_step=None if self._snapshots.marked is None else self._snapshots.marked.step,
+        )
+
+    def _explained(self, run: Run, snapshots: list[Snapshot]) -> Run:
+        return self._examiner.examine(run, snapshots)
+
+    def _examined(self, snapshots: list[Snapshot]) -> Run:
+        run = self._explained(self._bare(snapshots), snapshots)
+        if self._settings.assumes_config and working_of(run) is None:
+            # A name such as "momentum" does not say how much, and the path does not bear the usual amount out.
+            run = replace(run, settings=replace(run.settings, config={}))
+        if (thinning := self._snapshots.stride * self._graph_stride) > 1:
+            run = run.noted(f"Kept one snapshot in {thinning}, evenly, to stay within memory.")
+        for note in run.notes:
+            warn(note)
+        return run
 
     def _track(self, iterable: Iterable[T]) -> Iterator[T]:
         self._drain()
@@ -107,92 +175,69 @@ class Recorder:
                 self._step += 1
                 # Between kept snapshots nothing is evaluated, which is what makes every= cheap.
                 if self._due():
-                    self._take(self._step)
+                    self._take(Snapshot(self._step, *self._variables().measure()))
                 self._calls += 1
         finally:
             self._close_loop()
 
-    def snapshot(self, step: Any = None) -> None:
-        """Record the variables and the cost as they are now. This also works inside `tf.function`."""
-        if self._tracing():
-            self._graph_buffer().add(self._live.tensors(), step, self._every)
-        else:
-            self._snapshot_now(step)
-
-    @property
-    def run(self) -> Run:
-        """Everything recorded so far."""
-        self._drain()
-        if self._in_pass and self._live.alive:
-            return self._examiner.examine(self._all(self._unfinished_pass()), self._thinning)
-        if self._run is None:
-            require(self._calls, "Nothing has been recorded. Loop over rec.track(...), or call rec.snapshot().")
-            self._run = self._examiner.examine(self._all(), self._thinning)
-        return self._run
-
-    @property
-    def _thinning(self) -> int:
-        return self._snapshots.stride * self._graph_stride
-
-    def _snapshot_now(self, step: Any) -> None:
-        self._drain()
-        step = self._step + 1 if step is None else operator.index(to_array(step))
+    def _next_step(self, step: Any) -> int:
+        try:
+            step = self._step + 1 if step is None else operator.index(to_array(step))
+        except TypeError as error:
+            raise GdvizError(f"step must be a whole number, not {step!r}.") from error
         require(self._calls == 0 or step > self._step, f"Step {step} does not come after step {self._step}.")
-        self._take(step)
-        self._calls += 1
+        return int(step)
 
     def _due(self) -> bool:
         return self._calls % (self._every * self._snapshots.stride) == 0
 
-    def _take(self, step: int) -> None:
-        self._keep(Snapshot(step, *self._live.measure()), self._due())
-        self._step = step
+    def _take(self, snapshot: Snapshot) -> None:
+        self._keep(snapshot, self._due())
+        self._step = snapshot.step
         if self._view is not None:
             self._view.refresh()
 
     def _keep(self, snapshot: Snapshot, due: bool) -> None:
-        self._run, self._latest = None, snapshot
-        if due:
-            self._snapshots.add(snapshot)
-
-    def _all(self, extra: Snapshot | None = None) -> list[Snapshot]:
-        kept, last = self._snapshots.kept, extra or self._latest
-        return kept if last is None or (kept and kept[-1].step >= last.step) else [*kept, last]
+        self._run = None
+        self._snapshots.add(snapshot, keep=due)
+        self._settings.look()
 
     def _unfinished_pass(self) -> Snapshot | None:
         """The state in a pass that has not come back, unless that pass has changed nothing."""
-        assert self._latest is not None
-        now = Snapshot(self._step + 1, *self._live.measure())
-        same = all(a.tobytes() == b.tobytes() for a, b in zip(now.values, self._latest.values, strict=True))
+        assert self._snapshots.latest is not None
+        now = Snapshot(self._step + 1, *self._variables().measure())
+        same = all(a.tobytes() == b.tobytes() for a, b in zip(now.values, self._snapshots.latest.values, strict=True))
         return None if same else now
 
     def _close_loop(self) -> None:
         """`break`, Ctrl-C and exceptions all arrive here, as the generator is closed."""
         interrupted, self._in_pass = self._in_pass, False
-        if sys.is_finalizing() or not self._live.alive:
+        if sys.is_finalizing() or not self._variables().alive:
             return
-        assert self._latest is not None
+        assert self._snapshots.latest is not None
         if interrupted and (last := self._unfinished_pass()):
             self._step = last.step
             self._keep(last, self._due())
             self._calls += 1
-        elif self._latest.step < self._step:
-            self._keep(Snapshot(self._step, *self._live.measure()), due=False)
+        elif self._snapshots.latest.step < self._step:
+            self._keep(Snapshot(self._step, *self._variables().measure()), due=False)
         if self._view is not None:
             self._view.refresh(final=True)
         if self._session is not None:
             # The session usually closes before anyone asks for the run, and takes the cost with it.
-            self._run = self._examiner.examine(self._all(), self._thinning)
+            self._run = self._examined(self._snapshots.all())
 
     def _tracing(self) -> bool:
         tf = sys.modules.get("tensorflow")
         return tf is not None and self._session is None and bool(tf.inside_function())
 
     def _graph_buffer(self) -> Any:
-        from gdviz.record.graph import GraphBuffer
+        from gdviz.record.graph import GraphBuffer, outside_the_graph
 
         if self._buffer is None:
-            shapes = [*(tuple(variable.shape) for variable in self._live.variables), (), ()]
+            outside_the_graph(self._variables().measure)
+            outside_the_graph(self._settings.look)
+            shapes = [*(tuple(variable.shape) for variable in self._variables().variables), (), ()]
             size = 8 * sum(int(np.prod(shape)) for shape in shapes)
             self._buffer = GraphBuffer(shapes, min(_GRAPH_CAPACITY, capacity_for(size)))
         return self._buffer
@@ -206,27 +251,28 @@ class Recorder:
         steps = np.where(np.isnan(steps), self._step + 1 + calls, steps).astype(int)
         require((np.diff([self._step, *steps]) > 0).all(), "The steps given to snapshot() must increase.")
         *variables, costs, test_costs = values
-        typed = [history.astype(now.dtype) for history, now in zip(variables, self._live.read(), strict=True)]
+        typed = [history.astype(now.dtype) for history, now in zip(variables, self._variables().read(), strict=True)]
         for row, step in enumerate(steps):
             snapshot = Snapshot(int(step), [history[row] for history in typed], costs[row], test_costs[row])
-            self._keep(snapshot, due=calls[row] % (self._every * stride * self._snapshots.stride) == 0)
-        self._step, self._calls = int(steps[-1]), self._calls + int(calls[-1]) + 1
+            self._snapshots.add(snapshot, keep=calls[row] % (self._every * stride * self._snapshots.stride) == 0)
+        self._settings.look()
+        self._run, self._step, self._calls = None, int(steps[-1]), self._calls + int(calls[-1]) + 1
         self._graph_stride = max(self._graph_stride, stride)
 
 
-def _variables_of(model: Any) -> tuple[dict[str, Any], list[Any]]:
-    """A Keras model's or `tf.Module`'s trainable variables by name, and its other state."""
-    trainable = list(model.trainable_variables)
-    require(trainable, "The model has no weights yet. Give it an Input, or call it once, before recording.")
-    names = [getattr(variable, "path", variable.name).removesuffix(":0") for variable in trainable]
-    endings = [name.rpartition("/")[2] for name in names]
-    if set(endings) <= {"kernel", "bias"} and endings[0] == "kernel":
-        layers = np.cumsum([ending == "kernel" for ending in endings])
-        names = [
-            f"{'W' if end == 'kernel' else 'b'}{n if layers[-1] > 1 else ''}"
-            for end, n in zip(endings, layers, strict=True)
-        ]
-    if len(set(names)) < len(names):
-        names = [f"{name}_{number}" for number, name in enumerate(names, start=1)]
-    known = {id(variable) for variable in trainable}
-    return dict(zip(names, trainable, strict=True)), [other for other in model.variables if id(other) not in known]
+def _live_model(params: Any, cost: Any, test_cost: Any, predict: Any, session: Any, feed: Any) -> Live | None:
+    if params is None:
+        unused = [cost, test_cost, predict, session]
+        require(
+            all(argument is None for argument in unused),
+            'cost=, test_cost=, predict= and session= need the variables too, as in Recorder({"W": W, "b": b}, ...).',
+        )
+        return None
+    model = None
+    state: list[Any] = []
+    if hasattr(params, "trainable_variables"):
+        model, (params, state) = params, variables_of(params)
+    require(isinstance(params, Mapping) and params, 'Give the variables by name, as in {"W": W, "b": b}, or a model.')
+    if session is not None:
+        return SessionLive(params, cost, test_cost, predict, session, feed)
+    return Live(params, cost, test_cost, predict, model, state)

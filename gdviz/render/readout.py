@@ -11,7 +11,7 @@ from gdviz.drawing.stage import Drawing, Stage, add_line, together
 from gdviz.drawing.text import Label
 from gdviz.landscape.divergence import course_of
 from gdviz.numbers import DIGIT_SPACE, Steady
-from gdviz.run import Run, flatten, scalar_names
+from gdviz.run import Run
 from gdviz.timeline import Position
 
 _SWATCH = 36
@@ -90,9 +90,9 @@ def _accuracy(stage: Stage, run: Run) -> list[_Field]:
 
 def _fields(stage: Stage, run: Run) -> list[_Field]:
     say, fields, watched = stage.say, [_clock(stage)], slice(course_of(run).watched)
-    if sum(values[0].size for values in run.params.values()) <= (3 if run.data and run.data.classes else 4):
-        names = run.names if run.trained is None else scalar_names(run.params)
-        columns = zip(names, flatten(run.params, len(run)).T, strict=True)
+    if run.size <= (3 if run.data and run.data.classes else 4):
+        # The surface's own coordinates, so that the numbers say where the dot is.
+        columns = zip(run.names, run.thetas.T, strict=True)
         fields += [_series(stage, run, say(name), values, Steady.of(values[watched])) for name, values in columns]
     for name, costs in (("cost", run.cost), ("test cost", run.test_cost)):
         if costs is not None:

@@ -1,0 +1,205 @@
+"""From a bare run to the model, the loss and the scaling that its evidence proves. Nothing else is claimed."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from gdviz.arrays import Array, require
+from gdviz.errors import GdvizError
+from gdviz.identify import by_path, by_predictions, evidence
+from gdviz.identify.by_costs import Proof, could_be_true, proved_by_costs
+from gdviz.identify.by_predictions import PredictAt
+from gdviz.identify.evidence import Evidence, Timing
+from gdviz.identify.readings import Reading, readings_of
+from gdviz.identify.trial import Trial
+from gdviz.identify.witnesses import BROADCAST, FOR_SCORES
+from gdviz.landscape.objective import Objective
+from gdviz.landscape.window import bounds
+from gdviz.models import parse_model
+from gdviz.models.linear import Linear
+from gdviz.models.losses import Loss
+from gdviz.run import Run
+
+NO_FIT = (
+    "Nothing shows that these parameters are those of a line or another known model on this data, so no fit is drawn. "
+    'Record another model with predict=, give scale= if the loop scales the data, or model="linear" if it is a line.'
+)
+NO_FORMULA = "No known cost formula matches these costs on this data, so no surface is drawn."
+WHICH_ORDER = (
+    "Which of these parameters is the intercept? The run does not show it. Name them, as in "
+    '{"W": theta[:, 1:], "b": theta[:, 0]}, or --columns step,b,W for a log.'
+)
+_BROADCAST = (
+    "The cost compares every prediction with every y: a column of shape (n, 1) was probably "
+    "broadcast against a row of shape (n,). Give both the same shape."
+)
+_REALIGNED = (
+    "Each cost was taken before its update, and the weights after it. Realigned: costs are now the weights' own."
+)
+_PROBE_REACH = (0.3, 0.3, 0.3, 1, 1, 1, 1, 3, 3, 3, 10, 10)
+"""How far from the path each probe lies, in sizes of the path."""
+
+
+@dataclass(frozen=True)
+class Clues:
+    """What there is to go on, besides the run."""
+
+    model: str | None = None
+    loss: Loss | None = None
+    """With this, costs that it does not give are replaced."""
+    has_costs: bool = True
+    cost_at: Callable[[Array], float] | None = None
+    """The live cost at any theta, where it depends on nothing else."""
+    predict_at: PredictAt | None = None
+
+
+@dataclass(frozen=True)
+class Identified:
+    run: Run
+    order: tuple[int, ...]
+    """The run's thetas are these columns of the loop's own."""
+
+
+def identify(run: Run, clues: Clues) -> Identified:
+    unchanged = tuple(range(run.size))
+    if run.data is None or not run.size:
+        require(clues.model is None and clues.loss is None, "model= and loss= need parameters and data=(x, y).")
+        return Identified(run, unchanged)
+    readings = _readings(run, clues)
+    # Wild readings overflow, and are refuted by that.
+    with np.errstate(all="ignore"):
+        proof = _proof(run, readings, clues) if readings else None
+        if proof is not None:
+            return Identified(_applied(run, proof, clues), proof.reading.order)
+    if clues.loss is not None:
+        raise GdvizError(WHICH_ORDER)
+    if clues.predict_at is None:
+        run = run.noted(NO_FIT if clues.model is None else WHICH_ORDER)
+    return Identified(run, unchanged)
+
+
+def _readings(run: Run, clues: Clues) -> list[Reading]:
+    spec = clues.model
+    if spec is None and clues.loss is not None:
+        spec = "logistic" if clues.loss.kind == "logistic" else "linear"
+    if spec is None:
+        return readings_of(run, None)
+    model = parse_model(spec)
+    if clues.loss is not None and clues.loss.kind == "logistic":
+        run = replace(run, data=run.points.as_classes())
+    readings = readings_of(run, model)
+    require(readings, f"The model {spec} has {model.size(run.points)} parameters on this data, not {run.size}.")
+    return readings
+
+
+def _proof(run: Run, readings: list[Reading], clues: Clues) -> Proof | None:
+    """Costs are the strongest evidence, then predictions, then the user's word, then the path."""
+    chosen = evidence.telling_snapshots(run)
+    stated = clues.model is not None or clues.loss is not None
+    if clues.predict_at is not None:
+        readings = readings + by_predictions.with_inner_scaling(run, readings, clues.predict_at)
+    proof = None
+    if clues.has_costs and len(chosen):
+        proof = proved_by_costs(readings, _evidence(run, chosen, readings, clues), clues.loss)
+    if proof is not None and (proof.loss is not None or clues.predict_at is None or stated):
+        return proof
+    if clues.predict_at is not None and len(chosen):
+        predicted = _by_predictions(run, readings, _probes(run.thetas[chosen]), clues.predict_at, proof)
+        if predicted is not None or not stated:
+            return predicted
+    if stated:
+        reading = _as_stated(run, readings, clues.loss)
+    else:
+        # A live cost was probed, and has refuted every reading.
+        reading = _by_arrival(run, chosen, readings) if clues.cost_at is None and len(chosen) else None
+    return None if reading is None else Proof(reading)
+
+
+def _by_arrival(run: Run, chosen: Array, readings: list[Reading]) -> Reading | None:
+    """A path that settles on a model's best fit is that model's, unless the costs speak against it."""
+    reading = by_path.arriving(run, [reading for reading in readings if not reading.guesses_scaling])
+    if reading is None or could_be_true(reading, evidence.recorded(run, chosen)[-1]):
+        return reading
+    # Costs that fit by the end are not noisy, so their earlier differences are real.
+    late = chosen[len(chosen) // 2 :]
+    noisy = by_path.has_noisy_costs(run) and not could_be_true(reading, evidence.recorded(run, late)[-1])
+    return reading if noisy else None
+
+
+def _evidence(run: Run, chosen: Array, readings: list[Reading], clues: Clues) -> list[Evidence]:
+    if clues.cost_at is None:
+        return evidence.recorded(run, chosen)
+    # Off the path, Huber's straight part or a ReLU's flat one shows. At the best fit, a faint penalty does.
+    probes = [*_probes(run.thetas[chosen])]
+    for reading in readings[:2]:
+        if isinstance(reading.model, Linear) and not reading.data.classes:
+            best = Objective(reading.model, Loss(), reading.data, reading.scaling).lowest
+            probes.append(best[np.argsort(reading.order)])
+    # Single precision, so that the variables hold exactly these values.
+    thetas = np.array(probes).astype(np.float32).astype(float)
+    costs = np.array([clues.cost_at(theta) for theta in thetas])
+    sound = np.abs(costs) < 1e30
+    return [evidence.exact(np.vstack([run.thetas[chosen], thetas[sound]]), np.append(run.cost[chosen], costs[sound]))]
+
+
+def _probes(path: Array) -> Array:
+    box = bounds(path)
+    size = np.maximum(box[1] - box[0], 0.1 * np.abs(box).max())
+    directions = np.random.default_rng(0).normal(size=(len(_PROBE_REACH), len(size)))
+    return box.mean(axis=0) + directions * size * np.array(_PROBE_REACH)[:, None]
+
+
+def _by_predictions(
+    run: Run, readings: list[Reading], thetas: Array, predict_at: PredictAt, witnessed: Proof | None
+) -> Proof | None:
+    agreeing = by_predictions.agreeing(run, readings, thetas, predict_at)
+    if witnessed is not None and witnessed.reading in agreeing:
+        # A hinge's scores are best shown as the classes that they stand for, which takes stored predictions.
+        return None if witnessed.witness in FOR_SCORES.values() else witnessed
+    for reading, gives_probabilities in agreeing.items():
+        # On two labels, a bare weighted sum may be a line, a logit or a score. Only the cost could have told.
+        if gives_probabilities or not run.points.has_two_labels:
+            return Proof(reading)
+    return None
+
+
+def _as_stated(run: Run, readings: list[Reading], loss: Loss | None) -> Reading | None:
+    """The user has named the model, which leaves the order of its parameters and the scaling."""
+    readings = [reading for reading in readings if reading.certain] or readings
+    as_given = [reading for reading in readings if reading.scaling is readings[0].scaling]
+    return (
+        by_path.following_the_gradient(run, readings, loss)
+        or by_path.arriving(run, readings, loss)
+        or by_path.nearest_order(run, as_given, loss)
+        or next((reading for reading in as_given if reading.named), None)
+    )
+
+
+def _applied(run: Run, proof: Proof, clues: Clues) -> Run:
+    reading, loss = proof.reading, proof.loss or clues.loss
+    given_thetas, run = run.thetas, reading.applied_to(run)
+    overridden = proof.loss is None and loss is not None
+    if overridden and clues.has_costs:
+        run = replace(run, test_cost=None).noted(
+            "The loss that was given does not give these costs, and replaces them."
+        )
+    elif proof.timing is not Timing.ON_TIME:
+        run = run.noted(_REALIGNED)
+    if loss is None:
+        if proof.timing is not Timing.ON_TIME:
+            run = replace(run, cost=_witnessed_costs(proof, given_thetas))
+        return run.noted(_BROADCAST) if proof.witness is BROADCAST else run
+    run = replace(run, loss=loss)
+    if overridden or proof.timing is not Timing.ON_TIME:
+        run = replace(run, cost=Objective(reading.model, loss, reading.data, reading.scaling)(run.thetas))
+    if run.test_cost is None and reading.data.test_y is not None:
+        on_test_data = Objective(reading.model, loss, reading.data, reading.scaling, test=True)
+        run = replace(run, test_cost=on_test_data(run.thetas))
+    return run
+
+
+def _witnessed_costs(proof: Proof, thetas: Array) -> Array:
+    assert proof.factors is not None
+    parts = Trial(proof.reading, evidence.exact(thetas, thetas[:, 0])).parts(proof.witness, proof.penalties)
+    return proof.factors @ np.array([part.values for part in parts])

@@ -1,0 +1,213 @@
+"""What a loop's costs prove: a model with its loss, or the model alone.
+
+Simple explanations are tried first. Some thousands are tried in all, so the more unusual one is, the more sharply the
+evidence must have been able to refute it. That is counted in bits; tests/battery.py is what they were set against.
+"""
+
+import math
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+
+from gdviz.arrays import Array
+from gdviz.identify.by_path import arrival_bits
+from gdviz.identify.evidence import Costs, Evidence, Timing
+from gdviz.identify.readings import Reading
+from gdviz.identify.trial import Match, Trial
+from gdviz.identify.witnesses import PENALTIES, Term, Witness, witnesses_for
+from gdviz.models.linear import Linear
+from gdviz.models.losses import Loss
+from gdviz.numbers import round_to
+
+_BITS = 13
+"""What the plainest explanation needs."""
+_BITS_FOR_A_CHOICE = 4
+"""For each unusual part: a scaling that was not stated, a delay, a rarer loss, a penalty, a free number."""
+_CLOSENESS = 0.02
+"""A cost is named only if some snapshot would have shown a difference of this share."""
+_MOST_LIKELY = 4
+"""How many readings, or witnesses, get the searches that are too slow to try on all."""
+_SHARP_TIMINGS = (Timing.ON_TIME, Timing.BEFORE_UPDATE)
+
+
+@dataclass(frozen=True)
+class Proof:
+    reading: Reading
+    timing: Timing = Timing.ON_TIME
+    loss: Loss | None = None
+    """None where the cost is not one of gdviz's own."""
+    witness: Witness = ()
+    penalties: tuple[str, ...] = ()
+    factors: Array | None = None
+    """Of the witness's terms, and then of the penalties."""
+
+
+def proved_by_costs(readings: list[Reading], versions: list[Evidence], stated: Loss | None) -> Proof | None:
+    """`versions` are ways to take the same snapshots. The last is the one that allows the most."""
+    # Most loops are the first reading under a usual convention, and this spares them the rest.
+    if proof := next(_usual([Trial(readings[0], evidence) for evidence in versions], stated, _SHARP_TIMINGS), None):
+        return proof
+    trials = [Trial(reading, versions[-1]) for reading in readings]
+    if trials[0].rough is not trials[0]:
+        # On a large table, trying every reading would take minutes.
+        trials = _likeliest(trials)
+    every = [Trial(trial.reading, evidence) for evidence in versions[:-1] for trial in trials] + trials
+    weighted_sums = [trial for trial in trials if isinstance(trial.reading.model, Linear)]
+    searches = (
+        _usual(every, stated, _SHARP_TIMINGS),
+        _with_any_factor(every, stated),
+        _witnessed(weighted_sums, PENALTIES[:1]),
+        _with_any_threshold(weighted_sums, stated),
+        _witnessed(weighted_sums, PENALTIES[1:]),
+        _loosely(trials, stated),
+    )
+    for proofs in searches:
+        if proof := next(proofs, None):
+            # Along one line, different scalings can give the same costs. Then neither is proved.
+            has_rival = proof.reading.guesses_scaling and any(_are_rivals(proof, other) for other in proofs)
+            return None if has_rival else proof
+    return None
+
+
+def could_be_true(reading: Reading, evidence: Evidence) -> bool:
+    """Whether the costs allow this reading under the commonest loss, however little they prove."""
+    trial, loss = Trial(reading, evidence), _losses_for(reading, None)[0]
+    sharply = any(trial.usual_factor(loss, costs) for _, _, costs in _under(_SHARP_TIMINGS, [trial]))
+    match = trial.usual_factor(loss, evidence.costs[Timing.NEAR_UPDATE])
+    return sharply or (match is not None and not trial.fits_in_part(loss, match))
+
+
+def _are_rivals(first: Proof, other: Proof) -> bool:
+    return first.timing is other.timing and not first.reading.draws_like(other.reading)
+
+
+def _usual(trials: list[Trial], stated: Loss | None, timings: tuple[Timing, ...]) -> Iterator[Proof]:
+    for trial, timing, costs in _under(timings, trials):
+        for loss in _losses_for(trial.reading, stated):
+            yield from _named(trial, timing, loss, trial.usual_factor(loss, costs))
+
+
+def _loosely(trials: list[Trial], stated: Loss | None) -> Iterator[Proof]:
+    """The commonest loss, for a descent whose single updates cannot be told from its snapshots."""
+    for trial, timing, costs in _under((Timing.NEAR_UPDATE,), trials):
+        loss = _losses_for(trial.reading, stated)[0]
+        match = trial.usual_factor(loss, costs)
+        if match and not trial.fits_in_part(loss, match) and not _another_loss_fits(trial):
+            yield from _named(trial, timing, loss, match)
+
+
+def _another_loss_fits(trial: Trial) -> bool:
+    """One that fits sharply is likelier than one that fits loosely, even if it is not proved."""
+    others = witnesses_for(trial.reading.data)[1:] if isinstance(trial.reading.model, Linear) else []
+    single = [witness for witness in others if len(witness) == 1]
+    return any(trial.witnessed(each, (), costs) for _, _, costs in _under(_SHARP_TIMINGS, [trial]) for each in single)
+
+
+def _with_any_factor(trials: list[Trial], stated: Loss | None) -> Iterator[Proof]:
+    for trial, timing, costs in _under(_SHARP_TIMINGS, trials):
+        for loss in _losses_for(trial.reading, stated):
+            match = trial.any_factor(loss, costs)
+            if match and not _could_be_a_delay(trial, loss, match):
+                yield from _named(trial, timing, loss, match)
+
+
+def _could_be_a_delay(trial: Trial, loss: Loss, match: Match) -> bool:
+    """Where a cost falls by the same share at every step, a factor and a delay look alike."""
+    for _, timing, costs in _under(tuple(Timing), [trial]):
+        other = trial.usual_factor(loss, costs) if timing is Timing.NEAR_UPDATE else trial.any_factor(loss, costs)
+        if other and other.factors[0] != match.factors[0] and not _is_round(float(match.factors[0])):
+            return True
+    return False
+
+
+def _with_any_threshold(trials: list[Trial], stated: Loss | None) -> Iterator[Proof]:
+    """Huber's loss with an unknown threshold, alone or with a penalty."""
+    may_name = stated is None or (stated.kind == "huber" and stated.delta is None)
+    for trial, timing, costs in _under(_SHARP_TIMINGS, _likeliest(trials)):
+        losses = [] if trial.reading.data.classes else trial.huber(costs)
+        for loss in losses if may_name else ():
+            usual = trial.usual_factor(loss, costs)
+            if match := usual or trial.any_factor(loss, costs):
+                match = trial.with_free_threshold(match, loss, costs, free_factor=usual is None)
+                yield from _named(trial, timing, loss, match)
+        for loss in losses[:3]:
+            yield from _witnessed_by(trial, timing, (Term(loss.each),), PENALTIES[1:], choices=2)
+
+
+def _witnessed(trials: list[Trial], penalty_sets: list[tuple[str, ...]]) -> Iterator[Proof]:
+    for trial, timing, costs in _under(_SHARP_TIMINGS, trials):
+        witnesses = witnesses_for(trial.reading.data)
+        if trial.rough is not trial:
+            witnesses = sorted(witnesses, key=lambda witness: trial.rough.misfit(witness, costs))[:_MOST_LIKELY]
+        elif trial.blend_misfit(timing) > 1:
+            continue
+        for witness in witnesses:
+            yield from _witnessed_by(trial, timing, witness, penalty_sets, choices=0)
+
+
+def _witnessed_by(
+    trial: Trial, timing: Timing, witness: Witness, penalty_sets: list[tuple[str, ...]], choices: int
+) -> Iterator[Proof]:
+    costs = trial.evidence.costs[timing]
+    if trial.misfit(witness, costs) > 1:
+        return  # Not even with every penalty.
+    for penalties in penalty_sets:
+        match = trial.witnessed(witness, penalties, costs)
+        if match and _missing_bits(trial, timing, match, choices + len(match.factors)) <= 0:
+            yield Proof(trial.reading, timing, None, witness, penalties, match.factors)
+
+
+def _named(trial: Trial, timing: Timing, loss: Loss, match: Match | None) -> Iterator[Proof]:
+    if match is None or match.closeness > _CLOSENESS:
+        return
+    factor, rows = float(match.factors[0]), len(trial.reading.data.y)
+    choices = 0
+    if loss.kind not in ("squared", "logistic"):
+        choices += 1
+    if loss.delta not in (None, 1):
+        choices += 2
+    if factor not in (1, 0.5, rows, rows / 2):
+        choices += 1 if _is_round(factor) else 3
+    missing = _missing_bits(trial, timing, match, choices)
+    if missing <= 0 or missing <= arrival_bits(trial.reading, trial.evidence.thetas[-1]):
+        yield Proof(trial.reading, timing, replace(loss, factor=factor))
+
+
+def _is_round(factor: float) -> bool:
+    """Short, and not so near to a usual factor that it could be a slip of one."""
+    return math.isclose(round_to(factor, 2), factor) and abs(math.log(factor)) > 0.25
+
+
+def _missing_bits(trial: Trial, timing: Timing, match: Match, choices: float) -> float:
+    if timing is not Timing.ON_TIME and not trial.evidence.every_update:
+        # A delay between sparse snapshots hides the first one, which tells costs apart best. Each choice counts more.
+        choices = 1 + 1.5 * choices
+    if trial.reading.guesses_scaling:
+        choices += 1
+    return _BITS + _BITS_FOR_A_CHOICE * choices - match.bits
+
+
+def _under(timings: tuple[Timing, ...], trials: list[Trial]) -> Iterator[tuple[Trial, Timing, Costs]]:
+    """Every trial under the first timing, and then under the next."""
+    for timing in timings:
+        for trial in trials:
+            if timing in trial.evidence.costs:
+                yield trial, timing, trial.evidence.costs[timing]
+
+
+def _losses_for(reading: Reading, stated: Loss | None) -> list[Loss]:
+    if stated is not None:
+        return [stated]
+    return [Loss("logistic")] if reading.data.classes else [Loss("squared"), Loss("absolute"), Loss("huber", delta=1.0)]
+
+
+def _likeliest(trials: list[Trial]) -> list[Trial]:
+    """The first, and those that come nearest to the costs under a blend of losses, in their given order."""
+
+    def misfit(trial: Trial) -> float:
+        # Any misfit under 1 is within rounding, so those tie, and the likelier reading stays ahead.
+        return max(1, min(trial.rough.blend_misfit(timing) for _, timing, _ in _under(_SHARP_TIMINGS, [trial])))
+
+    if len(trials) <= _MOST_LIKELY or not isinstance(trials[0].reading.model, Linear):
+        return trials
+    best = sorted(trials[1:], key=misfit)[: _MOST_LIKELY - 1]
+    return [trials[0], *(trial for trial in trials if trial in best)]

@@ -1,0 +1,66 @@
+"""What a loop's own `predict` proves."""
+
+from collections.abc import Callable
+from dataclasses import replace
+
+import numpy as np
+
+from gdviz.arrays import Array, spread_indices
+from gdviz.data import Scaling
+from gdviz.identify.readings import Reading
+from gdviz.identify.scalings import with_usual_name
+from gdviz.models.linear import Linear, Logistic
+from gdviz.models.losses import sigmoid
+from gdviz.run import Run
+
+PredictAt = Callable[[Array, Array], Array]
+"""From a theta and some x in the data's units, a row of outputs for each x."""
+_ROWS = 30
+_MOST_FEATURES = 200
+
+
+def with_inner_scaling(run: Run, readings: list[Reading], predict_at: PredictAt) -> list[Reading]:
+    """Readings for a model that scales x itself, as one with a Normalization layer does."""
+    found = []
+    for reading in readings:
+        plain = type(reading.model) in (Linear, Logistic) and reading.data.features == run.points.features
+        if plain and reading.named and reading.scaling is readings[0].scaling and run.size <= _MOST_FEATURES:
+            scaling = _measured_scaling(reading, predict_at)
+            if scaling is not None:
+                found.append(replace(reading, scaling=with_usual_name(scaling, reading.data)))
+    return found
+
+
+def _measured_scaling(reading: Reading, predict_at: PredictAt) -> Scaling | None:
+    """With one weight at 1 and all else at 0, a weighted sum gives back that feature as it was scaled."""
+    x = reading.data.x
+    ends = np.array([x.min(axis=0), x.max(axis=0)])
+    units = np.eye(len(reading.order))[list(reading.order[: x.shape[1]])]
+    low, high = np.array([predict_at(unit, ends)[:, 0] for unit in units], dtype=float).T
+    if predict_at(0 * units[0], ends)[0, 0] == 0.5:
+        # The sum has been through a sigmoid.
+        low, high = np.log(low / (1 - low)), np.log(high / (1 - high))
+    scale = (ends[1] - ends[0]) / (high - low)
+    shift = ends[0] - low * scale
+    if not (np.isfinite(shift).all() and np.isfinite(scale).all() and scale.all()):
+        return None
+    return Scaling(shift, scale, reading.scaling.y_shift, reading.scaling.y_scale)
+
+
+def agreeing(run: Run, readings: list[Reading], thetas: Array, predict_at: PredictAt) -> dict[Reading, bool]:
+    """The readings that predict as the loop does at these thetas, each with whether the loop gives probabilities."""
+    rows = spread_indices(len(run.points.y), _ROWS)
+    outputs = np.array([predict_at(theta, run.points.x[rows]) for theta in thetas])
+    found = {}
+    for reading in readings:
+        expected = reading.model.output(thetas[:, reading.order], reading.inputs(rows))
+        if _same(outputs, expected):
+            found[reading] = False
+        elif reading.data.classes and _same(outputs, sigmoid(expected)):
+            found[reading] = True
+    return found
+
+
+def _same(outputs: Array, expected: Array) -> bool:
+    slack = 1e-4 * np.abs(expected).max(axis=(1, 2), keepdims=True)
+    return outputs.shape == expected.shape and bool((np.abs(outputs - expected) <= slack).all())

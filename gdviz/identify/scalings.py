@@ -1,0 +1,83 @@
+"""How a loop may have scaled its data: as the user states it, or in one of the usual ways."""
+
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+
+from gdviz.arrays import require, to_numbers
+from gdviz.data import Data, Scaling
+from gdviz.errors import GdvizError, choose
+
+_SCALES = {
+    "none": "none",
+    "raw": "none",
+    "false": "none",
+    "standard": "standard",
+    "true": "standard",
+    "minmax": "minmax",
+}
+
+
+def scale_kind(scale: Any) -> str:
+    return choose("scale", scale, _SCALES)
+
+
+def stated_scaling(scale: Any, data: Data | None) -> Scaling | None:
+    """Read `scale=`: a name, which applies to x and perhaps y, or ((x_shift, x_scale), (y_shift, y_scale))."""
+    if scale is None:
+        return None
+    require(data is not None, "scale= needs data=(x, y), in the original units.")
+    assert data is not None
+    if isinstance(scale, str | bool):
+        kind, y = scale_kind(scale), not data.classes and len(data.label_values()) > 2
+        return Scaling.none(data.features) if kind == "none" else getattr(Scaling, kind)(data, y=y)
+    try:
+        (x_shift, x_scale), (y_shift, y_scale) = (
+            [to_numbers(part, "scale").ravel() for part in pair] for pair in scale
+        )
+        x_parts = (np.broadcast_to(part, data.features) for part in (x_shift, x_scale))
+        return Scaling(next(x_parts), next(x_parts), y_shift.item(), y_scale.item())
+    except (TypeError, ValueError) as error:
+        raise GdvizError('Give scale="standard", "minmax" or ((x_shift, x_scale), (y_shift, y_scale)).') from error
+
+
+def meanings_of(stated: Scaling) -> list[Scaling]:
+    """A scaling that was given by name may have been applied to x alone."""
+    if stated.name != "scaled" and stated.scales_y:
+        return [stated, replace(stated, y_shift=0.0, y_scale=1.0)]
+    return [stated]
+
+
+def usual_scalings(data: Data) -> list[Scaling]:
+    """The likeliest first, which is no scaling at all."""
+    scalings = [Scaling.none(data.features)]
+    x, y, spread = data.x, data.y, np.ptp(data.x, axis=0)
+    if not (spread.all() and x.std(axis=0).all()):
+        return scalings
+    zeros, ones = np.zeros(data.features), np.ones(data.features)
+    for scales_y in (False,) if data.classes else (True, False):
+        largest_y = (float(np.abs(y).max()) or 1.0) if scales_y else 1.0
+        scalings += [
+            Scaling.standard(data, y=scales_y),
+            Scaling.minmax(data, y=scales_y),
+            Scaling(zeros, np.abs(x).max(axis=0), 0.0, largest_y),
+            Scaling.standard(data, y=scales_y, ddof=1),
+        ]
+    return [*scalings, Scaling(x.mean(axis=0), ones, name="centred"), Scaling(x.mean(axis=0), spread)]
+
+
+def with_usual_name(scaling: Scaling, data: Data) -> Scaling:
+    """A scaling that was measured, under the name of the usual one that it equals."""
+    for usual in usual_scalings(data):
+        if alike(scaling, usual):
+            return usual if usual.name == "raw" else replace(scaling, name=usual.name)
+    return scaling
+
+
+def alike(first: Scaling, other: Scaling) -> bool:
+    """Equal as far as single precision can tell."""
+    scales, other_scales = (np.append(each.x_scale, each.y_scale) for each in (first, other))
+    shifts, other_shifts = (np.append(each.x_shift, each.y_shift) for each in (first, other))
+    same_shifts = np.abs(shifts - other_shifts) <= 1e-5 * (np.abs(scales) + np.abs(shifts))
+    return bool(same_shifts.all() and np.allclose(scales, other_scales, rtol=1e-5, atol=0))

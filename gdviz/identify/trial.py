@@ -1,0 +1,244 @@
+"""One reading set against the evidence: which costs, if any, it reproduces."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+import numpy as np
+
+from gdviz.arrays import Array
+from gdviz.identify.evidence import SINGLE_PRECISION, Costs, Evidence, Timing
+from gdviz.identify.readings import Reading
+from gdviz.identify.witnesses import PENALTIES, Term, Witness, penalties_of, witnesses_for
+from gdviz.models.linear import Linear
+from gdviz.models.losses import Loss, usual_factors
+from gdviz.numbers import round_to
+
+_SUMMING_ERROR = 2e-5
+"""The share by which a cost that was added up in single precision may be off."""
+_VALUES_AT_ONCE = 200_000
+_SAMPLE = 400
+"""Rows enough to tell a likely reading from an unlikely one."""
+
+
+@dataclass(frozen=True)
+class Series:
+    """A formula's value at each snapshot, and how far the rounding of the parameters could have moved it."""
+
+    values: Array
+    doubt: Array
+
+
+@dataclass(frozen=True)
+class Match:
+    """A formula that gives every cost."""
+
+    factors: Array
+    bits: float
+    """How much could have refuted it. See `Evidence.bits`."""
+    closeness: float
+    """The share within which the best-known cost was matched."""
+
+
+class Trial:
+    def __init__(self, reading: Reading, evidence: Evidence) -> None:
+        self.reading, self.evidence = reading, evidence
+        self._series: dict[Term, Series] = {}
+        self._blend_misfits: dict[Timing, float] = {}
+
+    @cached_property
+    def rough(self) -> "Trial":
+        """The same on a sample of the rows. It can rank formulas, and never prove one."""
+        sample = self.reading.on_a_sample(_SAMPLE)
+        return self if sample is self.reading else Trial(sample, self.evidence)
+
+    def of_loss(self, loss: Loss) -> Series:
+        if len(self.reading.data.classes) > 2:
+            output = self.reading.model.output(self.evidence.thetas[:, self.reading.order], self.reading.inputs())
+            values = loss.mean(output, self.reading.data.y)
+            return Series(values, _SUMMING_ERROR * (values + 1))
+        return self.of_term(Term(loss.each))
+
+    def of_term(self, term: Term) -> Series:
+        if term not in self._series:
+            self._series[term] = self._evaluate(term)
+        return self._series[term]
+
+    def usual_factor(self, loss: Loss, costs: Costs) -> Match | None:
+        """The commonest convention, such as the mean or the sum, under which this loss gives the costs."""
+        series = self.of_loss(loss)
+        low, high = _factors_that_fit(series, costs)
+        for factor in usual_factors(len(self.reading.data.y)):
+            if low <= factor <= high:
+                return self._match([series], np.array([factor]), costs, free=[])
+        return None
+
+    def fits_in_part(self, loss: Loss, match: Match) -> bool:
+        """Whether several snapshots fit one exact timing and not the other, while some others fit neither.
+
+        The timing is then known, and those others refute the formula. A ReLU whose outputs turn positive does this.
+        """
+        series, fits = self.of_loss(loss), {}
+        for timing in (Timing.ON_TIME, Timing.BEFORE_UPDATE):
+            costs = self.evidence.costs[timing]
+            misses = np.abs(match.factors[0] * series.values - costs.values)
+            fits[timing] = misses <= _doubt([series], match.factors, costs)
+        on_time, delayed = fits.values()
+        if np.count_nonzero(on_time & ~delayed) >= 3 and not on_time[1:].all():
+            return True
+        return self.evidence.every_update and np.count_nonzero(delayed & ~on_time) >= 3 and not delayed.all()
+
+    def any_factor(self, loss: Loss, costs: Costs) -> Match | None:
+        """The roundest factor under which this loss gives the costs."""
+        series = self.of_loss(loss)
+        low, high = _factors_that_fit(series, costs)
+        if not 0 < low <= high < np.inf:
+            return None
+        rounded = (round_to((low + high) / 2, digits) for digits in range(1, 18))
+        factor = next(factor for factor in rounded if low <= factor <= high)
+        return self._match([series], np.array([factor]), costs, free=[series.values])
+
+    def witnessed(self, witness: Witness, penalties: tuple[str, ...], costs: Costs) -> Match | None:
+        """The factors under which these terms and penalties add up to the costs."""
+        parts = self.parts(witness, penalties)
+        factors, misses = _least_squares(parts, costs)
+        # A cost that is nearly all penalty says nothing of the model.
+        share = sum(factor * part.values for factor, part in zip(factors[: len(witness)], parts, strict=False))
+        if not (misses.max(initial=0) <= 1 and (share > 0.05 * costs.values)[np.isfinite(costs.doubt)].any()):
+            return None
+        return self._match(parts, factors, costs, free=[part.values for part in parts])
+
+    def misfit(self, witness: Witness, costs: Costs) -> float:
+        """How far the costs are from these terms with any penalties. Up to 1 is within their doubt."""
+        misses = _least_squares(self.parts(witness, PENALTIES[-1]), costs)[1]
+        return float(np.sqrt(np.mean(misses**2)))
+
+    def blend_misfit(self, timing: Timing) -> float:
+        """The same for all the witnesses at once. Where they cannot give the costs together, none can alone."""
+        if timing not in self._blend_misfits:
+            terms = dict.fromkeys(term for witness in witnesses_for(self.reading.data) for term in witness)
+            self._blend_misfits[timing] = self.misfit(tuple(terms), self.evidence.costs[timing])
+        return self._blend_misfits[timing]
+
+    def parts(self, witness: Witness, penalties: tuple[str, ...]) -> list[Series]:
+        return [*map(self.of_term, witness), *(self._penalties[name] for name in penalties)]
+
+    def huber(self, costs: Costs) -> list[Loss]:
+        """Huber's loss at the threshold that comes nearest to the costs, rounded ever less."""
+        from scipy.optimize import minimize_scalar
+
+        typical = self.rough.of_loss(Loss("absolute")).values.max()
+        if not 1e-100 < typical < 1e100:
+            return []
+        coarse = np.log(typical) + np.arange(-12, 2, 0.5)
+        best = min(coarse, key=self.rough._huber_misfit(costs))
+        bounds, options = (best - 0.7, best + 0.7), {"xatol": 1e-7, "maxiter": 25}
+        found = minimize_scalar(self._huber_misfit(costs), bounds=bounds, method="bounded", options=options)
+        deltas = dict.fromkeys(round_to(np.exp(found.x), digits) for digits in (1, 2, 3, 4, 7))
+        return [Loss("huber", delta=delta) for delta in deltas]
+
+    def _huber_misfit(self, costs: Costs) -> Callable[[float], float]:
+        """Against the log of the threshold, allowing for the two common penalties."""
+        reading, penalties = self.reading, [self._penalties[name].values for name in ("L1", "L2")]
+        output = reading.model.output(self.evidence.thetas[:, reading.order], reading.inputs())
+        y, squared = reading.scaling.y_in(reading.data.y), self.of_loss(Loss("squared"))
+        doubt = costs.doubt + np.abs(costs.values) * np.minimum(squared.doubt / (squared.values + 1e-300), 1) + 1e-100
+
+        def misfit(log_delta: float) -> float:
+            columns = np.column_stack([Loss("huber", delta=np.exp(log_delta)).mean(output, y), *penalties])
+            return float(np.linalg.norm((columns @ _factors_for(columns, costs.values, doubt) - costs.values) / doubt))
+
+        return misfit
+
+    def with_free_threshold(self, match: Match, loss: Loss, costs: Costs, *, free_factor: bool) -> Match:
+        """The same match, counting that Huber's threshold was chosen to fit."""
+        series = self.of_loss(loss)
+        wider = self.of_loss(replace(loss, delta=(loss.delta or 1) * 1.01))
+        free = [wider.values - series.values, series.values] if free_factor else [wider.values - series.values]
+        return self._match([series], match.factors, costs, free)
+
+    def _match(self, parts: list[Series], factors: Array, costs: Costs, free: list[Array]) -> Match:
+        doubt = _doubt(parts, factors, costs)
+        return Match(factors, self.evidence.bits(costs, doubt, free), float(np.min(doubt / np.abs(costs.values))))
+
+    @cached_property
+    def _penalties(self) -> dict[str, Series]:
+        model, order = self.reading.model, self.reading.order
+        bias, sizes = isinstance(model, Linear) and model.bias, np.abs(self.evidence.thetas[:, order])
+        plain, blurred = (
+            penalties_of(each, bias=bias) for each in (sizes, sizes + self.evidence.theta_doubt[:, order])
+        )
+        return {name: Series(values, blurred[name] - values) for name, values in plain.items()}
+
+    def _evaluate(self, term: Term) -> Series:
+        reading, evidence = self.reading, self.evidence
+        inputs, y = reading.inputs(), reading.scaling.y_in(reading.data.y)
+        thetas, doubts = evidence.thetas[:, reading.order], evidence.theta_doubt[:, reading.order]
+        count = max(1, _VALUES_AT_ONCE // len(y))
+        chunks = [
+            self._mean_and_doubt(term, thetas[start : start + count], doubts[start : start + count], inputs, y)
+            for start in range(0, len(thetas), count)
+        ]
+        mean, doubt = np.concatenate(chunks, axis=1)
+        if term.power == 1:
+            return Series(mean, doubt)
+        return Series(mean**term.power, (mean + doubt) ** term.power - np.maximum(mean - doubt, 0) ** term.power)
+
+    def _mean_and_doubt(self, term: Term, thetas: Array, doubts: Array, inputs: Array, y: Array) -> Array:
+        model = self.reading.model
+        output = model.output(thetas, inputs)[..., 0]
+        if isinstance(model, Linear):
+            gain = model.link_slope(thetas @ inputs.T)
+            arithmetic = SINGLE_PRECISION * (np.abs(thetas) @ np.abs(inputs).T * gain + np.abs(y)) + 1e-100
+            blur = arithmetic + doubts @ np.abs(inputs).T * gain
+        else:
+            arithmetic = blur = 10 * SINGLE_PRECISION * (np.abs(output) + np.abs(y)) + 1e-100
+        below, here, above = (term.loss(output + side * blur, y) for side in (-1, 0, 1))
+        slope, bend = (above - below) / (2 * blur), np.abs(above + below - 2 * here)
+        doubt = (np.abs(slope) * arithmetic + bend + _SUMMING_ERROR * np.abs(here)).mean(axis=1)
+        if isinstance(model, Linear):
+            # A rounded parameter moves all the outputs together, which near the minimum hardly changes the cost.
+            doubt += (np.abs((slope * gain) @ inputs) * doubts).sum(axis=1) / len(y)
+        if self.reading.data.classes:
+            # The log of a probability near 1 is only as exact as that probability.
+            doubt += SINGLE_PRECISION
+        if term.slack is not None:
+            doubt += term.slack(output, y).mean(axis=1)
+        return np.array([here.mean(axis=1), doubt])
+
+
+def _factors_that_fit(series: Series, costs: Costs) -> tuple[float, float]:
+    """The least and the greatest factor that every snapshot allows. The first is the greater where none fits."""
+    known = np.isfinite(costs.doubt)
+    values, doubt, cost, cost_doubt = (part[known] for part in (series.values, series.doubt, costs.values, costs.doubt))
+    if not np.isfinite(values + doubt).all():
+        return np.inf, 0
+    lows = (cost - cost_doubt) / (values + doubt + 1e-300)
+    highs = np.where(values > doubt, (cost + cost_doubt) / (values - doubt), np.inf)
+    return float(lows.max(initial=0)), float(highs.min(initial=np.inf))
+
+
+def _doubt(parts: list[Series], factors: Array, costs: Costs) -> Array:
+    """How far a sum of the parts may be from each cost."""
+    return costs.doubt + factors @ np.array([part.doubt for part in parts]) + 1e-100
+
+
+def _least_squares(parts: list[Series], costs: Costs) -> tuple[Array, Array]:
+    """Factors of no less than 0 for the parts, and by how many doubts their sum misses each cost."""
+    columns = np.column_stack([part.values for part in parts])
+    # The doubts depend on the factors, so a first pass finds those roughly.
+    rough = _factors_for(columns, costs.values, costs.doubt + 1e-3 * np.abs(costs.values) + 1e-100)
+    factors = _factors_for(columns, costs.values, _doubt(parts, rough, costs))
+    misses = np.abs(columns @ factors - costs.values) / _doubt(parts, factors, costs)
+    return factors, np.where(np.isnan(misses), np.inf, misses)
+
+
+def _factors_for(columns: Array, cost: Array, doubt: Array) -> Array:
+    """All 0 where a column has overflowed."""
+    from scipy.optimize import nnls
+
+    weighted = columns / doubt[:, None]
+    norms = np.linalg.norm(weighted, axis=0) + 1e-100
+    if not (norms < 1e150).all():
+        return np.zeros(len(norms))
+    return nnls(weighted / norms, cost / doubt, maxiter=1000)[0] / norms

@@ -1,0 +1,111 @@
+"""Costs that gdviz does not train with, but knows well enough to tell that a loop's model is a line.
+
+A witness proves the model, and no more: the cost keeps no name, and its surface is sampled or left out.
+"""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+import numpy as np
+
+from gdviz.arrays import Array
+from gdviz.data import Data
+from gdviz.models.losses import Loss, sigmoid
+
+PointLoss = Callable[[Array, Array], Array]
+"""Each point's loss, from the outputs and y."""
+
+
+@dataclass(frozen=True)
+class Term:
+    """A part of a cost: the mean of a loss over the points, to some power."""
+
+    loss: PointLoss
+    power: float = 1.0
+    slack: PointLoss | None = None
+    """How far a loop's own version of each loss may be from this one."""
+
+
+Witness = tuple[Term, ...]
+"""A cost is a sum of these, each times a factor of its own."""
+
+
+def _of_residual(loss: Callable[[Array], Array]) -> Term:
+    return Term(lambda output, y: loss(output - y))
+
+
+def _shortfall(output: Array, y: Array) -> Array:
+    """How far each score is from a margin of 1 on its own side."""
+    return np.maximum(1 - np.where(y == y.max(), output, -output), 0)
+
+
+def _clipping(output: Array, y: Array) -> Array:
+    """Loops keep a probability away from 0 and 1, by up to 1e-5, which caps the loss of a confident mistake."""
+    loss = Loss("logistic").each(output, y)
+    return np.minimum(loss, 1e-5 * np.exp(np.minimum(loss, 50)) + 1e-5)
+
+
+def _log_loss_of_class(label: int) -> Term:
+    return Term(lambda output, y: Loss("logistic").each(output, y) * (y == label), slack=_clipping)
+
+
+BROADCAST = (Term(lambda output, y: (output - y.mean()) ** 2 + y.var()),)
+"""Every prediction against every y, as a column minus a row gives."""
+_SQUARED = _of_residual(np.square)
+_ABSOLUTE = _of_residual(np.abs)
+_FOR_NUMBERS: dict[str, Witness] = {
+    "squared": (_SQUARED,),
+    "absolute": (_ABSOLUTE,),
+    "root mean square": (Term(_SQUARED.loss, power=0.5),),
+    "Huber": (Term(Loss("huber").each),),
+    "log-cosh": (_of_residual(lambda gap: np.logaddexp(gap, -gap) - np.log(2)),),
+    "pseudo-Huber": (_of_residual(lambda gap: np.hypot(1, gap) - 1),),
+    "Cauchy": (_of_residual(lambda gap: np.log1p(gap * gap)),),
+    "power of 1.5": (_of_residual(lambda gap: np.abs(gap) * np.sqrt(np.abs(gap))),),
+    "cubed": (_of_residual(lambda gap: np.abs(gap) * gap * gap),),
+    "fourth power": (_of_residual(lambda gap: np.square(gap * gap)),),
+    "percentage": (Term(lambda output, y: np.abs(output - y) / np.maximum(np.abs(y), 1e-7)),),
+    "pinball": (_of_residual(lambda gap: np.maximum(gap, 0)), _of_residual(lambda gap: np.maximum(-gap, 0))),
+    "squared and absolute": (_SQUARED, _ABSOLUTE),
+    "broadcast": BROADCAST,
+}
+FOR_SCORES: dict[str, Witness] = {
+    "hinge": (Term(_shortfall),),
+    "squared hinge": (Term(lambda output, y: _shortfall(output, y) ** 2),),
+}
+_FOR_PROBABILITIES: dict[str, Witness] = {
+    "log loss": (Term(Loss("logistic").each, slack=_clipping),),
+    "log loss with class weights": (_log_loss_of_class(0), _log_loss_of_class(1)),
+    "squared error of the probability": (Term(lambda output, y: (sigmoid(output) - y) ** 2),),
+}
+PENALTIES = [
+    (),
+    ("L2",),
+    ("L1",),
+    ("L2 with the bias",),
+    ("L1 with the bias",),
+    ("length",),
+    ("L1", "L2"),
+    ("L1", "L2", "length", "L1 with the bias", "L2 with the bias"),
+]
+"""The sets that a cost may have, simplest first. The last holds every penalty."""
+
+
+def witnesses_for(data: Data) -> list[Witness]:
+    if data.classes:
+        return list(_FOR_PROBABILITIES.values())
+    if data.has_two_labels:
+        return [*_FOR_NUMBERS.values(), *FOR_SCORES.values()]
+    return list(_FOR_NUMBERS.values())
+
+
+def penalties_of(thetas: Array, *, bias: bool) -> dict[str, Array]:
+    """Each penalty at each theta, whose bias, if it has one, is last."""
+    weights = thetas[:, :-1] if bias else thetas
+    return {
+        "L1": np.abs(weights).sum(axis=1),
+        "L2": np.square(weights).sum(axis=1),
+        "length": np.linalg.norm(weights, axis=1),
+        "L1 with the bias": np.abs(thetas).sum(axis=1),
+        "L2 with the bias": np.square(thetas).sum(axis=1),
+    }
