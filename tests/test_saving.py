@@ -1,9 +1,15 @@
 """`Scene.save`, decoded again by other programs."""
 
+import base64
+import io
 import re
+import threading
+import warnings
+from pathlib import Path
 from xml.etree import ElementTree
 
 import imageio_ffmpeg
+import matplotlib
 import numpy as np
 import pytest
 from PIL import Image, ImageSequence
@@ -11,6 +17,7 @@ from pptx import Presentation
 from reference import line_run
 
 import gdviz
+from gdviz.export import FORMATS
 from gdviz.render.frames import Painter
 
 SMALL = {"size": (480, 270), "duration": 1}
@@ -129,3 +136,101 @@ def test_a_deck_of_scenes_with_notes_and_never_over_the_users_own(tmp_path):
     with pytest.raises(gdviz.GdvizError, match="also an input"):
         scenes[0].save(deck, deck=deck)
     assert len(Presentation(scenes[0].save(tmp_path / "more.pptx", deck=deck, embed="gif")).slides) == 3
+
+
+@pytest.fixture
+def no_drawing(monkeypatch):
+    def fail(*_):
+        raise AssertionError("work began")
+
+    monkeypatch.setattr("gdviz.render.figure._compose", fail)
+
+
+@pytest.mark.parametrize("suffix", [*FORMATS, ".npz"])
+@pytest.mark.parametrize("linked", [False, True])
+def test_a_write_protected_output_is_refused_before_any_work(suffix, linked, tmp_path, no_drawing):
+    kept = target = tmp_path / f"kept{suffix}"
+    kept.write_text("precious")
+    kept.chmod(0o444)
+    if linked:
+        target = tmp_path / f"link{suffix}"
+        target.symlink_to(kept)
+    with pytest.raises(gdviz.GdvizError, match=f"{target.name} is write-protected"):
+        if suffix == ".npz":
+            line_run().save(target)
+        else:
+            gdviz.animate(line_run(), **SMALL).save(tmp_path / "first.gif", target)
+    assert kept.read_text() == "precious"
+    assert set(tmp_path.iterdir()) == {kept, target}
+
+
+@pytest.mark.parametrize("protected", ["a-frames", "a-frames/frame-001.png"])
+def test_write_protected_beamer_frames_are_refused_before_any_work(protected, tmp_path, request):
+    scene = gdviz.animate(line_run(), size=(160, 90), duration=1, fps=2)
+    scene.save(tmp_path / "a.tex")
+    (tmp_path / protected).chmod(0o555)
+    request.getfixturevalue("no_drawing")
+    with pytest.raises(gdviz.GdvizError, match=f"{Path(protected).name} is write-protected"):
+        scene.save(tmp_path / "a.tex")
+
+
+@pytest.mark.parametrize("denied", ["a.gif", ""], ids=["file", "folder"])
+def test_what_only_another_user_may_write_is_refused(denied, tmp_path, monkeypatch, no_drawing):
+    (tmp_path / "a.gif").write_text("theirs")
+    # The system denies root nothing, so its answer is stood in for.
+    monkeypatch.setattr("os.access", lambda path, *_, **__: path != tmp_path / denied)
+    with pytest.raises(gdviz.GdvizError, match="is write-protected"):
+        gdviz.animate(line_run(), **SMALL).save(tmp_path / "a.gif")
+
+
+def in_threads(*jobs):
+    """The jobs' results. They start together, and a deadlock fails the test instead of hanging it."""
+    results, ready = {}, threading.Barrier(len(jobs))
+
+    def work(job):
+        ready.wait()
+        results[job] = job()
+
+    threads = [threading.Thread(target=work, args=[job], daemon=True) for job in jobs]
+    for thread in threads:
+        thread.start()
+    for thread in threads:
+        thread.join(120)
+        assert not thread.is_alive()
+    return [results[job] for job in jobs]
+
+
+def test_threads_make_the_same_files_and_leave_the_settings_alone(tmp_path):
+    def scene(theme):
+        return gdviz.animate(line_run(), theme=theme, size=(320, 180), duration=1, fps=5)
+
+    jobs = [
+        lambda: scene("dark").save(tmp_path / "a.gif").read_bytes(),
+        lambda: scene("light").save(tmp_path / "a.svg").read_bytes(),
+        lambda: [frame.tobytes() for frame in scene("print").frames()],
+        lambda: scene("projector").func_animation().to_html5_video(),
+    ]
+    alone = [job() for job in jobs]
+    before = dict(matplotlib.rcParams), list(warnings.filters)
+    assert [together == expected for together, expected in zip(in_threads(*jobs), alone, strict=True)] == [True] * 4
+    assert (dict(matplotlib.rcParams), warnings.filters) == before
+
+
+def test_unfinished_frames_block_nobody_and_can_go_on_in_another_thread():
+    scenes = [gdviz.animate(line_run(), theme=theme, size=(320, 180), duration=1, fps=4) for theme in ("dark", "light")]
+    expected = zip(*(list(scene.frames()) for scene in scenes), strict=True)
+    dark, light = (scene.frames() for scene in scenes)
+    for pair in expected:
+        assert np.array_equal(in_threads(lambda: next(dark), lambda: next(light)), pair)
+
+
+def test_embedded_animations_keep_every_frame_past_matplotlibs_limit(tmp_path):
+    scene = gdviz.animate(line_run(), size=(320, 180), duration=1, fps=6)
+    with matplotlib.rc_context({"animation.embed_limit": 0.001}):
+        page, video = scene.func_animation().to_jshtml(), scene.func_animation().to_html5_video()
+        assert matplotlib.rcParams["animation.embed_limit"] == 0.001
+    pictures = re.findall(r'"data:image/png;base64,([^"]*)"', page.replace("\\\n", ""))
+    for picture, frame in zip(pictures, scene.frames(), strict=True):
+        assert np.array_equal(Image.open(io.BytesIO(base64.b64decode(picture))).convert("RGB"), frame)
+    (tmp_path / "a.mp4").write_bytes(base64.b64decode(re.search(r'base64,([^"]*)"', video)[1]))
+    assert imageio_ffmpeg.count_frames_and_secs(tmp_path / "a.mp4")[0] == 6

@@ -46,7 +46,7 @@ class SaveOptions:
             if target.suffix.lower() not in FORMATS:
                 raise GdvizError(f"Cannot tell the format of {target}. End its name in one of: {', '.join(FORMATS)}.")
             if target.suffix.lower() == ".tex":
-                writer("latex").check_latex_name(target.name)
+                writer("beamer").check_beamer(target)
         for name in ("step", "strip", "max_size", "embed", "deck"):
             takers = [suffix for suffix, names in FORMATS.items() if name in names]
             used = getattr(self, name) is None or any(target.suffix.lower() in takers for target in targets)

@@ -9,18 +9,33 @@ from gdviz.errors import GdvizError
 from gdviz.export.clip import Clip
 from gdviz.export.latex import FIT_ON_SLIDE, check_latex_name, comment
 from gdviz.export.png import write_png
-from gdviz.files import check_output
+from gdviz.files import check_output, check_unprotected
 
 # Lists the frames of the last export: the only files in the folder that the next one may replace or delete.
 _MANIFEST = ".written-by-gdviz"
 _FRAME_NAME = re.compile(r"frame-\d+\.png")
 
 
+def check_beamer(target: Path) -> None:
+    """Refuse a name that LaTeX cannot take, and frames that may not be replaced, before any work is done."""
+    check_latex_name(target.name)
+    folder = _frames_folder(target)
+    if folder.exists() and not folder.is_dir():
+        raise GdvizError(f"{folder} is a file, but the frames need a folder of that name. Choose another output name.")
+    check_unprotected(folder)
+    try:
+        earlier = _earlier_files(folder)
+    except OSError as error:
+        raise GdvizError(f"Cannot read {folder}: {error.strerror or error}. Choose another output name.") from error
+    for name in earlier:
+        check_unprotected(folder / name)
+
+
 def write_beamer(clip: Clip, path: Path, *, loop: bool = True) -> None:
     """Write `path` and the folder `<stem>-frames` beside it. A failure leaves both as they were."""
     target = check_output(path)
-    check_latex_name(target.name)
-    folder = target.with_name(f"{target.stem}-frames")
+    check_beamer(target)
+    folder = _frames_folder(target)
     digits = max(3, len(str(len(clip.held) - 1)))
     numbers = [f"{frame:0{digits}}" for frame in range(len(clip.held))]
     names = [f"frame-{number}.png" for number in numbers]
@@ -49,6 +64,10 @@ def write_beamer(clip: Clip, path: Path, *, loop: bool = True) -> None:
         raise GdvizError(f"Cannot write {path}: {error.strerror or error}. Choose another place.") from error
 
 
+def _frames_folder(target: Path) -> Path:
+    return target.with_name(f"{target.stem}-frames")
+
+
 def _earlier_files(folder: Path) -> list[str]:
     manifest = folder / _MANIFEST
     if not manifest.is_file():
@@ -58,8 +77,6 @@ def _earlier_files(folder: Path) -> list[str]:
 
 
 def _check_nothing_in_the_way(folder: Path, names: set[str]) -> None:
-    if folder.exists() and not folder.is_dir():
-        raise GdvizError(f"{folder} is a file, but the frames need a folder of that name. Choose another output name.")
     for name in sorted(names):
         if (folder / name).exists():
             raise GdvizError(f"{folder / name} was not written by gdviz. Move it, or choose another output name.")

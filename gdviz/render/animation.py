@@ -1,5 +1,8 @@
 """The FuncAnimation driver. This is the only file that touches pyplot."""
 
+import math
+from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import Any
 
 import imageio_ffmpeg
@@ -9,27 +12,38 @@ from matplotlib.animation import FuncAnimation
 from matplotlib.artist import Artist
 
 from gdviz.render.figure import Plan, build
-from gdviz.render.style import StyledFigure, styled
+from gdviz.render.style import DRAWING, StyledFigure, styled
 
 
 class _Animation(FuncAnimation):
+    figure: StyledFigure
+
     def save(self, *args: Any, **options: Any) -> None:
-        """Video works without an FFmpeg on the PATH, by the one that pip installed."""
-        chosen = matplotlib.rcParams["animation.ffmpeg_path"]
-        ffmpeg = imageio_ffmpeg.get_ffmpeg_exe() if chosen == "ffmpeg" else chosen
-        with styled(self.figure.settings | {"animation.ffmpeg_path": ffmpeg}):
+        with self._exporting():
             super().save(*args, **options)
 
     def to_html5_video(self, *args: Any, **options: Any) -> str:
-        with matplotlib.rc_context({"animation.ffmpeg_path": imageio_ffmpeg.get_ffmpeg_exe()}):
+        with self._exporting():
             return super().to_html5_video(*args, **options)
 
-    figure: StyledFigure
+    def to_jshtml(self, *args: Any, **options: Any) -> str:
+        with self._exporting():
+            return super().to_jshtml(*args, **options)
+
+    @contextmanager
+    def _exporting(self) -> Iterator[None]:
+        # Past its limit, matplotlib drops the end of the clip, which is where the answer is.
+        with styled(self.figure.settings | {"animation.embed_limit": math.inf}):
+            if matplotlib.rcParams["animation.ffmpeg_path"] == "ffmpeg":
+                # Video works without an FFmpeg on the PATH, by the one that pip installed.
+                matplotlib.rcParams["animation.ffmpeg_path"] = imageio_ffmpeg.get_ffmpeg_exe()
+            yield
 
 
 def new_window(plan: Plan) -> StyledFigure:
     # The backend is chosen first, since choosing it may change settings that `styled` would then put back.
-    pyplot.get_backend()
+    with DRAWING:
+        pyplot.get_backend()
     with styled(plan.settings):
         figure = pyplot.figure(FigureClass=StyledFigure, **plan.figure_options)
     assert isinstance(figure, StyledFigure)
@@ -42,7 +56,8 @@ def func_animation(plan: Plan) -> FuncAnimation:
     drawing = build(plan, figure)[1]
 
     def frame(number: int) -> list[Artist]:
-        drawing.update(positions[number])
+        with styled(figure.settings):
+            drawing.update(positions[number])
         return list(drawing.artists)
 
     interval = 1000 * plan.options.duration / len(positions)

@@ -1,5 +1,6 @@
 """matplotlib's settings while gdviz draws. The user's own are untouched, and have no effect."""
 
+import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any
@@ -10,6 +11,9 @@ from matplotlib.figure import Figure
 
 from gdviz.drawing.fonts import without_font_chatter
 from gdviz.theme import Theme
+
+DRAWING = threading.RLock()
+"""matplotlib's settings and Python's warning filters belong to the whole process, so threads take turns with them."""
 
 # The user's backend, keys, time zone and animation writers are theirs to keep.
 _NOT_DRAWING = (
@@ -64,11 +68,13 @@ def settings_for(theme: Theme, families: tuple[str, ...]) -> dict[str, Any]:
 
 @contextmanager
 def styled(settings: dict[str, Any]) -> Iterator[None]:
-    current: dict[Any, Any] = dict(dict.items(matplotlib.rcParams))
-    changed = {key: value for key, value in settings.items() if current[key] != value}
-    # Overflow and NaN are valid data here: they are what divergence looks like.
-    with matplotlib.rc_context(changed), without_font_chatter(), np.errstate(all="ignore"):  # type: ignore[arg-type]
-        yield
+    """Other threads wait until the block ends, so never hand control to the user's code from inside it."""
+    with DRAWING:
+        current: dict[Any, Any] = dict(dict.items(matplotlib.rcParams))
+        changed: Any = {key: value for key, value in settings.items() if current[key] != value}
+        # Overflow and NaN are valid data here: they are what divergence looks like.
+        with matplotlib.rc_context(changed), without_font_chatter(), np.errstate(all="ignore"):
+            yield
 
 
 class StyledFigure(Figure):
