@@ -153,6 +153,7 @@ class Scene:
             held=[frame > 0 and position == positions[frame - 1] for frame, position in enumerate(positions)],
             draw=lambda frame: painter.paint(positions[frame]),
             steps=[f"{say(timeline.unit)} {timeline.reached(position)}" for position in positions],
+            stops=timeline.stops,
             title=say(plan.options.title or "Gradient descent"),
             description=self.description,
             notes=self.notes,

@@ -9,7 +9,9 @@ AWKWARD = "</script><!-- a & b 5% $x_1$ ${y} #1 \"q\" 'r' \\end{frame} ^^M [z](u
 UNPRINTABLE = "\x00\x07\x1b\udc80\uffff"
 
 
-def numbered_clip(frames=12, *, held=(), steps=None, size=(320, 180), fps=10.0, background=(255, 255, 255), **words):
+def numbered_clip(
+    frames=12, *, held=(), steps=None, stops=None, size=(320, 180), fps=10.0, background=(255, 255, 255), **words
+):
     """A band across the middle shows the frame's number in binary. A held frame shows the one that it repeats."""
     width, height = size
     pixels = np.empty((height, width, 4), np.uint8)
@@ -29,6 +31,7 @@ def numbered_clip(frames=12, *, held=(), steps=None, size=(320, 180), fps=10.0, 
         held=[frame in held for frame in range(frames)],
         draw=draw,
         steps=steps or [f"epoch {frame}" for frame in range(frames)],
+        stops=stops or [frame for frame in range(frames) if frame not in held],
         remake=lambda size, fps: numbered_clip(frames, size=size, fps=fps),
         **words,
     )

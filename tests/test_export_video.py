@@ -44,7 +44,7 @@ def clip_of(pictures, fps=25, order=None, remake=None):
         return buffer
 
     caller = threading.current_thread()
-    return Clip((width, height), len(order) / fps, held, draw, [""] * len(order), "", "", "", remake)
+    return Clip((width, height), len(order) / fps, held, draw, [""] * len(order), [0], "", "", "", remake)
 
 
 def moving_dot(count, size=(64, 48)):

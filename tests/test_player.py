@@ -2,12 +2,16 @@
 
 import io
 import time
+from itertools import pairwise
+from pathlib import Path
 
+import numpy as np
 import pytest
 from numbered_clips import AWKWARD, UNPRINTABLE, number_in, numbered_clip
 from PIL import Image
 from programs import require
 
+import gdviz
 from gdviz.export.html import LABELS, notebook_html, write_html
 
 PATIENCE = 30
@@ -31,9 +35,9 @@ addEventListener("message", (event) => {{
 
 
 def paced_clip():
-    """Held at both ends, with two pictures for each of epochs 1 and 2."""
-    epochs = [0, 0, 0, 1, 1, 2, 2, 9, 9, 9]
-    return numbered_clip(10, held={1, 2, 8, 9}, steps=[f"epoch {epoch}" for epoch in epochs])
+    """Held at both ends. Pictures 4 and 6 lie between two steps: one is nearer to the next, one to the last."""
+    epochs = [0, 0, 0, 1, 2, 2, 2, 9, 9, 9]
+    return numbered_clip(10, held={1, 2, 8, 9}, stops=[0, 3, 5, 7], steps=[f"epoch {epoch}" for epoch in epochs])
 
 
 @pytest.fixture(scope="module")
@@ -88,10 +92,67 @@ def test_each_press_goes_to_another_training_step(page, show, forward, back):
         assert_shows(page, picture, f"epoch {epoch}")
 
 
-def test_steps_follow_the_camera_when_training_stands_still(page, show):
-    show(numbered_clip(4, held={1}, steps=["epoch 5"] * 4))
-    page.click("#next")
-    assert_shows(page, 2, "epoch 5")
+def test_scrubbing_between_two_steps_shows_the_one_that_is_named(page, show):
+    show(paced_clip())
+    for frame, picture, epoch in [(4, 5, 2), (1, 0, 0), (6, 5, 2)]:
+        page.locator("#scrubber").fill(str(frame))
+        assert_shows(page, picture, f"epoch {epoch}")
+        assert page.input_value("#scrubber") == str(frame)
+    page.keyboard.press("ArrowLeft")
+    assert_shows(page, 3, "epoch 1")
+
+
+@pytest.mark.parametrize("pausing", ["video.click()", "video.pause()", "postMessage('slide:stop', '*')"])
+def test_a_pause_between_two_steps_comes_to_rest_on_the_one_that_is_named(page, show, pausing):
+    show(numbered_clip(200, stops=[0, 199], steps=["epoch 0"] * 190 + ["epoch 1"] * 10, fps=5))
+    page.click("#play")
+    page.wait_for_function("scrubber.value > 0")
+    page.evaluate(pausing)
+    page.wait_for_function("video.paused && scrubber.value == 0")
+    assert_shows(page, 0, "epoch 0")
+
+
+@pytest.fixture(scope="module")
+def overshooting():
+    """Every step jumps the minimum, so halfway between two steps is a perfect fit that never happened."""
+    table = gdviz.read_table(Path(__file__).parents[1] / "examples" / "seventeen_points.csv")
+    return gdviz.fit(table.x, table.y, lr=0.95, epochs=10)
+
+
+def test_every_stop_of_a_real_scene_is_the_still_of_its_step(page, overshooting, tmp_path):
+    scene = gdviz.animate(overshooting, size=(640, 360))
+    stills = [grey(scene.save(tmp_path / "still.png", step=step)) for step in range(11)]
+
+    def assert_rests_on(step):
+        settle(page)
+        deadline = time.monotonic() + PATIENCE
+        while (wrong := wrong_pixels(grey(io.BytesIO(page.locator("#video").screenshot())), stills[step])) > 10:
+            assert time.monotonic() < deadline, f"{wrong} pixels differ from the still of step {step}"
+        assert page.text_content("#step") == f"step {step}"
+
+    assert min(wrong_pixels(*pair) for pair in pairwise(stills)) > 200
+    page.set_viewport_size({"width": 640, "height": 360 + 44})
+    page.goto(scene.save(tmp_path / "player.html").as_uri())
+    assert_rests_on(0)
+    forward = [("ArrowRight", step) for step in range(1, 11)]
+    back = [("ArrowLeft", step) for step in range(9, -1, -1)]
+    for key, step in [*forward, *back, ("End", 10), ("Home", 0)]:
+        page.keyboard.press(key)
+        assert_rests_on(step)
+    for frame in (20, 45):
+        page.keyboard.press("Space")
+        page.wait_for_function(f"scrubber.value >= {frame}")
+        page.keyboard.press("Space")
+        assert_rests_on(int(page.text_content("#step").split()[1]))
+
+
+def grey(file):
+    return np.asarray(Image.open(file).convert("L"), dtype=int)
+
+
+def wrong_pixels(first, second):
+    """Those that differ by more than video compression explains."""
+    return np.count_nonzero(np.abs(first - second) > 60)
 
 
 @pytest.mark.parametrize("fps", [29.97, 2 / 3])

@@ -21,6 +21,8 @@ class Clip:
     """Any frame, in any order, as opaque C-contiguous RGBA. The next call reuses the array. Calling thread only."""
     steps: Sequence[str]
     """For each frame, its training step as shown, such as "epoch 12"."""
+    stops: Sequence[int]
+    """The frames that a player may stop on, in order. Each is exactly one snapshot, and the first of its picture."""
     title: str
     description: str
     """A few sentences for someone who cannot see the clip."""

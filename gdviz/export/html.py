@@ -56,7 +56,7 @@ def _page(clip: Clip, *, loop: bool, in_notebook: bool) -> str:
         "fps": clip.fps,
         "steps": [one_line(step) for step in clip.steps],
         "shots": [first for first, _ in clip.shots()],
-        "stops": _stops(clip),
+        "stops": list(clip.stops),
         "loop": loop,
         "inNotebook": in_notebook,
         "labels": {"play": labels["play"], "pause": labels["pause"]},
@@ -80,18 +80,6 @@ def _page(clip: Clip, *, loop: bool, in_notebook: bool) -> str:
         style=_asset("player.css"),
         script=_asset("player.js"),
     )
-
-
-def _stops(clip: Clip) -> list[int]:
-    """The frames that single steps land on: the first picture of each training step, and the final picture."""
-    shots = [first for first, _ in clip.shots()]
-    stops = [0]
-    for frame in shots:
-        if clip.steps[frame] != clip.steps[stops[-1]]:
-            stops.append(frame)
-    if len(stops) == 1:
-        return shots  # Only the camera moves.
-    return sorted({*stops, shots[-1]})
 
 
 def _video(clip: Clip) -> str:

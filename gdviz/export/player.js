@@ -13,13 +13,18 @@ let looping = settings.loop;
 let following = 0;
 let confirming = 0;
 let unconfirmed = false;
+let adrift = false; // Playback has moved the picture since it was last put on a stop.
 
 // Position
 
+function placeThumb(at) {
+  scrubber.value = at;
+  scrubber.style.setProperty("--played", `${(100 * at) / Math.max(lastFrame, 1)}%`);
+}
+
 function label(shown) {
   frame = shown;
-  scrubber.value = frame;
-  scrubber.style.setProperty("--played", `${(100 * frame) / Math.max(lastFrame, 1)}%`);
+  placeThumb(frame);
   scrubber.setAttribute("aria-valuetext", steps[frame]);
   element("step").textContent = steps[frame];
 }
@@ -34,8 +39,19 @@ function confirmSeek() {
   }, 120);
 }
 
+/** The first frame of the picture that a frame shows. */
+const pictureOf = (at) => shots.findLast((first) => first <= at);
+
+/** Most frames lie between two steps. This gives one that is exactly the step which the frame's label names. */
+function restingFrame(at) {
+  const earlier = stops.findLast((stop) => stop <= at);
+  if (earlier === pictureOf(at)) return at;
+  return steps[earlier] === steps[at] ? earlier : (stops.find((stop) => stop > at) ?? lastFrame);
+}
+
 function pauseAt(target) {
   unconfirmed = true;
+  adrift = false;
   video.pause();
   // Even while paused, a looping video can jump to its start when it is sent to its last frame.
   video.loop = false;
@@ -44,9 +60,21 @@ function pauseAt(target) {
   label(target);
 }
 
+function pause() {
+  pauseAt(restingFrame(frame));
+}
+
+function scrub() {
+  const wanted = scrubber.valueAsNumber;
+  pauseAt(restingFrame(wanted));
+  // The thumb stays where it was put, or small moves could never leave a stop.
+  placeThumb(wanted);
+}
+
 function followPlayback() {
   cancelAnimationFrame(following);
   if (video.paused) return;
+  adrift = true;
   label(Math.min(Math.floor(video.currentTime * fps), lastFrame));
   following = requestAnimationFrame(followPlayback);
 }
@@ -61,7 +89,7 @@ function play() {
 
 function togglePlay() {
   if (video.paused) play();
-  else pauseAt(frame);
+  else pause();
 }
 
 function start() {
@@ -71,7 +99,7 @@ function start() {
 
 /** Go to the next or the previous stop. Returns false at the clip's end, where there is none. */
 function step(direction) {
-  const picture = shots.findLast((first) => first <= frame);
+  const picture = pictureOf(frame);
   const stop = direction > 0 ? stops.find((at) => at > picture) : stops.findLast((at) => at < picture);
   if (stop === undefined) {
     pauseAt(direction > 0 ? lastFrame : 0);
@@ -141,7 +169,7 @@ function onDeckMessage({ source, data }) {
   if (source !== window.parent) return;
   if (data === "slide:start") start();
   if (data === "slide:stop") {
-    pauseAt(frame);
+    pause();
     releaseKeys();
   }
 }
@@ -203,14 +231,16 @@ const clicks = {
   "full-screen": toggleFullScreen,
 };
 for (const [id, action] of Object.entries(clicks)) element(id).addEventListener("click", action);
-scrubber.addEventListener("input", () => pauseAt(scrubber.valueAsNumber));
+scrubber.addEventListener("input", scrub);
 element("speed").addEventListener("change", ({ target }) => (video.playbackRate = Number(target.value)));
 video.addEventListener("play", showPlayState);
 video.addEventListener("pause", showPlayState);
+// The browser pauses too, as for a media key.
+video.addEventListener("pause", () => adrift && video.paused && !video.ended && pause());
 video.addEventListener("ended", () => video.ended && label(lastFrame));
 video.addEventListener("seeked", confirmSeek);
 video.addEventListener("error", showStill);
-reducedMotion.addEventListener("change", () => reducedMotion.matches && pauseAt(frame));
+reducedMotion.addEventListener("change", () => reducedMotion.matches && pause());
 document.addEventListener("keydown", onKey);
 window.addEventListener("message", onDeckMessage);
 
