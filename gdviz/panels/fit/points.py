@@ -8,6 +8,7 @@ import numpy as np
 from gdviz.arrays import Array
 from gdviz.data import Data
 from gdviz.drawing.stage import Key, Stage
+from gdviz.panels.fit.stacks import Group, Stacks
 from gdviz.run import Run
 
 MOST_POINTS = 3000
@@ -33,8 +34,22 @@ def point_style(stage: Stage, data: Data, *, test: bool = False, label: int | No
     return style | {"markersize": size, "markeredgecolor": theme.background, "markeredgewidth": size / 14}
 
 
-def point_groups(stage: Stage, data: Data) -> list[tuple[Array, Array, dict[str, Any]]]:
-    """The points to draw, as x, y and a style for each set and class."""
+def point_groups(stage: Stage, data: Data) -> list[Group]:
+    """The points to draw, in order."""
+    stacks = _mixed_stacks(stage, data)
+    return _sets_and_classes(stage, data) if stacks is None else stacks.groups()
+
+
+def _mixed_stacks(stage: Stage, data: Data) -> Stacks | None:
+    """The points by place, if any would be hidden by one of another class or set."""
+    groups = _sets_and_classes(stage, data)
+    if len(groups) == 1 or data.features > 2:
+        return None
+    stacks = Stacks(groups, y_is_height=not (data.classes and data.features == 2))
+    return stacks if stacks.any_mixed else None
+
+
+def _sets_and_classes(stage: Stage, data: Data) -> list[Group]:
     groups = []
     for test, (x, y) in enumerate(data.sets()):
         rows = shown_rows(len(y))
@@ -76,6 +91,8 @@ def keys_for(runs: Sequence[Run], stage: Stage) -> list[Key]:
         keys += [Key(say("training data"), point_style(stage, data) | {"markersize": 11})] * (not data.classes)
         test = point_style(stage, data, test=True) | {"markersize": 9, "markeredgewidth": 2}
         keys.append(Key(say("test data"), test | ({"color": stage.theme.muted, "marker": "o"} if data.classes else {})))
+    if _mixed_stacks(stage, data) is not None:
+        keys.append(Key(say("pies: points at one place")))
     batched = [run for run in runs if has_batches(run, stage)]
     if batched and data.features == 1:
         color = stage.color(batched[0]) if len(batched) == 1 else stage.theme.muted
