@@ -1,5 +1,8 @@
 """Each lesson's claim, from its runs: on the built-in data, and on a badly scaled table."""
 
+import re
+from decimal import Decimal
+
 import numpy as np
 import pytest
 from looking import Picture
@@ -119,6 +122,35 @@ def classifier(run):
 
 
 CLAIMS = {"logistic": classifier, "network": classifier}
+NUMBER = r"-?\d[\d,]*(?:\.\d+)?(?:e-?\d+)?"
+# The fields that hold at every step, and those that are worked out from what is on screen.
+TIMELESS = {"limit", "rate", "raw", "rows", "share", "size", "updates", "clean"}
+DERIVED = {"twice", "names", "a", "b", "c"}
+
+
+def rounding_of(text):
+    """A number, and half a unit of its last digit. The zeros that end a whole number may be only padding."""
+    value = Decimal(text.replace(",", ""))
+    last_place = (value if "." in text else value.normalize()).as_tuple().exponent
+    return float(value), 0.501 * 10.0**last_place
+
+
+def assert_quoted_numbers_stay_beside_their_captions(picture):
+    positions = picture.timeline.positions
+    for number, caption in enumerate(picture.scene._plan.options.captions):
+        frames = [frame for frame, position in enumerate(positions) if position.caption == number]
+        assert frames[0] in picture.timeline.stops
+        fields = set(re.findall(r"\{(\w+)\}", caption.text)) - TIMELESS
+        if fields:
+            assert {positions[frame].clock for frame in frames} == {caption.step}, caption.text
+        parts = picture.frame(frames[0]).text.split(" | ")
+        # Ticks are bare numbers, and the caption cannot vouch for itself.
+        said = caption.text.format(**caption.values).replace("−", "-")
+        readouts = " ".join(part for part in parts if part.startswith("step") or ("=" in part and part not in said))
+        on_screen = [rounding_of(text) for text in re.findall(NUMBER, readouts.replace("- ", "-"))]
+        for field in fields - DERIVED:
+            quoted, slack = rounding_of(str(caption.values[field]).replace("−", "-").rstrip("%"))
+            assert any(abs(quoted - value) <= slack + blur for value, blur in on_screen if value), (said, readouts)
 
 
 @pytest.mark.parametrize(
@@ -139,6 +171,7 @@ def test_a_lesson_makes_its_point(name, own, tmp_path):
     shown = np.bincount([position.caption for position in picture.timeline.positions]) / scene._plan.options.fps
     assert len(shown) >= 3
     assert shown.min() > 3, "each caption needs time to be read"
+    assert_quoted_numbers_stay_beside_their_captions(picture)
 
 
 def test_the_whole_course_is_one_deck(tmp_path):

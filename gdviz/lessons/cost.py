@@ -4,13 +4,17 @@ import numpy as np
 
 import gdviz
 from gdviz.lessons.datasets import study_hours
-from gdviz.lessons.points import Points, Script, number
+from gdviz.lessons.figures import cost_at
+from gdviz.lessons.points import Points, Script
+
+ROUNDING = 1e-15
+"""Of the first total. Anything less is rounding error."""
 
 
 def script(own: Points | None) -> Script:
     # With x centred, each knob has one best value wherever the other stands.
     data = (own.at_most(25) if own else study_hours(10)).standardized()
-    slope, intercept = np.polyfit(data.x, data.y, 1)
+    slope, intercept = data.best_line()
     # Each knob goes past its best value, and comes back to it.
     turn = data.y.std() * np.concatenate([np.linspace(-1, 0.5, 31), np.linspace(0.5, 0, 11)[1:]])
     slopes = slope + np.append(turn, 0 * turn[1:])
@@ -18,15 +22,18 @@ def script(own: Points | None) -> Script:
     totals = ((np.outer(slopes, data.x) + intercepts[:, None] - data.y) ** 2).sum(axis=1)
     history = {"W": slopes, "b": intercepts}
     run = gdviz.from_history(history, totals, data=(data.x, data.y), unit="move", x=data.x_name, y=data.y_name)
+    ending = "No line has a smaller total than this one: {total}"
+    if totals[-1] < ROUNDING * totals[0]:
+        ending = "This line goes through every point, so no gap is left"
     return {
         "runs": run,
         "title": "The cost of a line",
         "panels": "fit,cost",
         "residuals": "squares",
         "captions": [
-            (0, "Square each gap from a point to the line, and add: {total}", {"total": number(totals[0], 4)}),
+            (0, "Square each gap from a point to the line, and add: {total}", {"total": cost_at(run, 0)}),
             (0, "W tilts the line. Too far, and the squares grow again"),
             (40, "b slides it up or down, past its best and back"),
-            (80, "No line has a smaller total than this one: {total}", {"total": number(totals[-1], 4)}),
+            (80, ending, {"total": cost_at(run, -1)}),
         ],
     }

@@ -1,22 +1,22 @@
 """Four rates from one start: slow, good, oscillating and diverging."""
 
 from gdviz.lessons.datasets import study_hours
-from gdviz.lessons.points import STANDARDIZED, Points, Script, number
+from gdviz.lessons.figures import cost_at, number
+from gdviz.lessons.points import STANDARDIZED, Points, Script
 
 SHARES_OF_LIMIT = {"slow": 0.02, "good": 0.25, "oscillating": 0.94, "diverging": 1.03}
 
 
 def script(own: Points | None) -> Script:
     data = (own or study_hours()).standardized()
-    facts = data.facts("none")
-    limit = facts["stability_limit"]
+    limit = data.stability_limit()
     # A first line through the data's centre leaves b at its best, so one parabola tells the whole story.
-    start = facts["optimum"]["W"][0] - 1.5 * data.y.std(), data.y.mean()
+    start = data.best_line()[0] - 1.5 * data.y.std(), data.y.mean()
     rates = {name: float(f"{share * limit:.3g}") for name, share in SHARES_OF_LIMIT.items()}
     runs = [
         data.fit(scale="none", lr=rate, init=start, epochs=16, name=f"{name} ({rate})") for name, rate in rates.items()
     ]
-    costs = {"slow": number(runs[0].cost[-1]), "good": number(runs[1].cost[-1])}
+    costs = {"slow": cost_at(runs[0], -1), "good": cost_at(runs[1], -1)}
     return {
         "runs": runs,
         "title": "The learning rate",

@@ -1,21 +1,42 @@
 """Logistic regression: the same descent, on the log loss."""
 
+import numpy as np
+
 import gdviz
 from gdviz.lessons.datasets import exam_results
-from gdviz.lessons.points import Points, Script, number
+from gdviz.lessons.figures import beats_guessing, cost_at
+from gdviz.lessons.points import Points, Script
+
+TURNED, STEPS = 12, 200
+GROWTH = 1.2
+"""Less than this hardly narrows the band on screen."""
+FAINT = 0.1
+"""Weights this small, on standardized x, move a probability by a few percent at most."""
 
 
 def script(own: Points | None) -> Script:
-    run = (own or exam_results()).fit(model="logistic", epochs=200)
-    result = {"accuracy": f"{gdviz.info(run)['accuracy']:.0%}", "cost": number(run.cost[-1])}
+    data = own or exam_results()
+    run = data.fit(model="logistic", scale="standard", epochs=STEPS)
+    first, turned, last = run.params["W"].reshape(len(run), -1)[[0, TURNED, -1]] * data.x.std(axis=0)
+    flat, learned = data.x.shape[1] == 1, beats_guessing(run)
+    opening = "The sigmoid σ turns a weighted sum into a probability. The line marks 50%"
+    turning = "The log loss punishes confident mistakes, so the boundary swings round"
+    growing = "Then the weights grow, and the pale band of doubt narrows"
+    ending = "It ends with {accuracy} of the points right, at a log loss of {cost}"
+    if flat:
+        opening = "The sigmoid σ turns W x + b into a probability, for each x"
+        turning = "The log loss punishes confident mistakes, so the curve turns round"
+        growing = "Then the weight grows, and the curve gets steeper"
+    if not (learned and first @ turned < 0):
+        turning = "The log loss punishes confident mistakes most"
+    if np.linalg.norm(last) <= max(GROWTH * np.linalg.norm(turned), FAINT):
+        growing = "Descent goes on, but here the weights grow little, if at all"
+    if not learned:
+        ending = "It gets {accuracy} right: no better than always naming the commonest class"
+    result = {"accuracy": f"{gdviz.info(run)['accuracy']:.1%}", "cost": cost_at(run, -1)}
     return {
         "runs": run,
         "title": "Logistic regression",
         "panels": "fit,cost",
-        "captions": [
-            (0, "The sigmoid σ turns a weighted sum into a probability. The line marks 50%"),
-            (1, "The log loss punishes confident mistakes, so the boundary swings round"),
-            (12, "Then the weights grow, and the pale band of doubt narrows"),
-            (200, "It ends with {accuracy} of the points right, at a log loss of {cost}", result),
-        ],
+        "captions": [(0, opening), (0, turning), (TURNED, growing), (STEPS, ending, result)],
     }

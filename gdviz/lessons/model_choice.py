@@ -1,22 +1,35 @@
 """A straight line against an exponential, on the same points and the same cost."""
 
+import gdviz
 from gdviz.lessons.datasets import house_prices
-from gdviz.lessons.points import Points, Script, number
+from gdviz.lessons.figures import cost_at
+from gdviz.lessons.points import Points, Script
+
+TIE, UNSEEN = 0.01, 1e-5
+"""Costs tie within 1% of each other, or within a share of y's variance that no plot would show."""
 
 
 def script(own: Points | None) -> Script:
-    line, curve = (own or house_prices()).fit(model=["linear", "exponential"])
-    costs = {"line": number(line.cost[-1], 4), "curve": number(curve.cost[-1], 4)}
-    ending = "The exponential fits better: a cost of {curve} against {line}"
-    if line.cost[-1] <= curve.cost[-1]:
-        ending = "The straight line fits better: a cost of {line} against {curve}"
+    data = own or house_prices()
+    if data.y.mean() <= 0:
+        raise gdviz.GdvizError("This lesson fits an exponential, so y must be mostly above 0. Choose another with --y.")
+    line, curve = data.fit(model=["linear", "exponential"], scale="standard")
+    lead = line.cost[-1] - curve.cost[-1]
+    if gdviz.info(curve)["diverged"]:
+        ending = "The exponential diverged. The straight line ends at a cost of {line}"
+    elif abs(lead) <= max(TIE * line.cost[-1], UNSEEN * data.y.var()):
+        ending = "Neither fits clearly better: {line} for the line, {curve} for the exponential"
+    elif lead > 0:
+        ending = "The exponential ends with the better fit: a cost of {curve} against {line}"
+    else:
+        ending = "The straight line ends with the better fit: a cost of {line} against {curve}"
     return {
         "runs": [curve, line],
         "title": "Choosing the model",
         "panels": "fit,cost",
         "captions": [
             (0, "Two models on the same cost: y = W x + b, and y = exp(W x + b)"),
-            (12, "Descent finds the best of each shape, but cannot change the shape"),
-            (max(line.steps[-1], curve.steps[-1]), ending, costs),
+            (12, "Descent tunes each shape, but cannot change the shape"),
+            (max(line.steps[-1], curve.steps[-1]), ending, {"line": cost_at(line, -1), "curve": cost_at(curve, -1)}),
         ],
     }

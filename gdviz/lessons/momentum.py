@@ -5,21 +5,44 @@ import math
 import numpy as np
 
 from gdviz.lessons.datasets import study_hours
-from gdviz.lessons.points import Points, Script, number
+from gdviz.lessons.figures import cost_at, number
+from gdviz.lessons.points import Points, Script
+
+SHARE_OF_LIMIT = 0.2
+DAMPING = 0.45
+"""Of the friction that would just prevent an overshoot."""
+SWINGS = 10
+"""The run's length, in radians of its swing along the valley: about one and a half full swings."""
+OVERSHOOT = 0.02
+"""Of the way from the start to the best W. Any less cannot be seen."""
 
 
 def script(own: Points | None) -> Script:
     data = own or study_hours()
-    facts = data.facts("minmax")
-    rate = float(f"{0.2 * facts['stability_limit']:.2g}")
-    # Along the valley, plain descent covers this share of the way in a step. The momentum is set to overshoot.
-    pace = 0.4 / facts["condition_number"]
-    momentum = round((1 - 0.45 * math.sqrt(pace)) ** 2, 2 if pace > 0.005 else 3)
-    shared = {"scale": "minmax", "lr": rate, "epochs": round(10 / math.sqrt(pace))}
+    valley = data.min_max_scaled()
+    rate = float(f"{SHARE_OF_LIMIT * valley.stability_limit():.2g}")
+    # Along the valley, plain descent covers this share of the way in a step.
+    pace = 2 * SHARE_OF_LIMIT / valley.condition_number()
+    momentum = 1 - float(f"{1 - (1 - DAMPING * math.sqrt(pace)) ** 2:.2g}")
+    shared = {"scale": "minmax", "lr": rate, "epochs": round(SWINGS / math.sqrt(pace))}
     ball = data.fit(optimizer="momentum", momentum=momentum, name="momentum", **shared)
-    ghost = data.fit(name="plain descent", **shared)
-    past = (ball.params["W"] - facts["optimum"]["W"][0]) * np.sign(facts["optimum"]["W"][0] - ball.params["W"][0])
-    crossed, furthest = int((past > 0).argmax()), int(past.argmax())
+    ghost = data.fit(optimizer="sgd", name="plain descent", **shared)
+    start, best = ball.params["W"][0], data.best_line()[0]
+    way, ghosts_way = ((run.params["W"] - start) / (best - start) for run in (ball, ghost))
+    share = {"share": number(100 * momentum, 5)}
+    captions: list[tuple] = [(0, "Each step keeps {share}% of the velocity, and adds the gradient's push", share)]
+    if way.max() > 1 + OVERSHOOT:
+        crossed, furthest = int((way > 1).argmax()), int(way.argmax())
+        ahead = 1 + np.flatnonzero(way[:crossed] <= ghosts_way[:crossed])[-1]
+        captions += [
+            (max(ahead, crossed // 3), "Pushes along the valley add up, and plain descent falls behind"),
+            (crossed, "It overshoots the best W, and the gradient pushes back"),
+            (furthest, "It turns round, and swings in"),
+        ]
+    else:
+        captions.append((1, "Here it does not overshoot the best W"))
+    costs = {"ball": cost_at(ball, -1), "ghost": cost_at(ghost, -1)}
+    captions.append((ball.steps[-1], "Final cost: {ball} with momentum, {ghost} without", costs))
     return {
         "runs": [ball, ghost],
         "title": "Momentum",
@@ -27,18 +50,5 @@ def script(own: Points | None) -> Script:
         "gradient": True,
         "velocity": True,
         "colors": "#d55e00,#98a1ab",
-        "captions": [
-            (0, "Each step keeps {share} of the velocity, and adds the gradient's push", {"share": f"{momentum:.0%}"}),
-            (crossed // 3, "Pushes along the valley add up, and plain descent falls behind"),
-            (
-                max(0, crossed - 2),
-                "It overshoots, until the gradient turns it round at step {step}",
-                {"step": furthest},
-            ),
-            (
-                min(2 * furthest - crossed, len(ball) - 1),
-                "It swings in and settles. Final cost: {ball} with momentum, {ghost} without",
-                {"ball": number(ball.cost[-1], 4), "ghost": number(ghost.cost[-1], 4)},
-            ),
-        ],
+        "captions": captions,
     }

@@ -4,7 +4,13 @@ import numpy as np
 
 import gdviz
 from gdviz.lessons.datasets import noisy_wave
-from gdviz.lessons.points import Points, Script, number
+from gdviz.lessons.figures import READOUT_DIGITS, cost_at, number
+from gdviz.lessons.points import Points, Script
+
+MEMORIZED = 0.002
+"""Of y's variance: the curve passes through the training points."""
+RISE, SMALLEST_RISE = 0.1, 0.001
+"""The test cost has turned up if it ends 10% above its lowest, and by a share of y's variance that can be seen."""
 
 
 def script(own: Points | None) -> Script:
@@ -12,28 +18,33 @@ def script(own: Points | None) -> Script:
     order = np.argsort(data.x)
     chosen = order[np.linspace(0, len(order) - 1, min(14, len(order) // 2)).round().astype(int)]
     train, test = data.rows(chosen), data.rows(np.setdiff1d(order, chosen))
-    options = {"model": "mlp:32,32", "loss": "squared", "test": (test.x, test.y), "lr": 0.005}
+    options = {"model": "mlp:32,32", "loss": "squared", "scale": "standard", "test": (test.x, test.y), "lr": 0.005}
     trial = train.fit(epochs=6000, **options)
     # End once the training points are all but memorized.
-    memorized = trial.cost <= max(0.002, 1.01 * trial.cost.min())
+    memorized = trial.cost <= max(MEMORIZED, 1.01 * trial.cost.min())
     run = train.fit(epochs=max(50, int(trial.steps[memorized.argmax()])), **options)
-    best = int(run.test_cost.argmin())
-    lowest = {"cost": number(run.test_cost[best], 2), "step": best}
-    last = {"train": number(run.cost[-1], 2), "test": number(run.test_cost[-1], 2)}
+    best = int(np.nanargmin(run.test_cost))
+    step, lowest = int(run.steps[best]), run.test_cost[best]
     sizes = {"size": f"{gdviz.info(run)['parameters']:,}", "rows": len(chosen)}
+    turn = {"step": step, "cost": number(lowest)}
+    last = {"train": cost_at(run, -1), "test": number(run.test_cost[-1], READOUT_DIGITS)}
+    turned_up = run.test_cost[-1] - lowest > max(RISE * lowest, SMALLEST_RISE)
+    overfitted = turned_up and run.cost[-1] < run.cost[best]
+    captions: list[tuple] = [(0, "A network of {size} parameters learns from {rows} points", sizes)]
+    if overfitted:
+        captions += [
+            (step, "On points it never sees, the cost is lowest at step {step}: {cost}", turn),
+            (step, "From here it comes to fit its own points better, and the others worse"),
+        ]
+    captions.append((run.steps[-1], "The training cost ends at {train}, and the test cost at {test}", last))
+    if not turned_up:
+        captions.append((run.steps[-1], "The test cost ends near its lowest, so stopping early would gain little"))
+    elif not overfitted:
+        captions.append((run.steps[-1], "Both costs were lower earlier, so this is unsteady training, not overfitting"))
     return {
         "runs": run,
         "title": "Overfitting",
         "panels": "fit,cost",
-        "annotations": [("cost", (best, run.test_cost[best]), "stop here")],
-        "captions": [
-            (
-                0,
-                "A network of {size} parameters learns from {rows} points",
-                sizes,
-            ),
-            (best, "On points it never sees, the cost is lowest at step {step}: {cost}", lowest),
-            (best, "From here on it bends to fit the noise"),
-            (run.steps[-1], "The training cost ends at {train}, and the test cost at {test}", last),
-        ],
+        "annotations": [("cost", (step, lowest), "stop here")] if overfitted else [],
+        "captions": captions,
     }

@@ -1,4 +1,4 @@
-"""The data that a lesson is given, and a few figures that captions quote."""
+"""The data that a lesson is given."""
 
 from dataclasses import dataclass, replace
 from typing import Any
@@ -8,7 +8,11 @@ import numpy as np
 import gdviz
 
 Script = dict[str, Any]
-"""The arguments of `gdviz.animate`."""
+"""The arguments of `gdviz.animate`.
+
+A caption stays up while the run plays on to the next caption's step. So one that quotes a step's numbers is either
+at the last step, or followed by another at its own step.
+"""
 STANDARDIZED = {"on x as given": "on standardized x"}
 """The labels for runs on `Points.standardized`, which the trainer takes for raw data."""
 
@@ -23,9 +27,27 @@ class Points:
     def fit(self, **options: Any) -> Any:
         return gdviz.fit(self.x, self.y, x_name=self.x_name, y_name=self.y_name, **options)
 
-    def facts(self, scale: str) -> dict[str, Any]:
-        """The least-squares line, and the curvature of its cost under a scaling."""
-        return gdviz.info(self.fit(scale=scale, epochs=1))
+    def best_line(self) -> tuple[float, float]:
+        """The least-squares slope and intercept."""
+        centred = self.x - self.x.mean()
+        slope = centred @ (self.y - self.y.mean()) / (centred @ centred)
+        return slope, self.y.mean() - slope * self.x.mean()
+
+    def least_cost(self) -> float:
+        slope, intercept = self.best_line()
+        return np.mean((slope * self.x + intercept - self.y) ** 2)
+
+    def stability_limit(self) -> float:
+        """The rate above which plain descent on a line's MSE diverges, with x as it stands."""
+        mean = self.x.mean()
+        return 1 / np.linalg.eigvalsh([[np.mean(self.x**2), mean], [mean, 1]])[-1]
+
+    def condition_number(self) -> float:
+        """By way of the determinant, since the smaller curvature may be lost to rounding."""
+        return 1 / (self.stability_limit() ** 2 * self.x.var())
+
+    def min_max_scaled(self) -> "Points":
+        return replace(self, x=(self.x - self.x.min()) / np.ptp(self.x))
 
     def standardized(self) -> "Points":
         """With x itself standardized, W and b mean the same in every panel. Fit it with scale="none"."""
@@ -36,8 +58,12 @@ class Points:
         return replace(self, x=self.x[chosen], y=self.y[chosen])
 
     def at_most(self, count: int) -> "Points":
-        """A fixed sample, for a lesson in which single points must be seen."""
-        return self.rows(np.sort(np.random.default_rng(0).permutation(len(self.y))[:count]))
+        """A fixed sample, for a lesson in which single points must be seen. Every column still varies in it."""
+        order = np.random.default_rng(0).permutation(len(self.y))
+        columns = [*self.x.reshape(len(order), -1).T, self.y]
+        unlike_first = [order[np.argmax(column[order] != column[order[0]])] for column in columns]
+        chosen = list(dict.fromkeys([*unlike_first, *order[:count]]))[:count]
+        return self.rows(np.sort(chosen))
 
 
 def read_points(data: Any, x: Any, y: Any, *, classes: bool) -> Points:
@@ -57,16 +83,3 @@ def read_points(data: Any, x: Any, y: Any, *, classes: bool) -> Points:
     if (np.ptp(points.x, axis=0) == 0).any():
         raise gdviz.GdvizError("An x column is constant, so there is no slope to find. Choose another with --x.")
     return points if classes else replace(points, x=points.x[:, 0])
-
-
-def number(value: float, digits: int = 3) -> str:
-    rounded = float(f"{value:.{digits}g}")
-    return (f"{rounded:,.0f}" if 1000 <= abs(rounded) < 1e9 else f"{rounded:g}").replace("-", "−").replace("e+", "e")
-
-
-def arrival(run: "gdviz.Run", least: float) -> int | None:
-    """The step from which the cost stays within 1% of the least, or within a sliver of its start if that is zero."""
-    far = np.flatnonzero(
-        ~(run.cost <= least + max(0.01 * abs(least), 1e-4 * (run.cost[0] - least) * (least < 1e-3 * run.cost[0])))
-    )
-    return 0 if not len(far) else None if far[-1] == len(run) - 1 else int(run.steps[far[-1] + 1])

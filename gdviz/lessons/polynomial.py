@@ -1,18 +1,23 @@
 """A parabola through a thrown ball's heights, d = d0 + v t + a t² / 2, gives its acceleration."""
 
+import numpy as np
+
 from gdviz.lessons.datasets import thrown_ball
-from gdviz.lessons.points import Points, Script, number
+from gdviz.lessons.figures import READOUT_DIGITS, number
+from gdviz.lessons.points import Points, Script
+
+UNSEEN = 0.005
+"""Of y's range: about a line's width."""
 
 
 def script(own: Points | None) -> Script:
-    run = (own or thrown_ball()).fit(model="poly:2")
+    run = (own or thrown_ball()).fit(model="poly:2", scale="standard")
     bend = run.params["W"][-1, 1]
-    values = {"bend": number(bend), "twice": number(2 * bend)}
+    values = {"bend": number(bend, READOUT_DIGITS), "twice": number(2 * bend)}
     opening = "A thrown ball's height is d₀ + v t + a t² / 2, so give the model x² as well as x"
     ending = "The acceleration is 2 × ({bend}) = {twice} m/s². Gravity's is −9.81"
     if own:
-        opening = "Give the model x² as well as x, and the line can bend"
-        ending = "The weight of x² is {bend}, so the slope changes by {twice} for each unit of x"
+        opening, ending = "Give the model x² as well as x, and the line can bend", _finding(own, bend)
     return {
         "runs": run,
         "title": "Fitting a parabola",
@@ -24,3 +29,16 @@ def script(own: Points | None) -> Script:
             (run.steps[-1], ending, values),
         ],
     }
+
+
+def _finding(data: Points, bend: float) -> str:
+    if len(np.unique(data.x)) < 3:
+        return "With only two values of x, many parabolas fit equally well, so this bend means nothing"
+    # With x from −1 to 1, the weight of x² is how far the parabola sags between its ends.
+    half = np.ptp(data.x) / 2
+    best_sag = np.polyfit((data.x - data.x.min()) / half - 1, data.y, 2)[0]
+    if abs(bend * half**2 - best_sag) > UNSEEN * np.ptp(data.y):
+        return "Descent has not reached the best parabola yet. So far, the weight of x² is {bend}"
+    if abs(best_sag) < UNSEEN * np.ptp(data.y):
+        return "Here x² adds next to nothing: the best parabola is all but straight"
+    return "The weight of x² is {bend}, so the slope changes by {twice} for each unit of x"

@@ -1,0 +1,38 @@
+"""The figures that captions quote."""
+
+import numpy as np
+
+import gdviz
+
+READOUT_DIGITS = 4
+"""As many as the picture shows, for a number that stands beside it."""
+_NEAR_LEAST, _NEAR_WHOLE_DROP = 0.01, 1e-4
+"""A cost has settled within 1% of the least. Where that is about zero, it has made all but this much of its drop."""
+_STAYS = 5
+"""Snapshots. A run that jitters may pass through the least cost just as it ends."""
+
+
+def number(value: float, digits: int = 3) -> str:
+    if not 1e-4 <= abs(value) < 1e9:
+        digits = min(digits, 3)  # Beside an exponent, the picture shows no more.
+    rounded = float(f"{value:.{digits}g}")
+    text = f"{rounded:,.0f}" if 1000 <= abs(rounded) < 1e9 else f"{rounded:g}"
+    return text.replace("e+", "e").replace("e-0", "e-").replace("-", "−")
+
+
+def cost_at(run: "gdviz.Run", snapshot: int) -> str:
+    return number(run.cost[snapshot], READOUT_DIGITS)
+
+
+def settling_step(run: "gdviz.Run", least: float) -> int | None:
+    """The step from which the cost stays near the least, if there is one."""
+    near = run.cost <= least + max(_NEAR_LEAST * abs(least), _NEAR_WHOLE_DROP * (run.cost[0] - least))
+    if not near[-_STAYS:].all():
+        return None
+    return int(run.steps[np.flatnonzero(~near).max(initial=-1) + 1])
+
+
+def beats_guessing(run: "gdviz.Run") -> bool:
+    """Whether a classifier ends up right more often than always naming the commonest class would be."""
+    counts = np.unique(run.points.y, return_counts=True)[1]
+    return round(gdviz.info(run)["accuracy"] * counts.sum()) > counts.max()

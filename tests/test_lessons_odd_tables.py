@@ -1,0 +1,248 @@
+"""On tables where the textbook story fails, every caption still tells the truth. The facts are worked out here."""
+
+import re
+
+import numpy as np
+import pytest
+
+import gdviz
+
+RANDOM = np.random.default_rng(4)
+X, NOISE = np.linspace(1, 10, 30), RANDOM.normal(0, 1, 30)
+CLOUD = RANDOM.normal(size=(80, 2))
+TABLES = {
+    "one far x": (np.append(RANDOM.uniform(0, 1, 59), 500), np.append(RANDOM.normal(3, 1, 59), 40)),
+    "standardized": ((X - X.mean()) / X.std(), 2 * X + NOISE),
+    "no noise": (X, 2 * X + 1),
+    "flat slope": (X[:20] - X[:20].mean(), (X[:20] - X[:20].mean()) ** 2 + 3),
+    "only noise": (X, 50 + NOISE),
+    "tiny": (X * 1e-9, (2 * X + NOISE) * 1e-9),
+    "huge": (X * 1e9 + 1e12, (2 * X + NOISE) * 1e12),
+    "four rows": (np.array([1.0, 2, 3, 4]), np.array([1.0, 3, 2, 5])),
+    "two values of x": (np.repeat([0.0, 1], 15), np.repeat([2.0, 5], 15) + 0.3 * NOISE),
+    "negative": (X, -3 * X + NOISE),
+    "x nearly constant": (np.append(np.zeros(199), 1), RANDOM.normal(5, 1, 200)),
+    "growth": (X, np.exp(X / 3) + 0.1 * NOISE),
+    "separable": (CLOUD, np.where(CLOUD[:, 0] > CLOUD[:, 1], "a", "b")),
+    "hopeless": (np.tile([[0.0, 0], [0, 1], [1, 0], [1, 1]], (10, 1)), np.repeat([0, 1], 20)),
+    "one column": (CLOUD[:, 0], (CLOUD @ [1, 0.3] > 0).astype(int)),
+    "rare class": (CLOUD, (np.arange(80) < 4).astype(int)),
+}
+
+
+class Told:
+    """A lesson's captions, beside the points that it drew."""
+
+    def __init__(self, scene):
+        self.runs, data = scene.runs, scene.runs[0].data
+        self.x, self.y = data.x.squeeze(), data.y
+        self.captions = scene._plan.options.captions
+        self.annotations = scene._plan.options.annotations
+
+    def _saying(self, words):
+        return [caption for caption in self.captions if words in caption.text]
+
+    def says(self, words):
+        return bool(self._saying(words))
+
+    def step(self, words):
+        return int(self._saying(words)[0].step)
+
+    def quotes(self, field, value, words=""):
+        caption = self._saying(words or f"{{{field}}}")[0]
+        quoted = float(re.sub("[,%]", "", str(caption.values[field])).replace("−", "-"))
+        assert quoted == pytest.approx(value, rel=0.006, abs=0), caption.text
+
+    def best(self, degree=1, rows=slice(None)):
+        return np.polynomial.Polynomial.fit(self.x[rows], self.y[rows], degree)
+
+    @property
+    def least(self):
+        return np.mean((self.best()(self.x) - self.y) ** 2)
+
+    def totals(self, run):
+        """Each snapshot's weighted sum, for each point."""
+        weights = run.params["W"].reshape(len(run), -1)
+        return weights @ self.x.reshape(len(self.y), -1).T + run.params["b"].reshape(-1, 1)
+
+    def mse(self, run):
+        return np.mean((self.totals(run) - self.y) ** 2, axis=1)
+
+    def settled(self, run):
+        cost, step = self.mse(run), len(run)
+        while cost[step - 1] - self.least <= max(self.least / 100, (cost[0] - self.least) / 10_000):
+            step -= 1
+        return step if step <= len(run) - 5 else np.inf
+
+
+def cost(told):
+    totals = told.mse(told.runs[0]) * len(told.y)
+    told.quotes("total", totals[0])
+    assert totals[30] > totals[20] and totals[70] > totals[60], "too far, and the squares grow again"
+    assert told.says("through every point") == np.allclose(told.best()(told.x), told.y, atol=0)
+    if not told.says("through every point"):
+        told.quotes("total", told.least * len(told.y), "No line")
+
+
+def descent(told):
+    (run,) = told.runs
+    told.quotes("cost", told.mse(run)[0])
+    told.quotes("cost", told.mse(run)[-1], "lowest point")
+    assert (np.diff(told.mse(run)) < 0).all()
+    assert (np.diff(np.hypot(*np.diff(run.thetas, axis=0).T)) < 0).all()
+    assert told.says("costs about") == (told.mse(run)[-1] < 1.01 * told.least)
+
+
+def one_step(told):
+    (run,) = told.runs
+    slopes = 2 * np.mean((told.totals(run) - told.y) * told.x, axis=1)
+    for words, step in [("tangent", 0), ("Step against", 0), ("eased", 1), ("After four", 4)]:
+        assert told.step(words) == step
+        told.quotes("slope", slopes[step], words)
+    told.quotes("rate", (run.thetas[0, 0] - run.thetas[1, 0]) / slopes[0])
+    assert abs(run.thetas[1, 1] - told.y.mean()) < abs(run.thetas[0, 1] - told.y.mean()), "the curve sinks"
+
+
+def learning_rate(told):
+    slow, good, oscillating, diverging = map(told.mse, told.runs)
+    told.quotes("slow", slow[16])
+    told.quotes("good", good[16])
+    assert (np.diff(diverging) > 0).all() and (np.diff(oscillating) < 0).all() and good[16] < slow[16]
+    for run in told.runs[2:]:
+        assert np.diff(np.sign(run.params["W"] - told.best().deriv()(0))).all(), "large rates jump the minimum"
+
+
+def feature_scaling(told):
+    condition = np.linalg.cond(np.column_stack([told.x, np.ones(len(told.x))])) ** 2
+    told.quotes("raw", condition)
+    assert told.says("raw ravine") == told.says("steep walls") == (condition > 10) != told.says("no ravine")
+    slow, fast = map(told.settled, told.runs)
+    assert told.says("gains nothing") == (slow <= fast)
+    assert told.says("still not settled") == (slow == np.inf)
+    if fast < slow < np.inf:
+        assert told.step("only now") == slow
+        assert told.step("floor is long" if slow > 300 else "raw one has not") == fast
+
+
+def batch_size(told):
+    mini, single, full = costs = [told.mse(run) for run in told.runs]
+    for field, cost in zip(["mini", "single", "full"], costs, strict=True):
+        told.quotes(field, cost[(len(cost) - 1) // 5])
+    told.quotes("updates", (len(mini) - 1) / 5)
+    assert told.says("threw the line") == (single.max() > single[0])
+    if told.says("got further"):
+        assert max(mini[-1], single[-1]) < full[-1]
+        assert told.says("jitters") == (np.diff(np.log(single[-len(told.y) - 1 :])) > 0.001).any()
+    if told.says("not always better"):
+        assert max(mini[-1], single[-1]) > 0.99 * full[-1]
+
+
+def momentum(told):
+    ball, ghost = told.runs
+    told.quotes("share", 100 * ball.settings.config["momentum"])
+    told.quotes("ball", told.mse(ball)[-1])
+    told.quotes("ghost", told.mse(ghost)[-1])
+    left, ghosts_left = (run.params["W"] - told.best().deriv()(0) for run in told.runs)
+    left, ghosts_left = left / left[0], ghosts_left / left[0]
+    behind, crossed, turned = (told.step(words) for words in ("falls behind", "overshoots", "turns round"))
+    assert (left[behind : crossed + 1] < ghosts_left[behind : crossed + 1]).all()
+    assert left[crossed] < 0 < left[crossed - 1]
+    assert left[turned] == left.min() < -abs(left[-1])
+
+
+def optimizers(told):
+    settled = {run.settings.optimizer: told.settled(run) for run in told.runs}
+    first = min(settled.values())
+    told.quotes("step", first)
+    named = told.captions[2].values["names"].lower().split(" & ")
+    assert named == [name for name, step in settled.items() if step == first]
+    assert told.says("together") == (len(named) > 1)
+
+
+def outliers(told):
+    clean = told.best(rows=slice(-1))
+    slope = clean.deriv()(0)
+    told.quotes("clean", slope if abs(slope) > 1e-12 else 0)
+    squared, *others = (np.linalg.norm((told.totals(run)[-1] - clean(told.x))[:-1]) for run in told.runs)
+    assert told.says("ends furthest") == (squared > 1.2 * max(others)) != told.says("not clearly")
+
+
+def polynomial(told):
+    assert told.says("only two values") == (len(set(told.x)) == 2)
+    if not told.says("only two values"):
+        curve = told.best(2)
+        assert told.says("all but straight") == np.allclose(curve(told.x), told.best()(told.x), atol=0)
+    if told.says("slope changes by"):
+        told.quotes("twice", curve.deriv(2)(0))
+
+
+def model_choice(told):
+    curve, line = np.mean((np.exp(told.totals(told.runs[0])[-1]) - told.y) ** 2), told.mse(told.runs[1])[-1]
+    told.quotes("line", line)
+    told.quotes("curve", curve)
+    assert told.says("exponential ends with the better") == (curve < 0.99 * line)
+    assert told.says("line ends with the better") == (curve > 1.01 * line)
+
+
+def overfitting(told):
+    (run,) = told.runs
+    best = run.test_cost.argmin()
+    overfitted = run.test_cost[-1] > 1.1 * run.test_cost[best] and run.cost[-1] < run.cost[best]
+    assert told.says("the others worse") == bool(told.annotations) == overfitted != told.says("near its lowest")
+    told.quotes("test", run.test_cost[-1])
+    if overfitted:
+        assert told.step("is lowest") == best
+
+
+def logistic(told):
+    totals = told.totals(told.runs[0])
+    right = np.mean((totals[-1] > 0) == told.y)
+    told.quotes("accuracy", 100 * right)
+    assert told.says("no better") == (right <= max(told.y.mean(), 1 - told.y.mean()))
+    assert (told.says("The line marks") or told.says("boundary") or told.says("band")) == (told.x.ndim == 2)
+    if told.says("round"):
+        assert np.corrcoef(totals[0], totals[12])[0, 1] < 0
+    assert told.says("Then the weight") == (totals[-1].std() > max(1.2 * totals[12].std(), 0.1))
+
+
+def network(told):
+    (run,) = told.runs
+    signal = (told.x - told.x.mean(axis=0)) / told.x.std(axis=0)
+    layers = [values[-1] for values in run.params.values()]
+    for weights, bias in zip(layers[::2], layers[1::2], strict=True):
+        signal = np.tanh(signal.reshape(len(told.y), -1) @ weights + bias)
+    right = np.mean((signal[:, 0] > 0) == told.y)
+    told.quotes("accuracy", 100 * right)
+    assert told.says("no better") == (right <= max(told.y.mean(), 1 - told.y.mean()))
+    assert not told.says("bent")
+
+
+NUMERIC, CLASSES = list(TABLES)[:12], list(TABLES)[12:]
+TRIED = {
+    cost: NUMERIC,
+    descent: ["no noise", "flat slope", "tiny", "four rows", "x nearly constant"],
+    one_step: ["flat slope", "huge", "negative", "one far x"],
+    learning_rate: ["no noise", "flat slope", "huge"],
+    feature_scaling: ["standardized", "two values of x", "four rows", "one far x", "tiny", "no noise"],
+    batch_size: ["one far x", "no noise", "only noise", "four rows", "x nearly constant"],
+    momentum: ["flat slope", "negative", "two values of x", "x nearly constant"],
+    optimizers: ["no noise", "tiny", "four rows"],
+    outliers: ["flat slope", "one far x", "negative", "x nearly constant"],
+    polynomial: ["no noise", "flat slope", "two values of x", "tiny", "four rows"],
+    model_choice: ["two values of x", "only noise", "no noise", "growth", "huge"],
+    overfitting: ["no noise", "only noise", "four rows"],
+    logistic: CLASSES,
+    network: ["separable", "hopeless", "one column"],
+}
+
+
+@pytest.mark.parametrize(("check", "table"), [(check, table) for check, tables in TRIED.items() for table in tables])
+def test_captions_say_what_happened(check, table):
+    scene = gdviz.lesson(check.__name__.replace("_", "-"), data=TABLES[table])
+    check(Told(scene))
+    assert not re.search(r"\{|None|\bnan\b|\binf\b", scene.notes)
+
+
+def test_an_exponential_is_not_offered_for_negative_y():
+    with pytest.raises(gdviz.GdvizError, match="y must be mostly above 0"):
+        gdviz.lesson("model-choice", data=TABLES["negative"])
