@@ -144,8 +144,11 @@ def momentum(told):
     told.quotes("ghost", told.mse(ghost)[-1])
     left, ghosts_left = (run.params["W"] - told.best().deriv()(0) for run in told.runs)
     left, ghosts_left = left / left[0], ghosts_left / left[0]
-    behind, crossed, turned = (told.step(words) for words in ("falls behind", "overshoots", "turns round"))
-    assert (left[behind : crossed + 1] < ghosts_left[behind : crossed + 1]).all()
+    crossed, turned = told.step("carries it past"), told.step("turns round")
+    if told.says("falls behind"):
+        shown = slice(told.step("falls behind"), crossed + 1)
+        assert (left[shown] < ghosts_left[shown]).all()
+        assert (told.mse(ball)[shown] < told.mse(ghost)[shown]).all()
     assert left[crossed] < 0 < left[crossed - 1]
     assert left[turned] == left.min() < -abs(left[-1])
 

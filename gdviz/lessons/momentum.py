@@ -33,12 +33,11 @@ def script(own: Points | None) -> Script:
     captions: list[tuple] = [(0, "Each step keeps {share}% of the velocity, and adds the gradient's push", share)]
     if way.max() > 1 + OVERSHOOT:
         crossed, furthest = int((way > 1).argmax()), int(way.argmax())
-        ahead = 1 + np.flatnonzero(way[:crossed] <= ghosts_way[:crossed])[-1]
-        captions += [
-            (max(ahead, crossed // 3), "Pushes along the valley add up, and plain descent falls behind"),
-            (crossed, "It overshoots the best W, and the gradient pushes back"),
-            (furthest, "It turns round, and swings in"),
-        ]
+        leads = (way > ghosts_way) & (ball.cost < ghost.cost)
+        ahead = max(crossed // 3, 1 + np.flatnonzero(~leads[: crossed + 1])[-1])
+        if ahead <= crossed:
+            captions.append((ahead, "Pushes along the valley add up, and plain descent falls behind"))
+        captions += [(crossed, "Its velocity carries it past the best W"), (furthest, "It turns round, and swings in")]
     else:
         captions.append((1, "Here it does not overshoot the best W"))
     costs = {"ball": cost_at(ball, -1), "ghost": cost_at(ghost, -1)}
