@@ -4,6 +4,9 @@ import re
 from functools import lru_cache
 from typing import NamedTuple
 
+from gdviz.errors import choose
+
+ASK_DECIMAL = "Say which with --decimal point or --decimal comma."
 _SIGNS = r"(?:US|[ACR])?[$€£¥₹₩₽₺₪₫₱฿]|USD|EUR|GBP|CHF|JPY|CAD|AUD|INR|Rs\.?"
 CURRENCY = re.compile(_SIGNS)
 _DRESSED = re.compile(
@@ -16,8 +19,6 @@ _WITH_MARK = {
     ".": re.compile(r"(\d*|[1-9]\d{0,2}(?:[,' ]\d{3})+|[1-9]\d?(?:,\d\d)+,\d{3})(?:\.(\d*))?"),
     ",": re.compile(r"(\d*|[1-9]\d{0,2}(?:[.' ]\d{3})+)(?:,(\d+))?"),
 }
-# No thousands group has this shape, so it needs no second reading.
-_PLAIN = re.compile(r"[-+]?(?![1-9]\d{0,2}\.\d{3}$)\d+(\.\d+)?(?:[eE][-+]?\d+)?")
 _MONTH = re.compile(r"jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec", re.IGNORECASE)  # 12-Mar is no number.
 _NOT_FINITE = re.compile(r"[-+]?(?:nan|inf|infinity)", re.IGNORECASE)
 _MISSING = re.compile(
@@ -37,6 +38,17 @@ class Reading(NamedTuple):
     comma: str
     unit: str = ""
 
+    @property
+    def is_ambiguous(self) -> bool:
+        return bool(self.point and self.comma and self.point != self.comma)
+
+    def under(self, mark: str | None) -> str:
+        return (self.comma if mark == "," else self.point) or self.point or self.comma
+
+
+def decimal_mark(choice: str | None) -> str | None:
+    return None if choice is None else choose("--decimal", choice, {"point": ".", "comma": ",", ".": ".", ",": ","})
+
 
 def read_cell(cell: str) -> Reading | None:
     return Reading(cell, cell) if isinstance(cell, Exact) else _read_text(cell.strip())
@@ -54,8 +66,6 @@ def is_missing_label(cell: str) -> bool:
 
 @lru_cache(maxsize=4096)
 def _read_text(text: str) -> Reading | None:
-    if plain := _PLAIN.fullmatch(text):
-        return Reading(text, "" if plain[1] else text)
     # The apostrophe is how a spreadsheet marks a number kept as text.
     text = text.translate(_TYPOGRAPHY).replace("∞", "inf").removeprefix("'")
     if _NOT_FINITE.fullmatch(text):

@@ -3,11 +3,11 @@
 import re
 import unicodedata
 from collections.abc import Sequence
-from numbers import Integral
 
 import numpy as np
 
 from gdviz import limits
+from gdviz.arrays import require
 from gdviz.errors import GdvizError
 from gdviz.messages import tell, warn
 from gdviz.read.cells import is_missing, is_missing_label, read_cell
@@ -26,21 +26,19 @@ _MAYBE_INDEX_NAME = re.compile(r"|i|n|num|number|sample|case|record|item|point",
 def choose_columns(sheet: Sheet, x: Choice | None, y: Choice | None, labels: bool) -> tuple[list[Column], Column]:
     xs = [] if x is None else _find_all(sheet, x, "--x")
     ys = [] if y is None else _find_all(sheet, y, "--y")
-    if len(ys) > 1:
-        raise GdvizError(f"--y takes one column, but {len(ys)} were given. Choose one.")
-    if len(set(xs + ys)) < len(xs + ys):
-        raise GdvizError("The same column is chosen twice. Give --x and --y different columns.")
+    require(len(ys) <= 1, f"--y takes one column, but {len(ys)} were given. Choose one.")
+    require(len(set(xs + ys)) == len(xs + ys), "A column is chosen twice. Give --x and --y different ones.")
     for column in xs if labels else xs + ys:
-        if not column.is_numeric:
-            listing = _listing(sheet, numeric=True)
+        if not column.is_numeric and (column in ys or column.as_x is None):
+            listing = _listing([other for other in sheet.columns if other.is_numeric])
             raise GdvizError(f"{sheet.name}: {column.title} {_contents(column)}. Choose numbers from: {listing}.")
-    if not xs or not ys:
-        xs, ys = _complete(sheet, xs, ys, labels)
-    return xs, ys[0]
+    return _complete(sheet, xs, ys, labels)
 
 
-def _complete(sheet: Sheet, xs: list[Column], ys: list[Column], labels: bool) -> tuple[list[Column], list[Column]]:
+def _complete(sheet: Sheet, xs: list[Column], ys: list[Column], labels: bool) -> tuple[list[Column], Column]:
     """Fill in what was not given, when there is only one way to."""
+    if xs and ys:
+        return xs, ys[0]
     rest = [column for column in sheet.columns if column not in xs + ys]
     numeric = [column for column in rest if column.is_numeric]
     classes = [c for c in rest if labels and not ys and not c.is_numeric and _holds_classes(c)]
@@ -52,34 +50,36 @@ def _complete(sheet: Sheet, xs: list[Column], ys: list[Column], labels: bool) ->
         if not sheet.has_header:
             tell(f"{sheet.name}: column 1 counts the rows and is taken as an index. To use it, give --x and --y.")
     elif index and sheet.has_header and len(numeric) == wanted:
-        warn(f"{sheet.name}: {index[0].title} looks like an index, and is used since no other column has numbers.")
+        warn(f"{sheet.name}: {index[0].title} looks like an index, but is used for lack of numbers. See --x.")
 
     if wanted == 2 and len(numeric) == 2 and [column.name.casefold() for column in numeric] == ["y", "x"]:
         numeric.reverse()
-    if len(classes) == 1 and not (len(numeric) == wanted and (xs or _holds_class_numbers(numeric[-1]))):
+    if len(classes) == 1 and not (len(numeric) == wanted and (xs or _are_class_numbers(sheet.values(numeric[-1])))):
         if xs and not numeric:
-            return xs, classes
+            return xs, classes[0]
         if not xs and len(numeric) in (1, 2):
-            return numeric, classes
+            return numeric, classes[0]
     if len(numeric) == wanted:
-        return xs or numeric[:1], ys or numeric[-1:]
+        return xs or numeric[:1], (ys or numeric)[-1]
     options = " and ".join(option for option, given in (("--x", xs), ("--y", ys)) if not given)
     if len(numeric) > wanted:
-        listing = _listing(sheet, numeric=not labels, without=index)
-        log = {"loss", "cost"} & (names := {c.name.lower() for c in numeric}) and {"epoch", "step"} & names
+        listing = _listing([c for c in sheet.columns if (labels or c.is_numeric) and c not in index])
+        log = any(column.name.lower() in ("epoch", "step") for column in numeric)
         fix = f"Choose with {options}" + (", or give a training log with --log." if log else ".")
         raise GdvizError(f"{sheet.name} has several columns to choose from: {listing}. {fix}")
-    other = next((column for column in reversed(rest) if not column.is_numeric), None)
-    cause = f"; {other.title} {_contents(other)}" if other else ""
-    raise GdvizError(
-        f"{sheet.name} has too few columns of numbers (its columns: {_listing(sheet)}){cause}. "
-        "Give a table with numbers for both x and y."
-    )
+    # Dates and True/False are x only where numbers are lacking. True/False in the last column is more likely y.
+    texts = [column for column in rest if not column.is_numeric]
+    usable = [c for c in texts if not xs and c.as_x is not None and (ys or c is not rest[-1] or c.as_x.dtype != float)]
+    if len(usable) == 1:
+        return _complete(sheet, usable, ys, labels)
+    cause = f"; {texts[-1].title} {_contents(texts[-1])}" if texts else ""
+    fix = "Choose with --x." if usable else "Give numbers for y, and numbers or ISO dates for x."
+    raise GdvizError(f"{sheet.name} has too few columns of numbers among {_listing(sheet.columns)}{cause}. {fix}")
 
 
 def _is_index(sheet: Sheet, column: Column) -> bool:
-    named = _INDEX_NAME.fullmatch(column.name) or (sheet.has_header and not column.name and column.position == 1)
     unnamed = sheet.has_header and not column.name
+    named = _INDEX_NAME.fullmatch(column.name) or (unnamed and column.position == 1)
     if not (named or unnamed or (column.position == 1 and _MAYBE_INDEX_NAME.fullmatch(column.name))):
         return False
     cells = [cell.strip() for cell in column.cells if cell.strip()]
@@ -95,43 +95,33 @@ def _holds_classes(column: Column) -> bool:
     return 2 <= len(distinct) <= min(limits.CLASSES, len(column.cells) - 1)
 
 
-def _holds_class_numbers(column: Column) -> bool:
-    texts = {cell.strip() for cell in set(column.cells) if not is_missing(cell)}
-    small = all(re.fullmatch(r"[-+]?\d(?:[.,]0*(?:e\+00)?)?|nan", text, re.IGNORECASE) for text in texts)
-    return small and len(texts) <= max(2, len(column.cells) // 2)
+def _are_class_numbers(values: np.ndarray) -> bool:
+    distinct = set(values[~np.isnan(values)])
+    return distinct <= set(range(-9, 10)) and len(distinct) <= max(2, len(values) // 2)
 
 
 def _find_all(sheet: Sheet, choice: Choice, option: str) -> list[Column]:
     parts = [choice] if isinstance(choice, str) or not hasattr(choice, "__iter__") else list(choice)
     found = []
     for part in parts:
-        if isinstance(part, Integral):
-            found.append(_at(sheet, int(part), option))
-            continue
         pieces = str(part).split(",")
         while pieces:
             # The longest run of pieces that is a name, since a name may hold commas.
             size = next((n for n in range(len(pieces), 1, -1) if _named(sheet, ",".join(pieces[:n]))), 1)
             text, pieces = ",".join(pieces[:size]).strip(), pieces[size:]
             if text:
-                found.append(_find(sheet, text, option))
-    if not found:
-        raise GdvizError(f"{option} names no column. Choose from: {_listing(sheet)}.")
+                found.append(_find(sheet, text, option, by_name=isinstance(part, str)))
     return found
 
 
-def _find(sheet: Sheet, text: str, option: str) -> Column:
-    matches = _named(sheet, text)
+def _find(sheet: Sheet, text: str, option: str, by_name: bool) -> Column:
+    named = _named(sheet, text) if by_name else []
+    matches = named or [column for column in sheet.columns if str(column.position) == text]
+    if not matches:
+        raise GdvizError(f"{sheet.name} has no column {quote(text)}. Give {option} one of: {_listing(sheet.columns)}.")
     if len(matches) > 1:
-        numbers = " or ".join(str(column.position) for column in matches)
-        raise GdvizError(f"{sheet.name} has several columns named {quote(text)}. Give {option} a number: {numbers}.")
-    if matches:
-        return matches[0]
-    if text.isdecimal() and len(text) < 10:
-        return _at(sheet, int(text), option)
-    if not sheet.has_header:
-        raise GdvizError(f"{sheet.name} has no header, so give {option} a number from 1 to {len(sheet.columns)}.")
-    raise GdvizError(f"{sheet.name} has no column {quote(text)}. Give {option} one of: {_listing(sheet)}.")
+        raise GdvizError(f"{sheet.name} has several columns named so: {_listing(matches)}. Give {option} a number.")
+    return matches[0]
 
 
 def _named(sheet: Sheet, text: str) -> list[Column]:
@@ -142,20 +132,11 @@ def _named(sheet: Sheet, text: str) -> list[Column]:
     return [c for c in named if c.name == text] or [c for c in named if folded(c.name) == folded(text)]
 
 
-def _at(sheet: Sheet, number: int, option: str) -> Column:
-    if not 1 <= number <= len(sheet.columns):
-        raise GdvizError(f"{sheet.name} has no column {number}. {option} counts from 1 to {len(sheet.columns)}.")
-    return sheet.columns[number - 1]
-
-
 def _contents(column: Column) -> str:
-    if all(map(is_missing, column.cells)):
-        return "has no values"
     words = (cell for cell in column.cells if not is_missing(cell) and not read_cell(cell))
-    return f"holds text such as {quote(next(words, column.cells[0]))}"
+    return next((f"holds text such as {quote(word)}" for word in words), "has no values")
 
 
-def _listing(sheet: Sheet, numeric: bool = False, without: Sequence[Column] = ()) -> str:
-    columns = [column for column in sheet.columns if (column.is_numeric or not numeric) and column not in without]
+def _listing(columns: list[Column]) -> str:
     shown = [f"{c.name[:40]} ({c.position})" if c.name else f"column {c.position}" for c in columns[:30]]
     return ", ".join(shown) + (", ..." if len(columns) > 30 else "") or "none"

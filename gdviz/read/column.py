@@ -1,6 +1,5 @@
 """A column's cells as numbers. Whether 1,234 is about one or about a thousand is settled by the cells around it."""
 
-import re
 from collections import Counter
 from collections.abc import Sequence
 from contextlib import suppress
@@ -9,13 +8,14 @@ from functools import cached_property
 
 import numpy as np
 
+from gdviz.dates import as_dates
 from gdviz.errors import GdvizError
 from gdviz.messages import warn
-from gdviz.read.cells import CURRENCY, Reading, is_missing, read_cell
+from gdviz.read.cells import ASK_DECIMAL, CURRENCY, Reading, is_missing, read_cell
 from gdviz.read.source import quote
 
-_COULD_BE_GROUPED = re.compile(r"\s*[-+]?[1-9]\d{0,2}\.\d{3}\s*")
 _USUAL_GAPS = {"", "NA", "N/A", "n/a", "null", "NULL", "None", "?", "#N/A"}
+_FLAGS = {"true": 1.0, "false": 0.0, "": np.nan}
 
 
 @dataclass(eq=False)
@@ -32,11 +32,10 @@ class Column:
     def plain(self) -> np.ndarray | None:
         """The values, when Python's own reading of every cell is the only one. This is the fast path."""
         joined = "".join(self.cells)
-        proves_point = "." not in joined or any("." in c and not _COULD_BE_GROUPED.fullmatch(c) for c in self.cells)
+        dotted = (read_cell(cell) for cell in self.cells if "." in cell)
+        proves_point = "." not in joined or any(r and not r.is_ambiguous for r in dotted)
         if not proves_point or "_" in joined:
             return None
-        with suppress(ValueError):
-            return np.array(self.cells, dtype=np.float64)
         with suppress(ValueError):
             return np.array(["nan" if cell in _USUAL_GAPS else cell for cell in self.cells], dtype=np.float64)
         return None
@@ -60,6 +59,14 @@ class Column:
             return {"."} if any(type(cell) is str and "." in cell for cell in self.cells) else set()
         return {"." if r.point else "," for r in self.readings if r and not (r.point and r.comma)}
 
+    @cached_property
+    def as_x(self) -> np.ndarray | None:
+        """The values of text that can be x: True and False as 1 and 0, or dates."""
+        cells = ["" if is_missing(cell) else cell.strip() for cell in self.cells]
+        if any(cells) and all(cell.lower() in _FLAGS for cell in cells):
+            return np.array([_FLAGS[cell.lower()] for cell in cells])
+        return as_dates(cells, self.title)
+
 
 @dataclass(frozen=True)
 class Sheet:
@@ -70,9 +77,12 @@ class Sheet:
     lines: Sequence[int]
     has_header: bool
     separator: str
+    decimal: str | None  # The mark that the user gave.
 
     def values(self, column: Column) -> np.ndarray:
-        """NaN where a cell holds no number."""
+        """NaN or NaT where a cell holds no value."""
+        if not column.is_numeric and column.as_x is not None:
+            return column.as_x
         if column.plain is not None:
             return column.plain
         return np.array([text or "nan" for text in self.spellings(column)], dtype=np.float64)
@@ -82,15 +92,15 @@ class Sheet:
         if column.plain is not None:
             return ["" if cell in _USUAL_GAPS else cell for cell in column.cells]
         self._require_one_unit(column)
-        if self._decimal_mark(column) == ",":
-            return [r.comma or r.point if r else "" for r in column.readings]
-        return [r.point or r.comma if r else "" for r in column.readings]
+        mark = self._decimal_mark(column)
+        return [reading.under(mark) if reading else "" for reading in column.readings]
 
     def _decimal_mark(self, column: Column) -> str:
-        doubts = ((i, r) for i, r in enumerate(column.readings) if r and r.point and r.comma and r.point != r.comma)
-        row, reading = next(doubts, (0, None))
+        row, reading = next(((i, r) for i, r in enumerate(column.readings) if r and r.is_ambiguous), (0, None))
         if reading is None:
             return "."
+        if self.decimal and len(column.marks) != 1:
+            return self.decimal
         marks = column.marks or set().union(*(other.marks for other in self.columns if other.is_numeric))
         if len(marks) == 1:
             return min(marks)
@@ -99,15 +109,13 @@ class Sheet:
         point, comma = f"{float(reading.point):g}", f"{float(reading.comma):g}"
         if not column.marks:
             # Semicolons are the sign of a locale where a point groups thousands.
-            if reading.unit in ("$", "£") or ("," not in cell and self.separator != ";" and not reading.unit):
+            has_plain_point = "," not in cell and self.separator != ";" and not reading.unit
+            if reading.unit in ("$", "£") or (has_plain_point and not _looks_grouped(column)):
                 return "."
-            if self.separator == ",":
-                warn(f"{place} is read as {point}, not {comma}, and the rest of the column likewise.")
+            if self.separator == "," and "," in cell:
+                warn(f"{place} is read as {point}, and the rest likewise. For {comma}, give --decimal comma.")
                 return "."
-        raise GdvizError(
-            f"{place} is ambiguous: it could be {point} or {comma}. "
-            "Save the numbers without thousands separators and with other than three decimals, or as .xlsx."
-        )
+        raise GdvizError(f"{place} is ambiguous: it could be {point} or {comma}. {ASK_DECIMAL}")
 
     def _require_one_unit(self, column: Column) -> None:
         units = Counter(r.unit for r in column.readings if r and not r.point.lstrip("+-").isalpha())
@@ -120,3 +128,12 @@ class Sheet:
                 f"{self.name}, line {self.lines[row]}: {quote(column.cells[row])} is not in the same unit as "
                 f"the rest of {column.title}. Write plain numbers, all in one unit."
             )
+
+
+def _looks_grouped(column: Column) -> bool:
+    """Whether whole numbers, as 950 beside 1.200, suggest that the points in a column mark thousands."""
+    dotted = [r.point for r in column.readings if r and r.is_ambiguous]
+    wholes = [abs(float(r.point)) for r in column.readings if r and r.point.strip("+-.").isdecimal()]
+    # Whoever pads 1.2 to 1.200 would pad a whole number too. Otherwise, it must be out of scale with the decimals.
+    is_padded = any(text.endswith("0") for text in dotted)
+    return max(wholes, default=0) > (0 if is_padded else 10 * min(abs(float(text)) for text in dotted))

@@ -28,6 +28,7 @@ class Grid:
     lines: Sequence[int]
     separator: str  # A space stands for any white space. Empty for a workbook.
     comments: dict[int, Row] = field(default_factory=dict)  # By line number.
+    text: Sequence[str] = ()  # The lines as written.
 
 
 def split_text(lines: list[str], name: str) -> Grid:
@@ -41,7 +42,7 @@ def split_text(lines: list[str], name: str) -> Grid:
         raise GdvizError(f"{name} is not a table ({error}). Look for a quote that is never closed.") from error
     if separator == " " and len(rows) == len(lines):
         _rejoin_phrases(rows, lines)
-    return Grid(rows, numbers, separator, remarks)
+    return Grid(rows, numbers, separator, remarks, lines)
 
 
 def usual_width(rows: Iterable[Row]) -> int:
@@ -53,8 +54,7 @@ def usual_width(rows: Iterable[Row]) -> int:
 
 def _set_aside_markup(lines: list[str]) -> tuple[list[str], dict[int, str], str]:
     """Blank out fences, comments and Excel's `sep=` line, which keeps the line numbers."""
-    everything = "\n".join(lines)
-    if not any(sign in everything for sign in ("#", "//", "```", "~~~", "=")):
+    if not re.search("#|//|```|~~~|=", "\n".join(lines)):
         return lines, {}, ""
     kept, comments, separator = [], {}, ""
     for number, line in enumerate(lines, 1):
@@ -87,43 +87,33 @@ def _find_separator(sample: list[str]) -> str:
     `csv.Sniffer` looks only for a regular character, so it takes a decimal comma for the separator.
     """
     split = {separator: [_split(line, separator) for line in sample] for separator in "\t;|, "}
-    widths = {separator: usual_width(rows) for separator, rows in split.items()}
-    scores, headed = {}, {}
+    numbers, headed = {}, {}
     for separator, rows in split.items():
-        full = [row for row in rows if len(row) == widths[separator] > 1]
-        counts = [sum(map(_evidence, row)) for row in full]
-        cells = widths[separator] * sum(map(bool, counts))
-        scores[separator] = (sum(counts), sum(counts) / (cells or 1))  # How many numbers, and their share.
-        words = sum(cell.strip()[:1].isalpha() for cell in full[0]) if full and not counts[0] else 0
-        headed[separator] = 2 * words >= widths[separator]
-    grouped = any(_commas_are_inside_numbers(split[separator]) for separator in "\t;|")
-    best = max("\t;|" if grouped else "\t;|,", key=lambda separator: scores[separator][0])
-    if scores[best][0] == 0:
-        return " " if scores[" "][0] else max("\t;|, ", key=widths.__getitem__)
-    if best != "," and scores[" "][0] > 2 * scores[best][0] and headed[" "] >= headed[best]:
+        width = usual_width(rows)
+        full = [row for row in rows if len(row) == width > 1]
+        numbers[separator] = sum(map(numbers_in, full))
+        words = sum(cell.strip()[:1].isalpha() for cell in full[0]) if full and not numbers_in(full[0]) else 0
+        headed[separator] = 2 * words >= width
+    others = "\t;|" if headed[","] > headed[" "] else "\t;| "
+    grouped = any(_commas_are_inside_numbers(split[separator]) for separator in others)
+    best = max("\t;|" if grouped else "\t;|,", key=numbers.__getitem__)
+    if not numbers[best] or (numbers[" "] > 2 * numbers[best] and headed[" "] >= headed[best]):
         return " "  # The other character is only in some text.
-    if best == "\t":
-        # Tabs typed to line columns up come in runs of any length.
-        ragged = len({len(row) for row in split["\t"] if any(map(read_cell, row))}) > 1
-        even = len({len(row) for row in split[" "] if any(map(read_cell, row))}) == 1
-        return " " if ragged and even else best
-    if best != "," or headed[","] > headed[" "]:
-        return best
-    return " " if scores[" "] > scores[","] or _commas_are_inside_numbers(split[" "]) else ","
+    # Tabs typed to line columns up come in runs of any length.
+    widths = {separator: {len(row) for row in split[separator] if numbers_in(row)} for separator in "\t "}
+    return " " if best == "\t" and len(widths["\t"]) > len(widths[" "]) == 1 else best
 
 
 def _commas_are_inside_numbers(rows: list[Row]) -> bool:
     """As in "1,5 200,5", where splitting at commas yields more numbers, but wrong ones."""
-    data = [row for row in rows if sum(map(_evidence, row)) >= 2]
+    data = [row for row in rows if numbers_in(row) >= 2]
     beside_digits = [cell for row in data for cell in row if re.search(r",\d|\d,", cell)]
-    mostly_data = 2 * len(data) >= sum(any(map(read_cell, row)) for row in rows)
+    mostly_data = 2 * len(data) >= sum(numbers_in(row) > 0 for row in rows)
     return mostly_data and bool(beside_digits) and all(map(read_cell, beside_digits))
 
 
-def _evidence(cell: str) -> float:
-    """A number with a word after it counts for half, since it may be two cells."""
-    reading = read_cell(cell)
-    return 0 if reading is None else 0.5 if reading.unit.isalpha() else 1
+def numbers_in(row: Row) -> int:
+    return sum(read_cell(cell) is not None for cell in row)
 
 
 def _first_lines(lines: list[str], separator: str, name: str) -> list[int]:
@@ -132,11 +122,9 @@ def _first_lines(lines: list[str], separator: str, name: str) -> list[int]:
     starts = [1]
     for _ in reader:
         start, end = starts[-1], reader.line_num  # type: ignore[attr-defined]
-        inside = (line.replace('"', "") for line in lines[start:end])
-        opening = _split(lines[start - 1].replace('"', ""), separator)
-        for row in (_split(line, separator) for line in inside):
-            if len(row) == len(opening) > 1 and any(map(read_cell, row)) and any(map(read_cell, opening)):
-                raise GdvizError(f"{name}, line {start}: a quote is not closed on its line. Close or remove it.")
+        opening, *inside = (_split(line.replace('"', ""), separator) for line in lines[start - 1 : end])
+        if any(len(row) == len(opening) > 1 and numbers_in(row) and numbers_in(opening) for row in inside):
+            raise GdvizError(f"{name}, line {start}: a quote is not closed on its line. Close or remove it.")
         starts.append(end + 1)
     return starts[:-1]
 

@@ -8,7 +8,7 @@ from itertools import islice, pairwise
 from gdviz.errors import GdvizError
 from gdviz.messages import warn
 from gdviz.read.cells import CURRENCY, is_missing, read_cell
-from gdviz.read.grid import SAMPLE, Grid, Row, usual_width
+from gdviz.read.grid import SAMPLE, Grid, Row, numbers_in, usual_width
 
 _UNIT = re.compile(
     r"[(\[].*[)\]]|in .+|.*[/%°²³^].*|[kcmµμn]?(?:[mgslvawjn]|hz|pa|wh)[23]?|[-$€£¥hkcft]|"
@@ -50,13 +50,13 @@ class Start:
 def find_shape(grid: Grid, name: str) -> Shape:
     sample = list(islice(filter(any, grid.rows), SAMPLE))
     width = usual_width(sample)
-    rows = [row for row in sample if len(row) == width and any(map(read_cell, row))]
+    full = [row for row in sample if len(row) == width]
+    # Export details with numbers in them can outnumber a short table, so count from its header.
+    header = next((i for i, row in enumerate(full) if all(row) and not numbers_in(row)), 0)
+    below = list(filter(numbers_in, full[header:]))
+    rows = below if len(below) > 1 else list(filter(numbers_in, full))
     if not rows:
         raise GdvizError(f"{name} has no rows of numbers. Give a table with a row for each point, such as CSV.")
-    # Export details with numbers in them can outnumber a short table, so count from its header.
-    labels = [i for i, row in enumerate(sample) if len(row) == width and all(row) and not any(map(read_cell, row))]
-    below = [row for row in sample[labels[0] :] if len(row) == width and any(map(read_cell, row))] if labels else []
-    rows = below if len(below) > 1 else rows
     units = {}
     for i in range(width):
         readings = [read_cell(row[i]) for row in rows if not is_missing(row[i])]
@@ -71,13 +71,14 @@ def find_start(grid: Grid, shape: Shape) -> Start:
     counts = ((i, shape.count(row)) for i, row in enumerate(rows))
     solid = next((i for i, (numbers, words) in counts if numbers >= min(2, len(shape.units)) and not words), 0)
     above = [i for i in range(solid) if any(map(str.strip, rows[i])) and not RULE.fullmatch("".join(rows[i]))]
-    header = _worded_header(grid, shape, above)
+    header = _worded_header(grid, shape, above, solid)
     if header is None:
         header = _numbered_header(grid, shape, above, solid)
     if header is not None:
         # A rival just above may be the real header, so say that it was passed over.
         rival = [i for i in above if i == header - 1 and _filled(rows[i]) >= _filled(rows[header])]
-        return Start(rows[header], header + 1, rival)
+        lacks_index = len(rows[header]) == shape.width - 1 and _starts_with_index(grid, shape, header + 1)
+        return Start(("", *rows[header]) if lacks_index else rows[header], header + 1, rival)
     first = solid
     while above and len(row := rows[above[-1]]) == shape.width:
         numbers, words = shape.count(row)
@@ -91,18 +92,15 @@ def _filled(row: Row) -> int:
     return len({cell.strip() for cell in row} - {""})
 
 
-def _worded_header(grid: Grid, shape: Shape, above: list[int]) -> int | None:
+def _worded_header(grid: Grid, shape: Shape, above: list[int], solid: int) -> int | None:
+    # Any title splits at spaces, so there a header must have a name for each column, or each but an index.
+    widths = [shape.width] if "." in "".join(grid.rows[solid][:1]) else [shape.width, shape.width - 1]
+
     def is_header(row: Row) -> bool:
-        # R and pandas leave out the name of the index.
         numbers, words = shape.count(("",) * (shape.width - len(row)) + row)
-        fits = len(row) == shape.width or (
-            len(row) > 1 and (grid.separator != " " or (len(row) == shape.width - 1 and _has_row_names(grid, shape)))
-        )
-        # A spreadsheet pads a title with empty cells.
-        is_title = _filled(row) == 1 and bool(row[0].strip())
-        return (
-            fits and not numbers and words > 0 and (_filled(row) > 1 or (not is_title and len(row) == shape.width == 2))
-        )
+        # A spreadsheet pads a title with empty cells, but pandas starts a header with one.
+        has_names = _filled(row) > 1 or (len(row) == shape.width == 2 and not row[0].strip())
+        return words > 0 and not numbers and has_names and (grid.separator != " " or len(row) in widths)
 
     candidates = [i for i in above if is_header(grid.rows[i])]
     for upper, lower in pairwise(list(candidates)):
@@ -113,9 +111,19 @@ def _worded_header(grid: Grid, shape: Shape, above: list[int]) -> int | None:
     return max(candidates, key=rank.__getitem__, default=None)
 
 
-def _has_row_names(grid: Grid, shape: Shape) -> bool:
-    firsts = [row[0] for row in grid.rows[:SAMPLE] if len(row) == shape.width]
-    return len(set(firsts)) == len(firsts) and (0 not in shape.units or all(map(str.isdecimal, firsts)))
+def _starts_with_index(grid: Grid, shape: Shape, first: int) -> bool:
+    """R and pandas leave out the name of the index. But a number such as 12,500 also makes a cell too many."""
+    sample = [i for i in range(first, min(first + SAMPLE, len(grid.rows))) if len(grid.rows[i]) == shape.width]
+    labels = [grid.rows[i][0].strip() for i in sample]
+    counts = any(labels == [str(start + i) for i in range(len(labels))] for start in (0, 1))
+
+    def proves_width(row: Row, line: str) -> bool:
+        # R puts quotes round its row names, which shows that whatever wrote the line would have quoted 12,500.
+        joined = (left + grid.separator + right for left, right in pairwise(row) if right[:1].isdigit())
+        return bool(row[-1].strip()) and (line.startswith('"') or not any(n in line and read_cell(n) for n in joined))
+
+    proved = any(proves_width(grid.rows[i], grid.text[grid.lines[i] - 1]) for i in sample if grid.text)
+    return proved and (counts or 0 not in shape.units)
 
 
 def _numbered_header(grid: Grid, shape: Shape, above: list[int], solid: int) -> int | None:

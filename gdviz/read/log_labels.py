@@ -1,12 +1,11 @@
 """What a log's labels mean: the step, the cost, the test cost, a weight or the bias."""
 
 import re
+from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import lru_cache
 from typing import Literal, NamedTuple
-
-Kind = Literal["counter", "cost", "test", "weight", "bias"]
 
 _COUNTERS = {
     "epoch": re.compile(r"epochs?|ep"),
@@ -15,18 +14,18 @@ _COUNTERS = {
     "batch": re.compile(r"batch"),
 }
 # Best first: beside a loss, `mse` is only a metric.
-_COSTS = ("loss", "cost", "objective", "j", "mse", "mean_squared_error", "sse", "rmse", "error", "err")
-TEST_WORDS = "val|valid|validation|test|testing|eval|dev"
+_COSTS = ("loss", "cost", "objective", "j", "mse", "mean_squared_error", "sse", "rmse", "error", "err", "value")
+HELD_OUT = r"(?:e?val|valid|(?:valid|evalu)ati(?:on|ng)|test|testing|dev)"
 _COST = re.compile(
-    rf"(?:(?P<test>{TEST_WORDS})_?|(?:train|training|avg|average|mean|total|current|epoch|batch)_?)*"
-    rf"(?P<base>{'|'.join(_COSTS)})(?:_(?:(?P<after>{TEST_WORDS})|train|value|history))?"
+    rf"(?:(?P<before>{HELD_OUT})_?|(?:train|training|avg|average|mean|total|current|epoch|batch)_?)*"
+    rf"(?P<base>{'|'.join(_COSTS)})(?:_(?:(?P<after>{HELD_OUT})|train|value|history|step|epoch))?"
 )
 _WEIGHT = re.compile(r"(?:w|weights?|theta|beta|coefs?|coefficients?)_?\d*|b_?\d+|m|slope|(?:\w+_)?kernel|a|k")
 _BIAS = re.compile(r"b|(?:\w+_)?bias|biases|intercept|c")
 
 
 class Meaning(NamedTuple):
-    kind: Kind
+    kind: Literal["counter", "cost", "validation", "test", "weight", "bias"]
     key: str  # The same for every spelling of one quantity.
 
 
@@ -48,7 +47,9 @@ def meaning(label: str) -> Meaning | None:
         if pattern.fullmatch(text):
             return Meaning("counter", unit)
     if cost := _COST.fullmatch(text):
-        return Meaning("test" if cost["test"] or cost["after"] else "cost", cost["base"])
+        if phase := cost["before"] or cost["after"]:
+            return Meaning("test" if phase.startswith("test") else "validation", cost["base"])
+        return Meaning("cost", cost["base"])
     if re.match(r"(?:d|grad|gradient|delta|true|best)_", text):
         return None
     if _BIAS.fullmatch(text):
@@ -57,12 +58,15 @@ def meaning(label: str) -> Meaning | None:
 
 
 def assign_roles(labels: Iterable[str]) -> Roles:
-    found: dict[str, dict[str, str]] = {kind: {} for kind in ("counter", "cost", "test", "weight", "bias")}
+    found: dict[str, dict[str, str]] = defaultdict(dict)
     for label in labels:
         if known := meaning(label):
             found[known.kind].setdefault(known.key, label)
+    if not found["counter"]:  # TensorBoard's "Value" is a cost only beside its "Step".
+        found["cost"].pop("value", None)
     base = next((name for name in _COSTS if name in found["cost"]), "")
-    test = found["test"].get(base) or next((found["test"][k] for k in ("loss", "cost") if k in found["test"]), None)
+    held_out = found["test"] | found["validation"]
+    test = next((held_out[key] for key in (base, "loss", "cost") if key in held_out), None)
     counters = {unit: found["counter"][unit] for unit in _COUNTERS if unit in found["counter"]}
     return Roles(counters, found["cost"].get(base), test, _parameters(found["weight"], found["bias"]))
 

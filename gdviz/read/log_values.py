@@ -3,7 +3,7 @@
 import re
 
 from gdviz.errors import GdvizError
-from gdviz.read.cells import read_cell
+from gdviz.read.cells import ASK_DECIMAL, Reading, read_cell
 from gdviz.read.source import quote
 
 _NUMBER = r"[-+]?(?:(?:\d+\.?\d*|\.\d+)(?:[eE][-+]?\d+)?|(?i:nan|inf(?:inity)?)\b)"
@@ -27,21 +27,20 @@ def unwrap(text: str) -> str:
     text = _TERMINAL_CODE.sub("", text).replace("−", "-").replace("\u00a0", " ")
     text = _ARRAYS.sub(lambda array: array[0].replace("\n", " "), text)
     for wrapper in _WRAPPERS:
-        if "(" in text:
-            text = wrapper.sub(r"\1", text)
+        text = wrapper.sub(r"\1", text)
     return _PARENTHESISED.sub(r" \1", text)
 
 
-def spell(value: str, name: str, *, whole: bool = False) -> str:
-    """The numbers in a printed value, with spaces between. `whole` says that it is a count."""
+def spell(value: str, name: str, mark: str | None) -> str:
+    """The numbers in a printed value, with spaces between. Without a decimal `mark`, 1,234 is refused."""
     if value.startswith("["):
         return " ".join(_NUMBERS.findall(value))
-    reading = read_cell(value) if "," in value else None
-    if reading is None:
-        return "" if "," in value else value
-    if reading.point and reading.comma and not whole:
-        raise GdvizError(f"{name}: the comma in {quote(value)} is ambiguous. Log plain numbers, such as 1234.5.")
-    return reading.point or reading.comma
+    if "," not in value:
+        return value
+    reading = read_cell(value) or Reading("", "")
+    if reading.is_ambiguous and not mark:
+        raise GdvizError(f"{name}: {quote(value)} is ambiguous: its comma may be a decimal one. {ASK_DECIMAL}")
+    return reading.under(mark)
 
 
 def half_last_place(number: str) -> float:

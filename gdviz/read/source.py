@@ -7,20 +7,17 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from gdviz import limits
+from gdviz.arrays import require
 from gdviz.errors import GdvizError
 from gdviz.files import PathLike
+from gdviz.messages import warn
 
 # Strictest first: any bytes that are valid UTF-8 were almost surely written as UTF-8.
 _ENCODINGS = ["utf_8", "utf_16", "cp1252"]
 _ZIP = b"PK\x03\x04"
-_FOREIGN = {
-    b"\xd0\xcf\x11\xe0": "is an old .xls or a password-protected workbook. Save it as plain .xlsx or CSV.",
-    b"\x1f\x8b": "is compressed with gzip. Unpack it first.",
-    b"%PDF-": "is a PDF. Save the numbers as CSV or .xlsx.",
-    b"\x93NUMPY": "is a NumPy .npy file. Save it as CSV, with numpy.savetxt.",
-}
 _BINARY = re.compile(r"[\x00-\x06]")
-_SHORTEN = "Keep only the part that you need."
+_SAVE = "Save it as UTF-8 text, or as .xlsx without a password."
+SHORTEN = "Keep only the part that you need."
 
 
 def name_of(source: PathLike) -> str:
@@ -33,26 +30,21 @@ def load(source: PathLike) -> list[str] | bytes:
     """The lines of a text file, or the bytes of a zip archive. The content decides, never the suffix."""
     name = name_of(source)
     data = _standard_input() if os.fspath(source) == "-" else _file(source, name)
-    if len(data) > limits.TEXT_BYTES:
-        raise GdvizError(f"Too many bytes in {name}: the limit is {limits.TEXT_BYTES:,}. {_SHORTEN}")
+    require(len(data) <= limits.TEXT_BYTES, f"Too many bytes in {name}: the limit is {limits.TEXT_BYTES:,}. {SHORTEN}")
     if data.startswith(_ZIP):
         return data
-    for signature, problem in _FOREIGN.items():
-        if data.startswith(signature):
-            raise GdvizError(f"{name} {problem}")
     # CR CR LF is what a CRLF writer leaves when Windows translates its line ends again.
     text = _decode(data, name).replace("\r\r\n", "\n").replace("\r\n", "\n").replace("\r", "\n")
     # Joined files carry byte-order marks in the middle, and web pages leave invisible characters.
     text = text.replace("\ufeff", "").replace("\u200b", "").rstrip("\n\x1a")
-    if not text.strip():
-        raise GdvizError(f"{name} is empty. Check that it was saved or exported completely.")
-    limits.require_within(text.count("\n"), limits.ROWS, f"rows in {name}", _SHORTEN)
+    require(text.strip(), f"{name} is empty. Check that it was saved or exported completely.")
+    limits.require_within(text.count("\n"), limits.ROWS, f"rows in {name}", SHORTEN)
     return text.split("\n")
 
 
 def require_few_cells(count: int, name: str) -> None:
     """Padding short rows must not grow a table past what the largest text file holds, at two bytes a cell."""
-    limits.require_within(count, limits.TEXT_BYTES // 2, f"cells in {name}", _SHORTEN)
+    limits.require_within(count, limits.TEXT_BYTES // 2, f"cells in {name}", SHORTEN)
 
 
 def quote(text: str) -> str:
@@ -61,14 +53,19 @@ def quote(text: str) -> str:
     return repr(text if len(text) <= 40 else text[:37] + "...")
 
 
-def some_lines(numbers: Sequence[int]) -> str:
+def some_lines(numbers: Sequence[int], word: str = "line") -> str:
     shown = ", ".join(map(str, numbers[:5])) + (", ..." if len(numbers) > 5 else "")
-    return f"line {shown}" if len(numbers) == 1 else f"lines {shown}"
+    return f"{word} {shown}" if len(numbers) == 1 else f"{word}s {shown}"
+
+
+def report_skipped(name: str, gaps: Sequence[int], total: int, lack: str, place: str = "line") -> None:
+    require(len(gaps) < total, f"{name} has no row with a value in every column used. Check for a missing {lack}.")
+    if gaps:
+        warn(f"{name}: skipped {len(gaps):,} of {total:,} rows for a missing {lack} ({some_lines(gaps, place)}).")
 
 
 def _standard_input() -> bytes:
-    if sys.stdin is None:
-        raise GdvizError("Standard input is closed. Pipe the file in, or give its name.")
+    require(sys.stdin, "Standard input is closed. Pipe the file in, or give its name.")
     # Notebooks and test runners put a text-only stream here.
     data = getattr(sys.stdin, "buffer", sys.stdin).read(limits.TEXT_BYTES + 1)
     return data.encode() if isinstance(data, str) else data
@@ -77,11 +74,9 @@ def _standard_input() -> bytes:
 def _file(source: PathLike, name: str) -> bytes:
     path = Path(os.path.expanduser(source))  # noqa: PTH111 (Path.expanduser raises on Excel's "~$book.xlsx")
     try:
-        if path.is_dir():
-            raise GdvizError(f"{name} is a folder. Give the name of a file in it.")
-        limits.require_within(path.stat().st_size, limits.TEXT_BYTES, f"bytes in {name}", _SHORTEN)
+        require(not path.is_dir(), f"{name} is a folder. Give the name of a file in it.")
         with path.open("rb") as file:
-            return file.read(limits.TEXT_BYTES + 1)  # A pipe has no size to check beforehand.
+            return file.read(limits.TEXT_BYTES + 1)
     except (FileNotFoundError, ValueError) as error:
         raise GdvizError(f"{name} does not exist. Check its name and folder.") from error
     except OSError as error:
@@ -95,5 +90,5 @@ def _decode(data: bytes, name: str) -> str:
     matches = from_bytes(data, cp_isolation=_ENCODINGS, threshold=float("inf"), preemptive_behaviour=False)
     match = min(matches, key=lambda match: _ENCODINGS.index(match.encoding), default=None)
     if match is None or _BINARY.search(str(match), 0, 100_000):
-        raise GdvizError(f"{name} is binary, or text in an unknown encoding. Save it as UTF-8 text or .xlsx.")
+        raise GdvizError(f"{name} is binary, like an old .xls or a PDF, or in an unknown encoding. {_SAVE}")
     return str(match)

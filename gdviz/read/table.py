@@ -1,6 +1,5 @@
 """A table of data points: CSV, TSV, white-space-separated text or .xlsx."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -8,18 +7,18 @@ import numpy as np
 from gdviz.errors import GdvizError
 from gdviz.files import PathLike
 from gdviz.messages import warn
-from gdviz.read.cells import is_missing, is_missing_label
-from gdviz.read.choose import choose_columns
+from gdviz.read.cells import decimal_mark, is_missing, is_missing_label
+from gdviz.read.choose import Choice, choose_columns
 from gdviz.read.column import Column, Sheet
 from gdviz.read.sheet import read_sheet
-from gdviz.read.source import load, name_of, quote, some_lines
+from gdviz.read.source import load, name_of, quote, report_skipped
 
 _LONGEST_LABEL = 200
 
 
 @dataclass(frozen=True)
 class Table:
-    x: np.ndarray  # float64, shape (n, d)
+    x: np.ndarray  # shape (n, d): float64, datetime64 for dates, or objects for dates beside numbers
     y: np.ndarray  # shape (n,): float64, or str for class labels in words
     x_names: tuple[str, ...]
     y_name: str
@@ -30,28 +29,37 @@ class Table:
 def read_table(
     source: PathLike,
     *,
-    x: str | int | Sequence[str | int] | None = None,
+    x: Choice | None = None,
     y: str | int | None = None,
     labels: bool = False,
+    decimal: str | None = None,
+    sheet: str | int | None = None,
 ) -> Table:
     """Read the x and y columns of a file, or of standard input for "-".
 
     `x` and `y` take names in any letter case or numbers counted from 1, with commas between several.
-    With `labels`, y may be a column of class names.
+    With `labels`, y may be a column of class names. `decimal`, "point" or "comma", settles numbers such as 1.200.
+    `sheet` is a workbook's sheet, by name or by number from 1.
     """
-    name = name_of(source)
-    sheet = read_sheet(load(source), name)
-    x_columns, y_column = choose_columns(sheet, x, y, labels)
-    inputs = np.column_stack([sheet.values(column) for column in x_columns])
-    targets = sheet.values(y_column) if y_column.is_numeric else _class_names(sheet, y_column)
-    present = np.column_stack([np.isfinite(inputs), np.isfinite(targets) if y_column.is_numeric else targets != ""])
+    table = read_sheet(load(source), name_of(source), decimal_mark(decimal), sheet)
+    x_columns, y_column = choose_columns(table, x, y, labels)
+    inputs = [table.values(column) for column in x_columns]
+    targets = table.values(y_column) if y_column.is_numeric else _class_names(table, y_column)
+    has_y = np.isfinite(targets) if y_column.is_numeric else targets != ""
+    present = np.column_stack([*map(np.isfinite, inputs), has_y])
     keep = np.asarray(present.all(axis=1))
-    skipped = _report_skipped(sheet, [*x_columns, y_column], present)
-    if y_column.is_numeric and _ends_with_total(sheet, np.column_stack([inputs, targets])):
+    gaps = ([*x_columns, y_column][j].cells[i] for i, j in np.argwhere(~present))
+    lack = next((f"or unusable value such as {quote(cell)}" for cell in gaps if not is_missing(cell)), "value")
+    skipped = [table.lines[row] for row in np.flatnonzero(~keep)]
+    report_skipped(table.name, skipped, len(keep), lack)
+    if len({values.dtype for values in inputs}) > 1:
+        inputs = [values.astype(object) for values in inputs]
+    elif inputs[0].dtype == targets.dtype and _ends_with_total(table, np.column_stack([*inputs, targets])):
         keep[-1] = False
     defaults = ["x"] if len(x_columns) == 1 else [f"x{i + 1}" for i in range(len(x_columns))]
     x_names = tuple(column.name or default for column, default in zip(x_columns, defaults, strict=True))
-    return Table(inputs[keep], targets[keep], x_names, y_column.name or "y", skipped, sheet.has_header)
+    points = np.column_stack(inputs)[keep], targets[keep]
+    return Table(*points, x_names, y_column.name or "y", len(skipped), table.has_header)
 
 
 def _class_names(sheet: Sheet, column: Column) -> np.ndarray:
@@ -65,19 +73,6 @@ def _class_names(sheet: Sheet, column: Column) -> np.ndarray:
             raise GdvizError(f"{sheet.name}: {column.title} holds long text, not class names. Choose another --y.")
         names[cell] = "" if is_missing_label(key) else spellings.setdefault(key, cell.strip())
     return np.array([names[cell] for cell in column.cells], dtype=str)
-
-
-def _report_skipped(sheet: Sheet, columns: list[Column], present: np.ndarray) -> int:
-    rows = np.flatnonzero(~present.all(axis=1))
-    if len(rows) == len(present):
-        titles = " and ".join(column.title for column in columns)
-        raise GdvizError(f"{sheet.name} has no row with a value in {titles}. Choose others with --x and --y.")
-    if len(rows):
-        gaps = (columns[j].cells[i] for i, j in np.argwhere(~present))
-        odd = next((f" or unusable value such as {quote(cell)}" for cell in gaps if not is_missing(cell)), " value")
-        lines = some_lines([sheet.lines[row] for row in rows[:6]])
-        warn(f"{sheet.name}: skipped {len(rows):,} of {len(present):,} rows for a missing{odd} ({lines}).")
-    return len(rows)
 
 
 def _ends_with_total(sheet: Sheet, values: np.ndarray) -> bool:
