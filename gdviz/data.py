@@ -1,14 +1,16 @@
 """The points that a model is fitted to, and how they were scaled for training."""
 
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from gdviz import limits
 from gdviz.arrays import Array, freeze_fields, require, to_array, to_numbers
+from gdviz.dates import TimeScale, as_dates
 from gdviz.errors import GdvizError
 from gdviz.messages import warn
 
@@ -24,6 +26,8 @@ class Data:
     test_x: Array | None = None
     test_y: Array | None = None
     classes: tuple[str, ...] = ()
+    time_scales: tuple[TimeScale, ...] = ()
+    """One for each x column that was given as dates."""
 
     def __post_init__(self) -> None:
         freeze_fields(self, x=float, y=float, test_x=float, test_y=float)
@@ -41,6 +45,9 @@ class Data:
     def features(self) -> int:
         return len(self.x_names)
 
+    def time_scale(self, column: int) -> TimeScale | None:
+        return next((scale for scale in self.time_scales if scale.column == column), None)
+
     def sets(self) -> list[tuple[Array, Array]]:
         """The training set, then the test set if there is one."""
         if self.test_x is None or self.test_y is None:
@@ -50,6 +57,7 @@ class Data:
     def same_points(self, other: "Data") -> bool:
         return self is other or (
             self.x.shape == other.x.shape
+            and self.time_scales == other.time_scales
             and np.allclose(self.x, other.x, rtol=1e-6, atol=0)
             and np.allclose(self.y, other.y, rtol=1e-6, atol=0)
         )
@@ -143,9 +151,15 @@ def make_data(
     train: Any, test: Any = None, x_name: str | Sequence[str] | None = None, y_name: str | None = None
 ) -> Data:
     """Build `Data` from (x, y) pairs of anything array-like. Names default to those of pandas objects."""
-    pairs = [_pair(train, "data")] + ([] if test is None else [_pair(test, "test")])
-    features = pairs[0][0].shape[1]
-    require(pairs[-1][0].shape[1] == features, "The test data must have the same x columns as the training data.")
+    sets = [_pair(train, "data")] + ([] if test is None else [_pair(test, "test")])
+    features = sets[0].x.shape[1]
+    same_columns = sets[-1].x.shape[1] == features and sets[-1].dates.keys() == sets[0].dates.keys()
+    require(same_columns, "The test data must have the same x columns as the training data.")
+    time_scales = tuple(TimeScale.suiting(column, dates) for column, dates in sets[0].dates.items())
+    for rows in sets:
+        for scale in time_scales:
+            rows.x[:, scale.column] = scale.elapsed(rows.dates[scale.column])
+    pairs = [(rows.x, rows.y) for rows in sets]
     classes: tuple[str, ...] = ()
     if any(y.dtype.kind == "U" for _, y in pairs):
         classes = tuple(np.unique(np.concatenate([y.astype(str) for _, y in pairs])).tolist())
@@ -157,24 +171,54 @@ def make_data(
     require(len(x_names) == features, f"Give one name for each of the {features} x columns.")
     test_x, test_y = pairs[1] if test is not None else (None, None)
     y_name = y_name or _names(train[1], 1, "y")[0]
-    return Data(*pairs[0], tuple(map(str, x_names)), str(y_name), test_x, test_y, classes)
+    return Data(*pairs[0], tuple(map(str, x_names)), str(y_name), test_x, test_y, classes, time_scales)
 
 
-def _pair(pair: Any, what: str) -> tuple[Array, Array]:
+class _Rows(NamedTuple):
+    x: Array
+    y: Array
+    dates: dict[int, Array]
+    """The columns of dates, whose places in x are still to be filled."""
+
+
+def _pair(pair: Any, what: str) -> _Rows:
     if not isinstance(pair, tuple | list) or len(pair) != 2:
         raise GdvizError(f"Give {what} as a pair: {what}=(x, y).")
-    x, (y, missing) = np.atleast_1d(to_numbers(pair[0], "x")), _targets(pair[1])
+    x, (y, missing) = np.atleast_1d(_numbers_or_dates(pair[0])), _targets(pair[1])
     if x.ndim == 2 and len(x) == 1 and x.shape[1] == len(y):
         x = x.T
     require(len(x) == len(y), f"x has {len(x)} rows and y has {len(y)}. Give one y for each row of x.")
     require(x.size > 0, f"The {what} has no rows.")
     limits.require_within(len(x), limits.ROWS, "rows", "Use a sample of the data.")
-    x = x.reshape(len(x), -1)
+    x, dates = _set_dates_aside(x.reshape(len(x), -1))
     missing |= ~np.isfinite(x).all(axis=1)
     if not missing.any():
-        return x, y
+        return _Rows(x, y, dates)
+    require(not missing.all(), f"The {what} has no complete rows.")
     warn(f"Skipped {missing.sum():,} of {len(x):,} rows of the {what}: a value is missing or not finite.")
-    return x[~missing], y[~missing]
+    return _Rows(x[~missing], y[~missing], {column: values[~missing] for column, values in dates.items()})
+
+
+def _numbers_or_dates(value: Any) -> Array:
+    """Dates come as datetime64, as objects or as text."""
+    with suppress(TypeError, ValueError):
+        if (array := to_array(value)).dtype.kind in "MOU":
+            return array
+    return to_numbers(value, "x")
+
+
+def _set_dates_aside(x: Array) -> tuple[Array, dict[int, Array]]:
+    """x as numbers, with NaN for a missing date and 0 for any other, and the columns of dates."""
+    if x.dtype.kind == "f":
+        return x, {}
+    numbers, dates = np.empty(x.shape), {}
+    for column, values in enumerate(x.T):
+        found = as_dates(values, f"x column {column + 1}")
+        if found is None:
+            numbers[:, column] = to_numbers(values, "x")
+        else:
+            numbers[:, column], dates[column] = np.where(np.isnat(found), np.nan, 0), found
+    return numbers, dates
 
 
 def _targets(value: Any) -> tuple[Array, Array]:

@@ -5,18 +5,21 @@ from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from datetime import date, datetime, timezone
-from typing import Any
+from numbers import Real
+from typing import Any, Literal
 
 import numpy as np
 
 from gdviz.arrays import Array, require
 from gdviz.errors import GdvizError
 
+Unit = Literal["years", "months", "days", "hours", "minutes", "seconds"]
+
 _MOMENT = "datetime64[us]"
 _DAY = np.timedelta64(1, "D")
 
-_CLOCK_UNITS = {"days": "D", "hours": "h", "minutes": "m", "seconds": "s"}  # With NumPy's code for each.
-_CALENDAR_UNITS = {"years": 12, "months": 1}  # In months, since their length in days varies.
+_CLOCK_UNITS: dict[Unit, Any] = {"days": "D", "hours": "h", "minutes": "m", "seconds": "s"}  # NumPy's codes.
+_CALENDAR_UNITS: dict[Unit, int] = {"years": 12, "months": 1}  # In months, since their length in days varies.
 _MEAN_MONTH = np.timedelta64(2_629_746, "s")
 # Past this many of a unit, ten years of days, the slope would be mostly zeros. The next unit up is taken.
 _MOST_UNITS = 3653
@@ -37,18 +40,17 @@ class TimeScale:
 
     column: int  # Counted from 0.
     origin: str  # In ISO 8601, as "2021-01-01T00:00:00".
-    unit: str
+    unit: Unit
 
     def __post_init__(self) -> None:
-        require(self.unit in _CALENDAR_UNITS | _CLOCK_UNITS, f"{self.unit!r} is not a unit of time.")
         require(datetime.fromisoformat(self.origin).tzinfo is None, "The origin of dates must have no time zone.")
 
     @classmethod
     def suiting(cls, column: int, dates: Array) -> "TimeScale":
         """Years or months where the dates are whole ones apart, and otherwise a unit like the gaps between them."""
-        dates = np.unique(dates[~np.isnat(dates)])
+        dates = np.unique(dates)
 
-        def counting(unit: str, rounded_to: str) -> TimeScale:
+        def counting(unit: Unit, rounded_to: str) -> TimeScale:
             return cls(column, str(dates[0].astype(f"datetime64[{rounded_to}]").astype("datetime64[s]")), unit)
 
         for unit in _CALENDAR_UNITS:
@@ -106,12 +108,14 @@ def as_dates(values: Array | Sequence[Any], what: str) -> Array | None:
     """
     if isinstance(values, np.ndarray) and values.dtype.kind == "M":
         return values.astype(_MOMENT)
+    if all(isinstance(value, Real) for value in values):
+        return None
     # pandas writes its periods and timestamps in ISO form, as NumPy and Python do.
     texts = [value.isoformat() if isinstance(value, date) else str(value).strip() for value in values]
     distinct = [text for text in dict.fromkeys(texts) if text]
     moments = {text: moment for text in distinct if (moment := _from_iso(text))}
     written = {text: parts for text in distinct if text not in moments and (parts := _date_and_clock(text))}
-    if 2 * (len(moments) + len(written)) < max(len(distinct), 1):
+    if 2 * sum(text in moments or text in written for text in texts) < max(sum(map(bool, texts)), 1):
         return None
     if written:
         # One form must read them all. A spreadsheet that converted only some dates has swapped their day and month.
@@ -145,9 +149,10 @@ def _from_one_form(written: dict[str, tuple[str, str]], what: str) -> dict[str, 
     clocks = {text: moment for form in _CLOCK_FORMATS for text, moment in _parsed(clock_texts, form).items()}
     for text, (day, clock) in written.items():
         if day not in days or clock not in clocks:
-            raise GdvizError(f"{what} has {text!r}, which is no date in the form of the others. {_SAVE_AS_ISO}")
+            raise GdvizError(f"In {what}, {text!r} is no date in the form of the others. {_SAVE_AS_ISO}")
     if any(len(reading) == len(days) and reading != days for reading in readings):
-        raise GdvizError(f"{what} does not show whether {next(iter(written))!r} has the day first. {_SAVE_AS_ISO}")
+        example = next(iter(written))
+        raise GdvizError(f"In {what}, {example!r} is ambiguous: the day or the month may come first. {_SAVE_AS_ISO}")
     return {text: datetime.combine(days[day], clocks[clock].time()) for text, (day, clock) in written.items()}
 
 

@@ -5,6 +5,7 @@ from collections.abc import Callable, Mapping
 from gdviz import schema
 from gdviz.arrays import Array
 from gdviz.data import Data, Scaling
+from gdviz.dates import TimeScale
 from gdviz.models.functions import Function
 from gdviz.models.losses import Loss
 from gdviz.run import Run
@@ -62,6 +63,10 @@ class Packer:
             test_x=self._optional(data.test_x),
             test_y=self._optional(data.test_y),
             classes=data.classes,
+            time_scales=tuple(
+                schema.TimeScaleV2(column=scale.column, origin=scale.origin, unit=scale.unit)
+                for scale in data.time_scales
+            ),
         )
 
     def _scaling(self, scaling: Scaling) -> schema.ScalingV1:
@@ -164,6 +169,9 @@ class Unpacker:
             test_x=self._optional(data.test_x),
             test_y=self._optional(data.test_y),
             classes=data.classes,
+            time_scales=tuple(
+                TimeScale(column=scale.column, origin=scale.origin, unit=scale.unit) for scale in data.time_scales
+            ),
         )
 
     def _scaling(self, scaling: schema.ScalingV1) -> Scaling:

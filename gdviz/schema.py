@@ -107,8 +107,14 @@ class RunV1(Strict):
     notes: tuple[str, ...]
 
 
+class TimeScaleV2(Strict):
+    column: int
+    origin: str
+    unit: Literal["years", "months", "days", "hours", "minutes", "seconds"]
+
+
 class DataV2(DataV1):
-    pass
+    time_scales: tuple[TimeScaleV2, ...] = ()
 
 
 class RunV2(RunV1):

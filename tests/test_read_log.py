@@ -2,6 +2,7 @@
 
 import numpy as np
 import pytest
+from test_read_table import workbook
 
 from gdviz import limits
 from gdviz.errors import GdvizError
@@ -185,6 +186,82 @@ def test_validation_on_a_line_of_its_own(read):
     assert (log.cost.tolist(), log.test_cost.tolist()) == ([4, 2], [5, 3])
 
 
+TWO_CURVES = {
+    "brackets": ("", "[Train] epoch {e} loss: {c}\n[Val] epoch {e} loss: {v}\n"),
+    "validation first": ("", "(VALID) Epoch {e}/3 loss={v}\n(TRAIN) Epoch {e}/3 loss={c}\n"),
+    "words": ("", "Training: epoch {e}, acc 0.5, loss {c}\nValidation: epoch {e}, acc 0.4, loss {v}\n"),
+    "test": ("", "INFO train.py <train> epoch {e} loss {c}\nINFO train.py <Test> epoch {e} loss {v}\n"),
+    "in a script named test": ("", "test.py: epoch {e} loss {c} test acc 0.9 val loss {v}\n"),
+    "closing tag": ("", "epoch {e} loss {c} (train)\nepoch {e} loss {v} (val)\n"),
+    "closing key": ("", "epoch={e} loss={c} split=train acc=1\nepoch={e} loss={v} split=val acc=1\n"),
+    "headings": ("", "Epoch {e}\nTraining...\nloss: {c}\nValidation...\nloss: {v}\n"),
+    "one line": ("", "epoch {e} val loss: {v}, loss: {c}\n"),
+    "batches of its own": ("", "[Train] epoch {e} batch 50 loss {c}\n[Val] epoch {e} batch 5 loss {v}\n"),
+    "split column": ("epoch,split,loss\n", "{e},train,{c}\n{e},val,{v}\n"),
+    "mode column": ("Mode\tEpoch\tLoss\n", "Test\t{e}\t{v}\nTraining\t{e}\t{c}\n"),
+    "lightning": ("epoch,step,train_loss,val_loss\n", "{e},{e}9,,{v}\n{e},{e}9,{c},\n"),
+    "lightning, later step": ("val_loss,epoch,step,train_loss_step\n", ",{e},{e}0,{c}\n{v},{e},{e}9,\n"),
+    "hugging face": ("", "{{'loss': {c}, 'epoch': {e}.0}}\n{{'eval_loss': {v}, 'epoch': {e}.0}}\n"),
+}
+
+
+@pytest.mark.parametrize("style", TWO_CURVES)
+def test_validation_is_a_second_curve(read, capsys, style):
+    header, epoch = TWO_CURVES[style]
+    log = read(header + "".join(epoch.format(e=e, c=c, v=c + 1) for e, c in [(1, 4.5), (2, 2.5), (3, 1.5)]))
+    assert (log.steps.tolist(), log.cost.tolist()) == ([1, 2, 3], [4.5, 2.5, 1.5])
+    assert (log.test_cost.tolist(), capsys.readouterr().err) == ([5.5, 3.5, 2.5], "")
+
+
+@pytest.mark.parametrize(
+    ("text", "tests"),
+    [
+        ("epoch,split,loss\n1,train,4\n2,train,3\n3,train,2\n1,val,7\n3,val,5\n", [7, np.nan, 5]),
+        ("epoch,split,loss\n1,train,4\n1,val,7\n2,train,3\n1,train,2\n1,val,5\n", [7, np.nan, 5]),
+        ("epoch,split,loss\n1,train,4\n2,train,3\n3,train,2\n3,val,5\n3,test,9\n", [np.nan, np.nan, 5]),
+        (
+            "loss,epoch,step,eval_loss,train_loss\n4,0.4,10,,\n,0.5,12,7,\n3,0.8,20,,\n,1.1,28,5,\n2,1.2,30,,\n,1.2,30,,3\n",
+            [7, np.nan, 5],
+        ),
+        (
+            "{'loss': 4, 'epoch': 0.5}\n{'loss': 3, 'epoch': 0.9}\n{'eval_loss': 5, 'epoch': 1.0}\n"
+            "{'loss': 2, 'epoch': 1.5}\n{'train_runtime': 9.1, 'train_loss': 3, 'epoch': 1.5}\n",
+            [np.nan, 5, np.nan],
+        ),
+    ],
+    ids=["listed apart", "second fit", "closing test", "between steps", "parts of epochs"],
+)
+def test_validation_goes_to_the_nearest_training_record(read, text, tests):
+    log = read(text)
+    assert log.cost.tolist() == [4, 3, 2]
+    np.testing.assert_array_equal(log.test_cost, tests)
+
+
+@pytest.mark.parametrize(
+    "template", ["{s}: {c}, 7.5 smooth", "{s}: {c}, 7.5", "{s}: {c}, 7.5 smooth, 0.25 secs\nWaited: 0.5 secs"]
+)
+def test_columns_name_the_numbers_on_a_line(read, template):
+    log = read(printed(template), columns="step,cost,_")
+    assert (log.steps.tolist(), log.cost.tolist()) == (STEPS, COSTS)
+
+
+def test_tensorboards_export(read):
+    log = read("Wall time,Step,Value\n" + printed("1700000000.{s},{s},{c}"))
+    assert (log.steps.tolist(), log.cost.tolist(), log.unit) == (STEPS, COSTS, "step")
+    assert read(printed("step {s} W={w} b={b} value=3")).cost is None
+
+
+@pytest.mark.parametrize("text", ["step 1 loss=1,250\nstep 2 loss=950\n", "step;loss\n1;1,250\n2;950\n"])
+def test_decimal_answers_a_logs_question(read, text):
+    assert read(text, decimal="point").cost.tolist() == [1250, 950]
+    assert read(text, decimal="comma").cost.tolist() == [1.25, 950]
+
+
+def test_a_log_on_a_chosen_sheet(tmp_path):
+    (path := tmp_path / "log.xlsx").write_bytes(workbook([[1, 2], [3, 4]], [["step", "W", "b", "cost"], *RECORDS]))
+    assert_records(read_log(path, sheet=2))
+
+
 @pytest.mark.parametrize(
     ("text", "columns", "cause"),
     [
@@ -192,13 +269,15 @@ def test_validation_on_a_line_of_its_own(read):
         ("size,price\n1,2\n3,4\n", None, "no cost or weights"),
         ("epoch,loss\n0,nan\n1,nan\n", None, "every cost is NaN"),
         ("1,2,3\n4,5,6\n", "step,cost", "2 names, but .* 3 columns"),
-        ("1,2\n4,5\n", "step,cots", "unknown name 'cots'"),
+        ("1,2\n4,5\n", "step,cots", "'cots' is unknown"),
         ("1,2\n4,5\n", "W,w", "twice"),
         ("0.5,2\n0.7,5\n", "step,cost", "0.5 is no step number"),
         ("step,loss\n3,1\n2,2\n1,3\n", None, "go down"),
         ("step 1 W=[1 2]\nstep 2 W=[1 2 3]\n", None, "changes its length"),
         ("step 1 loss=[1 2]\nstep 2 loss=[1 2]\n", None, "several numbers"),
-        ("step 1 loss=1,234\n", None, "ambiguous"),
+        ("step 1 loss=1,234\n", None, "ambiguous.*--decimal"),
+        ("epoch,loss,train_loss\n1,2,3\n2,1,2\n", None, "two columns"),
+        ("1,a,5\n2,b,4\n", "step,W,cost", "no numbers in column 2"),
     ],
 )
 def test_refusals_name_the_cause(read, text, columns, cause):

@@ -143,6 +143,93 @@ def test_other_cells_settle_a_separator(read, text, y):
     assert read(text).y.tolist() == y
 
 
+@pytest.mark.parametrize("separator", ["\t", " ", "|", ";", ","])
+@pytest.mark.parametrize(
+    ("cells", "as_decimals", "as_thousands"),
+    [
+        ("950 1.200 1.350", [950, 1.2, 1.35], [950, 1200, 1350]),
+        ("1.234 2.468 -875", [1.234, 2.468, -875], [1234, 2468, -875]),
+        ("8 12.500 40.250", [8, 12.5, 40.25], [8, 12500, 40250]),
+    ],
+)
+def test_points_beside_whole_numbers_are_asked_about(read, separator, cells, as_decimals, as_thousands):
+    text = f"Jahr{separator}Umsatz\n" + "".join(f"{2015 + i}{separator}{c}\n" for i, c in enumerate(cells.split()))
+    with pytest.raises(GdvizError, match=r"line \d: .*ambiguous.*--decimal"):
+        read(text)
+    assert read(text, decimal="point").y.tolist() == read(text, decimal=".").y.tolist() == as_decimals
+    assert read(text, decimal="Comma").y.tolist() == read(text, decimal=",").y.tolist() == as_thousands
+
+
+@pytest.mark.parametrize("cells", ["1.234 2.468 3.702", "1.200 1.350 2.100", "0 1.250 2.500", "1 1.414 1.732 2"])
+def test_ordinary_decimals_raise_no_question(read, said, cells):
+    table = read("a\tb\n" + "".join(f"{10 * i}\t{cell}\n" for i, cell in enumerate(cells.split())))
+    assert (table.y.tolist(), said.text) == ([float(cell) for cell in cells.split()], "")
+
+
+def test_decimal_settles_only_what_a_column_leaves_open(read):
+    table = read('a,b\n0.5,"1,234"\n1.125,"2,500"\n', decimal="comma")
+    assert (table.x[:, 0].tolist(), table.y.tolist()) == ([0.5, 1.125], [1.234, 2.5])
+
+
+@pytest.mark.parametrize(
+    "rows",
+    [
+        "1,12,500\n2,13,200\n3,15,800",
+        "0,12,500\n1,13,200\n2,15,800",
+        "1,12,5\n2,13,25\n3,15,8",
+        "1,$12,500.25\n2,$13,200.00\n3,$15,800.75",
+        "Jan,12,500\nFeb,13,200\nMar,15,800",
+        "2021-01,1,500\n2021-02,950\n2021-03,1,800",
+        "1 12 500\n2 13 200\n3 15 800",
+    ],
+)
+def test_a_split_number_is_no_proof_of_an_index(read, rows):
+    with pytest.raises(GdvizError, match="line 2: 3 cells"):
+        read(("month,sales\n" if "," in rows else "month sales\n") + rows)
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        '"a","b"\n"1",12,500\n"2",13,200\n',
+        "a,b\n0,12.0,500.0\n1,13.0,200.0\n",
+        "a\tb\n1\t12\t500\n2\t13\t200\n",
+        "    a    b\n0  12  500\n1  13  200\n",
+        '"a" "b"\n"Fiat 128" 12 500\n"Valiant" 13 200\n',
+    ],
+)
+def test_an_index_without_a_name_is_read_where_it_is_proved(read, text):
+    table = read(text)
+    assert (table.x_names, table.x[:, 0].tolist(), table.y.tolist()) == (("a",), [12, 13], [500, 200])
+
+
+@pytest.mark.parametrize(("sheet", "y"), [(None, 2), (1, 2), (2, 6), ("2", 6), ("SHEET1", 6)])
+def test_a_sheet_by_name_or_number(read, sheet, y):
+    book = workbook([["a", "b"], [1, 2], [3, 4]], [["a", "b"], [5, 6], [7, 8]])
+    assert read(book, sheet=sheet).y[0] == y
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        "member,spend\nTrue,5\nfalse,7\n,8\nTRUE,9\n",
+        workbook([["member", "spend"], [True, 5], [False, 7], [None, 8], [True, 9]]),
+    ],
+    ids=["text", "workbook"],
+)
+def test_true_and_false_as_x(read, content):
+    table = read(content)
+    assert (table.x.tolist(), table.y.tolist(), table.skipped) == ([[1], [0], [1]], [5, 7, 9], 1)
+
+
+def test_true_and_false_in_the_last_column_are_x_only_if_chosen(read):
+    text = "hours,passed\n5,True\n7,False\n9,True\n"
+    with pytest.raises(GdvizError, match="too few"):
+        read(text)
+    assert read(text, labels=True).y_name == "passed"
+    assert read(text, x="passed").x[:, 0].tolist() == [1, 0, 1]
+
+
 @pytest.mark.parametrize("gap", ["", "NA", "n/a", "nan", "inf", "?", "-", "#DIV/0!", "#N/A"])
 def test_missing_values_are_counted_aloud(read, said, gap):
     table = read(f"{gap},9\n1.5,1200.5\n\n5,{gap}\n2.25,-30\n4,7.75\n")
@@ -224,17 +311,17 @@ REFUSED = {
     "old .xls": (b"\xd0\xcf\x11\xe0\xa1\xb1\x1a\xe1" + bytes(50), {}),
     "damaged workbook": (HEADED["workbook"][:900], {}),
     "run file": (archive("cost.npy", ""), {}),
-    "no .xlsx workbook": (archive("data.csv", CLEAN), {}),
+    "another archive": (archive("data.csv", CLEAN), {}),
     "no rows of numbers": ("size,price\n", {}),
     "too few columns": ("a,b\n1,x\n2,y\n", {}),
     r"TV \(1\).*--x and --y": (WIDE, {}),
     "Choose with --x\\.": (WIDE, {"y": "Sales"}),
     "day": ("day,a,b\n1,5,6\n2,7,8\n", {}),
     "no column 'size'": (WIDE, {"x": "size"}),
-    "counts from 1 to 4": (WIDE, {"x": 0}),
+    r"no column '0'.*Sales \(4\)": (WIDE, {"x": 0}),
     "chosen twice": (WIDE, {"x": "TV", "y": 1}),
     "one column": (WIDE, {"y": "1,2"}),
-    "has no header": (BODY, {"x": "size"}),
+    "one of: column 1, column 2": (BODY, {"x": "size"}),
     "several columns named": ("a,a,b\n1,2,3\n4,5,6\n", {"x": "a"}),
     "holds text": ("a,b,c\n1,2,x\n3,4,y\n", {"x": "a", "y": "c"}),
     "line 2: '1,234'.*ambiguous": ("a\tb\n1\t1,234\n2\t950\n", {}),
@@ -242,8 +329,11 @@ REFUSED = {
     "line 3: '1.2k'.*unit": ("a,b\n1,900\n2,1.2k\n3,950\n", {}),
     "line 3: 3 cells": ("a,b\n1,900\n2,1,200\n3,950\n", {}),
     "line 3: 4 cells": ("city a b\nRome 1 2\nNew York 3 4\nOslo 5 6\n", {}),
-    "header has 2 names": ("a,b\n5,1,200\n7,1,300\n", {}),
+    "line 2: 3 cells": ("a,b\n5,1,200\n7,1,300\n", {}),
     "line 3: a quote": ('a,b,c\n1,2,x\n3,4,"y\n5,6,z\n', {}),
+    "Leave --sheet out": (CLEAN, {"sheet": 1}),
+    "Unknown --sheet 3.*1, 2": (HEADED["workbook"], {"sheet": 3}),
+    "Unknown --decimal": (CLEAN, {"decimal": "dot dot"}),
     "second table": (CLEAN + "\nweight,height\n1,2\n", {}),
     "no row with a value": ("a,b,c\n1,,5\n,2,6\n", {"x": "a", "y": "b"}),
 }

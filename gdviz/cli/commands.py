@@ -7,7 +7,7 @@ from typing import Any
 import click
 
 import gdviz as api
-from gdviz.cli.options import LIST_LABELS, LOOK, OUTPUT, SAVING, TABLE, TRAINING, given, with_options
+from gdviz.cli.options import LIST_LABELS, LOOK, OUTPUT, SAVING, TABLE, TRAINING, flags, given, with_options
 
 _LOG = click.option(
     "--log", metavar="FILE", help="A training log: Keras CSVLogger, a table of steps, or printed lines."
@@ -140,7 +140,7 @@ def lesson(name: str | None, outputs: tuple[str, ...], data: str | None, list_la
         return
     look, saving = _checked(outputs, list_labels, values, [data])
     if data is None and given(values, TABLE):
-        raise click.UsageError("--x and --y choose columns of --data TABLE. Add it, or leave them out.")
+        raise click.UsageError(f"{flags(given(values, TABLE))} is for --data TABLE. Add the table, or leave it out.")
     if name != "all":
         _deliver(api.lesson(name, data=data, **given(values, TABLE), **look), outputs, list_labels, saving)
         return

@@ -9,6 +9,11 @@ TABLE: dict[str, dict[str, Any]] = {
     "--x": {"metavar": "COLUMNS", "help": "x columns, by name or by number from 1, with commas between several."},
     "--y": {"metavar": "COLUMN", "help": "The y column."},
 }
+READING: dict[str, dict[str, Any]] = {
+    "--decimal": {"metavar": "MARK", "help": "point or comma: the decimal mark, where 1.200 could be 1.2 or 1200."},
+    "--sheet": {"help": "A workbook's sheet, by name or by number from 1."},
+}
+TABLE |= READING
 TRAINING: dict[str, dict[str, Any]] = {
     "--model": {"help": "linear, poly:N, exponential, logistic or mlp:8,8."},
     "--loss": {"help": "squared, absolute, huber or huber:THRESHOLD."},

@@ -1,13 +1,14 @@
 """From the command line's inputs to runs."""
 
 import json
+import zipfile
 from pathlib import Path
 from typing import Any
 
 import gdviz
 from gdviz import GdvizError
 from gdviz.arrays import require
-from gdviz.cli.options import flags
+from gdviz.cli.options import READING, flags, given
 from gdviz.runfile import is_run_file
 
 _FOR_FUNCTIONS = {"optimizer", "lr", "epochs", "init", "momentum", "schedule", "seed"}
@@ -30,10 +31,11 @@ def look_options(look: dict[str, Any]) -> dict[str, Any]:
 
 def from_table(path: str, columns: dict[str, Any], training: dict[str, Any]) -> list[Any]:
     training, labels = _joined_starts(training), _may_be_labels(columns, training)
-    table = gdviz.read_table(path, **columns, labels=labels)
+    paths = [path, training.get("test")]
+    table = gdviz.read_table(path, **_for_file(path, paths, columns), labels=labels)
     if "test" in training:
-        names = {"x": table.x_names, "y": table.y_name} if table.has_header else columns
-        test = gdviz.read_table(training["test"], **names, labels=labels)
+        names: dict[str, Any] = {"x": table.x_names, "y": table.y_name} if table.has_header else {}
+        test = gdviz.read_table(training["test"], **_for_file(training["test"], paths, columns) | names, labels=labels)
         training["test"] = test.x, test.y
     return _listed(gdviz.fit(table.x, table.y, x_name=table.x_names, y_name=table.y_name, **training))
 
@@ -55,15 +57,28 @@ def from_function(function: str, columns: dict[str, Any], training: dict[str, An
 
 
 def from_log(path: str, data: str | None, names: str | None, columns: dict[str, Any], training: dict[str, Any]) -> Any:
-    unused = [*(training.keys() - _FOR_LOGS), *(() if data else columns)]
+    unused = [*(training.keys() - _FOR_LOGS), *(() if data else columns.keys() - given(columns, READING).keys())]
     require(not unused, f"{flags(unused)} does not apply to this log, which is already trained. Leave it out.")
-    options = dict(training)
+    options = training | _for_file(path, [path, data], given(columns, READING))
     if "lr" in options:
         require(options["lr"].replace(".", "", 1).replace("e-", "", 1).isdecimal(), "--lr takes one number with a log.")
     if data is not None:
-        table = gdviz.read_table(data, **columns, labels=_may_be_labels(columns, training))
+        table = gdviz.read_table(
+            data, **_for_file(data, [path, data], columns), labels=_may_be_labels(columns, training)
+        )
         options |= {"data": (table.x, table.y), "x": table.x_names, "y": table.y_name}
     return gdviz.read_log(path, columns=names, **options)
+
+
+def _for_file(path: str, paths: list[str | None], options: dict[str, Any]) -> dict[str, Any]:
+    """Where a command reads a workbook and a text file, --sheet is meant for the workbook."""
+    if "sheet" not in options:
+        return options
+    # Only real files are looked at, since a pipe can be read just once.
+    workbooks = [other for other in paths if other and Path(other).is_file() and zipfile.is_zipfile(other)]
+    if workbooks and path not in workbooks:
+        return {name: value for name, value in options.items() if name != "sheet"}
+    return options
 
 
 def _may_be_labels(columns: dict[str, Any], training: dict[str, Any]) -> bool:

@@ -85,7 +85,7 @@ class Sheet:
             return column.as_x
         if column.plain is not None:
             return column.plain
-        return np.array([text or "nan" for text in self.spellings(column)], dtype=np.float64)
+        return np.array([float(text or "nan") for text in self.spellings(column)])
 
     def spellings(self, column: Column) -> list[str]:
         """Each number as Python spells it, with the digits that the file gave. Empty where there is none."""

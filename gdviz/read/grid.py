@@ -47,7 +47,7 @@ def split_text(lines: list[str], name: str) -> Grid:
 
 def usual_width(rows: Iterable[Row]) -> int:
     """The number of cells in most rows that hold a number."""
-    widths = Counter(len(row) for row in rows if len(row) > 1 and any(map(read_cell, row)))
+    widths = Counter(len(row) for row in rows if len(row) > 1 and numbers_in(row))
     # A title comes before the data, so the later width wins a tie.
     return max(reversed(widths), key=widths.__getitem__, default=1)
 

@@ -16,6 +16,7 @@ _UNIT = re.compile(
     r"(?:unit|dollar|euro|year|day|hour|minute|second|point|meter|metre|thousand|million)s?|percent|feet",
     re.IGNORECASE,
 )
+_YEAR = re.compile(r"(?:19|20)\d\d")
 RULE = re.compile(r"(?=.*[-=_─━]{3})[-=_─━\s:+|]+")
 
 
@@ -141,10 +142,9 @@ def _numbered_header(grid: Grid, shape: Shape, above: list[int], solid: int) -> 
         return solid
     if cells == counting and len(later) > 2 * len(cells) and all("." in cell for cell in later):
         warn(f"Line {grid.lines[solid]} is read as data. If it is a header of column numbers, name the columns.")
-    year = re.compile(r"(?:19|20)\d\d")
-    years = [int(cell) for cell in cells if year.fullmatch(cell)]
+    years = [int(cell) for cell in cells if _YEAR.fullmatch(cell)]
     in_order = len(years) == len(shape.units) > 1 and all(0 < b - a <= 10 for a, b in pairwise(years))
-    if in_order and later and not any(map(year.fullmatch, later)):
+    if in_order and later and not any(map(_YEAR.fullmatch, later)):
         warn(f"Line {grid.lines[solid]} holds years, and is taken as the header.")
         return solid
     return None

@@ -100,7 +100,7 @@ def _assemble(series: Series, lines: Sequence[int] | None, name: str, mark: str 
     params = {label: values[label][keep] for label in roles.params}
     rounding = {label: numbers(label, kept, half_last_place) for label in roles.params}
     cost = test_cost = None
-    if roles.cost and not np.isnan(values[roles.cost][keep]).all():
+    if roles.cost and not np.isnan(values[roles.cost]).all():
         cost, rounding["cost"] = values[roles.cost][keep], numbers(roles.cost, kept, half_last_place)
     elif not params:
         raise GdvizError(f"{name}: every cost is NaN. Check the data for gaps, lower the rate, and train again.")

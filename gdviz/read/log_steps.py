@@ -8,7 +8,7 @@ from gdviz.messages import tell, warn
 
 def choose_counter(counters: dict[str, list[str]]) -> str | None:
     """The coarsest counter that tells the records apart, or else the coarsest of all."""
-    counts = {unit: [text for text in texts if text] for unit, texts in counters.items()}
+    counts = {unit: list(filter(None, texts)) for unit, texts in counters.items()}
     if any(float(text) % 1 for text in counts.get("epoch", ()) if " " not in text):
         del counts["epoch"]  # Hugging Face logs how far the epoch has got, as in 0.25.
     most = max(map(len, counts.values()), default=0)

@@ -58,7 +58,7 @@ def _fit_row(row: Row, width: int, separator: str, name: str, line: int) -> Row:
     if any(map(str.strip, row[width:])):
         raise GdvizError(
             f"{name}, line {line}: {len(row)} cells where the table has {width}. "
-            "Put quotes round a number or other cell that holds the separator, or name every column."
+            "Put quotes round a cell that holds the separator, or name every column."
         )
     if len(row) < width and separator == " ":
         return ("",) * width  # Nothing tells which of its cells is the missing one.

@@ -16,7 +16,6 @@ from gdviz.messages import warn
 _ENCODINGS = ["utf_8", "utf_16", "cp1252"]
 _ZIP = b"PK\x03\x04"
 _BINARY = re.compile(r"[\x00-\x06]")
-_SAVE = "Save it as UTF-8 text, or as .xlsx without a password."
 SHORTEN = "Keep only the part that you need."
 
 
@@ -90,5 +89,5 @@ def _decode(data: bytes, name: str) -> str:
     matches = from_bytes(data, cp_isolation=_ENCODINGS, threshold=float("inf"), preemptive_behaviour=False)
     match = min(matches, key=lambda match: _ENCODINGS.index(match.encoding), default=None)
     if match is None or _BINARY.search(str(match), 0, 100_000):
-        raise GdvizError(f"{name} is binary, like an old .xls or a PDF, or in an unknown encoding. {_SAVE}")
+        raise GdvizError(f"{name} is binary, like an old .xls, or in an unknown encoding. Save it as UTF-8 or .xlsx.")
     return str(match)

@@ -1,6 +1,7 @@
 """A table of data points: CSV, TSV, white-space-separated text or .xlsx."""
 
 from dataclasses import dataclass
+from itertools import compress
 
 import numpy as np
 
@@ -50,7 +51,7 @@ def read_table(
     keep = np.asarray(present.all(axis=1))
     gaps = ([*x_columns, y_column][j].cells[i] for i, j in np.argwhere(~present))
     lack = next((f"or unusable value such as {quote(cell)}" for cell in gaps if not is_missing(cell)), "value")
-    skipped = [table.lines[row] for row in np.flatnonzero(~keep)]
+    skipped = list(compress(table.lines, ~keep))
     report_skipped(table.name, skipped, len(keep), lack)
     if len({values.dtype for values in inputs}) > 1:
         inputs = [values.astype(object) for values in inputs]

@@ -16,6 +16,7 @@ from gdviz.landscape.probes import input_window
 from gdviz.landscape.window import bounds, padded
 from gdviz.models.linear import Linear
 from gdviz.panels.fit.equation import equation_heading
+from gdviz.panels.fit.features import feature_axes
 from gdviz.panels.fit.points import batch_style, has_batches, point_groups, shown_rows
 from gdviz.panels.fit.predictor import predictor
 from gdviz.run import Run
@@ -40,7 +41,7 @@ def draw(ax: Axes, runs: Sequence[Run], stage: Stage) -> Drawing:
         first = spread_indices(course_of(runs[0]).watched, 6) if _diverges_alone(runs) else [0]
         starts = [predict(index)[:, 0] for _, predict in curves.values() for index in first]
         y = Axis(_y_range(runs, starts), stage.say(data.y_name))
-    box = frame_axes(ax, stage, Axis(ends[:, 0], stage.say(data.x_names[0])), y)
+    box = frame_axes(ax, stage, feature_axes(runs, stage, ends)[0], y)
     for x, targets, style in point_groups(stage, data):
         add_line(ax, x[:, 0], targets, **style)
     drawings = [equation_heading(runs, stage, box.left, "Fit")]

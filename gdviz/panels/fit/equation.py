@@ -18,14 +18,6 @@ Terms = list[tuple[Array, Steady, str]]
 """Each coefficient's history, its format, and what it multiplies."""
 
 
-def feature_names(runs: Sequence[Run], stage: Stage) -> list[str]:
-    """Two features' names, with the symbols that the equation gives them."""
-    names, in_equation = [stage.say(name) for name in runs[0].points.x_names], len(runs) == 1 and runs[0].model
-    if not (in_equation and isinstance(runs[0].formula, Linear)) or names == ["x1", "x2"]:
-        return names
-    return [f"{symbol}: {name}" for symbol, name in zip(("x₁", "x₂"), names, strict=True)]
-
-
 def equation_heading(runs: Sequence[Run], stage: Stage, left: float | None, otherwise: str) -> Drawing:
     """The equation, where there is one run and room for it."""
     run = runs[0]

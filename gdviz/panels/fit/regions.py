@@ -11,10 +11,11 @@ from matplotlib.collections import PathCollection
 from matplotlib.path import Path
 
 from gdviz.arrays import Array
-from gdviz.drawing.axes import Axis, frame_axes
+from gdviz.drawing.axes import frame_axes
 from gdviz.drawing.stage import Drawing, Stage, add_line, together
 from gdviz.landscape.probes import input_window
-from gdviz.panels.fit.equation import equation_heading, feature_names
+from gdviz.panels.fit.equation import equation_heading
+from gdviz.panels.fit.features import feature_axes
 from gdviz.panels.fit.points import point_groups
 from gdviz.panels.fit.predictor import predictor
 from gdviz.run import Run
@@ -27,7 +28,7 @@ _TINTS = (0.07, 0.15, 0.23, 0.32)
 
 def draw(ax: Axes, runs: Sequence[Run], stage: Stage) -> Drawing:
     data = runs[0].points
-    x, y = (Axis(ends, name) for ends, name in zip(input_window(data).T, feature_names(runs, stage), strict=True))
+    x, y = feature_axes(runs, stage, input_window(data))
     box = frame_axes(ax, stage, x, y, grid=len(runs) > 1)
     for points, _, style in point_groups(stage, data):
         add_line(ax, *points.T, **style)

@@ -2,18 +2,21 @@
 
 import math
 from collections.abc import Sequence
+from dataclasses import replace
 
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.patches import Polygon
 
 from gdviz.arrays import Array
+from gdviz.data import Data
 from gdviz.drawing.axes import round_ticks
 from gdviz.drawing.camera import Camera, floor_frame, set_up_camera
 from gdviz.drawing.stage import MOVING, Drawing, Stage, add_line, together
 from gdviz.landscape.probes import input_window
 from gdviz.landscape.window import bounds, padded
-from gdviz.panels.fit.equation import equation_heading, feature_names
+from gdviz.panels.fit.equation import equation_heading
+from gdviz.panels.fit.features import elapsed_in_words, feature_names
 from gdviz.panels.fit.points import point_groups
 from gdviz.panels.fit.predictor import predictor
 from gdviz.run import Run
@@ -33,6 +36,7 @@ def draw(ax: Axes, runs: Sequence[Run], stage: Stage) -> Drawing:
     trend = np.linalg.lstsq(np.column_stack([in_cube(data.x, data.y)[:, :2], np.ones(len(data.y))]), data.y)[0][:2]
     angles = np.radians([angle + turn for turn in (0, 90, 180, 270) for angle in (-30, 30)])
     azimuth = min(angles, key=lambda angle: abs(np.cos(angle - np.arctan2(*trend)) - 0.15))
+    stage = _above_time_notes(stage, data)
     camera = set_up_camera(ax, stage, azimuth, _CUBE_TOP, orbit=False)
     floor_frame(ax, stage, camera, window[:, :2], feature_names(runs, stage)).update(Position(0, {}))
     _upright_axis(ax, stage, camera, window[:, 2], stage.say(data.y_name))
@@ -59,6 +63,17 @@ def draw(ax: Axes, runs: Sequence[Run], stage: Stage) -> Drawing:
         return Drawing([fill, wires, rim], update)
 
     return together(equation_heading(runs, stage, None, "Fit"), *map(sheet, runs))
+
+
+def _above_time_notes(stage: Stage, data: Data) -> Stage:
+    """Say what the numbers on an edge of dates count, and return the room that is left. An edge's name is too short."""
+    for scale in reversed(data.time_scales):
+        cell, line = stage.cell, 1.3 * stage.theme.small
+        note = f"{stage.say(data.x_names[scale.column])}: {elapsed_in_words(stage, scale)}"
+        note = stage.typeface.clipped(note, cell.width, stage.theme.small)
+        stage.label(cell.left + cell.width / 2, cell.bottom + 4, note, ha="center")
+        stage = replace(stage, cell=cell._replace(bottom=cell.bottom + line, height=cell.height - line))
+    return stage
 
 
 def _upright_axis(ax: Axes, stage: Stage, camera: Camera, ends: Array, name: str) -> None:
