@@ -198,6 +198,7 @@ TWO_CURVES = {
     "one line": ("", "epoch {e} val loss: {v}, loss: {c}\n"),
     "batches of its own": ("", "[Train] epoch {e} batch 50 loss {c}\n[Val] epoch {e} batch 5 loss {v}\n"),
     "split column": ("epoch,split,loss\n", "{e},train,{c}\n{e},val,{v}\n"),
+    "other words": ("epoch,phase,loss\n", "{e},fit,{c}\n{e},Val set,{v}\n"),
     "mode column": ("Mode\tEpoch\tLoss\n", "Test\t{e}\t{v}\nTraining\t{e}\t{c}\n"),
     "lightning": ("epoch,step,train_loss,val_loss\n", "{e},{e}9,,{v}\n{e},{e}9,{c},\n"),
     "lightning, later step": ("val_loss,epoch,step,train_loss_step\n", ",{e},{e}0,{c}\n{v},{e},{e}9,\n"),

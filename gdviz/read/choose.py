@@ -50,7 +50,7 @@ def _complete(sheet: Sheet, xs: list[Column], ys: list[Column], labels: bool) ->
         if not sheet.has_header:
             tell(f"{sheet.name}: column 1 counts the rows and is taken as an index. To use it, give --x and --y.")
     elif index and sheet.has_header and len(numeric) == wanted:
-        warn(f"{sheet.name}: {index[0].title} looks like an index, but is used for lack of numbers. See --x.")
+        warn(f"{sheet.name}: {index[0].title} looks like an index. To use another column, give --x.")
 
     if wanted == 2 and len(numeric) == 2 and [column.name.casefold() for column in numeric] == ["y", "x"]:
         numeric.reverse()

@@ -104,8 +104,7 @@ class Sheet:
         marks = column.marks or set().union(*(other.marks for other in self.columns if other.is_numeric))
         if len(marks) == 1:
             return min(marks)
-        cell = column.cells[row]
-        place = f"{self.name}, line {self.lines[row]}: {quote(cell)} in {column.title}"
+        cell, place = column.cells[row], self._place(column, row)
         point, comma = f"{float(reading.point):g}", f"{float(reading.comma):g}"
         if not column.marks:
             # Semicolons are the sign of a locale where a point groups thousands.
@@ -124,10 +123,10 @@ class Sheet:
         if len(units) > 1:
             rare = units.most_common()[-1][0]
             row = next(i for i, reading in enumerate(column.readings) if reading and reading.unit == rare)
-            raise GdvizError(
-                f"{self.name}, line {self.lines[row]}: {quote(column.cells[row])} is not in the same unit as "
-                f"the rest of {column.title}. Write plain numbers, all in one unit."
-            )
+            raise GdvizError(f"{self._place(column, row)} has another unit than the rest. Write them all in one unit.")
+
+    def _place(self, column: Column, row: int) -> str:
+        return f"{self.name}, line {self.lines[row]}: {quote(column.cells[row])} in {column.title}"
 
 
 def _looks_grouped(column: Column) -> bool:

@@ -63,7 +63,7 @@ def _set_aside_markup(lines: list[str]) -> tuple[list[str], dict[int, str], str]
         elif declared := _DECLARED.fullmatch(line):
             separator = declared[1]
         elif not _FENCE.match(line):
-            kept.append(_TRAILING_COMMENT.sub("", line) if "#" in line else line)
+            kept.append(_TRAILING_COMMENT.sub("", line))
             continue
         kept.append("")
     if comments and sum(map(bool, kept)) <= 1 and all(re.match(r"#\w", lines[n - 1]) for n in comments):

@@ -95,7 +95,7 @@ def _filled(row: Row) -> int:
 
 def _worded_header(grid: Grid, shape: Shape, above: list[int], solid: int) -> int | None:
     # Any title splits at spaces, so there a header must have a name for each column, or each but an index.
-    widths = [shape.width] if "." in "".join(grid.rows[solid][:1]) else [shape.width, shape.width - 1]
+    widths = [shape.width] if re.search(r"\d[.,]\d", "".join(grid.rows[solid][:1])) else [shape.width, shape.width - 1]
 
     def is_header(row: Row) -> bool:
         numbers, words = shape.count(("",) * (shape.width - len(row)) + row)

@@ -71,6 +71,7 @@ def _assemble(series: Series, lines: Sequence[int] | None, name: str, mark: str 
         raise _nothing_to_draw(name)
     count = len(series[needed[0]])
     limits.require_within(count, limits.SNAPSHOTS, f"records in {name}", "Log less often.")
+
     tested = [row for row, text in enumerate(series[roles.test]) if text] if roles.test else []
     # A record with a test cost and no training cost is validation on a row of its own.
     rows = sorted(set(range(count)) - {row for row in tested if not series[needed[0]][row]})
@@ -83,13 +84,12 @@ def _assemble(series: Series, lines: Sequence[int] | None, name: str, mark: str 
     rows = [row for row in rows if row not in gaps]
 
     def numbers(label: str, rows: Sequence[int], convert: Callable[[str], float] = float) -> np.ndarray:
-        records = [[convert(text) for text in (series[label][row] or "nan").split()] for row in rows]
-        sizes = set(map(len, records))
-        if sizes != {1} and label not in roles.params:
-            raise GdvizError(f"{name} has several numbers for one {label}. Log one, such as their mean.")
-        if len(sizes) > 1:
-            raise GdvizError(f"{name}: {label} changes its length from record to record. Keep one training in a log.")
-        return np.ravel(records) if sizes == {1} else np.array(records)
+        texts = [series[label][row] or "nan" for row in rows]
+        sizes = {text.count(" ") for text in map(str.strip, texts)}
+        if len(sizes) > 1 or (any(sizes) and label not in roles.params):
+            raise GdvizError(f"{name}: {label} changes its length, or has several numbers. Log one number for it.")
+        values = np.fromiter(map(convert, " ".join(texts).split()), float)
+        return values.reshape(len(rows), -1) if any(sizes) else values
 
     logged = numbers(roles.counters[counter], range(count)) if counter else np.full(count, np.nan)
     values = {label: numbers(label, rows) for label in needed}

@@ -11,7 +11,7 @@ from gdviz.read.log_values import VALUE, unwrap
 from gdviz.read.source import quote
 
 EXAMPLE = "--columns step,W,b,cost (_ skips a column)"
-_PHASE = re.compile(rf"\s*(?:{HELD_OUT}|train|training)\s*", re.IGNORECASE)
+_PHASE = re.compile(rf"\W*({HELD_OUT})(?![a-z])", re.IGNORECASE)
 
 
 def parse_names(columns: str | Sequence[str]) -> list[str]:
@@ -42,17 +42,18 @@ def column_series(sheet: Sheet, names: list[str] | None) -> Series:
             if any(meaning(other) == meaning(name) and series[other].count("") == texts.count("") for other in series):
                 raise GdvizError(f"{sheet.name} has two columns for the same quantity. Choose with {EXAMPLE}.")
             series[name] = texts
-    for column in sheet.columns:
-        if all(map(_PHASE.fullmatch, column.cells)) and (cost := assign_roles(series).cost):
-            series |= _by_phase(cost, series[cost], column)
-    return series
+    cost = assign_roles(series).cost
+    return series | _by_phase(sheet, cost, series[cost]) if cost else series
 
 
-def _by_phase(cost: str, texts: list[str], phases: Column) -> Series:
-    """A column of "train" and "val" says whose cost each row holds. Give each phase a column of its own."""
-    labels = [cost if "train" in phase.lower() else f"{phase}_{cost}" for phase in phases.cells]
-    rows = list(zip(labels, texts, strict=True))
-    return {label: [text if own == label else "" for own, text in rows] for label in {cost, *labels}}
+def _by_phase(sheet: Sheet, cost: str, texts: list[str]) -> Series:
+    """Where a column marks some rows as "val" or "test", give each phase's costs a label."""
+    for column in (column for column in sheet.columns if not column.is_numeric):
+        labels = [f"{phase[1]}_{cost}".lower() if phase else cost for phase in map(_PHASE.match, column.cells)]
+        if len(set(labels)) > 1:
+            rows = list(zip(labels, texts, strict=True))
+            return {label: [text if own == label else "" for own, text in rows] for label in {cost, *labels}}
+    return {}
 
 
 def _spellings(sheet: Sheet, column: Column) -> list[str]:

@@ -15,7 +15,7 @@ _PAIR = re.compile(
     rf"(?P<link>\s*+(?:[:=]++|is\b:?|->)\s*+|\s++#?\s*+)['\"]?(?P<value>{VALUE})"
 )
 _VALUES = re.compile(rf"(?<![\w.]){VALUE}")
-_WORD = re.compile(r"\b[^\W\d]")
+_NOT_A_NUMBER = re.compile(r"[^-+\d.,;e\s]")
 _COUNTER = r"(?:epoch|step|iteration|iter|batch)"
 _COST_AT_STEP = re.compile(rf"\b(loss|cost|error) (?:at|after|on|for|in) ({_COUNTER} #?\d+)\s*(?:[:=]|is\b)", re.I)
 _COST_AFTER_STEPS = re.compile(rf"\bafter (\d+) ({_COUNTER})s?\b", re.I)
@@ -46,7 +46,7 @@ class _Line:
 
 def labelled_series(text: str) -> Series:
     labels: dict[Meaning, str] = {}
-    worded = filter(_WORD.search, _PHASE_HEADING.sub(r"\1 ", text).split("\n"))
+    worded = filter(_NOT_A_NUMBER.search, _PHASE_HEADING.sub(r"\1 ", text).split("\n"))
     lines = [line for raw in worded if (line := _read_line(raw, labels))]
     forms = Counter(line.form for line in lines)
     rare = max(1, max(forms.values(), default=0) / 3)

@@ -53,7 +53,7 @@ def place_tests(tests: np.ndarray, tested: np.ndarray, logged: np.ndarray, kept:
     neighbours = np.clip([following - 1, following], 0, len(kept) - 1)
     gaps = np.nan_to_num(np.abs(logged[kept[neighbours]] - logged[tested]))
     if gaps.min(axis=0).any():
-        tell(f"{name} has test costs between its training costs. Each is drawn at the nearest of those.")
+        tell(f"{name} has test costs between its training costs. Each is drawn at the nearest.")
     nearest = gaps.argmin(axis=0).choose(neighbours)
     placed = np.full(len(kept), np.nan)
     for i in np.argsort(-gaps.min(axis=0), kind="stable"):  # Of several for one record, the closest comes last.

@@ -18,14 +18,13 @@ _WRAPPERS = (
     re.compile(rf"\b(?:[a-z]+\.)?(?:[Tt]ensor|[Aa]rray|float\d*|int\d+)\({_INNER}(?:,(?:[^()\n]|\([^()\n]*\))*)?\)"),
     re.compile(rf"<(?:tf\.|Keras)?(?:Tensor|Variable)\b[^<>\n]*?(?:numpy|value)={_INNER}>"),
 )
-_NUMBERS, _ARRAYS = re.compile(_NUMBER), re.compile(_ARRAY)
 _PARENTHESISED = re.compile(rf"(?<=[=:])\s*\(({_NUMBER})\)")
 
 
 def unwrap(text: str) -> str:
     """Leave bare numbers and bracketed arrays, each on one line, where the text has tensors and colours."""
     text = _TERMINAL_CODE.sub("", text).replace("−", "-").replace("\u00a0", " ")
-    text = _ARRAYS.sub(lambda array: array[0].replace("\n", " "), text)
+    text = re.sub(_ARRAY, lambda array: array[0].replace("\n", " "), text)
     for wrapper in _WRAPPERS:
         text = wrapper.sub(r"\1", text)
     return _PARENTHESISED.sub(r" \1", text)
@@ -34,12 +33,12 @@ def unwrap(text: str) -> str:
 def spell(value: str, name: str, mark: str | None) -> str:
     """The numbers in a printed value, with spaces between. Without a decimal `mark`, 1,234 is refused."""
     if value.startswith("["):
-        return " ".join(_NUMBERS.findall(value))
+        return " ".join(re.findall(_NUMBER, value))
     if "," not in value:
         return value
     reading = read_cell(value) or Reading("", "")
     if reading.is_ambiguous and not mark:
-        raise GdvizError(f"{name}: {quote(value)} is ambiguous: its comma may be a decimal one. {ASK_DECIMAL}")
+        raise GdvizError(f"{name}: the comma in {quote(value)} is ambiguous. {ASK_DECIMAL}")
     return reading.under(mark)
 
 

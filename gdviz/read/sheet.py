@@ -43,8 +43,9 @@ def read_sheet(content: list[str] | bytes, name: str, decimal: str | None, sheet
     if ignored:
         first = quote(" ".join(ignored[min(ignored)]))
         warn(f"{name}: ignored {some_lines(sorted(ignored))}, which is not data: {first}.")
-    kept = sorted(set(range(len(rows))) - silent - notes)
-    rows, lines = [rows[i] for i in kept], [lines[i] for i in kept]
+    if dropped := silent | notes:
+        rows = [row for i, row in enumerate(rows) if i not in dropped]
+        lines = [line for i, line in enumerate(lines) if i not in dropped]
 
     if set(map(len, rows)) != {width}:
         rows = [_fit_row(row, width, grid.separator, name, line) for row, line in zip(rows, lines, strict=True)]

@@ -59,8 +59,8 @@ def read_table(
         keep[-1] = False
     defaults = ["x"] if len(x_columns) == 1 else [f"x{i + 1}" for i in range(len(x_columns))]
     x_names = tuple(column.name or default for column, default in zip(x_columns, defaults, strict=True))
-    points = np.column_stack(inputs)[keep], targets[keep]
-    return Table(*points, x_names, y_column.name or "y", len(skipped), table.has_header)
+    points = np.column_stack(inputs)[keep]
+    return Table(points, targets[keep], x_names, y_column.name or "y", len(skipped), table.has_header)
 
 
 def _class_names(sheet: Sheet, column: Column) -> np.ndarray:
