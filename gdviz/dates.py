@@ -25,6 +25,7 @@ _MEAN_MONTH = np.timedelta64(2_629_746, "s")
 _MOST_UNITS = 3653
 
 _YEAR_MONTH = re.compile(r"\d{4}-\d\d")
+_CLOCK = re.compile(r"\d\d?:\d\d[\d:.]*(?: ?[ap]m)?", re.IGNORECASE)
 # Years have four digits, since 01/02/03 could be anything.
 _WRITTEN_DATE = re.compile(r"(?=.{0,20}\b\d{4}\b)(?P<day>\w{1,4}(?:[-/., ]+\w{1,4}){1,2}),?(?: (?P<clock>\d\d?:.*))?")
 _MONTH_NAME = re.compile(r"\b(jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]{0,6}\b", re.IGNORECASE)
@@ -113,6 +114,9 @@ def as_dates(values: Array | Sequence[Any], what: str) -> Array | None:
     # pandas writes its periods and timestamps in ISO form, as NumPy and Python do.
     texts = [value.isoformat() if isinstance(value, date) else str(value).strip() for value in values]
     distinct = [text for text in dict.fromkeys(texts) if text]
+    # Otherwise the dates beside them would pass for x, with each day's points all at midnight.
+    if distinct and all(map(_CLOCK.fullmatch, distinct)):
+        raise GdvizError(f"In {what}, times have no date. Put both in one column, as in 2021-03-25T14:30, or give --x.")
     moments = {text: moment for text in distinct if (moment := _from_iso(text))}
     written = {text: parts for text in distinct if text not in moments and (parts := _date_and_clock(text))}
     if 2 * sum(text in moments or text in written for text in texts) < max(sum(map(bool, texts)), 1):

@@ -72,6 +72,13 @@ def test_day_and_month_are_never_guessed(read, cells):
         read(cells)
 
 
+@pytest.mark.parametrize("separator", [",", " "])
+def test_a_column_of_times_beside_the_dates_is_not_dropped(tmp_path, separator):
+    (path := tmp_path / "log.txt").write_text("2021-03-02,9:00,5\n2021-03-02,10:00,7\n".replace(",", separator))
+    with pytest.raises(gdviz.GdvizError, match="one column"):
+        gdviz.read_table(path)
+
+
 def test_a_missing_date_is_counted(read):
     table = read(["2021-03-02", "NA", "soon", "2021-03-25"])
     assert (table.y.tolist(), table.skipped) == ([5, 8], 2)

@@ -48,7 +48,7 @@ def column_series(sheet: Sheet, names: list[str] | None) -> Series:
 
 def _by_phase(sheet: Sheet, cost: str, texts: list[str]) -> Series:
     """Where a column marks some rows as "val" or "test", give each phase's costs a label."""
-    for column in (column for column in sheet.columns if not column.is_numeric):
+    for column in (c for c in sheet.columns if not c.is_numeric):
         labels = [f"{phase[1]}_{cost}".lower() if phase else cost for phase in map(_PHASE.match, column.cells)]
         if len(set(labels)) > 1:
             rows = list(zip(labels, texts, strict=True))

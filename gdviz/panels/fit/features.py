@@ -16,7 +16,7 @@ from gdviz.models.linear import Linear
 from gdviz.run import Run
 
 # For ticks that differ in their year, month, day, hour, minute or second. A bare day would look like a value of x.
-_FORMATS = ["%Y", "%b", "%d %b", "%H:%M", "%H:%M", "%H:%M:%S"]
+_FORMATS = ["%Y", "%b", "%d %b", "%H:%M", "%H:%M", "%H:%M:%S.%f"]
 _FIRST_FORMATS = ["%Y", "%Y", "%d %b", "%d %b", "%H:%M", "%H:%M:%S"]  # For January, midnight and so on.
 # The locator warns if even its longest interval gives too many ticks, as it does on a narrow axis.
 _LONGEST_INTERVALS = {mdates.MONTHLY: 12, mdates.DAILY: 31, mdates.HOURLY: 24, mdates.MINUTELY: 60, mdates.SECONDLY: 60}
@@ -58,7 +58,7 @@ def _meaning(stage: Stage, symbol: str, scale: TimeScale) -> str:
 
 
 def _date_ticks(scale: TimeScale, ends: Array, count: int) -> tuple[Array, list[str]]:
-    locator = mdates.AutoDateLocator(UTC, minticks=_FEWEST_TICKS, maxticks=max(count, _FEWEST_TICKS) + 1)
+    locator = mdates.AutoDateLocator(UTC, minticks=_FEWEST_TICKS, maxticks=_FEWEST_TICKS + count)
     for frequency, interval in _LONGEST_INTERVALS.items():
         locator.intervald[frequency].append(interval)
     days = np.asarray(locator.tick_values(*(scale.date_near(end).replace(tzinfo=UTC) for end in ends)))
