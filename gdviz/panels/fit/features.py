@@ -4,6 +4,7 @@ import re
 from collections.abc import Sequence
 from datetime import UTC
 from functools import partial
+from itertools import compress
 
 import numpy as np
 from matplotlib import dates as mdates
@@ -68,5 +69,9 @@ def _date_ticks(scale: TimeScale, ends: Array, count: int) -> tuple[Array, list[
     places = scale.elapsed(np.array([day.replace(tzinfo=None) for day in mdates.num2date(days, UTC)], "datetime64[us]"))
     shown = (places >= ends[0]) & (places <= ends[1])
     formatter = mdates.ConciseDateFormatter(locator, UTC, _FORMATS, zero_formats=_FIRST_FORMATS, usetex=False)
-    labels = formatter.format_ticks(days[shown]) if shown.any() else []
-    return places[shown], [re.sub(r"^0(?=\d )", "", label) for label in labels]
+    # The formatter shows what differs between ticks, so it would label a lone year "00:00:00".
+    if len(days) > 1:
+        labels = formatter.format_ticks(days)
+    else:
+        labels = [f"{day:%d %b %Y %H:%M:%S}".removesuffix(" 00:00:00") for day in mdates.num2date(days, UTC)]
+    return places[shown], [re.sub(r"^0(?=\d )", "", label) for label in compress(labels, shown)]
