@@ -77,6 +77,11 @@ class Data:
             x=self.x[:, columns],
             x_names=tuple(self.x_names[column] for column in columns),
             test_x=None if self.test_x is None else self.test_x[:, columns],
+            time_scales=tuple(
+                replace(scale, column=columns.index(scale.column))
+                for scale in self.time_scales
+                if scale.column in columns
+            ),
         )
 
     def as_classes(self) -> "Data":

@@ -92,6 +92,10 @@ class TimeScale:
         return np.clip(moment, np.datetime64(datetime.min), np.datetime64(datetime.max)).item()
 
     @property
+    def in_words(self) -> str:
+        return f"{self.unit} since {self.origin_in_words}"
+
+    @property
     def origin_in_words(self) -> str:
         origin = datetime.fromisoformat(self.origin)
         day = f"{origin.day} {origin:%b %Y}"

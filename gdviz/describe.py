@@ -102,7 +102,7 @@ def race_labels(runs: Sequence[Run], say: Words) -> tuple[list[str], str]:
         if len(set(zip(labels, starts, strict=True))) < len(runs) or not all(starts):
             extra = [say("run {number}", number=number + 1) for number in range(len(runs))]
         labels = [", ".join(filter(None, parts)) for parts in zip(labels, extra, strict=True)]
-    if "optimizer" in shared and runs[0].settings.optimizer == "sgd" and all(map(_uses_all_points, runs)):
+    if shared.get("optimizer") == say(NAMES["sgd"]) and all(map(_uses_all_points, runs)):
         shared["optimizer"] = say("Gradient descent")
     return labels, sentence({key: phrase for key, phrase in shared.items() if key not in ("model", "loss")})
 
@@ -209,6 +209,8 @@ def info(run: Run) -> dict[str, Any]:
         "condition_number": round_to(values[-1] / values[0], 6) if values is not None and values[0] > 0 else None,
         "notes": list(run.notes),
     }
+    if run.data is not None and run.data.time_scales:
+        facts["x_units"] = {run.data.x_names[scale.column]: scale.in_words for scale in run.data.time_scales}
     if run.test_cost is not None and np.isfinite(run.test_cost).any():
         tested = np.flatnonzero(np.isfinite(run.test_cost))
         best = tested[run.test_cost[tested].argmin()]

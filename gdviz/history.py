@@ -73,6 +73,8 @@ def read_log(
     *,
     data: Any = None,
     columns: str | Sequence[str] | None = None,
+    decimal: str | None = None,
+    sheet: str | int | None = None,
     model: str | None = None,
     loss: str | None = None,
     lr: float | None = None,
@@ -82,7 +84,7 @@ def read_log(
     """Read a Keras CSVLogger file, a table of steps, or printed training output."""
     from gdviz.read import log as reader
 
-    log = reader.read_log(path, columns=columns)
+    log = reader.read_log(path, columns=columns, decimal=decimal, sheet=sheet)
     require(
         log.cost is not None or (data is not None and loss),
         f"{path} has weights but no cost. Add --data TABLE and --loss to compute it.",

@@ -15,6 +15,7 @@ import pytest
 from PIL import Image
 from reference import descend, noisy_line
 
+import gdviz
 from gdviz.cli import main
 from gdviz.lessons import LESSONS
 from gdviz.record import loop
@@ -55,7 +56,7 @@ def test_the_main_job_in_a_fresh_process_prints_only_its_own_lines():
     ]
     done = subprocess.run(command, capture_output=True, text=True, env=clean)
     assert (done.returncode, done.stdout) == (0, "")
-    assert {line.split()[0] for line in done.stderr.splitlines()} == {"Trained:", "step", "Wrote"}
+    assert {line.split()[0] for line in done.stderr.splitlines()} == {"Trained:", "step", "To", "Wrote"}
     assert Image.open("fit.gif").size == (1280, 720)
 
 
@@ -200,3 +201,29 @@ def test_an_unnamed_counting_column_is_an_index_or_is_pointed_out(table, x, said
     printed = capsys.readouterr()
     assert json.loads(printed.out)["x"] == [x]
     assert said in printed.err
+
+
+@pytest.mark.parametrize(
+    "options",
+    [
+        "",
+        "--optimizer momentum --loss huber",
+        "--batch-size 8 --seed 3",
+        "--model poly:2 --init 1,-1,0",
+        "--optimizer adamw --schedule cosine",
+    ],
+)
+def test_the_options_that_are_printed_repeat_the_run(options, capsys):
+    main(["fit", "data.csv", "-o", "first.npz", *options.split()])
+    printed = capsys.readouterr().err.partition("To repeat it: ")[2].splitlines()[0]
+    assert "--lr" in printed
+    main(["fit", "data.csv", "-o", "again.npz", *printed.split()])
+    assert np.array_equal(gdviz.load("again.npz").thetas, gdviz.load("first.npz").thetas)
+
+
+def test_a_lesson_takes_a_table_of_dates_with_decimal_commas(capsys):
+    Path("sales.csv").write_text(
+        ";Tag;Umsatz\n" + "".join(f"{n};2021-03-0{n + 1};1,{n}{n * n % 7}0\n" for n in range(8))
+    )
+    main(["lesson", "outliers", "--data", "sales.csv", "--decimal", "comma", "--list-labels"])
+    assert "Tag (days since 1 Mar 2021)" in capsys.readouterr().out

@@ -71,7 +71,8 @@ def test_any_other_cost_is_sampled_stored_and_leaves_the_variables_alone(name, t
     assert (W.numpy().tobytes(), b.numpy().tobytes()) == before
     assert run.loss is None
     assert_surface_is(run, lambda gaps, W: OTHERS[name](gaps, W, np.mean), 5e-3)
-    assert Picture(run).panels == ["fit", "contour", "cost"]
+    # Weights that are not known could make any curve's cost look like a line's.
+    assert Picture(run).panels == (["contour", "cost"] if name == "weights" else ["fit", "contour", "cost"])
 
 
 def test_a_sampled_minimum_is_the_ridge_solution():
@@ -107,7 +108,7 @@ def test_a_cost_that_is_not_a_function_of_the_parameters_gets_no_surface(kind, c
         gaps = W * X + b - Y
         return tf.reduce_mean(gaps[batch] ** 2 if kind == "batch" else tf.nn.dropout(gaps, 0.3) ** 2)
 
-    rec = gdviz.Recorder({"W": W, "b": b}, cost=cost, data=(X, Y))
+    rec = gdviz.Recorder({"W": W, "b": b}, cost=cost, data=(X, Y), model="linear")
     for number in rec.track(range(12)):
         batch = slice(number % 6 * 5, number % 6 * 5 + 5)
         W.assign_add(0.2)
@@ -204,3 +205,18 @@ def test_variables_that_are_rebound_instead_of_changed_are_pointed_out(capsys):
         W = W + 1
     assert rec.run.surface is None
     assert "never changed" in capsys.readouterr().err
+
+
+@pytest.mark.parametrize("scales_y", [False, True])
+def test_a_curve_on_standardized_data_is_drawn_in_the_datas_units_whether_or_not_y_was_scaled(scales_y):
+    shift, scale = (Y.mean(), Y.std()) if scales_y else (0, 1)
+    A, c = np.array(0.1), np.array(0.0)
+    options = {"data": (BIG_X, Y), "scale": "standard", "predict": lambda z: A * np.tanh(z) + c}
+    rec = gdviz.Recorder(
+        {"A": A, "c": c}, cost=lambda: np.mean((A * np.tanh(Z) + c - (Y - shift) / scale) ** 2), **options
+    )
+    for _ in rec.track(range(5)):
+        A += 0.2
+        c += 0.1
+    x, y = Picture(rec.run).moving("fit")[0].get_data()
+    assert y == pytest.approx((1.1 * np.tanh((x - BIG_X.mean()) / BIG_X.std()) + 0.5) * scale + shift, abs=1e-4)

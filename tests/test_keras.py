@@ -199,11 +199,6 @@ def test_data_that_fit_got_scaled_is_drawn_in_its_own_units(options):
     assert y == pytest.approx(model(((x - X.mean()) / X.std())[:, None]).numpy()[:, 0] * Y.std() + Y.mean(), rel=1e-4)
 
 
-def test_other_data_in_fit_is_pointed_out(capsys):
-    dense().fit(X[:, None] ** 2, Y, verbose=0, callbacks=[gdviz.KerasRecorder(X, Y)])
-    assert "other data than the recorder" in capsys.readouterr().err
-
-
 def test_only_settings_that_held_are_stated_and_another_loss_needs_another_recorder():
     model, rec = dense(), gdviz.KerasRecorder(X, Y)
 
@@ -229,3 +224,92 @@ def test_a_hinge_loss_claims_no_probabilities():
     assert "scores, not probabilities" in text
     assert "σ" not in text
     assert gdviz.info(run)["accuracy"] == np.mean(np.sign(model(X[:, None]).numpy()[:, 0]) == labels)
+
+
+Z = (X - X.mean()) / X.std()
+SOME = np.random.default_rng(0).permutation(40)[:30]
+
+
+def shuffled(x, y):
+    return tf.data.Dataset.from_tensor_slices((x[:, None].astype("f4"), y.astype("f4"))).shuffle(40).batch(8)
+
+
+@pytest.mark.parametrize(
+    ("arguments", "rows"),
+    [
+        (lambda: (Z[SOME, None], Y[SOME]), SOME),
+        (lambda: ((X[SOME, None] - X[SOME].mean()) / X[SOME].std(), Y[SOME]), SOME),
+        (lambda: (shuffled(Z, Y / 10),), np.arange(40)),
+    ],
+    ids=["a scaled split", "a split, scaled by itself", "a scaled Dataset"],
+)
+def test_the_cost_is_that_of_what_fit_trains_on_and_the_points_are_those_rows(arguments, rows):
+    model, rec = dense(), gdviz.KerasRecorder(X, Y)
+    model.fit(*arguments(), epochs=3, verbose=0, shuffle=False, callbacks=[rec])
+    run, fit = rec.run, gdviz.info(rec.run)["fit"]
+    assert run.cost[-1] == pytest.approx(model.evaluate(*arguments(), batch_size=None, verbose=0), rel=1e-4)
+    assert sorted(run.data.x[:, 0]) == pytest.approx(sorted(X[rows]))
+    in_own_units = np.mean((fit["W"][0] * X[rows] + fit["b"] - Y[rows]) ** 2)
+    assert in_own_units / run.scale.y_scale**2 == pytest.approx(run.cost[-1], rel=1e-4)
+
+
+def test_points_that_fit_does_not_train_on_are_not_drawn(capsys):
+    model, rec = dense(), gdviz.KerasRecorder(X, np.exp(Y), x="size", y="price")
+    model.fit(X[:, None], Y, epochs=2, verbose=0, callbacks=[rec])
+    assert rec.run.cost == pytest.approx(mse(rec.run), rel=1e-5)
+    assert rec.run.data.y == pytest.approx(Y)
+    assert (rec.run.data.x_names, rec.run.data.y_name) == (("size",), "y as given to fit")
+    assert "other data than the recorder" in capsys.readouterr().err
+
+
+def test_reading_a_shuffled_dataset_does_not_change_the_training():
+    def trained(callbacks):
+        model = dense()
+        model.fit(shuffled(X, Y), epochs=2, verbose=0, shuffle=False, callbacks=callbacks)
+        return [weights.tobytes() for weights in model.get_weights()]
+
+    assert trained([gdviz.KerasRecorder(X, Y)]) == trained([])
+
+
+@pytest.mark.parametrize("same", [True, False])
+def test_a_generators_data_is_taken_on_trust_only_if_keras_own_loss_agrees(same):
+    def batches():
+        while True:
+            yield X[:, None], Y if same else Y / 100
+
+    rec = gdviz.KerasRecorder(X, Y)
+    history = dense().fit(batches(), steps_per_epoch=5, epochs=4, verbose=0, shuffle=False, callbacks=[rec]).history
+    assert Picture(rec.run).panels == (["fit", "contour", "cost"] if same else ["cost"])
+    assert rec.run.cost[1:] == pytest.approx(mse(rec.run)[1:] if same else history["loss"], rel=1e-5)
+
+
+@pytest.mark.parametrize("split", [0, 0.25])
+@pytest.mark.parametrize("kind", ["Normalization", "Rescaling"])
+def test_a_model_that_scales_x_itself_is_a_line_in_the_datas_units(kind, split):
+    x, scaler = 100 + 50 * X, keras.layers.Rescaling(0.01, -1.5)
+    if kind == "Normalization":
+        scaler = keras.layers.Normalization()
+        scaler.adapt(x[:, None])
+    model = keras.Sequential([keras.Input((1,)), scaler, keras.layers.Dense(1)])
+    model.compile(keras.optimizers.SGD(0.1), "mse")
+    facts = gdviz.info(fitted(model, x, validation_split=split))
+    at_0, at_300 = model(np.array([[0.0], [300.0]])).numpy()[:, 0]
+    assert [*facts["fit"]["W"], facts["fit"]["b"]] == pytest.approx([(at_300 - at_0) / 300, at_0], rel=1e-4)
+    assert facts["loss"] == "MSE"
+
+
+@pytest.mark.parametrize("stopper_first", [True, False])
+@pytest.mark.parametrize("every", [1, 7])
+def test_the_epoch_that_early_stopping_restores_is_marked_and_is_the_result(stopper_first, every, tmp_path):
+    model, rec = dense(kernel_initializer="zeros"), gdviz.KerasRecorder(X, Y, every=every)
+    stopper = keras.callbacks.EarlyStopping(patience=2, restore_best_weights=True)
+    options = {"epochs": 30, "batch_size": 40, "verbose": 0, "validation_data": (X[:, None], Y / 2)}
+    history = model.fit(X[:, None], Y, callbacks=[stopper, rec] if stopper_first else [rec, stopper], **options).history
+    run = gdviz.load(rec.run.save(tmp_path / "run.npz"))
+    facts, best = gdviz.info(run), int(np.argmin(history["val_loss"])) + 1
+    assert (facts["kept_step"], facts["last_step"]) == (best, best + 2)
+    assert [*facts["fit"]["W"], facts["fit"]["b"]] == [weights.item() for weights in model.get_weights()]
+    assert [facts["test_cost"], run.test_cost[-1]] == pytest.approx(np.array(history["val_loss"])[[-3, -1]], rel=1e-5)
+    picture = Picture(run)
+    assert f"weights kept: epoch {best}" in picture.text
+    assert pytest.approx([best, facts["test_cost"]]) in picture.marked("cost", "o").tolist()

@@ -27,9 +27,8 @@ def by_formula(x, y, model, loss="squared", steps=12):
     size = {"poly:3": 4, "mlp:4": 17}.get(model, np.size(x) // len(y) + 1)
     time = np.linspace(0, 1, steps)[:, None]
     ends = np.random.default_rng(1).normal(size=(3, size))
-    return gdviz.from_history(
-        {"theta": ends[0] + time * ends[1] + time**2 * ends[2]}, data=(x, y), model=model, loss=loss
-    )
+    path = ends[0] + time * ends[1] + time**2 * ends[2]
+    return gdviz.from_history({"W": path[:, :-1], "b": path[:, -1]}, data=(x, y), model=model, loss=loss)
 
 
 def jittery(count=20_000):
@@ -178,7 +177,7 @@ def test_three_parameters_are_labelled_as_a_slice_and_keep_their_true_cost():
     centred = run.thetas - run.thetas.mean(axis=0)
     variances = np.linalg.svd(centred)[1] ** 2
     assert f"PC1 ({variances[0] / variances.sum():.1%} of the variance)" in picture.text
-    chosen = Picture(run, plane="theta4,theta1")
+    chosen = Picture(run, plane="b,W1")
     assert chosen.tracks("contour")[0][:-1] == pytest.approx(run.thetas[:, [3, 0]])
 
 
@@ -197,8 +196,9 @@ def test_any_length_renders_from_the_first_snapshot_to_the_last(steps, frames):
 )
 def test_degenerate_fits_render_on_a_sensible_scale(x, y, start):
     picture = Picture(line_run(x, y, start=start, steps=4000))
-    assert picture.panels == ["fit", "contour", "cost"]
-    assert all(1e-3 < span < 1e3 for panel in ("fit", "contour") for span in np.ptp(picture.window(panel), axis=0))
+    # Costs that are all 0 do not say which loss they are.
+    assert picture.panels == (["fit", "contour", "cost"] if picture.scene.runs[0].cost.any() else ["fit", "cost"])
+    assert all(1e-3 < span < 1e3 for panel in picture.panels[:-1] for span in np.ptp(picture.window(panel), axis=0))
     assert picture.text_faults() == []
 
 
@@ -406,3 +406,23 @@ def test_annotations_name_a_point():
 
 def test_a_slice_says_so_even_under_a_runs_name():
     assert "poly:3 (a slice)" in Picture([line_run(), by_formula(X, Y, "poly:3")]).text
+
+
+@pytest.mark.parametrize("power", [0.3, 0.9, 1, 1.1, 3])
+@pytest.mark.parametrize("count", [5, 50, 500])
+@pytest.mark.parametrize("top", [3, 500])
+def test_a_steady_rise_has_diverged_whatever_its_shape(power, count, top):
+    assert gdviz.info(gdviz.from_history(cost=1 + top * np.linspace(0, 1, count) ** power))["diverged"]
+
+
+def test_a_small_rise_that_levels_off_and_plain_noise_have_not():
+    assert not gdviz.info(gdviz.from_history(cost=1.2 - 0.2 * 0.7 ** np.arange(40)))["diverged"]
+    noise = np.random.default_rng(0).lognormal(0, 0.5, (200, 60))
+    assert not any(gdviz.info(gdviz.from_history(cost=cost))["diverged"] for cost in noise)
+
+
+def test_a_heading_names_a_cost_only_if_every_curve_is_that_cost():
+    W, b, cost = descend(X, Y)
+    ridge = gdviz.from_history({"W": W, "b": b}, cost + 0.3 * W**2, data=(X, Y))
+    assert "Cost (MSE)" in Picture(line_run(), panels="cost").text
+    assert "Cost (MSE)" not in Picture([line_run(), ridge], panels="cost").text

@@ -95,20 +95,16 @@ def test_unlabelled_values_need_columns(read, template, columns):
         read(printed(template))
 
 
-def test_names_units_and_rounding(read):
+def test_names_and_units(read):
     log = read("iter 1 b=3 W=0.250 loss=5.6e-11\niter 2 b=2. W=-1.5 loss=inf\n")
     assert (list(log.params), log.unit, log.steps.dtype) == (["W", "b"], "iteration", np.int64)
-    assert {key: halves.tolist() for key, halves in log.rounding.items()} == {
-        "cost": [5e-13, 0],
-        "W": [0.0005, 0.05],
-        "b": [0.5, 0.5],
-    }
+    assert (log.cost.tolist(), log.params["b"].tolist()) == ([5.6e-11, np.inf], [3, 2])
 
 
 def test_vectors_even_over_several_lines(read):
     log = read("step 0 W=[0.1 0.2] b=0\nstep 1 W=[[ 0.3]\n [-0.4]] b=1\n")
     assert log.params["W"].tolist() == [[0.1, 0.2], [0.3, -0.4]]
-    assert (log.cost, log.rounding["W"].shape) == (None, (2, 2))
+    assert log.cost is None
 
 
 def test_records_without_steps_are_counted(read):

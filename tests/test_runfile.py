@@ -148,3 +148,21 @@ def test_sizes_are_checked_before_allocating(tmp_path, monkeypatch):
     monkeypatch.setattr(limits, "UNPACKED_BYTES", 500_000)
     with pytest.raises(gdviz.GdvizError, match="the limit is 500,000"):
         gdviz.load(tmp_path / "packed.npz")
+
+
+def version_of(path):
+    with np.load(path) as archive:
+        return json.loads(archive["gdviz"].tobytes())["version"]
+
+
+def test_a_file_takes_the_oldest_version_that_holds_its_run(tmp_path):
+    assert version_of(line_run().save(tmp_path / "plain.npz")) == 1
+    assert version_of(dataclasses.replace(line_run(), kept_step=7).save(tmp_path / "marked.npz")) == 2
+
+
+def test_the_version_2_file_holds_its_dates_and_its_kept_step(tmp_path):
+    run = gdviz.load(FIXTURES / "v2-dates.npz")
+    facts = gdviz.info(run)
+    assert (version_of(FIXTURES / "v2-dates.npz"), facts["kept_step"]) == (2, 3)
+    assert (facts["x_units"], run.data.x[:, 0].tolist()) == ({"month": "months since Jan 2021"}, [0, 1, 2, 3])
+    assert_identical(run, gdviz.load(run.save(tmp_path / "again.npz")))

@@ -39,12 +39,12 @@ def test_defaults_end_on_the_least_squares_line_from_far_away(x, y):
     )
     assert run.cost == pytest.approx((residuals(x, y, run.params["W"], run.params["b"]) ** 2).mean(axis=1), rel=1e-5)
     assert run.cost[0] > 2 * run.cost[-1]
-    assert 30 < len(run) < 500
+    assert 30 < len(run) < 22_000
 
 
 def test_choices_are_said_and_a_given_rate_is_used_as_given(capsys):
     gdviz.fit(X, Y)
-    assert "on standardized x, full batch (chosen for you: rate, length, start, scaling)" in capsys.readouterr().err
+    assert "on x as given, full batch (chosen for you: rate, length, start, scaling)" in capsys.readouterr().err
     run = gdviz.fit(X, Y, lr=0.013, scale="none", init=(1, 0), epochs=1)
     assert "rate 0.013 on x as given" in capsys.readouterr().err
     assert run.params["b"][1] == pytest.approx(-0.013 * 2 * np.mean(X - Y))
@@ -277,3 +277,62 @@ def test_an_equation_is_shown_only_with_enough_digits_to_be_true():
     )
     assert slope * years + intercept == pytest.approx(np.polyval(np.polyfit(years, Y, 1), years), abs=0.3)
     assert "x³" not in cubic
+
+
+def test_a_line_trains_on_x_as_it_is_where_that_settles_so_that_the_readout_is_the_dot():
+    picture = Picture(gdviz.fit(X, Y))
+    assert "′" not in picture.text
+    assert [picture.number("W"), picture.number("b")] == pytest.approx(picture.tracks("contour")[0][-1], abs=1e-3)
+    assert picture.marked("contour", "*")[0] == pytest.approx(np.polyfit(X, Y, 1))
+
+
+@pytest.mark.parametrize(
+    ("x", "options", "scale"),
+    [
+        (X + 5, {}, "raw"),
+        (X, {"optimizer": ["sgd", "momentum", "adam"]}, "raw"),
+        (X, {"epochs": 5}, "raw"),
+        (X + 2000, {}, "standardized"),
+        (X, {"lr": 0.1}, "standardized"),
+        (X + 5, {"optimizer": ["sgd", "adagrad"], "batch_size": 1}, "standardized"),
+    ],
+)
+def test_x_is_standardized_where_a_rate_is_given_or_some_raw_run_would_not_settle(x, options, scale):
+    runs = gdviz.fit(x, Y, **options)
+    assert {gdviz.info(run)["scale"] for run in (runs if isinstance(runs, list) else [runs])} == {scale}
+
+
+def test_on_scaled_x_the_readout_is_the_dot_and_the_equation_is_in_the_datas_units():
+    picture = Picture(gdviz.fit(X + 5, Y, scale="standard"))
+    slope, intercept = np.polyfit(X + 5, Y, 1)
+    assert [picture.number("W′"), picture.number("b′")] == pytest.approx([slope * X.std(), Y.mean()], abs=2e-3)
+    assert picture.tracks("contour")[0][-1] == pytest.approx([slope * X.std(), Y.mean()], abs=2e-3)
+    shown = re.search(r"y = (.*?) x (.*?) \|", picture.text + " |").groups()
+    assert [float(part.replace(" ", "")) for part in shown] == pytest.approx([slope, intercept], abs=0.01)
+    assert "| W =" not in picture.text
+
+
+@pytest.mark.parametrize("name", ["SGD", "RMSprop", "Adagrad", "Adam"])
+def test_any_optimizers_weight_decay_is_in_its_arithmetic(name):
+    optimizer = getattr(keras.optimizers, name)(0.1, weight_decay=0.5)
+    run = gdviz.fit(X, Y, optimizer=optimizer, scale="none", init=(-1, -2), epochs=5)
+    text = Picture(run, panels="update", parameter="b").step(0).text
+    assert "b ← 0.95 × (-2.000)" in text
+    assert "(decay 0.5)" in text
+
+
+def test_weight_decay_lowers_the_stability_limit():
+    limit = gdviz.info(gdviz.fit(X, Y, optimizer=keras.optimizers.SGD(0.01, 0.5, weight_decay=3), epochs=1))
+    for share, diverges in ((0.98, False), (1.02, True)):
+        optimizer = keras.optimizers.SGD(share * limit["stability_limit"], 0.5, weight_decay=3)
+        assert (gdviz.fit(X, Y, optimizer=optimizer, epochs=400).cost[-1] > 1e3) == diverges
+
+
+def test_the_last_snapshot_shows_its_own_update_or_none():
+    run = gdviz.fit(X, Y, lr=0.02, scale="none", init=(-1, -2), epochs=3)
+    slope = 2 * np.mean(residuals(X, Y, *run.thetas[-1]) * X)
+    (gradient,) = re.findall(r"W ← \S+ - 0.02 × \(?(-?[\d.]+)", Picture(run, panels="update").text)
+    assert float(gradient) == pytest.approx(slope, abs=0.01)
+    in_batches = Picture(gdviz.fit(X, Y, lr=0.02, batch_size=8, epochs=1), panels="update")
+    assert "training ends here" in in_batches.text
+    assert "0.02 ×" not in in_batches.text

@@ -20,9 +20,7 @@ def table_facts(table: Table) -> dict[str, Any]:
         "y": table.y_name,
     }
     if data.time_scales:
-        facts["x_units"] = {
-            table.x_names[scale.column]: f"{scale.unit} since {scale.origin_in_words}" for scale in data.time_scales
-        }
+        facts["x_units"] = {table.x_names[scale.column]: scale.in_words for scale in data.time_scales}
     if data.classes:
         return facts | {"classes": list(data.classes), "optimum": None}
     if (np.ptp(data.x, axis=0) == 0).any():

@@ -119,12 +119,11 @@ def _proof(run: Run, readings: list[Reading], clues: Clues) -> Proof | None:
 def _by_arrival(run: Run, chosen: Array, readings: list[Reading]) -> Reading | None:
     """A path that settles on a model's best fit is that model's, unless the costs speak against it."""
     reading = by_path.arriving(run, [reading for reading in readings if not reading.guesses_scaling])
-    if reading is None or could_be_true(reading, evidence.recorded(run, chosen)[-1]):
+    if reading is None or could_be_true(reading, evidence.recorded(run, chosen)[-1], loosely=True):
         return reading
     # Costs that fit by the end are not noisy, so their earlier differences are real.
-    late = chosen[len(chosen) // 2 :]
-    noisy = by_path.has_noisy_costs(run) and not could_be_true(reading, evidence.recorded(run, late)[-1])
-    return reading if noisy else None
+    late = evidence.recorded(run, chosen[len(chosen) // 2 :])[-1]
+    return reading if by_path.has_noisy_costs(run) and not could_be_true(reading, late, loosely=False) else None
 
 
 def _evidence(run: Run, chosen: Array, readings: list[Reading], clues: Clues) -> list[Evidence]:

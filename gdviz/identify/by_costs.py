@@ -12,8 +12,8 @@ from gdviz.arrays import Array
 from gdviz.identify.by_path import arrival_bits
 from gdviz.identify.evidence import Costs, Evidence, Timing
 from gdviz.identify.readings import Reading
-from gdviz.identify.trial import Match, Trial
-from gdviz.identify.witnesses import PENALTIES, Term, Witness, witnesses_for
+from gdviz.identify.trial import NEAR_MISS, Match, Trial
+from gdviz.identify.witnesses import COMMON, PENALTIES, Term, Witness, witnesses_for
 from gdviz.models.linear import Linear
 from gdviz.models.losses import Loss
 from gdviz.numbers import round_to
@@ -44,9 +44,11 @@ class Proof:
 def proved_by_costs(readings: list[Reading], versions: list[Evidence], stated: Loss | None) -> Proof | None:
     """`versions` are ways to take the same snapshots. The last is the one that allows the most."""
     # Most loops are the first reading under a usual convention, and this spares them the rest.
-    if proof := next(_usual([Trial(readings[0], evidence) for evidence in versions], stated, _SHARP_TIMINGS), None):
-        return proof
-    trials = [Trial(reading, versions[-1]) for reading in readings]
+    first, loss = Trial(readings[0], versions[-1]), _losses_for(readings[0], stated)[0]
+    for _, timing, costs in _under(_SHARP_TIMINGS, [first]):
+        if proof := next(_named(first, timing, loss, first.usual_factor(loss, costs)), None):
+            return proof
+    trials = [first, *(Trial(reading, versions[-1]) for reading in readings[1:])]
     if trials[0].rough is not trials[0]:
         # On a large table, trying every reading would take minutes.
         trials = _likeliest(trials)
@@ -68,12 +70,13 @@ def proved_by_costs(readings: list[Reading], versions: list[Evidence], stated: L
     return None
 
 
-def could_be_true(reading: Reading, evidence: Evidence) -> bool:
+def could_be_true(reading: Reading, evidence: Evidence, *, loosely: bool) -> bool:
     """Whether the costs allow this reading under the commonest loss, however little they prove."""
     trial, loss = Trial(reading, evidence), _losses_for(reading, None)[0]
-    sharply = any(trial.usual_factor(loss, costs) for _, _, costs in _under(_SHARP_TIMINGS, [trial]))
-    match = trial.usual_factor(loss, evidence.costs[Timing.NEAR_UPDATE])
-    return sharply or (match is not None and not trial.fits_in_part(loss, match))
+    if any(trial.usual_factor(loss, costs) for _, _, costs in _under(_SHARP_TIMINGS, [trial])):
+        return True
+    match = trial.usual_factor(loss, evidence.costs[Timing.NEAR_UPDATE]) if loosely else None
+    return match is not None and not trial.fits_in_part(loss, match)
 
 
 def _are_rivals(first: Proof, other: Proof) -> bool:
@@ -82,7 +85,7 @@ def _are_rivals(first: Proof, other: Proof) -> bool:
 
 def _usual(trials: list[Trial], stated: Loss | None, timings: tuple[Timing, ...]) -> Iterator[Proof]:
     for trial, timing, costs in _under(timings, trials):
-        for loss in _losses_for(trial.reading, stated):
+        for loss in _possible_losses(trial, costs, stated):
             yield from _named(trial, timing, loss, trial.usual_factor(loss, costs))
 
 
@@ -90,7 +93,7 @@ def _loosely(trials: list[Trial], stated: Loss | None) -> Iterator[Proof]:
     """The commonest loss, for a descent whose single updates cannot be told from its snapshots."""
     for trial, timing, costs in _under((Timing.NEAR_UPDATE,), trials):
         loss = _losses_for(trial.reading, stated)[0]
-        match = trial.usual_factor(loss, costs)
+        match = None if trial.is_ruled_out(loss, costs) else trial.usual_factor(loss, costs)
         if match and not trial.fits_in_part(loss, match) and not _another_loss_fits(trial):
             yield from _named(trial, timing, loss, match)
 
@@ -104,7 +107,7 @@ def _another_loss_fits(trial: Trial) -> bool:
 
 def _with_any_factor(trials: list[Trial], stated: Loss | None) -> Iterator[Proof]:
     for trial, timing, costs in _under(_SHARP_TIMINGS, trials):
-        for loss in _losses_for(trial.reading, stated):
+        for loss in _possible_losses(trial, costs, stated):
             match = trial.any_factor(loss, costs)
             if match and not _could_be_a_delay(trial, loss, match):
                 yield from _named(trial, timing, loss, match)
@@ -136,10 +139,11 @@ def _with_any_threshold(trials: list[Trial], stated: Loss | None) -> Iterator[Pr
 def _witnessed(trials: list[Trial], penalty_sets: list[tuple[str, ...]]) -> Iterator[Proof]:
     for trial, timing, costs in _under(_SHARP_TIMINGS, trials):
         witnesses = witnesses_for(trial.reading.data)
-        if trial.rough is not trial:
-            witnesses = sorted(witnesses, key=lambda witness: trial.rough.misfit(witness, costs))[:_MOST_LIKELY]
-        elif trial.blend_misfit(timing) > 1:
+        if trial.rough.blend_misfit(timing) > 1:
             continue
+        if trial.rough is not trial:
+            misfits = {witness: trial.rough.misfit(witness, costs, penalty_sets[-1]) for witness in witnesses}
+            witnesses = [witness for witness in witnesses if misfits[witness] <= NEAR_MISS][:_MOST_LIKELY]
         for witness in witnesses:
             yield from _witnessed_by(trial, timing, witness, penalty_sets, choices=0)
 
@@ -194,6 +198,10 @@ def _under(timings: tuple[Timing, ...], trials: list[Trial]) -> Iterator[tuple[T
                 yield trial, timing, trial.evidence.costs[timing]
 
 
+def _possible_losses(trial: Trial, costs: Costs, stated: Loss | None) -> list[Loss]:
+    return [loss for loss in _losses_for(trial.reading, stated) if not trial.is_ruled_out(loss, costs)]
+
+
 def _losses_for(reading: Reading, stated: Loss | None) -> list[Loss]:
     if stated is not None:
         return [stated]
@@ -201,13 +209,18 @@ def _losses_for(reading: Reading, stated: Loss | None) -> list[Loss]:
 
 
 def _likeliest(trials: list[Trial]) -> list[Trial]:
-    """The first, and those that come nearest to the costs under a blend of losses, in their given order."""
+    """The first, and those that a sample shows to come nearest to the costs, in their given order."""
 
-    def misfit(trial: Trial) -> float:
-        # Any misfit under 1 is within rounding, so those tie, and the likelier reading stays ahead.
-        return max(1, min(trial.rough.blend_misfit(timing) for _, timing, _ in _under(_SHARP_TIMINGS, [trial])))
+    def misfit(trial: Trial, penalties: tuple[str, ...]) -> float:
+        common = witnesses_for(trial.reading.data)[:COMMON]
+        timings = _under(_SHARP_TIMINGS, [trial])
+        return min(trial.rough.misfit(witness, costs, penalties) for _, _, costs in timings for witness in common)
 
     if len(trials) <= _MOST_LIKELY or not isinstance(trials[0].reading.model, Linear):
         return trials
-    best = sorted(trials[1:], key=misfit)[: _MOST_LIKELY - 1]
-    return [trials[0], *(trial for trial in trials if trial in best)]
+    # With a penalty to help, many readings fit a straight path. So most are picked without one.
+    plain = sorted(trials[1:], key=lambda trial: misfit(trial, ()))[: _MOST_LIKELY - 1]
+    penalized = sorted(trials[1:], key=lambda trial: misfit(trial, ("L2",)))[:2]
+    # A sample cannot tell apart readings that draw alike.
+    picked = [trial.reading for trial in (trials[0], *plain, *penalized)]
+    return [trial for trial in trials if any(map(trial.reading.draws_like, picked))]

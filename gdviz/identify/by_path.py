@@ -36,8 +36,7 @@ class _Ending:
 
     @property
     def arrived(self) -> bool:
-        near = self.end <= (_JITTERING if self.jitters else _ARRIVED)
-        return near and self.start > max(_CLOSE, 20 * self.end)
+        return self.end <= (_JITTERING if self.jitters else _ARRIVED)
 
 
 def has_noisy_costs(run: Run) -> bool:
@@ -47,7 +46,7 @@ def has_noisy_costs(run: Run) -> bool:
 
 
 def arriving(run: Run, readings: list[Reading], loss: Loss | None = None) -> Reading | None:
-    """The one reading under which the path came from far away and settled on the best fit."""
+    """The one reading under which the path settled on the best fit."""
     endings = _endings(run, readings, loss)
     arrived = [reading for reading, ending in endings.items() if ending.arrived]
     as_given = [reading for reading in arrived if reading.scaling is readings[0].scaling]

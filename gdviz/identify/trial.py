@@ -17,8 +17,11 @@ from gdviz.numbers import round_to
 _SUMMING_ERROR = 2e-5
 """The share by which a cost that was added up in single precision may be off."""
 _VALUES_AT_ONCE = 200_000
-_SAMPLE = 400
+_SAMPLE = 1000
 """Rows enough to tell a likely reading from an unlikely one."""
+_STANDARD_ERRORS = 4
+NEAR_MISS = 0.5
+"""A misfit on a sample, whose doubt is wide, that is worth a search over all the rows."""
 
 
 @dataclass(frozen=True)
@@ -41,28 +44,36 @@ class Match:
 
 
 class Trial:
-    def __init__(self, reading: Reading, evidence: Evidence) -> None:
-        self.reading, self.evidence = reading, evidence
+    def __init__(self, reading: Reading, evidence: Evidence, *, sampled: bool = False) -> None:
+        self.reading, self.evidence, self._sampled = reading, evidence, sampled
         self._series: dict[Term, Series] = {}
+        self._terms: dict[Loss, Term] = {}
         self._blend_misfits: dict[Timing, float] = {}
 
     @cached_property
     def rough(self) -> "Trial":
-        """The same on a sample of the rows. It can rank formulas, and never prove one."""
+        """The same on a sample of the rows. It can rank a formula or rule it out, and never prove it."""
         sample = self.reading.on_a_sample(_SAMPLE)
-        return self if sample is self.reading else Trial(sample, self.evidence)
+        return self if sample is self.reading else Trial(sample, self.evidence, sampled=True)
 
     def of_loss(self, loss: Loss) -> Series:
         if len(self.reading.data.classes) > 2:
             output = self.reading.model.output(self.evidence.thetas[:, self.reading.order], self.reading.inputs())
             values = loss.mean(output, self.reading.data.y)
             return Series(values, _SUMMING_ERROR * (values + 1))
-        return self.of_term(Term(loss.each))
+        if loss not in self._terms:
+            self._terms[loss] = Term(loss.each)
+        return self.of_term(self._terms[loss])
 
     def of_term(self, term: Term) -> Series:
         if term not in self._series:
             self._series[term] = self._evaluate(term)
         return self._series[term]
+
+    def is_ruled_out(self, loss: Loss, costs: Costs) -> bool:
+        """Whether a sample already shows that this loss cannot give the costs, which spares a pass over all rows."""
+        low, high = _factors_that_fit(self.rough.of_loss(loss), costs)
+        return low > high
 
     def usual_factor(self, loss: Loss, costs: Costs) -> Match | None:
         """The commonest convention, such as the mean or the sum, under which this loss gives the costs."""
@@ -86,7 +97,7 @@ class Trial:
         on_time, delayed = fits.values()
         if np.count_nonzero(on_time & ~delayed) >= 3 and not on_time[1:].all():
             return True
-        return self.evidence.every_update and np.count_nonzero(delayed & ~on_time) >= 3 and not delayed.all()
+        return bool(self.evidence.every_update and np.count_nonzero(delayed & ~on_time) >= 3 and not delayed.all())
 
     def any_factor(self, loss: Loss, costs: Costs) -> Match | None:
         """The roundest factor under which this loss gives the costs."""
@@ -108,9 +119,9 @@ class Trial:
             return None
         return self._match(parts, factors, costs, free=[part.values for part in parts])
 
-    def misfit(self, witness: Witness, costs: Costs) -> float:
-        """How far the costs are from these terms with any penalties. Up to 1 is within their doubt."""
-        misses = _least_squares(self.parts(witness, PENALTIES[-1]), costs)[1]
+    def misfit(self, witness: Witness, costs: Costs, penalties: tuple[str, ...] = PENALTIES[-1]) -> float:
+        """How far the costs are from these terms and penalties. Up to 1 is within their doubt."""
+        misses = _least_squares(self.parts(witness, penalties), costs)[1]
         return float(np.sqrt(np.mean(misses**2)))
 
     def blend_misfit(self, timing: Timing) -> float:
@@ -132,6 +143,8 @@ class Trial:
             return []
         coarse = np.log(typical) + np.arange(-12, 2, 0.5)
         best = min(coarse, key=self.rough._huber_misfit(costs))
+        if self.rough is not self and self.rough.misfit(_huber(best), costs, ("L2",)) > NEAR_MISS:
+            return []
         bounds, options = (best - 0.7, best + 0.7), {"xatol": 1e-7, "maxiter": 25}
         found = minimize_scalar(self._huber_misfit(costs), bounds=bounds, method="bounded", options=options)
         deltas = dict.fromkeys(round_to(np.exp(found.x), digits) for digits in (1, 2, 3, 4, 7))
@@ -202,9 +215,15 @@ class Trial:
         if self.reading.data.classes:
             # The log of a probability near 1 is only as exact as that probability.
             doubt += SINGLE_PRECISION
+        if self._sampled:
+            doubt += _STANDARD_ERRORS * here.std(axis=1) / np.sqrt(len(y))
         if term.slack is not None:
             doubt += term.slack(output, y).mean(axis=1)
         return np.array([here.mean(axis=1), doubt])
+
+
+def _huber(log_delta: float) -> Witness:
+    return (Term(Loss("huber", delta=float(np.exp(log_delta))).each),)
 
 
 def _factors_that_fit(series: Series, costs: Costs) -> tuple[float, float]:

@@ -69,6 +69,8 @@ _FOR_NUMBERS: dict[str, Witness] = {
     "squared and absolute": (_SQUARED, _ABSOLUTE),
     "broadcast": BROADCAST,
 }
+COMMON = 4
+"""How many witnesses, from the first, make up nearly all real loops."""
 FOR_SCORES: dict[str, Witness] = {
     "hinge": (Term(_shortfall),),
     "squared hinge": (Term(lambda output, y: _shortfall(output, y) ** 2),),

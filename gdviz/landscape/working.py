@@ -66,7 +66,7 @@ def _possible_rates(run: Run, gradient: Array) -> Iterator[Array]:
     yield np.full(len(shown), run.settings.lr or round_to(shown[0], 4))
     # With one parameter, any step at all would pass for some rate.
     lengths = np.abs(moves[: _checked_updates(run)]).max(axis=1)
-    clear = shown[: len(lengths)][lengths > 1e-3 * lengths.max()]
+    clear = shown[: len(lengths)][lengths > 1e-3 * np.maximum.accumulate(lengths)]
     if run.size > 1 and len(clear) > 2 and clear.min() > 0 and clear.max() > _RATE_CHANGE * clear.min():
         yield np.array([round_to(rate, 4) for rate in shown])
 

@@ -40,21 +40,39 @@ LESSONS = {
 }
 
 
-def lesson(name: str, *, data: Any = None, x: Any = None, y: Any = None, **options: Any) -> "gdviz.Scene":
+def lesson(
+    name: str,
+    *,
+    data: Any = None,
+    x: Any = None,
+    y: Any = None,
+    decimal: str | None = None,
+    sheet: str | int | None = None,
+    **options: Any,
+) -> "gdviz.Scene":
     """A lesson's scene, on built-in data, a table file, or an (x, y) pair. Options are those of `animate`."""
     from gdviz.lessons.points import read_points
 
     takes = choose("lesson", name, LESSONS).takes
     if data is not None and takes == "nothing":
         raise GdvizError(f"{name} needs a cost with several minima, and a line's has one. Leave the data out.")
-    return _scene(name, None if data is None else read_points(data, x, y, classes=takes == "classes"), options)
+    reading = {"x": x, "y": y, "decimal": decimal, "sheet": sheet}
+    return _scene(name, None if data is None else read_points(data, reading, classes=takes == "classes"), options)
 
 
-def lessons_for(data: Any = None, x: Any = None, y: Any = None, **options: Any) -> list["gdviz.Scene"]:
+def lessons_for(
+    data: Any = None,
+    x: Any = None,
+    y: Any = None,
+    decimal: str | None = None,
+    sheet: str | int | None = None,
+    **options: Any,
+) -> list["gdviz.Scene"]:
     """Every lesson: on the user's data where it can take that data, and otherwise on its own."""
     from gdviz.lessons.points import read_points
 
-    points = None if data is None else read_points(data, x, y, classes=False)
+    reading = {"x": x, "y": y, "decimal": decimal, "sheet": sheet}
+    points = None if data is None else read_points(data, reading, classes=False)
     scenes = []
     for name, entry in LESSONS.items():
         try:

@@ -66,15 +66,18 @@ class Points:
         return self.rows(np.sort(chosen))
 
 
-def read_points(data: Any, x: Any, y: Any, *, classes: bool) -> Points:
-    if isinstance(data, tuple | list) and len(data) == 2:
-        checked = gdviz.from_history(cost=[0], data=data, x=x, y=y).data
-        assert checked is not None
-        labels = np.array(checked.classes)[checked.y.astype(int)] if checked.classes else checked.y
-        points = Points(checked.x, labels, checked.x_names, checked.y_name)
-    else:
-        table = gdviz.read_table(data, x=x, y=y, labels=classes)
-        points = Points(table.x, table.y, table.x_names, table.y_name)
+def read_points(data: Any, reading: dict[str, Any], *, classes: bool) -> Points:
+    """`reading` holds the options of `gdviz.read_table`. For a pair, its x and y are names."""
+    x, y = reading["x"], reading["y"]
+    if not (isinstance(data, tuple | list) and len(data) == 2):
+        table = gdviz.read_table(data, **reading, labels=classes)
+        data, x, y = (table.x, table.y), table.x_names, table.y_name
+    checked = gdviz.from_history(cost=[0], data=data, x=x, y=y).points
+    labels = np.array(checked.classes)[checked.y.astype(int)] if checked.classes else checked.y
+    names = list(checked.x_names)
+    for scale in checked.time_scales:
+        names[scale.column] += f" ({scale.in_words})"
+    points = Points(checked.x, labels, tuple(names), checked.y_name)
     most = 2 if classes else 1
     if points.x.shape[1] > most or len(points.y) < 4:
         raise gdviz.GdvizError(f"This lesson needs at least 4 rows, and at most {most} x column(s). Choose with --x.")

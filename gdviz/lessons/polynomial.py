@@ -11,7 +11,7 @@ UNSEEN = 0.005
 
 
 def script(own: Points | None) -> Script:
-    run = (own or thrown_ball()).fit(model="poly:2", scale="standard")
+    run = (own or thrown_ball()).fit(model="poly:2")
     bend = run.params["W"][-1, 1]
     values = {"bend": number(bend, READOUT_DIGITS), "twice": number(2 * bend)}
     opening = "A thrown ball's height is d₀ + v t + a t² / 2, so give the model x² as well as x"

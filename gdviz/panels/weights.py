@@ -29,6 +29,10 @@ class Weights(Panel):
         weights = {run: np.asarray(coefficients(run, run.thetas))[:, :-1] for run in runs}
         count = weights[runs[0]].shape[1]
         names = data.x_names if count == data.features else [f"W{power + 1}" for power in range(count)]
+        if count == data.features:
+            # A date's weight is a change for each unit of time.
+            units = {scale.column: f" ({stage.say(scale.unit)})" for scale in data.time_scales}
+            names = [name + units.get(column, "") for column, name in enumerate(names)]
         seen = np.concatenate([np.zeros(1), *(weights[run][: course_of(run).watched].ravel() for run in runs)])
         low, high = padded(bounds(seen[np.abs(seen) < HUGE][:, None]), 0.06)[:, 0]
         rows = np.arange(count)[::-1]

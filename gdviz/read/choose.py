@@ -45,7 +45,10 @@ def _complete(sheet: Sheet, xs: list[Column], ys: list[Column], labels: bool) ->
     wanted = (not xs) + (not ys)
     index = [column for column in numeric if _is_index(sheet, column)]
     # Counting numbers are an index only if the table can do without them.
-    if index and len(numeric) - len(index) + (len(classes) == 1 and sheet.has_header) >= wanted:
+    spare = len(classes) == 1 and sheet.has_header
+    if index and not (xs or spare) and len(numeric) == wanted:
+        spare = any(not column.is_numeric and column.holds_dates for column in rest)
+    if index and len(numeric) - len(index) + spare >= wanted:
         numeric = [column for column in numeric if column not in index]
         if not sheet.has_header:
             tell(f"{sheet.name}: column 1 counts the rows and is taken as an index. To use it, give --x and --y.")
@@ -69,7 +72,7 @@ def _complete(sheet: Sheet, xs: list[Column], ys: list[Column], labels: bool) ->
         raise GdvizError(f"{sheet.name} has several columns to choose from: {listing}. {fix}")
     # Dates and True/False are x only where numbers are lacking. True/False in the last column is more likely y.
     texts = [column for column in rest if not column.is_numeric]
-    usable = [c for c in texts if not xs and c.as_x is not None and (ys or c is not rest[-1] or c.as_x.dtype != float)]
+    usable = [c for c in texts if not xs and c.as_x is not None and (ys or c is not rest[-1] or c.holds_dates)]
     if len(usable) == 1:
         return _complete(sheet, usable, ys, labels)
     cause = f"; {texts[-1].title} {_contents(texts[-1])}" if texts else ""

@@ -67,6 +67,10 @@ class Column:
             return np.array([_FLAGS[cell.lower()] for cell in cells])
         return as_dates(cells, self.title)
 
+    @property
+    def holds_dates(self) -> bool:
+        return self.as_x is not None and self.as_x.dtype.kind == "M"
+
 
 @dataclass(frozen=True)
 class Sheet:

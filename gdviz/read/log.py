@@ -1,7 +1,7 @@
 """The log of a training that has already happened."""
 
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -15,7 +15,7 @@ from gdviz.read.log_columns import EXAMPLE, column_series, parse_names
 from gdviz.read.log_labels import assign_roles
 from gdviz.read.log_printed import Series, labelled_series, positional_series
 from gdviz.read.log_steps import choose_counter, count_steps, place_tests
-from gdviz.read.log_values import half_last_place, spell, unwrap
+from gdviz.read.log_values import spell, unwrap
 from gdviz.read.sheet import read_sheet
 from gdviz.read.source import load, name_of, report_skipped
 
@@ -27,7 +27,6 @@ class Log:
     cost: np.ndarray | None  # None when the log has weights alone.
     test_cost: np.ndarray | None  # NaN where it was not measured.
     unit: str  # "epoch", "step" or "iteration"
-    rounding: dict[str, np.ndarray]  # Half a unit in the last printed place, for "cost" and each parameter.
 
 
 def read_log(
@@ -83,12 +82,12 @@ def _assemble(series: Series, lines: Sequence[int] | None, name: str, mark: str 
     report_skipped(name, places, len(rows), " or ".join(sorted(set(gaps.values()))), "line" if lines else "record")
     rows = [row for row in rows if row not in gaps]
 
-    def numbers(label: str, rows: Sequence[int], convert: Callable[[str], float] = float) -> np.ndarray:
+    def numbers(label: str, rows: Sequence[int]) -> np.ndarray:
         texts = [series[label][row] or "nan" for row in rows]
         sizes = {text.count(" ") for text in map(str.strip, texts)}
         if len(sizes) > 1 or (any(sizes) and label not in roles.params):
             raise GdvizError(f"{name}: {label} changes its length, or has several numbers. Log one number for it.")
-        values = np.fromiter(map(convert, " ".join(texts).split()), float)
+        values = np.fromiter(map(float, " ".join(texts).split()), float)
         return values.reshape(len(rows), -1) if any(sizes) else values
 
     logged = numbers(roles.counters[counter], range(count)) if counter else np.full(count, np.nan)
@@ -98,12 +97,11 @@ def _assemble(series: Series, lines: Sequence[int] | None, name: str, mark: str 
     kept = [rows[i] for i in keep]
 
     params = {label: values[label][keep] for label in roles.params}
-    rounding = {label: numbers(label, kept, half_last_place) for label in roles.params}
     cost = test_cost = None
     if roles.cost and not np.isnan(values[roles.cost]).all():
-        cost, rounding["cost"] = values[roles.cost][keep], numbers(roles.cost, kept, half_last_place)
+        cost = values[roles.cost][keep]
     elif not params:
         raise GdvizError(f"{name}: every cost is NaN. Check the data for gaps, lower the rate, and train again.")
     if roles.test and not np.isnan(tests := numbers(roles.test, tested)).all():
         test_cost = place_tests(tests, np.array(tested), logged, np.array(kept), name)
-    return Log(steps, params, cost, test_cost, unit, rounding)
+    return Log(steps, params, cost, test_cost, unit)

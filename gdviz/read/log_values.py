@@ -40,11 +40,3 @@ def spell(value: str, name: str, mark: str | None) -> str:
     if reading.is_ambiguous and not mark:
         raise GdvizError(f"{name}: the comma in {quote(value)} is ambiguous. {ASK_DECIMAL}")
     return reading.under(mark)
-
-
-def half_last_place(number: str) -> float:
-    """How far rounding may have moved a printed number: 0.005 for 1.25, 5e-13 for 5.6e-11."""
-    digits, _, exponent = number.lower().partition("e")
-    if "n" in digits:  # nan, inf
-        return 0.0
-    return float(f"5e{int(exponent[:9] or 0) - len(digits.partition('.')[2]) - 1}")

@@ -74,8 +74,9 @@ def _file(source: PathLike, name: str) -> bytes:
     path = Path(os.path.expanduser(source))  # noqa: PTH111 (Path.expanduser raises on Excel's "~$book.xlsx")
     try:
         require(not path.is_dir(), f"{name} is a folder. Give the name of a file in it.")
+        limits.require_within(path.stat().st_size, limits.TEXT_BYTES, f"bytes in {name}", SHORTEN)
         with path.open("rb") as file:
-            return file.read(limits.TEXT_BYTES + 1)
+            return file.read(limits.TEXT_BYTES + 1)  # A pipe has no size to check beforehand.
     except (FileNotFoundError, ValueError) as error:
         raise GdvizError(f"{name} does not exist. Check its name and folder.") from error
     except OSError as error:

@@ -10,7 +10,7 @@ import tensorflow as tf
 from gdviz.arrays import Array, require, to_array
 from gdviz.errors import choose
 from gdviz.record import keras_sets
-from gdviz.record.keras_points import NOT_MATCHED, Points, find_points
+from gdviz.record.keras_points import Points, find_points
 from gdviz.record.keras_sets import Examples
 from gdviz.record.optimizers import SettingsWatch
 from gdviz.record.recorder import Recorder
@@ -20,7 +20,10 @@ from gdviz.run import Run
 _ROWS_AT_ONCE = 4096
 _RUNNING_MEAN_SLACK = 1.5
 """Keras's own loss, a mean over an epoch's batches, is within this factor of the costs during that epoch."""
-_OWN_LOSS = "The costs are Keras's own, a running mean over each epoch, since its data cannot be read a second time."
+_OWN_LOSS = (
+    "Keras's loss shows that model.fit has other data than the recorder, and a generator cannot be read twice. So no "
+    "fit is drawn, and the costs are Keras's own running means. Give the recorder the rows that fit gets."
+)
 
 
 class KerasRecorder(keras.callbacks.Callback):
@@ -160,7 +163,7 @@ class _FitRecorder(Recorder):
     def _explained(self, run: Run, snapshots: list[Snapshot]) -> Run:
         if self._on_trust and not self._is_borne_out(run):
             own_loss = replace(run, cost=self._logged("loss", run.steps), data=None, scaling=None)
-            return own_loss.noted(NOT_MATCHED).noted(_OWN_LOSS)
+            return own_loss.noted(_OWN_LOSS)
         return super()._explained(run, snapshots)
 
     def _logged(self, name: str, steps: Array) -> Array:

@@ -122,7 +122,8 @@ class _Ground:
         from gdviz.record import loop
 
         updates = method.epochs or _MOST_STEPS
-        built = method.completed(self._slope()).build(updates)
+        completed = method.completed(self._slope())
+        built = completed.build(updates)
         settings = optimizers.settings_for(built, None)
         if self.formula:
             gradient = loop.formula_gradient(self.formula)
@@ -135,5 +136,6 @@ class _Ground:
         params = dict(zip(self.names, thetas.T, strict=True))
         run = Run(steps, params, cost, function=self.formula, settings=settings, updates=between)
         left = not len(self.minima) and not inside(self.region, thetas[-1:])[0] and course_of(run).diverged is None
-        report(run, method.open_choices, unfinished=stop is not None and (left or steps[-1] == updates))
+        options = completed.options(int(steps[-1])) | {"init": start}
+        report(run, method.open_choices, options, unfinished=stop is not None and (left or steps[-1] == updates))
         return run

@@ -69,8 +69,8 @@ class Examiner:
         run = identified.run
         if run.loss is not None:
             return run
-        if not repeatable and not live.is_a_model and (still := _never_changed(bare)):
-            return _without(bare, still)
+        if not repeatable and (rebound := [name for name in live.out_of_use() if _never_changed(bare, name)]):
+            return _without(bare, rebound)
         if predictor is not None and run.model is None:
             run = predictor.stored()
         if not repeatable:
@@ -99,8 +99,8 @@ def _repeats(live: Live, snapshots: list[Snapshot]) -> bool:
     return bool(np.isclose(live.cost(), snapshots[-1].cost, rtol=1e-4, atol=slack))
 
 
-def _never_changed(run: Run) -> list[str]:
-    return [name for name, values in run.params.items() if len(run) > 2 and (values == values[0]).all()]
+def _never_changed(run: Run, name: str) -> bool:
+    return len(run) > 1 and bool((run.params[name] == run.params[name][0]).all())
 
 
 def _without(run: Run, names: list[str]) -> Run:

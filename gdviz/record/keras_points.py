@@ -12,9 +12,9 @@ from gdviz.record.keras_sets import Examples, as_examples
 from gdviz.record.matching import match
 
 _MOST_DATA_VALUES = 20_000_000
-NOT_MATCHED = (
-    "model.fit has other data than the recorder, even after a shift and a scale, so no points or fit are drawn. "
-    "The cost is that of what fit trains on. To see the fit, give the recorder the same x and y."
+_NOT_MATCHED = (
+    "model.fit has other data than the recorder, even after a shift and a scale. "
+    "The points that are drawn are those that fit was given."
 )
 _NOT_DRAWABLE = "The data is too large, or has several targets, so the run keeps the costs and the landscape only."
 
@@ -44,7 +44,7 @@ def find_points(
         rows, scaling = found
         data = replace(data, x=data.x[rows], y=data.y[rows])
     else:
-        return Points(trained, validation, note=NOT_MATCHED)
+        return Points(trained, validation, _as_fit_has_it(data, trained, validation), note=_NOT_MATCHED)
     if test is not None:
         return Points(trained, _scaled(test, scaling), data, scaling)
     if validation is not None:
@@ -52,6 +52,15 @@ def find_points(
         # Rounding keeps class labels what they were.
         data = replace(data, test_x=seen.x * back.x_scale + back.x_shift, test_y=_nearest(back.y_out(seen.y), data))
     return Points(trained, validation, data, scaling)
+
+
+def _as_fit_has_it(given: Data, trained: Examples, validation: Examples | None) -> Data:
+    """A column keeps the user's name only if it is the user's column."""
+    data = make_data(trained[:2], None if validation is None else validation[:2])
+    same_x = data.x.shape == given.x.shape and np.allclose(data.x, given.x, rtol=1e-6, atol=0)
+    same_y = data.y.shape == given.y.shape and np.allclose(data.y, given.y, rtol=1e-6, atol=0)
+    x_names = given.x_names if same_x else tuple(f"{name} as given to fit" for name in data.x_names)
+    return replace(data, x_names=x_names, y_name=given.y_name if same_y else "y as given to fit")
 
 
 def _nearest(y: Array, data: Data) -> Array:

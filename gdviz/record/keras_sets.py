@@ -97,5 +97,12 @@ def _from_batches(source: Any, steps: int | None) -> Examples | None:
 
 def _copy_of(dataset: Any) -> Any:
     """Each pass over a Dataset moves its shuffle on, which would change the training. A copy has seeds of its own."""
-    graph = tf.raw_ops.DatasetToGraphV2(input_dataset=tf.data.experimental.to_variant(dataset), external_state_policy=1)
-    return tf.data.experimental.from_variant(tf.raw_ops.DatasetFromGraph(graph_def=graph), dataset.element_spec)
+    variant = tf.data.experimental.to_variant(dataset)
+    graph = tf.compat.v1.GraphDef.FromString(tf.raw_ops.DatasetToGraphV2(input_dataset=variant).numpy())
+    for node in graph.node:
+        if node.op == "ShuffleDatasetV3":
+            # Its last input is the original's seed generator. The first version of the op makes its own.
+            node.op = "ShuffleDataset"
+            del node.input[-1]
+    copy = tf.raw_ops.DatasetFromGraph(graph_def=graph.SerializeToString())
+    return tf.data.experimental.from_variant(copy, dataset.element_spec)

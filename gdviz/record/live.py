@@ -13,6 +13,7 @@ import numpy as np
 from gdviz.arrays import Array, require, to_array
 from gdviz.errors import GdvizError
 from gdviz.messages import progress, warn
+from gdviz.record.reach import Reach
 from gdviz.record.surroundings import Surroundings
 
 
@@ -25,7 +26,6 @@ class Live:
         self.names = [str(name) for name in params]
         self.variables = [*params.values(), *state]
         """The parameters, then any other state that the cost depends on."""
-        self.is_a_model = model is not None
         self.uses_up_input = False
         """Whether each call of the cost moves something on that cannot be put back."""
         self._cost, self._test_cost = cost, test_cost
@@ -109,6 +109,11 @@ class Live:
         finally:
             self.write(saved)
 
+    def out_of_use(self) -> list[str]:
+        """The parameters that the cost no longer leads to. Only inside `borrowed`."""
+        reach = Reach(self._roots)
+        return [name for name, variable in zip(self.names, self.variables, strict=False) if variable not in reach]
+
     @cached_property
     def _template(self) -> list[Array]:
         return self.read()[: len(self.names)]
@@ -171,6 +176,9 @@ class SessionLive(Live):
     def _check(self, params: Mapping[str, Any]) -> None:
         for name, variable in params.items():
             require(hasattr(variable, "initializer"), f"{name} must be a variable of the session's graph.")
+
+    def out_of_use(self) -> list[str]:
+        return []
 
     def _fetch(self, fetches: Any, feed: Any) -> Any:
         import tensorflow as tf

@@ -47,8 +47,25 @@ class Method:
 
     @property
     def open_choices(self) -> list[str]:
-        rate = self.lr is None and not hasattr(self.optimizer, "get_config")
-        return ["rate"] * rate + ["length"] * (self.epochs is None)
+        choices = []
+        if self.lr is None and not hasattr(self.optimizer, "get_config"):
+            choices.append("rate")
+        if self.epochs is None:
+            choices.append("length")
+        return choices
+
+    def options(self, epochs: int | None) -> dict[str, Any]:
+        """Those that give this method again, once it is completed."""
+        # No option sets a decay, so where one was chosen with the rate, both must be chosen again.
+        lr = None if "weight_decay" in self.config else self.lr
+        momentum = self.config.get("momentum") if self.name in ("momentum", "nesterov") else None
+        return {
+            "optimizer": self.optimizer,
+            "momentum": momentum,
+            "lr": lr,
+            "schedule": self.schedule,
+            "epochs": epochs,
+        }
 
     def completed(self, slope: Slope | None, *, rows: int = 1, batch: int = 1, shuffled: bool = True) -> "Method":
         """With an optimizer and a rate. `slope` is None for a network, whose ground is not known in advance."""

@@ -9,7 +9,9 @@ import numpy as np
 
 from gdviz import limits
 from gdviz.arrays import Array, early_indices, require, spread_indices, to_array, to_numbers
+from gdviz.data import Scaling
 from gdviz.identify.evidence import telling_snapshots
+from gdviz.identify.scalings import meanings_of
 from gdviz.landscape.probes import probe_inputs
 from gdviz.messages import progress
 from gdviz.models.losses import probabilities
@@ -65,6 +67,8 @@ class Predictor:
                     f"The model's {columns} outputs do not match y's {len(labels)} labels, so no fit is drawn."
                 )
             data = data.as_classes()
+        elif run.scaling is not None:
+            run = replace(run, scaling=min(meanings_of(run.scaling), key=self._misfit_under))
         inputs = probe_inputs(data)
         scored = spread_indices(len(data.y), 5000) if classifies else np.empty(0, int)
         chosen = early_indices(len(run), min(_MOST_SNAPSHOTS, _MOST_VALUES // (len(inputs) * max(columns, 2))))
@@ -83,6 +87,19 @@ class Predictor:
             run, data=data, predictions=Predictions(chosen, inputs, values[:, : len(inputs)], accuracy, calibrated)
         )
 
+    def _misfit_under(self, scaling: Scaling) -> float:
+        """How unlike the costs the squared errors are, if y was scaled like this."""
+        outputs, y, costs = self._along_the_path
+        return _misfit(costs, (outputs - scaling.y_in(y)) ** 2)
+
+    @cached_property
+    def _along_the_path(self) -> tuple[Array, Array, Array]:
+        """The first output at a few snapshots, for a sample of y, and the costs there."""
+        run = self._run
+        chosen, rows = telling_snapshots(run), spread_indices(len(run.points.y), 5000)
+        outputs = np.array([self.at(index, run.points.x[rows])[:, 0] for index in chosen]).reshape(-1, len(rows))
+        return outputs, run.points.y[rows], run.cost[chosen]
+
     def _as_probabilities(self, outputs: Array, labels: Array) -> tuple[Array, bool]:
         """A model may give probabilities, logits, or scores. The flag is false for scores, which are only shaded."""
         low, high = np.nanmin(outputs, initial=0.5), np.nanmax(outputs, initial=0.5)
@@ -100,16 +117,18 @@ class Predictor:
     @cached_property
     def _nearest_loss(self) -> str:
         """Which loss of a single unbounded output the costs follow most closely."""
-        run = self._run
-        chosen, rows = telling_snapshots(run), spread_indices(len(run.points.y), 5000)
-        y = run.points.y[rows]
-        outputs = np.array([self.at(index, run.points.x[rows])[:, 0] for index in chosen]).reshape(-1, len(rows))
+        outputs, y, costs = self._along_the_path
         margins = np.where(y == y.max(), outputs, -outputs)
         losses = {
             "logistic": np.logaddexp(0, -margins),
             "squared": (outputs - y) ** 2,
             "hinge": np.maximum(1 - margins, 0),
         }
-        with np.errstate(all="ignore"):
-            misfits = {name: np.log(run.cost[chosen] / loss.mean(axis=1)).var() for name, loss in losses.items()}
-        return min(misfits, key=lambda name: np.nan_to_num(misfits[name], nan=np.inf))
+        return min(losses, key=lambda name: _misfit(costs, losses[name]))
+
+
+def _misfit(costs: Array, losses: Array) -> float:
+    """How far the costs are from being a constant times the mean of these losses."""
+    with np.errstate(all="ignore"):
+        spread = np.log(costs / losses.mean(axis=1)).var() if len(costs) else np.inf
+    return float(np.nan_to_num(spread, nan=np.inf))

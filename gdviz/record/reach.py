@@ -55,12 +55,15 @@ class Reach:
         self.generators: list[Any] = []
         self._waiting = deque(roots)
         self._own_packages = {_package(root) for root in self._waiting if inspect.isroutine(root)} - {"gdviz"}
-        seen: dict[int, Any] = {}
-        while self._waiting and len(seen) < _MOST_OBJECTS:
+        self._seen: dict[int, Any] = {}
+        while self._waiting and len(self._seen) < _MOST_OBJECTS:
             thing = self._waiting.popleft()
-            if id(thing) not in seen:
-                seen[id(thing)] = thing
+            if thing not in self:
+                self._seen[id(thing)] = thing
                 self._visit(thing)
+
+    def __contains__(self, thing: Any) -> bool:
+        return id(thing) in self._seen
 
     def _visit(self, thing: Any) -> None:
         if is_variable(thing):

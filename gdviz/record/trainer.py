@@ -22,6 +22,12 @@ from gdviz.run import Run
 _MOST_STEPS, _SEPARABLE_STEPS, _NETWORK_STEPS = 600_000, 3000, 2000
 _MOST_WORK = 3_000_000_000
 """Loss values that a run of automatic length may compute: some seconds' worth."""
+_MOST_RAW_STEPS = 22_000
+_NARROWEST_RAW_RAVINE = 8000
+"""Past this condition number, plain descent needs more steps than that, so it is not even tried."""
+_SETTLED, _SETTLED_WITHOUT_NOISE = 1.01, 1e-7
+"""Within 1% of the least cost or, where that is 0, within this share of the first."""
+_SCALE_OPTIONS = {"raw": "none", "standardized": "standard", "min-max scaled": "minmax"}
 
 
 def fit(
@@ -54,13 +60,24 @@ def fit(
     lists = {"model": model, "loss": loss, "optimizer": optimizer, "lr": lr, "batch_size": batch_size, "scale": scale}
     options = {key: races.entries(value) for key, value in lists.items()}
     size = 0 if init is None else model_for(options["model"][0], data).size(data)
-    # Every plan is made, and so checked, before any training starts.
-    plans = []
-    for entry in races.combinations(**options, init=races.starts(init, size)):
+    entries = races.combinations(**options, init=races.starts(init, size))
+
+    def plan(entry: dict[str, Any], scale: Any, epochs: int | None) -> _Plan:
         method = Method.checked(entry["optimizer"], entry["lr"], epochs, schedule, momentum)
-        problem = pose(data, entry["model"], entry["loss"], entry["scale"])
-        plans.append(_plan(problem, method, entry, int(seed), shuffle))
-    runs = [_train(plan, str(name)) for plan in plans]
+        return _plan(pose(data, entry["model"], entry["loss"], scale), method, entry, int(seed), shuffle)
+
+    # Every plan is made, and so checked, before any training starts.
+    plans = [plan(entry, entry["scale"], epochs) for entry in entries]
+    lines = [number for number, each in enumerate(plans) if _may_stay_raw(each)]
+    trials = _settled_trials([plan(entries[number], "none", None) for number in lines])
+    for number in lines if trials else ():
+        plans[number] = plan(entries[number], "none", epochs)
+    finished = dict(zip(lines, trials, strict=False)) if epochs is None else {}
+    runs = [replace(finished.get(number) or _train(each), name=str(name)) for number, each in enumerate(plans)]
+    for run, each, entry in zip(runs, plans, entries, strict=True):
+        cut_short = each.stop is not None and run.steps[-1] == each.updates
+        unfinished = cut_short and each.problem.objective.optimum is not None
+        report(run, each.chosen, _options_to_repeat(run, each, entry), unfinished=unfinished)
     return runs if len(runs) > 1 or any(isinstance(value, list) for value in lists.values()) else runs[0]
 
 
@@ -85,10 +102,14 @@ def _plan(problem: Problem, method: Method, given: dict[str, Any], seed: int, sh
     if shuffle is None:
         # Tutorials take single samples in data order. In a long table, the rate that is safe for that would crawl.
         shuffle = batch > 1 or (rows > 1000 and method.lr is None)
-    chosen = method.open_choices + ["start"] * (given["init"] is None) + ["scaling"] * (given["scale"] is None)
+    chosen = list(method.open_choices)
+    if given["init"] is None:
+        chosen.append("start")
+    if given["scale"] is None:
+        chosen.append("scaling")
     start = problem.start(given["init"], seed)
     slope = choices.slope_of(objective, start) if isinstance(objective.model, Linear) else None
-    if slope and given["scale"] is None and batch == rows:
+    if slope and given["scale"] is None and batch == rows and len(start) > 2:
         method = method.for_ravine(slope)
     method = method.completed(slope, rows=rows, batch=batch, shuffled=shuffle)
     if method.epochs is not None:
@@ -103,7 +124,46 @@ def _plan(problem: Problem, method: Method, given: dict[str, Any], seed: int, sh
     return _Plan(problem, method, start, batch, shuffle, seed, updates, stop, chosen)
 
 
-def _train(plan: _Plan, name: str) -> Run:
+def _may_stay_raw(plan: _Plan) -> bool:
+    """On x as it is, a line's W and b are the surface's axes. A rate that was given applies to standardized x."""
+    is_line = type(plan.problem.objective.model) is Linear and plan.problem.data.features == 1
+    return is_line and "rate" in plan.chosen and "scaling" in plan.chosen
+
+
+def _settled_trials(plans: list[_Plan]) -> list[Run]:
+    """The runs, if every one settles in time, and otherwise none: a race must stay on one surface."""
+    runs = []
+    for plan in plans:
+        objective = plan.problem.objective
+        if choices.slope_of(objective, plan.start).condition > _NARROWEST_RAW_RAVINE:
+            return []
+        limit = min(plan.updates, _MOST_RAW_STEPS)
+        run = _train(replace(plan, updates=limit))
+        least = objective(objective.lowest[None])[0]
+        stopped = plan.stop is None or run.steps[-1] < limit
+        if not (stopped and run.cost[-1] <= least * _SETTLED + run.cost[0] * _SETTLED_WITHOUT_NOISE):
+            return []
+        runs.append(run)
+    return runs
+
+
+def _options_to_repeat(run: Run, plan: _Plan, given: dict[str, Any]) -> dict[str, Any]:
+    """With every choice spelled out that an option can spell. The others are made again in the same way."""
+    objective, per_epoch = plan.problem.objective, math.ceil(len(run.points.y) / plan.batch)
+    options: dict[str, Any] = {}
+    if objective.model != Linear():
+        options["model"] = run.model
+    if given["loss"] is not None:
+        loss = objective.loss
+        options["loss"] = loss.kind if loss.delta is None else f"{loss.kind}:{loss.delta!r}"
+    options["scale"] = _SCALE_OPTIONS.get(plan.problem.scaling.name)
+    options |= plan.method.options(int(run.steps[-1]) // per_epoch if run.steps[-1] % per_epoch == 0 else None)
+    if per_epoch > 1:
+        options |= {"batch_size": plan.batch, "shuffle": plan.shuffle}
+    return options | {"init": given["init"], "seed": plan.seed or None}
+
+
+def _train(plan: _Plan) -> Run:
     from gdviz.record import loop
 
     data, scaling, objective = plan.problem.data, plan.problem.scaling, plan.problem.objective
@@ -129,12 +189,11 @@ def _train(plan: _Plan, name: str) -> Run:
         trained = {f"{key}′": values for key, values in params.items()}
         with np.errstate(all="ignore"):
             params = replace(model, bias=True).split(model.in_data_units(thetas, scaling), data)
-    run = Run(
+    return Run(
         steps,
         params,
         cost,
         None if data.test_y is None else Objective(model, objective.loss, data, scaling, test=True)(thetas),
-        name=name,
         trained=trained,
         data=data,
         scaling=scaling if scaling.changes_anything else None,
@@ -144,9 +203,6 @@ def _train(plan: _Plan, name: str) -> Run:
         updates=updates,
         notes=(f"Kept one snapshot in {job.every}, evenly, to stay within memory and time.",) * (job.every > 1),
     )
-    cut_short = plan.stop is not None and steps[-1] == plan.updates
-    report(run, plan.chosen, unfinished=cut_short and objective.optimum is not None)
-    return run
 
 
 def _thinning(plan: _Plan) -> int:

@@ -1,0 +1,171 @@
+"""Only what the evidence proves is claimed: a model, a loss, an order, a scaling, a rate."""
+
+import battery
+import numpy as np
+import pytest
+from looking import Picture
+from reference import descend, noisy_line, residuals
+
+import gdviz
+
+X, Y = noisy_line()
+BEST = np.polyfit(X, Y, 1)
+
+
+def line_of(run):
+    fit = gdviz.info(run)["fit"]
+    return fit and [*fit["W"], fit["b"]]
+
+
+def test_of_300_mixed_trainings_none_is_identified_wrongly_and_most_lines_are_identified():
+    counts, wrong = battery.tally(range(300))
+    assert wrong == []
+    assert counts["line, known cost", "cost"] > 5 * counts["line, known cost", "left out"]
+    assert counts["line, other cost", "line"] > counts["line, other cost", "left out"]
+
+
+def recorded(cost, start=(1.0, 0.0), data=(X, Y), **options):
+    theta = np.array(start)
+    W, b = theta[0, ...], theta[1, ...]
+    rec = gdviz.Recorder({"W": W, "b": b}, cost=lambda: cost(W, b), data=data, **options)
+    for _ in rec.track(range(40)):
+        theta -= 0.02 * np.array([cost(*(theta + nudge)) - cost(*(theta - nudge)) for nudge in 1e-6 * np.eye(2)]) / 2e-6
+    return rec.run
+
+
+CURVES = {
+    "square": lambda W, b, x: W * x**2 / 4 + b,
+    "root": lambda W, b, x: W * np.sqrt(x) + b,
+    "relu": lambda W, b, x: np.maximum(W * x + b, 0),
+    "odd about the mean of x": lambda W, b, x: W * (np.tanh(x - 2) + 2) + b,
+}
+
+
+@pytest.mark.parametrize("name", CURVES)
+def test_a_curve_is_not_drawn_as_a_line(name, capsys):
+    run = recorded(lambda W, b: np.mean((CURVES[name](W, b, X) - Y) ** 2))
+    assert Picture(run).panels == ["contour", "cost"]
+    assert "predict=" in capsys.readouterr().err
+
+
+COSTS = {
+    "log-cosh": lambda gaps, W: np.mean(np.log(np.cosh(gaps)), axis=-1),
+    "pinball": lambda gaps, W: np.mean(np.maximum(0.9 * gaps, -0.1 * gaps), axis=-1),
+    "RMSE": lambda gaps, W: np.sqrt(np.mean(gaps**2, axis=-1)),
+    "RMSE with lasso": lambda gaps, W: np.sqrt(np.mean(gaps**2, axis=-1)) + 0.1 * abs(W),
+    "elastic net": lambda gaps, W: np.mean(gaps**2, axis=-1) + 0.1 * abs(W) + 0.2 * W**2,
+    "faint ridge": lambda gaps, W: np.mean(gaps**2, axis=-1) + 1e-4 * W**2,
+}
+
+
+@pytest.mark.parametrize("name", COSTS)
+def test_a_line_under_another_cost_keeps_its_line_and_that_cost_gets_no_name(name):
+    W, b, _ = descend(X, Y, steps=100)
+    history = gdviz.from_history({"W": W, "b": b}, COSTS[name](residuals(X, Y, W, b), W), data=(X, Y))
+    for run in (history, recorded(lambda W, b: COSTS[name](W * X + b - Y, W))):
+        assert line_of(run) == [run.params["W"][-1], run.params["b"][-1]]
+        assert gdviz.info(run)["loss"] is None
+
+
+def test_a_clipped_log_loss_keeps_its_sigmoid():
+    labels = (Y > 5).astype(float)
+
+    def cost(W, b):
+        p = np.clip(1 / (1 + np.exp(-W * X - b)), 1e-7, 1 - 1e-7)
+        return -np.mean(labels * np.log(p) + (1 - labels) * np.log(1 - p))
+
+    assert recorded(cost, start=(-6.0, 5.0), data=(X, labels)).model == "logistic"
+
+
+def sparse_log(path, x, y, every, digits, rate=0.01, start=(0.1, 0.7)):
+    """The loss from before each update, beside the weights from after it."""
+    W, b, cost = descend(x, y, start, rate, steps=10 * every + 1)
+    lines = [
+        f"step {step} loss={cost[step]:{digits}} W={W[step + 1]:{digits}} b={b[step + 1]:{digits}}"
+        for step in range(0, 10 * every + 1, every)
+    ]
+    path.write_text("\n".join(lines))
+    return path
+
+
+@pytest.mark.parametrize("every", [2, 10, 20, 50, 200])
+@pytest.mark.parametrize("digits", [".4f", ".6f", ".6g"])
+@pytest.mark.parametrize("noise", [0, 1])
+def test_a_sparse_log_of_stale_losses_is_mse_on_raw_data_with_its_weights_own_costs(every, digits, noise, tmp_path):
+    y = noise * Y + (1 - noise) * X
+    run = gdviz.read_log(sparse_log(tmp_path / "log.txt", X, y, every, digits), data=(X, y))
+    facts = gdviz.info(run)
+    assert (facts["loss"], facts["scale"], facts["surface"]) == ("MSE", "raw", True)
+    assert run.cost == pytest.approx((residuals(X, y, *run.thetas.T) ** 2).mean(axis=1), rel=1e-3, abs=1e-9)
+
+
+def test_a_given_loss_overrides_a_logs_costs_unless_they_are_that_loss(tmp_path, capsys):
+    path = sparse_log(tmp_path / "log.txt", X, Y, 20, ".6g")
+    run = gdviz.read_log(path, data=(X, Y), loss="absolute")
+    assert run.cost == pytest.approx(np.abs(residuals(X, Y, *run.thetas.T)).mean(axis=1))
+    assert "replaces them" in capsys.readouterr().err
+    W, b, cost = descend(X, Y)
+    assert gdviz.info(gdviz.from_history({"W": W, "b": b}, 30 * cost, data=(X, Y), loss="squared"))["loss"] == "SSE"
+
+
+def test_mini_batch_costs_prove_nothing_but_a_path_that_settles_on_the_best_line_does():
+    random, theta, rows = np.random.default_rng(0), np.array([-1.0, -2.0]), []
+    for _ in range(1500):
+        batch = random.choice(30, 8)
+        gaps = residuals(X[batch], Y[batch], *theta)
+        theta = theta - 0.04 * np.array([np.mean(gaps * X[batch]), gaps.mean()])
+        rows.append([*theta, np.mean(gaps**2)])
+    W, b, cost = np.array(rows).T
+    assert Picture(gdviz.from_history({"W": W, "b": b}, cost, data=(X, Y))).panels == ["fit", "cost"]
+    assert Picture(gdviz.from_history({"W": W, "b": b}, cost, data=(np.sqrt(X), Y))).panels == ["cost"]
+
+
+@pytest.mark.parametrize("intercept_first", [True, False])
+@pytest.mark.parametrize("kept", [slice(6), slice(None, None, 25)], ids=["first steps", "sparse but settled"])
+def test_without_costs_the_path_shows_the_order(intercept_first, kept):
+    path = np.array(descend(X, Y, steps=600)[:2]).T[kept]
+    theta = path[:, ::-1] if intercept_first else path
+    run = gdviz.from_history({"theta": theta}, steps=np.arange(601)[kept], data=(X, Y), loss="squared")
+    assert line_of(run) == pytest.approx(path[-1])
+    assert f"theta[{int(intercept_first)}] = {path[-1, 0]:.3f}" in Picture(run).text
+
+
+def test_where_two_orders_remain_it_asks():
+    with pytest.raises(gdviz.GdvizError, match="Which of these parameters is the intercept"):
+        gdviz.from_history({"theta": [[0, 0], [0.3, 0.2], [0.4, 0.6]]}, data=(X, Y), loss="squared")
+
+
+def test_a_real_b_is_the_bias_beside_a_w0():
+    x = np.random.default_rng(0).normal(size=(20, 2))
+    run = gdviz.from_history({"w1": [0, -1], "b": [0, 5], "w0": [0, 2]}, data=(x, x @ [3, -2] + 10), loss="squared")
+    assert line_of(run) == [2, -1, 5]
+
+
+@pytest.mark.parametrize("ones_first", [True, False])
+@pytest.mark.parametrize("with_costs", [True, False])
+def test_a_column_of_ones_is_the_intercept(ones_first, with_costs):
+    W, b, cost = descend(X, Y, steps=5)
+    order = slice(None, None, -1 if ones_first else 1)
+    design, theta = np.column_stack([X, np.ones(30)])[:, order], np.column_stack([W, b])[:, order]
+    given = {"cost": cost} if with_costs else {"loss": "squared"}
+    run = gdviz.from_history({"w": theta}, data=(design, Y), **given)
+    assert line_of(run) == pytest.approx([W[-1], b[-1]])
+    assert sorted(run.names) == ["w[0]", "w[1]"]
+
+
+def test_a_vandermonde_matrix_is_a_polynomial():
+    thetas, design = np.random.default_rng(0).normal(size=(6, 3)), np.vander(X, 3)
+    run = gdviz.from_history({"theta": thetas}, ((thetas @ design.T - Y) ** 2).mean(axis=1), data=(design, Y))
+    x, y = Picture(run).moving("fit")[0].get_data()
+    assert y == pytest.approx(np.polyval(thetas[-1], x))
+
+
+@pytest.mark.parametrize("stated", [None, 0.05])
+@pytest.mark.parametrize("later_rate", [0.01, 0.9])
+def test_a_rate_that_the_path_shows_to_change_is_not_reported_as_its_first_value(stated, later_rate):
+    first = np.array(descend(X, Y, steps=10))
+    later = np.array(descend(X, Y, start=first[:2, -1], rate=later_rate, steps=10))
+    W, b, cost = np.hstack([first, later[:, 1:]])
+    run = gdviz.from_history({"W": W, "b": b}, cost, data=(X, Y), lr=stated)
+    assert (gdviz.info(run)["lr"], gdviz.info(run)["schedule"]) == (None, "changing")
+    assert f"- {later_rate:.2f}" in Picture(run, panels="update").step(10).text
