@@ -27,7 +27,9 @@ def arrival(objective: Objective, scaling: Scaling, start: Array, *, slow: bool)
         return lambda _, cost: cost <= least + allowed
     goal = model.in_data_units(optimum[None], scaling)[0]
     # Where steps are cheap, go on until every digit on screen is right.
-    share, floor = (3e-5, 1e-8) if objective.quadratic and not slow else (2e-3, 1e-6)
+    share, floor = 2e-3, 1e-6
+    if objective.quadratic:
+        share, floor = (5e-4, 1e-6) if slow else (3e-5, 1e-8)
     allowed_gap = share * np.abs(goal) + floor * _reach(model, scaling, optimum - start)
 
     def arrived(thetas: Array, cost: Array) -> Array:

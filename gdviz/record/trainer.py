@@ -119,7 +119,7 @@ def _plan(problem: Problem, method: Method, given: dict[str, Any], seed: int, sh
     most = _NETWORK_STEPS if slope is None else _SEPARABLE_STEPS if separable else _MOST_STEPS
     updates = int(np.clip(_MOST_WORK // (batch * len(start)), 300, most))
     smooth = slope and batch == rows and method.name in PLAIN and objective.loss.kind != "absolute"
-    arrived = stopping.arrival(objective, problem.scaling, start, slow=bool(slope and slope.condition > 300))
+    arrived = stopping.arrival(objective, problem.scaling, start, slow=bool(slope and slope.condition > 1000))
     stop = stopping.rule(arrived, patience=None if smooth else int(np.clip(6 * per_epoch, 120, 3000)))
     return _Plan(problem, method, start, batch, shuffle, seed, updates, stop, chosen)
 
