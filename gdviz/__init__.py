@@ -3,41 +3,42 @@
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
-from gdviz.errors import GdvizError
+from gdviz.base import hooks
+from gdviz.base.errors import GdvizError
 
 if TYPE_CHECKING:
-    from gdviz.describe import info as info
-    from gdviz.history import from_history as from_history
-    from gdviz.history import read_log as read_log
+    from gdviz.analysis.describe import info as info
     from gdviz.lessons import lesson as lesson
+    from gdviz.read.history import from_history as from_history
+    from gdviz.read.history import read_log as read_log
     from gdviz.read.table import read_table as read_table
     from gdviz.record.callback import KerasRecorder as KerasRecorder
-    from gdviz.record.descent import descend as descend
     from gdviz.record.recorder import Recorder as Recorder
-    from gdviz.record.trainer import fit as fit
-    from gdviz.run import Run as Run
-    from gdviz.runfile import load as load
-    from gdviz.scene import Scene as Scene
-    from gdviz.scene import animate as animate
-    from gdviz.scene import save_deck as save_deck
+    from gdviz.run.file import load as load
+    from gdviz.run.run import Run as Run
+    from gdviz.scene.scene import Scene as Scene
+    from gdviz.scene.scene import animate as animate
+    from gdviz.scene.scene import save_deck as save_deck
+    from gdviz.train.descend import descend as descend
+    from gdviz.train.fit import fit as fit
 
 __version__ = "0.1.0"
 
 _HOMES = {
     "KerasRecorder": "record.callback",
     "Recorder": "record.recorder",
-    "Run": "run",
-    "Scene": "scene",
-    "animate": "scene",
-    "descend": "record.descent",
-    "fit": "record.trainer",
-    "from_history": "history",
-    "info": "describe",
+    "Run": "run.run",
+    "Scene": "scene.scene",
+    "animate": "scene.scene",
+    "descend": "train.descend",
+    "fit": "train.fit",
+    "from_history": "read.history",
+    "info": "analysis.describe",
     "lesson": "lessons",
-    "load": "runfile",
-    "read_log": "history",
+    "load": "run.file",
+    "read_log": "read.history",
     "read_table": "read.table",
-    "save_deck": "scene",
+    "save_deck": "scene.scene",
 }
 __all__ = ["GdvizError", *_HOMES]
 
@@ -50,3 +51,6 @@ def __getattr__(name: str) -> Any:
 
 def __dir__() -> list[str]:
     return [*__all__, "__version__"]
+
+
+hooks.run_as_html = lambda run: import_module("gdviz.scene.notebook").run_html(run)

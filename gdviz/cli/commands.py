@@ -77,10 +77,10 @@ def render(inputs: tuple[str, ...], outputs: tuple[str, ...], list_labels: bool,
 @with_options(TABLE, TRAINING)
 def fit(table: str, output: str, **values: Any) -> None:
     """Train on a table and save the run, to render it later without TensorFlow."""
+    from gdviz.base.files import check_output
     from gdviz.cli import sources
-    from gdviz.files import check_output
-    from gdviz.record.races import entries
-    from gdviz.runfile import check_name
+    from gdviz.run.file import check_name
+    from gdviz.train.races import entries
 
     training = given(values, TRAINING)
     check_output(output, list(filter(None, [table, values["test"]])))
@@ -121,7 +121,7 @@ def info(
         "lesson",
         "lesson momentum -o momentum.gif",
         "lesson outliers --data data.csv -o x.mp4",
-        "lesson all -o course.pptx",
+        "lesson all -o span.pptx",
     )
 )
 @click.argument("name", required=False)
@@ -157,7 +157,7 @@ def _checked(outputs: tuple[str, ...], list_labels: bool, values: dict[str, Any]
     """The options for the picture and for saving, with their mistakes found before any training."""
     from gdviz.cli.sources import look_options
     from gdviz.export import SaveOptions
-    from gdviz.scene import checked_options
+    from gdviz.scene.scene import checked_options
 
     if not outputs and not list_labels:
         raise click.UsageError("Say where to write, as in -o fit.gif.")

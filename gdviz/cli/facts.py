@@ -4,10 +4,10 @@ from typing import Any
 
 import numpy as np
 
-from gdviz.data import Scaling, make_data
-from gdviz.landscape.objective import Objective
-from gdviz.models.linear import Linear
-from gdviz.models.losses import Loss
+from gdviz.maths.data import Scaling, make_data
+from gdviz.maths.losses import Loss
+from gdviz.maths.models.linear import Linear
+from gdviz.maths.objective import Objective
 from gdviz.read.table import Table
 
 

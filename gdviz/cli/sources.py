@@ -7,9 +7,9 @@ from typing import Any
 
 import gdviz
 from gdviz import GdvizError
-from gdviz.arrays import require
+from gdviz.base.arrays import require
 from gdviz.cli.options import READING, flags, given
-from gdviz.runfile import is_run_file
+from gdviz.run.file import is_run_file
 
 _FOR_FUNCTIONS = {"optimizer", "lr", "epochs", "init", "momentum", "schedule", "seed"}
 _FOR_LOGS = {"model", "loss", "lr"}

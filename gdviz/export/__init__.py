@@ -6,9 +6,9 @@ from importlib import import_module
 from pathlib import Path
 from typing import Any
 
-from gdviz.arrays import require
-from gdviz.errors import GdvizError, choose
-from gdviz.files import PathLike, check_output
+from gdviz.base.arrays import require
+from gdviz.base.errors import GdvizError, choose
+from gdviz.base.files import PathLike, check_output
 
 FORMATS: dict[str, tuple[str, ...]] = {
     ".gif": ("loop", "max_size"),

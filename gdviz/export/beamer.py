@@ -5,11 +5,11 @@ import shutil
 import tempfile
 from pathlib import Path
 
-from gdviz.errors import GdvizError
+from gdviz.base.errors import GdvizError
+from gdviz.base.files import check_output, check_unprotected
 from gdviz.export.clip import Clip
 from gdviz.export.latex import FIT_ON_SLIDE, check_latex_name, comment
 from gdviz.export.png import write_png
-from gdviz.files import check_output, check_unprotected
 
 # Lists the frames of the last export: the only files in the folder that the next one may replace or delete.
 _MANIFEST = ".written-by-gdviz"

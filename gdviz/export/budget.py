@@ -6,8 +6,8 @@ from decimal import Decimal
 from pathlib import Path
 from typing import NamedTuple
 
-from gdviz import messages
-from gdviz.errors import GdvizError
+from gdviz.base import messages
+from gdviz.base.errors import GdvizError
 from gdviz.export.clip import Clip
 from gdviz.export.encoding import reporting_failure
 from gdviz.export.gif import write_gif

@@ -7,7 +7,7 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import BinaryIO, TypeVar
 
-from gdviz.errors import GdvizError
+from gdviz.base.errors import GdvizError
 
 Item = TypeVar("Item")
 Encoded = TypeVar("Encoded")

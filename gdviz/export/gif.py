@@ -13,7 +13,7 @@ import numpy as np
 from numpy.typing import NDArray
 from PIL import Image
 
-from gdviz.errors import GdvizError
+from gdviz.base.errors import GdvizError
 from gdviz.export.changes import changes
 from gdviz.export.clip import Clip
 from gdviz.export.delays import delays

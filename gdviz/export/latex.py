@@ -1,6 +1,6 @@
 """File names and comments that LaTeX reads as they are meant."""
 
-from gdviz.errors import GdvizError
+from gdviz.base.errors import GdvizError
 from gdviz.export.plaintext import one_line, printable
 
 FIT_ON_SLIDE = r"width=\linewidth,height=0.75\textheight,keepaspectratio"

@@ -9,7 +9,7 @@ from pptx.dml.color import RGBColor
 from pptx.oxml import parse_xml
 from pptx.oxml.ns import nsdecls
 
-from gdviz.errors import GdvizError, choose
+from gdviz.base.errors import GdvizError, choose
 from gdviz.export.clip import Clip
 from gdviz.export.gif import write_gif
 from gdviz.export.mp4 import write_mp4

@@ -10,7 +10,7 @@ from pptx.opc.constants import RELATIONSHIP_TYPE
 from pptx.oxml import parse_xml
 from pptx.oxml.ns import nsdecls
 
-from gdviz.errors import GdvizError
+from gdviz.base.errors import GdvizError
 
 # 13.33 by 7.5 inches, in English Metric Units.
 _WIDESCREEN = (12_192_000, 6_858_000)

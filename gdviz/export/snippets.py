@@ -6,7 +6,7 @@ from html import escape
 from pathlib import Path
 from urllib.parse import quote
 
-from gdviz.errors import GdvizError, choose
+from gdviz.base.errors import GdvizError, choose
 from gdviz.export.latex import FIT_ON_SLIDE, check_latex_name, comment
 from gdviz.export.plaintext import one_line
 

@@ -5,21 +5,21 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from gdviz.arrays import Array, require
-from gdviz.errors import GdvizError
+from gdviz.base.arrays import Array, require
+from gdviz.base.errors import GdvizError
 from gdviz.identify import by_path, by_predictions, evidence
 from gdviz.identify.by_costs import Proof, could_be_true, proved_by_costs
 from gdviz.identify.by_predictions import PredictAt
+from gdviz.identify.candidates import Candidate, candidates_of
 from gdviz.identify.evidence import Evidence, Timing
-from gdviz.identify.readings import Reading, readings_of
 from gdviz.identify.trial import Trial
 from gdviz.identify.witnesses import BROADCAST, FOR_SCORES
-from gdviz.landscape.objective import Objective
-from gdviz.landscape.window import bounds
-from gdviz.models import parse_model
-from gdviz.models.linear import Linear
-from gdviz.models.losses import Loss
-from gdviz.run import Run
+from gdviz.maths.boxes import bounds
+from gdviz.maths.losses import Loss
+from gdviz.maths.models import parse_model
+from gdviz.maths.models.linear import Linear
+from gdviz.maths.objective import Objective
+from gdviz.run.run import Run
 
 NO_FIT = (
     "Nothing shows that these parameters are those of a line or another known model on this data, so no fit is drawn. "
@@ -66,12 +66,12 @@ def identify(run: Run, clues: Clues) -> Identified:
     if run.data is None or not run.size:
         require(clues.model is None and clues.loss is None, "model= and loss= need parameters and data=(x, y).")
         return Identified(run, unchanged)
-    readings = _readings(run, clues)
-    # Wild readings overflow, and are refuted by that.
+    candidates = _candidates(run, clues)
+    # Wild candidates overflow, and are refuted by that.
     with np.errstate(all="ignore"):
-        proof = _proof(run, readings, clues) if readings else None
+        proof = _proof(run, candidates, clues) if candidates else None
         if proof is not None:
-            return Identified(_applied(run, proof, clues), proof.reading.order)
+            return Identified(_applied(run, proof, clues), proof.candidate.order)
     if clues.loss is not None:
         raise GdvizError(WHICH_ORDER)
     if clues.predict_at is None:
@@ -79,62 +79,62 @@ def identify(run: Run, clues: Clues) -> Identified:
     return Identified(run, unchanged)
 
 
-def _readings(run: Run, clues: Clues) -> list[Reading]:
+def _candidates(run: Run, clues: Clues) -> list[Candidate]:
     spec = clues.model
     if spec is None and clues.loss is not None:
         spec = "logistic" if clues.loss.kind == "logistic" else "linear"
     if spec is None:
-        return readings_of(run, None)
+        return candidates_of(run, None)
     model = parse_model(spec)
     if clues.loss is not None and clues.loss.kind == "logistic":
-        run = replace(run, data=run.points.as_classes())
-    readings = readings_of(run, model)
-    require(readings, f"The model {spec} has {model.size(run.points)} parameters on this data, not {run.size}.")
-    return readings
+        run = replace(run, data=run.known_data.as_classes())
+    candidates = candidates_of(run, model)
+    require(candidates, f"The model {spec} has {model.size(run.known_data)} parameters on this data, not {run.size}.")
+    return candidates
 
 
-def _proof(run: Run, readings: list[Reading], clues: Clues) -> Proof | None:
+def _proof(run: Run, candidates: list[Candidate], clues: Clues) -> Proof | None:
     """Costs are the strongest evidence, then predictions, then the user's word, then the path."""
     chosen = evidence.telling_snapshots(run)
     stated = clues.model is not None or clues.loss is not None
     if clues.predict_at is not None:
-        readings = readings + by_predictions.with_inner_scaling(run, readings, clues.predict_at)
+        candidates = candidates + by_predictions.with_inner_scaling(run, candidates, clues.predict_at)
     proof = None
     if clues.has_costs and len(chosen):
-        proof = proved_by_costs(readings, _evidence(run, chosen, readings, clues), clues.loss)
+        proof = proved_by_costs(candidates, _evidence(run, chosen, candidates, clues), clues.loss)
     if proof is not None and (proof.loss is not None or clues.predict_at is None or stated):
         return proof
     if clues.predict_at is not None and len(chosen):
-        predicted = _by_predictions(run, readings, _probes(run.thetas[chosen]), clues.predict_at, proof)
+        predicted = _by_predictions(run, candidates, _probes(run.thetas[chosen]), clues.predict_at, proof)
         if predicted is not None or not stated:
             return predicted
     if stated:
-        reading = _as_stated(run, readings, clues.loss)
+        candidate = _as_stated(run, candidates, clues.loss)
     else:
-        # A live cost was probed, and has refuted every reading.
-        reading = _by_arrival(run, chosen, readings) if clues.cost_at is None and len(chosen) else None
-    return None if reading is None else Proof(reading)
+        # A live cost was probed, and has refuted every candidate.
+        candidate = _by_arrival(run, chosen, candidates) if clues.cost_at is None and len(chosen) else None
+    return None if candidate is None else Proof(candidate)
 
 
-def _by_arrival(run: Run, chosen: Array, readings: list[Reading]) -> Reading | None:
+def _by_arrival(run: Run, chosen: Array, candidates: list[Candidate]) -> Candidate | None:
     """A path that settles on a model's best fit is that model's, unless the costs speak against it."""
-    reading = by_path.arriving(run, [reading for reading in readings if not reading.guesses_scaling])
-    if reading is None or could_be_true(reading, evidence.recorded(run, chosen)[-1], loosely=True):
-        return reading
+    candidate = by_path.arriving(run, [candidate for candidate in candidates if not candidate.guesses_scaling])
+    if candidate is None or could_be_true(candidate, evidence.recorded(run, chosen)[-1], loosely=True):
+        return candidate
     # Costs that fit by the end are not noisy, so their earlier differences are real.
     late = evidence.recorded(run, chosen[len(chosen) // 2 :])[-1]
-    return reading if by_path.has_noisy_costs(run) and not could_be_true(reading, late, loosely=False) else None
+    return candidate if by_path.has_noisy_costs(run) and not could_be_true(candidate, late, loosely=False) else None
 
 
-def _evidence(run: Run, chosen: Array, readings: list[Reading], clues: Clues) -> list[Evidence]:
+def _evidence(run: Run, chosen: Array, candidates: list[Candidate], clues: Clues) -> list[Evidence]:
     if clues.cost_at is None:
         return evidence.recorded(run, chosen)
     # Off the path, Huber's straight part or a ReLU's flat one shows. At the best fit, a faint penalty does.
     probes = [*_probes(run.thetas[chosen])]
-    for reading in readings[:2]:
-        if isinstance(reading.model, Linear) and not reading.data.classes:
-            best = Objective(reading.model, Loss(), reading.data, reading.scaling).lowest
-            probes.append(best[np.argsort(reading.order)])
+    for candidate in candidates[:2]:
+        if isinstance(candidate.model, Linear) and not candidate.data.classes:
+            best = Objective(candidate.model, Loss(), candidate.data, candidate.scaling).lowest
+            probes.append(best[np.argsort(candidate.order)])
     # Single precision, so that the variables hold exactly these values.
     thetas = np.array(probes).astype(np.float32).astype(float)
     costs = np.array([clues.cost_at(theta) for theta in thetas])
@@ -150,34 +150,34 @@ def _probes(path: Array) -> Array:
 
 
 def _by_predictions(
-    run: Run, readings: list[Reading], thetas: Array, predict_at: PredictAt, witnessed: Proof | None
+    run: Run, candidates: list[Candidate], thetas: Array, predict_at: PredictAt, witnessed: Proof | None
 ) -> Proof | None:
-    agreeing = by_predictions.agreeing(run, readings, thetas, predict_at)
-    if witnessed is not None and witnessed.reading in agreeing:
+    agreeing = by_predictions.agreeing(run, candidates, thetas, predict_at)
+    if witnessed is not None and witnessed.candidate in agreeing:
         # A hinge's scores are best shown as the classes that they stand for, which takes stored predictions.
         return None if witnessed.witness in FOR_SCORES.values() else witnessed
-    for reading, gives_probabilities in agreeing.items():
+    for candidate, gives_probabilities in agreeing.items():
         # On two labels, a bare weighted sum may be a line, a logit or a score. Only the cost could have told.
-        if gives_probabilities or not run.points.has_two_labels:
-            return Proof(reading)
+        if gives_probabilities or not run.known_data.has_two_labels:
+            return Proof(candidate)
     return None
 
 
-def _as_stated(run: Run, readings: list[Reading], loss: Loss | None) -> Reading | None:
+def _as_stated(run: Run, candidates: list[Candidate], loss: Loss | None) -> Candidate | None:
     """The user has named the model, which leaves the order of its parameters and the scaling."""
-    readings = [reading for reading in readings if reading.certain] or readings
-    as_given = [reading for reading in readings if reading.scaling is readings[0].scaling]
+    candidates = [candidate for candidate in candidates if candidate.certain] or candidates
+    as_given = [candidate for candidate in candidates if candidate.scaling is candidates[0].scaling]
     return (
-        by_path.following_the_gradient(run, readings, loss)
-        or by_path.arriving(run, readings, loss)
+        by_path.following_the_gradient(run, candidates, loss)
+        or by_path.arriving(run, candidates, loss)
         or by_path.nearest_order(run, as_given, loss)
-        or next((reading for reading in as_given if reading.named), None)
+        or next((candidate for candidate in as_given if candidate.named), None)
     )
 
 
 def _applied(run: Run, proof: Proof, clues: Clues) -> Run:
-    reading, loss = proof.reading, proof.loss or clues.loss
-    given_thetas, run = run.thetas, reading.applied_to(run)
+    candidate, loss = proof.candidate, proof.loss or clues.loss
+    given_thetas, run = run.thetas, candidate.applied_to(run)
     overridden = proof.loss is None and loss is not None
     if overridden and clues.has_costs:
         run = replace(run, test_cost=None).noted(
@@ -191,14 +191,14 @@ def _applied(run: Run, proof: Proof, clues: Clues) -> Run:
         return run.noted(_BROADCAST) if proof.witness is BROADCAST else run
     run = replace(run, loss=loss)
     if overridden or proof.timing is not Timing.ON_TIME:
-        run = replace(run, cost=Objective(reading.model, loss, reading.data, reading.scaling)(run.thetas))
-    if run.test_cost is None and reading.data.test_y is not None:
-        on_test_data = Objective(reading.model, loss, reading.data, reading.scaling, test=True)
+        run = replace(run, cost=Objective(candidate.model, loss, candidate.data, candidate.scaling)(run.thetas))
+    if run.test_cost is None and candidate.data.test_y is not None:
+        on_test_data = Objective(candidate.model, loss, candidate.data, candidate.scaling, test=True)
         run = replace(run, test_cost=on_test_data(run.thetas))
     return run
 
 
 def _witnessed_costs(proof: Proof, thetas: Array) -> Array:
     assert proof.factors is not None
-    parts = Trial(proof.reading, evidence.exact(thetas, thetas[:, 0])).parts(proof.witness, proof.penalties)
+    parts = Trial(proof.candidate, evidence.exact(thetas, thetas[:, 0])).parts(proof.witness, proof.penalties)
     return proof.factors @ np.array([part.values for part in parts])

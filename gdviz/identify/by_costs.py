@@ -1,22 +1,22 @@
 """What a loop's costs prove: a model with its loss, or the model alone.
 
 Simple explanations are tried first. Some thousands are tried in all, so the more unusual one is, the more sharply the
-evidence must have been able to refute it. That is counted in bits; tests/battery.py is what they were set against.
+evidence must have been able to refute it. That is counted in bits; the tests' battery is what sets them.
 """
 
 import math
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
-from gdviz.arrays import Array
+from gdviz.base.arrays import Array
+from gdviz.base.numbers import round_to
 from gdviz.identify.by_path import arrival_bits
+from gdviz.identify.candidates import Candidate
 from gdviz.identify.evidence import Costs, Evidence, Timing
-from gdviz.identify.readings import Reading
 from gdviz.identify.trial import NEAR_MISS, Match, Trial
 from gdviz.identify.witnesses import COMMON, PENALTIES, Term, Witness, witnesses_for
-from gdviz.models.linear import Linear
-from gdviz.models.losses import Loss
-from gdviz.numbers import round_to
+from gdviz.maths.losses import Loss
+from gdviz.maths.models.linear import Linear
 
 _BITS = 13
 """What the plainest explanation needs."""
@@ -25,13 +25,13 @@ _BITS_FOR_A_CHOICE = 4
 _CLOSENESS = 0.02
 """A cost is named only if some snapshot would have shown a difference of this share."""
 _MOST_LIKELY = 4
-"""How many readings, or witnesses, get the searches that are too slow to try on all."""
+"""How many candidates, or witnesses, get the searches that are too slow to try on all."""
 _SHARP_TIMINGS = (Timing.ON_TIME, Timing.BEFORE_UPDATE)
 
 
 @dataclass(frozen=True)
 class Proof:
-    reading: Reading
+    candidate: Candidate
     timing: Timing = Timing.ON_TIME
     loss: Loss | None = None
     """None where the cost is not one of gdviz's own."""
@@ -41,19 +41,19 @@ class Proof:
     """Of the witness's terms, and then of the penalties."""
 
 
-def proved_by_costs(readings: list[Reading], versions: list[Evidence], stated: Loss | None) -> Proof | None:
+def proved_by_costs(candidates: list[Candidate], versions: list[Evidence], stated: Loss | None) -> Proof | None:
     """`versions` are ways to take the same snapshots. The last is the one that allows the most."""
-    # Most loops are the first reading under a usual convention, and this spares them the rest.
-    first, loss = Trial(readings[0], versions[-1]), _losses_for(readings[0], stated)[0]
+    # Most loops are the first candidate under a usual convention, and this spares them the rest.
+    first, loss = Trial(candidates[0], versions[-1]), _losses_for(candidates[0], stated)[0]
     for _, timing, costs in _under(_SHARP_TIMINGS, [first]):
         if proof := next(_named(first, timing, loss, first.usual_factor(loss, costs)), None):
             return proof
-    trials = [first, *(Trial(reading, versions[-1]) for reading in readings[1:])]
+    trials = [first, *(Trial(candidate, versions[-1]) for candidate in candidates[1:])]
     if trials[0].rough is not trials[0]:
-        # On a large table, trying every reading would take minutes.
+        # On a large table, trying every candidate would take minutes.
         trials = _likeliest(trials)
-    every = [Trial(trial.reading, evidence) for evidence in versions[:-1] for trial in trials] + trials
-    weighted_sums = [trial for trial in trials if isinstance(trial.reading.model, Linear)]
+    every = [Trial(trial.candidate, evidence) for evidence in versions[:-1] for trial in trials] + trials
+    weighted_sums = [trial for trial in trials if isinstance(trial.candidate.model, Linear)]
     searches = (
         _usual(every, stated, _SHARP_TIMINGS),
         _with_any_factor(every, stated),
@@ -65,14 +65,14 @@ def proved_by_costs(readings: list[Reading], versions: list[Evidence], stated: L
     for proofs in searches:
         if proof := next(proofs, None):
             # Along one line, different scalings can give the same costs. Then neither is proved.
-            has_rival = proof.reading.guesses_scaling and any(_are_rivals(proof, other) for other in proofs)
+            has_rival = proof.candidate.guesses_scaling and any(_are_rivals(proof, other) for other in proofs)
             return None if has_rival else proof
     return None
 
 
-def could_be_true(reading: Reading, evidence: Evidence, *, loosely: bool) -> bool:
-    """Whether the costs allow this reading under the commonest loss, however little they prove."""
-    trial, loss = Trial(reading, evidence), _losses_for(reading, None)[0]
+def could_be_true(candidate: Candidate, evidence: Evidence, *, loosely: bool) -> bool:
+    """Whether the costs allow this candidate under the commonest loss, however little they prove."""
+    trial, loss = Trial(candidate, evidence), _losses_for(candidate, None)[0]
     if any(trial.usual_factor(loss, costs) for _, _, costs in _under(_SHARP_TIMINGS, [trial])):
         return True
     match = trial.usual_factor(loss, evidence.costs[Timing.NEAR_UPDATE]) if loosely else None
@@ -80,7 +80,7 @@ def could_be_true(reading: Reading, evidence: Evidence, *, loosely: bool) -> boo
 
 
 def _are_rivals(first: Proof, other: Proof) -> bool:
-    return first.timing is other.timing and not first.reading.draws_like(other.reading)
+    return first.timing is other.timing and not first.candidate.draws_like(other.candidate)
 
 
 def _usual(trials: list[Trial], stated: Loss | None, timings: tuple[Timing, ...]) -> Iterator[Proof]:
@@ -92,7 +92,7 @@ def _usual(trials: list[Trial], stated: Loss | None, timings: tuple[Timing, ...]
 def _loosely(trials: list[Trial], stated: Loss | None) -> Iterator[Proof]:
     """The commonest loss, for a descent whose single updates cannot be told from its snapshots."""
     for trial, timing, costs in _under((Timing.NEAR_UPDATE,), trials):
-        loss = _losses_for(trial.reading, stated)[0]
+        loss = _losses_for(trial.candidate, stated)[0]
         match = None if trial.is_ruled_out(loss, costs) else trial.usual_factor(loss, costs)
         if match and not trial.fits_in_part(loss, match) and not _another_loss_fits(trial):
             yield from _named(trial, timing, loss, match)
@@ -100,7 +100,7 @@ def _loosely(trials: list[Trial], stated: Loss | None) -> Iterator[Proof]:
 
 def _another_loss_fits(trial: Trial) -> bool:
     """One that fits sharply is likelier than one that fits loosely, even if it is not proved."""
-    others = witnesses_for(trial.reading.data)[1:] if isinstance(trial.reading.model, Linear) else []
+    others = witnesses_for(trial.candidate.data)[1:] if isinstance(trial.candidate.model, Linear) else []
     single = [witness for witness in others if len(witness) == 1]
     return any(trial.witnessed(each, (), costs) for _, _, costs in _under(_SHARP_TIMINGS, [trial]) for each in single)
 
@@ -126,7 +126,7 @@ def _with_any_threshold(trials: list[Trial], stated: Loss | None) -> Iterator[Pr
     """Huber's loss with an unknown threshold, alone or with a penalty."""
     may_name = stated is None or (stated.kind == "huber" and stated.delta is None)
     for trial, timing, costs in _under(_SHARP_TIMINGS, _likeliest(trials)):
-        losses = [] if trial.reading.data.classes else trial.huber(costs)
+        losses = [] if trial.candidate.data.classes else trial.huber(costs)
         for loss in losses if may_name else ():
             usual = trial.usual_factor(loss, costs)
             if match := usual or trial.any_factor(loss, costs):
@@ -138,7 +138,7 @@ def _with_any_threshold(trials: list[Trial], stated: Loss | None) -> Iterator[Pr
 
 def _witnessed(trials: list[Trial], penalty_sets: list[tuple[str, ...]]) -> Iterator[Proof]:
     for trial, timing, costs in _under(_SHARP_TIMINGS, trials):
-        witnesses = witnesses_for(trial.reading.data)
+        witnesses = witnesses_for(trial.candidate.data)
         if trial.rough.blend_misfit(timing) > 1:
             continue
         if trial.rough is not trial:
@@ -157,13 +157,13 @@ def _witnessed_by(
     for penalties in penalty_sets:
         match = trial.witnessed(witness, penalties, costs)
         if match and _missing_bits(trial, timing, match, choices + len(match.factors)) <= 0:
-            yield Proof(trial.reading, timing, None, witness, penalties, match.factors)
+            yield Proof(trial.candidate, timing, None, witness, penalties, match.factors)
 
 
 def _named(trial: Trial, timing: Timing, loss: Loss, match: Match | None) -> Iterator[Proof]:
     if match is None or match.closeness > _CLOSENESS:
         return
-    factor, rows = float(match.factors[0]), len(trial.reading.data.y)
+    factor, rows = float(match.factors[0]), len(trial.candidate.data.y)
     choices = 0
     if loss.kind not in ("squared", "logistic"):
         choices += 1
@@ -172,8 +172,8 @@ def _named(trial: Trial, timing: Timing, loss: Loss, match: Match | None) -> Ite
     if factor not in (1, 0.5, rows, rows / 2):
         choices += 1 if _is_round(factor) else 3
     missing = _missing_bits(trial, timing, match, choices)
-    if missing <= 0 or missing <= arrival_bits(trial.reading, trial.evidence.thetas[-1]):
-        yield Proof(trial.reading, timing, replace(loss, factor=factor))
+    if missing <= 0 or missing <= arrival_bits(trial.candidate, trial.evidence.thetas[-1]):
+        yield Proof(trial.candidate, timing, replace(loss, factor=factor))
 
 
 def _is_round(factor: float) -> bool:
@@ -185,7 +185,7 @@ def _missing_bits(trial: Trial, timing: Timing, match: Match, choices: float) ->
     if timing is not Timing.ON_TIME and not trial.evidence.every_update:
         # A delay between sparse snapshots hides the first one, which tells costs apart best. Each choice counts more.
         choices = 1 + 1.5 * choices
-    if trial.reading.guesses_scaling:
+    if trial.candidate.guesses_scaling:
         choices += 1
     return _BITS + _BITS_FOR_A_CHOICE * choices - match.bits
 
@@ -199,28 +199,30 @@ def _under(timings: tuple[Timing, ...], trials: list[Trial]) -> Iterator[tuple[T
 
 
 def _possible_losses(trial: Trial, costs: Costs, stated: Loss | None) -> list[Loss]:
-    return [loss for loss in _losses_for(trial.reading, stated) if not trial.is_ruled_out(loss, costs)]
+    return [loss for loss in _losses_for(trial.candidate, stated) if not trial.is_ruled_out(loss, costs)]
 
 
-def _losses_for(reading: Reading, stated: Loss | None) -> list[Loss]:
+def _losses_for(candidate: Candidate, stated: Loss | None) -> list[Loss]:
     if stated is not None:
         return [stated]
-    return [Loss("logistic")] if reading.data.classes else [Loss("squared"), Loss("absolute"), Loss("huber", delta=1.0)]
+    return (
+        [Loss("logistic")] if candidate.data.classes else [Loss("squared"), Loss("absolute"), Loss("huber", delta=1.0)]
+    )
 
 
 def _likeliest(trials: list[Trial]) -> list[Trial]:
     """The first, and those that a sample shows to come nearest to the costs, in their given order."""
 
     def misfit(trial: Trial, penalties: tuple[str, ...]) -> float:
-        common = witnesses_for(trial.reading.data)[:COMMON]
+        common = witnesses_for(trial.candidate.data)[:COMMON]
         timings = _under(_SHARP_TIMINGS, [trial])
         return min(trial.rough.misfit(witness, costs, penalties) for _, _, costs in timings for witness in common)
 
-    if len(trials) <= _MOST_LIKELY or not isinstance(trials[0].reading.model, Linear):
+    if len(trials) <= _MOST_LIKELY or not isinstance(trials[0].candidate.model, Linear):
         return trials
-    # With a penalty to help, many readings fit a straight path. So most are picked without one.
+    # With a penalty to help, many candidates fit a straight path. So most are picked without one.
     plain = sorted(trials[1:], key=lambda trial: misfit(trial, ()))[: _MOST_LIKELY - 1]
     penalized = sorted(trials[1:], key=lambda trial: misfit(trial, ("L2",)))[:2]
-    # A sample cannot tell apart readings that draw alike.
-    picked = [trial.reading for trial in (trials[0], *plain, *penalized)]
-    return [trial for trial in trials if any(map(trial.reading.draws_like, picked))]
+    # A sample cannot tell apart candidates that draw alike.
+    picked = [trial.candidate for trial in (trials[0], *plain, *penalized)]
+    return [trial for trial in trials if any(map(trial.candidate.draws_like, picked))]

@@ -4,13 +4,13 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from gdviz.arrays import Array, spread_indices
-from gdviz.identify.readings import Reading
-from gdviz.landscape.divergence import watched_thetas
-from gdviz.landscape.objective import Objective
-from gdviz.models.linear import Linear
-from gdviz.models.losses import Loss
-from gdviz.run import Run
+from gdviz.analysis.divergence import thetas_in_view
+from gdviz.base.arrays import Array, spread_indices
+from gdviz.identify.candidates import Candidate
+from gdviz.maths.losses import Loss
+from gdviz.maths.models.linear import Linear
+from gdviz.maths.objective import Objective
+from gdviz.run.run import Run
 
 # A gap is the cost above the least, as a share of all that the best fit gains over a constant.
 _ARRIVED = 0.001
@@ -25,7 +25,7 @@ _FEWEST_SNAPSHOTS = 8
 _SAMPLE = 20_000
 _UPDATES_CHECKED = 12
 _MOST_ROWS_IN_ALL = 4_000_000
-"""Gradients take all the rows, so on a large table only the likeliest readings are checked."""
+"""Gradients take all the rows, so on a large table only the likeliest candidates are checked."""
 
 
 @dataclass(frozen=True)
@@ -45,60 +45,62 @@ def has_noisy_costs(run: Run) -> bool:
     return _turns_often(late) and bool(np.median(np.abs(np.diff(late))) > _LEAST_NOISE * np.median(np.abs(late)))
 
 
-def arriving(run: Run, readings: list[Reading], loss: Loss | None = None) -> Reading | None:
-    """The one reading under which the path settled on the best fit."""
-    endings = _endings(run, readings, loss)
-    arrived = [reading for reading, ending in endings.items() if ending.arrived]
-    as_given = [reading for reading in arrived if reading.scaling is readings[0].scaling]
+def arriving(run: Run, candidates: list[Candidate], loss: Loss | None = None) -> Candidate | None:
+    """The one candidate under which the path settled on the best fit."""
+    endings = _endings(run, candidates, loss)
+    arrived = [candidate for candidate, ending in endings.items() if ending.arrived]
+    as_given = [candidate for candidate in arrived if candidate.scaling is candidates[0].scaling]
     if as_given:
         return as_given[0] if len(as_given) == 1 or as_given[0].named else None
     # A path may pass a scaled fit's parameters by chance, and different scalings may have the same best fit.
-    ruled_out = all(ending.end > _FAR for reading, ending in endings.items() if reading.scaling is readings[0].scaling)
+    ruled_out = all(
+        ending.end > _FAR for candidate, ending in endings.items() if candidate.scaling is candidates[0].scaling
+    )
     if not (arrived and ruled_out):
         return None
-    close = [reading for reading, ending in endings.items() if ending.end <= _CLOSE]
+    close = [candidate for candidate, ending in endings.items() if ending.end <= _CLOSE]
     return arrived[0] if all(map(arrived[0].draws_like, close)) else None
 
 
-def arrival_bits(reading: Reading, theta: Array) -> float:
-    """How much it says for a reading that the path ended this near to its best fit."""
-    if not isinstance(reading.model, Linear):
+def arrival_bits(candidate: Candidate, theta: Array) -> float:
+    """How much it says for a candidate that the path ended this near to its best fit."""
+    if not isinstance(candidate.model, Linear):
         return 0.0
-    (gap,) = _gaps(_objective(reading.on_a_sample(_SAMPLE), None), theta[None, reading.order])
+    (gap,) = _gaps(_objective(candidate.on_a_sample(_SAMPLE), None), theta[None, candidate.order])
     return float(np.clip(np.log2(_CLOSE / max(gap, 1e-300)), 0, _MOST_ARRIVAL_BITS))
 
 
-def nearest_order(run: Run, readings: list[Reading], loss: Loss | None) -> Reading | None:
-    """Of readings that differ only in their order, the one that ends close to the data while the rest are far off."""
-    endings = _endings(run, readings, loss)
-    possible = [reading for reading, ending in endings.items() if ending.end <= _FAR]
+def nearest_order(run: Run, candidates: list[Candidate], loss: Loss | None) -> Candidate | None:
+    """Of candidates that differ only in their order, the one that ends close to the data while the rest are far off."""
+    endings = _endings(run, candidates, loss)
+    possible = [candidate for candidate, ending in endings.items() if ending.end <= _FAR]
     if len(possible) == 1 and endings[possible[0]].end <= min(_CLOSE, endings[possible[0]].start / 10):
         return possible[0]
     return None
 
 
-def following_the_gradient(run: Run, readings: list[Reading], loss: Loss | None) -> Reading | None:
-    """The first reading under which the first updates are those of plain descent at one rate."""
-    thetas = watched_thetas(run)[: _UPDATES_CHECKED + 1]
+def following_the_gradient(run: Run, candidates: list[Candidate], loss: Loss | None) -> Candidate | None:
+    """The first candidate under which the first updates are those of plain descent at one rate."""
+    thetas = thetas_in_view(run)[: _UPDATES_CHECKED + 1]
     if len(thetas) < 3 or (np.diff(run.steps[: len(thetas)]) != 1).any():
         return None
-    for reading in readings[: max(2, _MOST_ROWS_IN_ALL // len(run.points.y))]:
-        if isinstance(reading.model, Linear):
-            objective, path = _objective(reading, loss), thetas[:, reading.order]
+    for candidate in candidates[: max(2, _MOST_ROWS_IN_ALL // len(run.known_data.y))]:
+        if isinstance(candidate.model, Linear):
+            objective, path = _objective(candidate, loss), thetas[:, candidate.order]
             gradients, moves = np.array([objective.gradient(theta) for theta in path[:-1]]), -np.diff(path, axis=0)
             rate = np.sum(moves * gradients) / np.sum(gradients * gradients)
             if rate > 0 and (np.abs(moves - rate * gradients) <= 1e-3 * np.abs(moves).max(axis=0)).all():
-                return reading
+                return candidate
     return None
 
 
-def _objective(reading: Reading, loss: Loss | None) -> Objective:
-    loss = loss or Loss("logistic" if reading.data.classes else "squared")
-    return Objective(reading.model, loss, reading.data, reading.scaling)
+def _objective(candidate: Candidate, loss: Loss | None) -> Objective:
+    loss = loss or Loss("logistic" if candidate.data.classes else "squared")
+    return Objective(candidate.model, loss, candidate.data, candidate.scaling)
 
 
-def _endings(run: Run, readings: list[Reading], loss: Loss | None) -> dict[Reading, _Ending]:
-    thetas = watched_thetas(run)
+def _endings(run: Run, candidates: list[Candidate], loss: Loss | None) -> dict[Candidate, _Ending]:
+    thetas = thetas_in_view(run)
     if len(thetas) < _FEWEST_SNAPSHOTS:
         return {}
     quarter = len(thetas) // 4
@@ -109,10 +111,10 @@ def _endings(run: Run, readings: list[Reading], loss: Loss | None) -> dict[Readi
     jitters = bool((drift <= later.std(axis=0) + earlier.std(axis=0)).all() and _turns_often(later))
     places = np.array([thetas[0], later.mean(axis=0)])
     endings = {}
-    for reading in readings:
-        if isinstance(reading.model, Linear):
-            start, end = _gaps(_objective(reading.on_a_sample(_SAMPLE), loss), places[:, reading.order])
-            endings[reading] = _Ending(start, end, jitters)
+    for candidate in candidates:
+        if isinstance(candidate.model, Linear):
+            start, end = _gaps(_objective(candidate.on_a_sample(_SAMPLE), loss), places[:, candidate.order])
+            endings[candidate] = _Ending(start, end, jitters)
     return endings
 
 

@@ -5,13 +5,13 @@ from dataclasses import replace
 
 import numpy as np
 
-from gdviz.arrays import Array, spread_indices
-from gdviz.data import Scaling
-from gdviz.identify.readings import Reading
+from gdviz.base.arrays import Array, spread_indices
+from gdviz.identify.candidates import Candidate
 from gdviz.identify.scalings import with_usual_name
-from gdviz.models.linear import Linear, Logistic
-from gdviz.models.losses import sigmoid
-from gdviz.run import Run
+from gdviz.maths.data import Scaling
+from gdviz.maths.losses import sigmoid
+from gdviz.maths.models.linear import Linear, Logistic
+from gdviz.run.run import Run
 
 PredictAt = Callable[[Array, Array], Array]
 """From a theta and some x in the data's units, a row of outputs for each x."""
@@ -19,23 +19,23 @@ _ROWS = 30
 _MOST_FEATURES = 200
 
 
-def with_inner_scaling(run: Run, readings: list[Reading], predict_at: PredictAt) -> list[Reading]:
-    """Readings for a model that scales x itself, as one with a Normalization layer does."""
+def with_inner_scaling(run: Run, candidates: list[Candidate], predict_at: PredictAt) -> list[Candidate]:
+    """Candidates for a model that scales x itself, as one with a Normalization layer does."""
     found = []
-    for reading in readings:
-        plain = type(reading.model) in (Linear, Logistic) and reading.data.features == run.points.features
-        if plain and reading.named and reading.scaling is readings[0].scaling and run.size <= _MOST_FEATURES:
-            scaling = _measured_scaling(reading, predict_at)
+    for candidate in candidates:
+        plain = type(candidate.model) in (Linear, Logistic) and candidate.data.features == run.known_data.features
+        if plain and candidate.named and candidate.scaling is candidates[0].scaling and run.size <= _MOST_FEATURES:
+            scaling = _measured_scaling(candidate, predict_at)
             if scaling is not None:
-                found.append(replace(reading, scaling=with_usual_name(scaling, reading.data)))
+                found.append(replace(candidate, scaling=with_usual_name(scaling, candidate.data)))
     return found
 
 
-def _measured_scaling(reading: Reading, predict_at: PredictAt) -> Scaling | None:
+def _measured_scaling(candidate: Candidate, predict_at: PredictAt) -> Scaling | None:
     """With one weight at 1 and all else at 0, a weighted sum gives back that feature as it was scaled."""
-    x = reading.data.x
+    x = candidate.data.x
     ends = np.array([x.min(axis=0), x.max(axis=0)])
-    units = np.eye(len(reading.order))[list(reading.order[: x.shape[1]])]
+    units = np.eye(len(candidate.order))[list(candidate.order[: x.shape[1]])]
     low, high = np.array([predict_at(unit, ends)[:, 0] for unit in units], dtype=float).T
     if predict_at(0 * units[0], ends)[0, 0] == 0.5:
         # The sum has been through a sigmoid.
@@ -44,20 +44,20 @@ def _measured_scaling(reading: Reading, predict_at: PredictAt) -> Scaling | None
     shift = ends[0] - low * scale
     if not (np.isfinite(shift).all() and np.isfinite(scale).all() and scale.all()):
         return None
-    return Scaling(shift, scale, reading.scaling.y_shift, reading.scaling.y_scale)
+    return Scaling(shift, scale, candidate.scaling.y_shift, candidate.scaling.y_scale)
 
 
-def agreeing(run: Run, readings: list[Reading], thetas: Array, predict_at: PredictAt) -> dict[Reading, bool]:
-    """The readings that predict as the loop does at these thetas, each with whether the loop gives probabilities."""
-    rows = spread_indices(len(run.points.y), _ROWS)
-    outputs = np.array([predict_at(theta, run.points.x[rows]) for theta in thetas])
+def agreeing(run: Run, candidates: list[Candidate], thetas: Array, predict_at: PredictAt) -> dict[Candidate, bool]:
+    """The candidates that predict as the loop does at these thetas, each with whether the loop gives probabilities."""
+    rows = spread_indices(len(run.known_data.y), _ROWS)
+    outputs = np.array([predict_at(theta, run.known_data.x[rows]) for theta in thetas])
     found = {}
-    for reading in readings:
-        expected = reading.model.output(thetas[:, reading.order], reading.inputs(rows))
+    for candidate in candidates:
+        expected = candidate.model.output(thetas[:, candidate.order], candidate.inputs(rows))
         if _same(outputs, expected):
-            found[reading] = False
-        elif reading.data.classes and _same(outputs, sigmoid(expected)):
-            found[reading] = True
+            found[candidate] = False
+        elif candidate.data.classes and _same(outputs, sigmoid(expected)):
+            found[candidate] = True
     return found
 
 

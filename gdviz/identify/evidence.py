@@ -5,9 +5,9 @@ from enum import Enum, auto
 
 import numpy as np
 
-from gdviz.arrays import Array, early_indices
-from gdviz.landscape.divergence import course_of
-from gdviz.run import Run
+from gdviz.analysis.divergence import useful_span
+from gdviz.base.arrays import Array, early_indices
+from gdviz.run.run import Run
 
 SINGLE_PRECISION = 6e-7
 """A few units in the last place of a 32-bit float, as a share of its value."""
@@ -78,7 +78,7 @@ def telling_snapshots(run: Run) -> Array:
     """A few finite snapshots from all along the run."""
     rows = 1 if run.data is None else len(run.data.y)
     count = int(np.clip(_MOST_LOSS_VALUES // rows, 8, _MOST_SNAPSHOTS))
-    chosen = early_indices(min(len(run), course_of(run).watched + 3), count)
+    chosen = early_indices(min(len(run), useful_span(run).in_view + 3), count)
     sound = (np.abs(run.cost[chosen]) < 1e30) & (np.abs(run.thetas[chosen]) < 1e15).all(axis=1)
     return chosen[sound]
 

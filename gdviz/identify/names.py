@@ -4,7 +4,7 @@ import re
 from collections.abc import Mapping
 from typing import NamedTuple
 
-from gdviz.arrays import Array
+from gdviz.base.arrays import Array
 
 _BIAS = re.compile(r"(?:.*[_./])?(?:b|bias|biases|intercept|offset|c)", re.IGNORECASE)
 _WEIGHT = re.compile(r"(?:.*[_./])?(?:w|weights?|kernel|m|slope|coefs?)_?\d*", re.IGNORECASE)

@@ -5,22 +5,9 @@ from typing import Any
 
 import numpy as np
 
-from gdviz.arrays import require, to_numbers
-from gdviz.data import Data, Scaling
-from gdviz.errors import GdvizError, choose
-
-_SCALES = {
-    "none": "none",
-    "raw": "none",
-    "false": "none",
-    "standard": "standard",
-    "true": "standard",
-    "minmax": "minmax",
-}
-
-
-def scale_kind(scale: Any) -> str:
-    return choose("scale", scale, _SCALES)
+from gdviz.base.arrays import require, to_numbers
+from gdviz.base.errors import GdvizError
+from gdviz.maths.data import Data, Scaling, scale_kind
 
 
 def stated_scaling(scale: Any, data: Data | None) -> Scaling | None:

@@ -1,4 +1,4 @@
-"""One reading set against the evidence: which costs, if any, it reproduces."""
+"""One candidate set against the evidence: which costs, if any, it reproduces."""
 
 from collections.abc import Callable
 from dataclasses import dataclass, replace
@@ -6,19 +6,19 @@ from functools import cached_property
 
 import numpy as np
 
-from gdviz.arrays import Array
+from gdviz.base.arrays import Array
+from gdviz.base.numbers import round_to
+from gdviz.identify.candidates import Candidate
 from gdviz.identify.evidence import SINGLE_PRECISION, Costs, Evidence, Timing
-from gdviz.identify.readings import Reading
 from gdviz.identify.witnesses import PENALTIES, Term, Witness, penalties_of, witnesses_for
-from gdviz.models.linear import Linear
-from gdviz.models.losses import Loss, usual_factors
-from gdviz.numbers import round_to
+from gdviz.maths.losses import Loss, usual_factors
+from gdviz.maths.models.linear import Linear
 
 _SUMMING_ERROR = 2e-5
 """The share by which a cost that was added up in single precision may be off."""
 _VALUES_AT_ONCE = 200_000
 _SAMPLE = 1000
-"""Rows enough to tell a likely reading from an unlikely one."""
+"""Rows enough to tell a likely candidate from an unlikely one."""
 _STANDARD_ERRORS = 4
 NEAR_MISS = 0.5
 """A misfit on a sample, whose doubt is wide, that is worth a search over all the rows."""
@@ -44,8 +44,8 @@ class Match:
 
 
 class Trial:
-    def __init__(self, reading: Reading, evidence: Evidence, *, sampled: bool = False) -> None:
-        self.reading, self.evidence, self._sampled = reading, evidence, sampled
+    def __init__(self, candidate: Candidate, evidence: Evidence, *, sampled: bool = False) -> None:
+        self.candidate, self.evidence, self._sampled = candidate, evidence, sampled
         self._series: dict[Term, Series] = {}
         self._terms: dict[Loss, Term] = {}
         self._blend_misfits: dict[Timing, float] = {}
@@ -53,13 +53,13 @@ class Trial:
     @cached_property
     def rough(self) -> "Trial":
         """The same on a sample of the rows. It can rank a formula or rule it out, and never prove it."""
-        sample = self.reading.on_a_sample(_SAMPLE)
-        return self if sample is self.reading else Trial(sample, self.evidence, sampled=True)
+        sample = self.candidate.on_a_sample(_SAMPLE)
+        return self if sample is self.candidate else Trial(sample, self.evidence, sampled=True)
 
     def of_loss(self, loss: Loss) -> Series:
-        if len(self.reading.data.classes) > 2:
-            output = self.reading.model.output(self.evidence.thetas[:, self.reading.order], self.reading.inputs())
-            values = loss.mean(output, self.reading.data.y)
+        if len(self.candidate.data.classes) > 2:
+            output = self.candidate.model.output(self.evidence.thetas[:, self.candidate.order], self.candidate.inputs())
+            values = loss.mean(output, self.candidate.data.y)
             return Series(values, _SUMMING_ERROR * (values + 1))
         if loss not in self._terms:
             self._terms[loss] = Term(loss.each)
@@ -79,7 +79,7 @@ class Trial:
         """The commonest convention, such as the mean or the sum, under which this loss gives the costs."""
         series = self.of_loss(loss)
         low, high = _factors_that_fit(series, costs)
-        for factor in usual_factors(len(self.reading.data.y)):
+        for factor in usual_factors(len(self.candidate.data.y)):
             if low <= factor <= high:
                 return self._match([series], np.array([factor]), costs, free=[])
         return None
@@ -127,7 +127,7 @@ class Trial:
     def blend_misfit(self, timing: Timing) -> float:
         """The same for all the witnesses at once. Where they cannot give the costs together, none can alone."""
         if timing not in self._blend_misfits:
-            terms = dict.fromkeys(term for witness in witnesses_for(self.reading.data) for term in witness)
+            terms = dict.fromkeys(term for witness in witnesses_for(self.candidate.data) for term in witness)
             self._blend_misfits[timing] = self.misfit(tuple(terms), self.evidence.costs[timing])
         return self._blend_misfits[timing]
 
@@ -152,9 +152,9 @@ class Trial:
 
     def _huber_misfit(self, costs: Costs) -> Callable[[float], float]:
         """Against the log of the threshold, allowing for the two common penalties."""
-        reading, penalties = self.reading, [self._penalties[name].values for name in ("L1", "L2")]
-        output = reading.model.output(self.evidence.thetas[:, reading.order], reading.inputs())
-        y, squared = reading.scaling.y_in(reading.data.y), self.of_loss(Loss("squared"))
+        candidate, penalties = self.candidate, [self._penalties[name].values for name in ("L1", "L2")]
+        output = candidate.model.output(self.evidence.thetas[:, candidate.order], candidate.inputs())
+        y, squared = candidate.scaling.y_in(candidate.data.y), self.of_loss(Loss("squared"))
         doubt = costs.doubt + np.abs(costs.values) * np.minimum(squared.doubt / (squared.values + 1e-300), 1) + 1e-100
 
         def misfit(log_delta: float) -> float:
@@ -176,7 +176,7 @@ class Trial:
 
     @cached_property
     def _penalties(self) -> dict[str, Series]:
-        model, order = self.reading.model, self.reading.order
+        model, order = self.candidate.model, self.candidate.order
         bias, sizes = isinstance(model, Linear) and model.bias, np.abs(self.evidence.thetas[:, order])
         plain, blurred = (
             penalties_of(each, bias=bias) for each in (sizes, sizes + self.evidence.theta_doubt[:, order])
@@ -184,9 +184,9 @@ class Trial:
         return {name: Series(values, blurred[name] - values) for name, values in plain.items()}
 
     def _evaluate(self, term: Term) -> Series:
-        reading, evidence = self.reading, self.evidence
-        inputs, y = reading.inputs(), reading.scaling.y_in(reading.data.y)
-        thetas, doubts = evidence.thetas[:, reading.order], evidence.theta_doubt[:, reading.order]
+        candidate, evidence = self.candidate, self.evidence
+        inputs, y = candidate.inputs(), candidate.scaling.y_in(candidate.data.y)
+        thetas, doubts = evidence.thetas[:, candidate.order], evidence.theta_doubt[:, candidate.order]
         count = max(1, _VALUES_AT_ONCE // len(y))
         chunks = [
             self._mean_and_doubt(term, thetas[start : start + count], doubts[start : start + count], inputs, y)
@@ -198,7 +198,7 @@ class Trial:
         return Series(mean**term.power, (mean + doubt) ** term.power - np.maximum(mean - doubt, 0) ** term.power)
 
     def _mean_and_doubt(self, term: Term, thetas: Array, doubts: Array, inputs: Array, y: Array) -> Array:
-        model = self.reading.model
+        model = self.candidate.model
         output = model.output(thetas, inputs)[..., 0]
         if isinstance(model, Linear):
             gain = model.link_slope(thetas @ inputs.T)
@@ -212,7 +212,7 @@ class Trial:
         if isinstance(model, Linear):
             # A rounded parameter moves all the outputs together, which near the minimum hardly changes the cost.
             doubt += (np.abs((slope * gain) @ inputs) * doubts).sum(axis=1) / len(y)
-        if self.reading.data.classes:
+        if self.candidate.data.classes:
             # The log of a probability near 1 is only as exact as that probability.
             doubt += SINGLE_PRECISION
         if self._sampled:

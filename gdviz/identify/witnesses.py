@@ -8,9 +8,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from gdviz.arrays import Array
-from gdviz.data import Data
-from gdviz.models.losses import Loss, sigmoid
+from gdviz.base.arrays import Array
+from gdviz.maths.data import Data
+from gdviz.maths.losses import Loss, sigmoid
 
 PointLoss = Callable[[Array, Array], Array]
 """Each point's loss, from the outputs and y."""

@@ -1,1 +1,1 @@
-"""The cost around a run: its formula or its samples, the plane, the window, the levels, and divergence."""
+"""The cost around a run: the plane, the window, the samples and the levels."""

@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 
-from gdviz.arrays import Array
+from gdviz.base.arrays import Array
 
 
 def contour_levels(values: Array, floor: float, minima: int) -> Array:

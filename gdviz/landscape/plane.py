@@ -4,9 +4,9 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from gdviz.arrays import Array, early_indices, require
-from gdviz.errors import GdvizError
-from gdviz.stored import Plane
+from gdviz.base.arrays import Array, early_indices, require
+from gdviz.base.errors import GdvizError
+from gdviz.run.parts import Plane
 
 _MOST_ROWS = 600
 

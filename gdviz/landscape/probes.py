@@ -1,8 +1,8 @@
 """The inputs at which a model's predictions are drawn."""
 
-from gdviz.arrays import Array, spread_indices
-from gdviz.data import Data
-from gdviz.landscape.window import bounds, even_axes, mesh, padded
+from gdviz.base.arrays import Array, spread_indices
+from gdviz.maths.boxes import bounds, even_axes, mesh, padded
+from gdviz.maths.data import Data
 
 MOST_ROWS = 500
 

@@ -1,13 +1,15 @@
-"""Sampling a cost that has no formula onto a grid, and reading it back."""
+"""Sampling a cost that has no formula onto a grid, and finding its minima."""
 
 import numpy as np
 
-from gdviz.arrays import Array
-from gdviz.landscape.window import Cost, bounds, even_axes, frame, inside, mesh, padded
-from gdviz.stored import Plane, Surface
+from gdviz.base.arrays import Array
+from gdviz.landscape.window import frame
+from gdviz.maths.boxes import bounds, even_axes, inside, mesh, padded
+from gdviz.maths.costs import CostFunction
+from gdviz.run.parts import Plane, SampledSurface
 
 
-def sample_surface(cost: Cost, paths: list[Array], count: int, plane: Plane | None = None) -> Surface:
+def sample_surface(cost: CostFunction, paths: list[Array], count: int, plane: Plane | None = None) -> SampledSurface:
     """Frame the paths as a formula would be framed, and sample `count` lines each way across that window."""
     minima = np.empty((0, 2)) if plane else find_minima(cost, paths)
     window = frame(cost, paths, minima)
@@ -18,10 +20,10 @@ def sample_surface(cost: Cost, paths: list[Array], count: int, plane: Plane | No
         for axis in even_axes(window, count)
     ]
     values = cost(mesh(axes)).reshape([len(axis) for axis in axes])
-    return Surface(tuple(axes), values, window, minima, plane)
+    return SampledSurface(tuple(axes), values, window, minima, plane)
 
 
-def find_minima(cost: Cost, paths: list[Array], reach: float = 30) -> Array:
+def find_minima(cost: CostFunction, paths: list[Array], reach: float = 30) -> Array:
     """The minima that the paths were heading for, if within `reach` times the paths' own extent."""
     from scipy.optimize import minimize
 
@@ -46,27 +48,3 @@ def find_minima(cost: Cost, paths: list[Array], reach: float = 30) -> Array:
         if result.success and enclosed and new and inside(near, best[None])[0]:
             found = np.vstack([found, best])
     return found
-
-
-def interpolated(axes: tuple[Array, ...] | list[Array], values: Array) -> Cost:
-    """Cubic interpolation, which is exact for a quadratic ravine where linear would scallop. NaN off the grid."""
-    from scipy.interpolate import CubicSpline, RectBivariateSpline
-
-    finite = np.abs(values) < 1e100
-    filled = np.where(finite, values, values[finite].max(initial=0))
-    box = padded(np.array([[axis[0] for axis in axes], [axis[-1] for axis in axes]]), 1e-9)
-    # A spline rings beside a cliff, so a cost that spans many orders of magnitude is interpolated in asinh.
-    floor, typical = filled.min(), np.quantile(filled - filled.min(), 0.25)
-    steep = typical > 0 and np.ptp(filled) > 1e4 * typical
-    heights = np.arcsinh((filled - floor) / typical) if steep else filled
-    spline = CubicSpline(axes[0], heights) if len(axes) == 1 else RectBivariateSpline(*axes, heights).ev
-
-    def cost(points: Array) -> Array:
-        points = np.nan_to_num(points, nan=np.inf)
-        nearest = tuple(np.searchsorted(axis[:-1], column) for axis, column in zip(axes, points.T, strict=True))
-        smooth = spline(*np.clip(points, *box).T)
-        return np.where(
-            inside(box, points) & finite[nearest], np.sinh(smooth) * typical + floor if steep else smooth, np.nan
-        )
-
-    return cost

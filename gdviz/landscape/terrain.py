@@ -6,15 +6,17 @@ from dataclasses import dataclass, field, replace
 
 import numpy as np
 
-from gdviz.arrays import Array, require
-from gdviz.errors import GdvizError
-from gdviz.landscape.divergence import course_of, watched_thetas
-from gdviz.landscape.objective import objective_of
+from gdviz.analysis.cost import objective_of
+from gdviz.analysis.divergence import thetas_in_view, useful_span
+from gdviz.base.arrays import Array, require
+from gdviz.base.errors import GdvizError
 from gdviz.landscape.plane import find_plane, parameter_pair
-from gdviz.landscape.sampling import find_minima, interpolated
-from gdviz.landscape.window import Cost, bounds, even_axes, frame, inside, mesh, padded
-from gdviz.run import Run
-from gdviz.stored import Plane, Surface
+from gdviz.landscape.sampling import find_minima
+from gdviz.landscape.window import frame
+from gdviz.maths.boxes import bounds, even_axes, inside, mesh, padded
+from gdviz.maths.costs import CostFunction, interpolated
+from gdviz.run.parts import Plane, SampledSurface
+from gdviz.run.run import Run
 
 _WORK = 12_000_000
 """How many loss values to spend on one grid. Past it, a coarser grid is interpolated."""
@@ -22,7 +24,7 @@ _WORK = 12_000_000
 
 @dataclass(frozen=True)
 class Terrain:
-    cost: Cost
+    cost: CostFunction
     paths: list[Array]
     """For each run, every snapshot in this terrain's coordinates."""
     window: Array
@@ -33,9 +35,9 @@ class Terrain:
     """The price of one evaluation."""
     extent: Array | None = None
     """The window outside which the cost is unknown."""
-    _cheapened: dict[bytes, Cost] = field(default_factory=dict, init=False)
+    _cheapened: dict[bytes, CostFunction] = field(default_factory=dict, init=False)
 
-    def within(self, window: Array) -> Cost:
+    def within(self, window: Array) -> CostFunction:
         """The cost, made cheap enough to ask for at every pixel of a window."""
         if self.work * 130**2 <= _WORK:
             return self.cost
@@ -55,32 +57,18 @@ class Terrain:
         return float(np.nanmin(known)) if np.isfinite(known).any() else 0.0
 
 
-def why_no_terrain(run: Run) -> str | None:
-    if not run.size:
-        return "the run has no parameters"
-    if run.loss is None and run.function is None and run.surface is None:
-        return "its cost is not known away from the path" + (f" ({run.notes[0].rstrip('.')})" if run.notes else "")
-    return None if len(watched_thetas(run)) else "its parameters are never finite"
-
-
-def full_cost(run: Run) -> Cost | None:
-    """The cost at any parameters, where the run knows it."""
-    surface = run.surface
-    if surface is not None:
-        return None if surface.plane else interpolated(surface.axes, surface.values)
-    return run.function or objective_of(run)
-
-
 def same_terrain(first: Run, other: Run) -> bool:
     """Whether the first run's surface is also the other's."""
     if first is other or first.size != other.size:
         return first is other
     if first.function or other.function:
         return bool(first.function and other.function and first.function.formula == other.function.formula)
-    if (first.data is None) != (other.data is None) or (first.data and not first.data.same_points(other.points)):
+    if (first.data is None) != (other.data is None) or (first.data and not first.data.same_points(other.known_data)):
         return False
     if first.loss and other.loss:
-        scale, other_scale = (np.r_[s.x_shift, s.x_scale, s.y_shift, s.y_scale] for s in (first.scale, other.scale))
+        scale, other_scale = (
+            np.r_[s.x_shift, s.x_scale, s.y_shift, s.y_scale] for s in (first.scaling_used, other.scaling_used)
+        )
         return first.model == other.model and first.loss == other.loss and np.allclose(scale, other_scale, 1e-6, 0)
     ours, theirs = first.surface, other.surface
     if ours is None or theirs is None or ours.plane or theirs.plane:
@@ -122,8 +110,8 @@ def terrain_of(runs: Sequence[Run], pair: str | Sequence[str] | None = None) -> 
 
 def framed_paths(runs: Sequence[Run]) -> list[Array]:
     """The parts of the paths to keep in view. Beside sound runs, a diverging one gets only a little room."""
-    paths = [watched_thetas(run) for run in runs]
-    sound = [course_of(run).diverged is None for run in runs]
+    paths = [thetas_in_view(run) for run in runs]
+    sound = [useful_span(run).diverged_from is None for run in runs]
     if all(sound) or not any(sound):
         return paths
     room = padded(bounds(*(path for path, keep in zip(paths, sound, strict=True) if keep)), 0.25)
@@ -157,7 +145,9 @@ def _formula(runs: Sequence[Run], watched: list[Array], names: list[str], pair: 
     return Terrain(cost, paths, frame(cost, flat, minima), minima, names, plane, objective.work)
 
 
-def _stored(surface: Surface, runs: Sequence[Run], names: list[str], pair: str | Sequence[str] | None) -> Terrain:
+def _stored(
+    surface: SampledSurface, runs: Sequence[Run], names: list[str], pair: str | Sequence[str] | None
+) -> Terrain:
     plane = surface.plane
     if plane and pair is not None and tuple(names[index] for index in parameter_pair(pair, names)) != plane.pair:
         raise GdvizError("This run's landscape was sampled on another plane. Give plane= to the recorder instead.")
@@ -174,7 +164,7 @@ def _stored(surface: Surface, runs: Sequence[Run], names: list[str], pair: str |
         return values
 
     extents = [np.array([[axis[0] for axis in each.axes], [axis[-1] for axis in each.axes]]) for each in surfaces]
-    sound = [each.window for each, run in zip(surfaces, runs, strict=True) if course_of(run).diverged is None]
+    sound = [each.window for each, run in zip(surfaces, runs, strict=True) if useful_span(run).diverged_from is None]
     extent = max(extents, key=lambda box: np.ptp(box, axis=0).prod())
     return Terrain(cost, paths, bounds(*sound or [surface.window]), surface.minima, names, plane, 2, extent)
 

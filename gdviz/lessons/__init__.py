@@ -8,7 +8,7 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any, Literal
 
 import gdviz
-from gdviz.errors import GdvizError, choose
+from gdviz.base.errors import GdvizError, choose
 
 if TYPE_CHECKING:
     from gdviz.lessons.points import Points

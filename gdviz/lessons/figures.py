@@ -34,5 +34,5 @@ def settling_step(run: "gdviz.Run", least: float) -> int | None:
 
 def beats_guessing(run: "gdviz.Run") -> bool:
     """Whether a classifier ends up right more often than always naming the commonest class would be."""
-    counts = np.unique(run.points.y, return_counts=True)[1]
+    counts = np.unique(run.known_data.y, return_counts=True)[1]
     return round(gdviz.info(run)["accuracy"] * counts.sum()) > counts.max()

@@ -72,7 +72,7 @@ def read_points(data: Any, reading: dict[str, Any], *, classes: bool) -> Points:
     if not (isinstance(data, tuple | list) and len(data) == 2):
         table = gdviz.read_table(data, **reading, labels=classes)
         data, x, y = (table.x, table.y), table.x_names, table.y_name
-    checked = gdviz.from_history(cost=[0], data=data, x=x, y=y).points
+    checked = gdviz.from_history(cost=[0], data=data, x=x, y=y).known_data
     labels = np.array(checked.classes)[checked.y.astype(int)] if checked.classes else checked.y
     names = list(checked.x_names)
     for scale in checked.time_scales:

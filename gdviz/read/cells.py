@@ -4,7 +4,7 @@ import re
 from functools import lru_cache
 from typing import NamedTuple
 
-from gdviz.errors import choose
+from gdviz.base.errors import choose
 
 ASK_DECIMAL = "Say which with --decimal point or --decimal comma."
 _SIGNS = r"(?:US|[ACR])?[$€£¥₹₩₽₺₪₫₱฿]|USD|EUR|GBP|CHF|JPY|CAD|AUD|INR|Rs\.?"

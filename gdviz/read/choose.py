@@ -6,10 +6,10 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from gdviz import limits
-from gdviz.arrays import require
-from gdviz.errors import GdvizError
-from gdviz.messages import tell, warn
+from gdviz.base import limits
+from gdviz.base.arrays import require
+from gdviz.base.errors import GdvizError
+from gdviz.base.messages import tell, warn
 from gdviz.read.cells import is_missing, is_missing_label, read_cell
 from gdviz.read.column import Column, Sheet
 from gdviz.read.source import quote

@@ -8,9 +8,9 @@ from functools import cached_property
 
 import numpy as np
 
-from gdviz.dates import as_dates
-from gdviz.errors import GdvizError
-from gdviz.messages import warn
+from gdviz.base.errors import GdvizError
+from gdviz.base.messages import warn
+from gdviz.maths.dates import as_dates
 from gdviz.read.cells import ASK_DECIMAL, CURRENCY, Reading, is_missing, read_cell
 from gdviz.read.source import quote
 

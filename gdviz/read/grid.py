@@ -7,7 +7,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from itertools import islice
 
-from gdviz.errors import GdvizError
+from gdviz.base.errors import GdvizError
 from gdviz.read.cells import read_cell
 
 Row = tuple[str, ...]

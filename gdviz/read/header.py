@@ -5,8 +5,8 @@ from collections import Counter
 from dataclasses import dataclass
 from itertools import islice, pairwise
 
-from gdviz.errors import GdvizError
-from gdviz.messages import warn
+from gdviz.base.errors import GdvizError
+from gdviz.base.messages import warn
 from gdviz.read.cells import CURRENCY, is_missing, read_cell
 from gdviz.read.grid import SAMPLE, Grid, Row, numbers_in, usual_width
 

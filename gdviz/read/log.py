@@ -6,9 +6,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from gdviz import limits
-from gdviz.errors import GdvizError
-from gdviz.files import PathLike
+from gdviz.base import limits
+from gdviz.base.errors import GdvizError
+from gdviz.base.files import PathLike
 from gdviz.read.cells import decimal_mark
 from gdviz.read.grid import SAMPLE
 from gdviz.read.log_columns import EXAMPLE, column_series, parse_names

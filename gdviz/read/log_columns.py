@@ -3,7 +3,7 @@
 import re
 from collections.abc import Sequence
 
-from gdviz.errors import GdvizError
+from gdviz.base.errors import GdvizError
 from gdviz.read.column import Column, Sheet
 from gdviz.read.log_labels import HELD_OUT, assign_roles, meaning
 from gdviz.read.log_printed import Series

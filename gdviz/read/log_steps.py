@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from gdviz.errors import GdvizError
-from gdviz.messages import tell, warn
+from gdviz.base.errors import GdvizError
+from gdviz.base.messages import tell, warn
 
 
 def choose_counter(counters: dict[str, list[str]]) -> str | None:

@@ -2,7 +2,7 @@
 
 import re
 
-from gdviz.errors import GdvizError
+from gdviz.base.errors import GdvizError
 from gdviz.read.cells import ASK_DECIMAL, Reading, read_cell
 from gdviz.read.source import quote
 

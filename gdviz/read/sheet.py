@@ -4,9 +4,9 @@ import re
 from collections.abc import Sequence
 from itertools import chain, filterfalse
 
-from gdviz.arrays import require
-from gdviz.errors import GdvizError
-from gdviz.messages import warn
+from gdviz.base.arrays import require
+from gdviz.base.errors import GdvizError
+from gdviz.base.messages import warn
 from gdviz.read.cells import is_missing, read_cell
 from gdviz.read.column import Column, Sheet
 from gdviz.read.grid import Row, split_text

@@ -6,11 +6,11 @@ import sys
 from collections.abc import Sequence
 from pathlib import Path
 
-from gdviz import limits
-from gdviz.arrays import require
-from gdviz.errors import GdvizError
-from gdviz.files import PathLike
-from gdviz.messages import warn
+from gdviz.base import limits
+from gdviz.base.arrays import require
+from gdviz.base.errors import GdvizError
+from gdviz.base.files import PathLike
+from gdviz.base.messages import warn
 
 # Strictest first: any bytes that are valid UTF-8 were almost surely written as UTF-8.
 _ENCODINGS = ["utf_8", "utf_16", "cp1252"]

@@ -5,9 +5,9 @@ from itertools import compress
 
 import numpy as np
 
-from gdviz.errors import GdvizError
-from gdviz.files import PathLike
-from gdviz.messages import warn
+from gdviz.base.errors import GdvizError
+from gdviz.base.files import PathLike
+from gdviz.base.messages import warn
 from gdviz.read.cells import decimal_mark, is_missing, is_missing_label
 from gdviz.read.choose import Choice, choose_columns
 from gdviz.read.column import Column, Sheet

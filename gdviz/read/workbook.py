@@ -5,9 +5,9 @@ import warnings
 import zipfile
 from typing import Any
 
-from gdviz import limits
-from gdviz.errors import GdvizError, choose
-from gdviz.messages import tell
+from gdviz.base import limits
+from gdviz.base.errors import GdvizError, choose
+from gdviz.base.messages import tell
 from gdviz.read.cells import Exact
 from gdviz.read.grid import SAMPLE, Grid, Row, numbers_in
 from gdviz.read.source import SHORTEN, quote, require_few_cells

@@ -1,1 +1,1 @@
-"""Recorders and the built-in trainer: the only place that imports TensorFlow, and only once it is needed."""
+"""The recorders. They import TensorFlow only once it is needed."""

@@ -7,15 +7,15 @@ import keras
 import numpy as np
 import tensorflow as tf
 
-from gdviz.arrays import Array, require, to_array
-from gdviz.errors import choose
+from gdviz.base.arrays import Array, require, to_array
+from gdviz.base.errors import choose
 from gdviz.record import keras_sets
 from gdviz.record.keras_points import Points, find_points
 from gdviz.record.keras_sets import Examples
-from gdviz.record.optimizers import SettingsWatch
 from gdviz.record.recorder import Recorder
+from gdviz.record.settings_watch import SettingsWatch
 from gdviz.record.snapshots import Snapshot
-from gdviz.run import Run
+from gdviz.run.run import Run
 
 _ROWS_AT_ONCE = 4096
 _RUNNING_MEAN_SLACK = 1.5

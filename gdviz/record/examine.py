@@ -6,15 +6,15 @@ from typing import Any
 
 import numpy as np
 
+from gdviz.analysis.divergence import thetas_in_view
 from gdviz.identify import NO_FORMULA, Clues, identify
 from gdviz.identify.evidence import telling_snapshots
-from gdviz.landscape.divergence import watched_thetas
 from gdviz.landscape.plane import find_plane
 from gdviz.landscape.sampling import sample_surface
 from gdviz.record.live import Live
 from gdviz.record.predictions import Predictor
 from gdviz.record.snapshots import Snapshot
-from gdviz.run import Run
+from gdviz.run.run import Run
 
 _CLOSED = "The session was closed before its cost could be sampled. Read rec.run while it is open."
 _NOT_REPEATABLE = (
@@ -79,7 +79,7 @@ class Examiner:
         return self._with_surface(run, np.argsort(identified.order), live)
 
     def _with_surface(self, run: Run, to_given_order: Any, live: Live) -> Run:
-        path = watched_thetas(run)
+        path = thetas_in_view(run)
         plane = find_plane([path], run.names, self.plane) if run.size > 2 else None
         with live.sampler(lambda points: (plane.lift(points) if plane else points)[:, to_given_order]) as cost:
             count = _PLANE_LINES if plane else _GRID_LINES[run.size]

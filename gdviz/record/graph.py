@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 import tensorflow as tf
 
-from gdviz.arrays import Array
+from gdviz.base.arrays import Array
 
 
 class GraphBuffer:

@@ -5,9 +5,9 @@ from typing import Any
 
 import numpy as np
 
-from gdviz.arrays import Array
-from gdviz.data import Data, Scaling, make_data
+from gdviz.base.arrays import Array
 from gdviz.identify.scalings import stated_scaling
+from gdviz.maths.data import Data, Scaling, make_data
 from gdviz.record.keras_sets import Examples, as_examples
 from gdviz.record.matching import match
 

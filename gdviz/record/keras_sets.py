@@ -7,9 +7,9 @@ import keras
 import numpy as np
 import tensorflow as tf
 
-from gdviz.arrays import Array, require, to_array, to_numbers
-from gdviz.errors import GdvizError
-from gdviz.messages import warn
+from gdviz.base.arrays import Array, require, to_array, to_numbers
+from gdviz.base.errors import GdvizError
+from gdviz.base.messages import warn
 from gdviz.record.surroundings import Surroundings
 
 _MOST_VALUES_READ = 50_000_000

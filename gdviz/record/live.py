@@ -10,9 +10,9 @@ from typing import Any
 
 import numpy as np
 
-from gdviz.arrays import Array, require, to_array
-from gdviz.errors import GdvizError
-from gdviz.messages import progress, warn
+from gdviz.base.arrays import Array, one_number, require
+from gdviz.base.errors import GdvizError
+from gdviz.base.messages import progress, warn
 from gdviz.record.reach import Reach
 from gdviz.record.surroundings import Surroundings
 
@@ -236,11 +236,3 @@ def takes(function: Any, count: int) -> bool:
         # A built-in that has no signature may still be right.
         return True
     return True
-
-
-def one_number(cost: Any) -> float:
-    value = to_array(cost)
-    if value.size != 1 or value.dtype.kind not in "fiuV":
-        got = f"shape {value.shape}" if value.size != 1 else type(cost).__name__
-        raise GdvizError(f"cost must give one number, and it gave {got}. Return a sum or a mean over all the points.")
-    return float(value.item())

@@ -4,9 +4,9 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from gdviz.arrays import Array
-from gdviz.data import Data, Scaling
+from gdviz.base.arrays import Array
 from gdviz.identify.scalings import usual_scalings, with_usual_name
+from gdviz.maths.data import Data, Scaling
 
 _TOLERANCE = 1e-4
 """In standard deviations of a column. Single precision is well within this."""

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Mapping
 from typing import Any
 
-from gdviz.arrays import require
+from gdviz.base.arrays import require
 from gdviz.record.reach import is_variable
 
 

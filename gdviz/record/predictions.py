@@ -7,18 +7,18 @@ from typing import Any
 
 import numpy as np
 
-from gdviz import limits
-from gdviz.arrays import Array, early_indices, require, spread_indices, to_array, to_numbers
-from gdviz.data import Scaling
+from gdviz.base import limits
+from gdviz.base.arrays import Array, early_indices, require, spread_indices, to_array, to_numbers
+from gdviz.base.messages import progress
 from gdviz.identify.evidence import telling_snapshots
 from gdviz.identify.scalings import meanings_of
 from gdviz.landscape.probes import probe_inputs
-from gdviz.messages import progress
-from gdviz.models.losses import probabilities
+from gdviz.maths.data import Scaling
+from gdviz.maths.losses import probabilities
 from gdviz.record.live import Live
 from gdviz.record.snapshots import Snapshot
-from gdviz.run import Run
-from gdviz.stored import Predictions
+from gdviz.run.parts import Predictions
+from gdviz.run.run import Run
 
 _MOST_SNAPSHOTS = 240
 _MOST_VALUES = 8_000_000
@@ -31,7 +31,7 @@ class Predictor:
     def __init__(self, live: Live, predict: Callable[[Any], Any], x: Any, run: Run, snapshots: list[Snapshot]) -> None:
         self._live, self._predict, self._run, self._snapshots = live, predict, run, snapshots
         like = to_array(x)
-        self._row_shape = like.shape[1:] if like[0].size == run.points.features else (run.points.features,)
+        self._row_shape = like.shape[1:] if like[0].size == run.known_data.features else (run.known_data.features,)
         self._dtype = like.dtype if isinstance(x, np.ndarray) or hasattr(x, "device") else np.dtype(np.float32)
         if self._dtype.kind != "f":
             self._dtype = np.dtype(np.float32)
@@ -46,7 +46,7 @@ class Predictor:
         return self._outputs(x)
 
     def _outputs(self, x: Array) -> Array:
-        scaled = self._run.scale.x_in(x).astype(self._dtype).reshape(-1, *self._row_shape)
+        scaled = self._run.scaling_used.x_in(x).astype(self._dtype).reshape(-1, *self._row_shape)
         outputs = []
         for rows in np.array_split(scaled, 1 + len(x) // _ROWS_AT_ONCE):
             output = to_numbers(self._predict(rows), "What predict returns")
@@ -58,7 +58,7 @@ class Predictor:
         return np.concatenate(outputs)
 
     def stored(self) -> Run:
-        run, data = self._run, self._run.points
+        run, data = self._run, self._run.known_data
         columns, labels = self.at(0, data.x[:1]).shape[1], data.label_values()
         classifies = bool(data.classes) or columns > 1 or labels.tolist() in ([0, 1], [-1, 1])
         if classifies:
@@ -81,7 +81,9 @@ class Predictor:
                 bar.update()
         with np.errstate(all="ignore"):
             raw = np.array(outputs)
-            values, calibrated = self._as_probabilities(raw, labels) if classifies else (run.scale.y_out(raw), True)
+            values, calibrated = (
+                self._as_probabilities(raw, labels) if classifies else (run.scaling_used.y_out(raw), True)
+            )
         accuracy = (values[:, len(inputs) :].argmax(axis=-1) == data.y[scored]).mean(axis=1) if classifies else None
         return replace(
             run, data=data, predictions=Predictions(chosen, inputs, values[:, : len(inputs)], accuracy, calibrated)
@@ -96,9 +98,9 @@ class Predictor:
     def _along_the_path(self) -> tuple[Array, Array, Array]:
         """The first output at a few snapshots, for a sample of y, and the costs there."""
         run = self._run
-        chosen, rows = telling_snapshots(run), spread_indices(len(run.points.y), 5000)
-        outputs = np.array([self.at(index, run.points.x[rows])[:, 0] for index in chosen]).reshape(-1, len(rows))
-        return outputs, run.points.y[rows], run.cost[chosen]
+        chosen, rows = telling_snapshots(run), spread_indices(len(run.known_data.y), 5000)
+        outputs = np.array([self.at(index, run.known_data.x[rows])[:, 0] for index in chosen]).reshape(-1, len(rows))
+        return outputs, run.known_data.y[rows], run.cost[chosen]
 
     def _as_probabilities(self, outputs: Array, labels: Array) -> tuple[Array, bool]:
         """A model may give probabilities, logits, or scores. The flag is false for scores, which are only shaded."""

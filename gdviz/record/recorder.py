@@ -9,19 +9,20 @@ from typing import Any, TypeVar
 
 import numpy as np
 
-from gdviz.arrays import require, to_array, to_numbers
-from gdviz.data import make_data
-from gdviz.errors import GdvizError
+from gdviz.analysis.update_terms import update_terms_of
+from gdviz.base.arrays import one_number, require, to_array, to_numbers
+from gdviz.base.errors import GdvizError
+from gdviz.base.limits import capacity_for
+from gdviz.base.messages import warn
 from gdviz.identify.scalings import stated_scaling
-from gdviz.landscape.working import working_of
-from gdviz.messages import warn
-from gdviz.models import parse_model
+from gdviz.maths.data import make_data
+from gdviz.maths.models import parse_model
 from gdviz.record.examine import Examiner
-from gdviz.record.live import Live, SessionLive, one_number, takes
+from gdviz.record.live import Live, SessionLive, takes
 from gdviz.record.model_variables import variables_of
-from gdviz.record.optimizers import SettingsWatch
-from gdviz.record.snapshots import Snapshot, Snapshots, capacity_for
-from gdviz.run import Run
+from gdviz.record.settings_watch import SettingsWatch
+from gdviz.record.snapshots import Snapshot, Snapshots
+from gdviz.run.run import Run
 
 T = TypeVar("T")
 _GRAPH_CAPACITY = 100_000
@@ -76,7 +77,7 @@ class Recorder:
         self._in_pass = False
         self._view: Any = None
         if live:
-            from gdviz.notebook import LiveView
+            from gdviz.scene.notebook import LiveView
 
             self._view = LiveView(lambda: self._examiner.sketch(self._bare(self._snapshots.all())))
 
@@ -154,7 +155,7 @@ class Recorder:
 
     def _examined(self, snapshots: list[Snapshot]) -> Run:
         run = self._explained(self._bare(snapshots), snapshots)
-        if self._settings.assumes_config and working_of(run) is None:
+        if self._settings.assumes_config and update_terms_of(run) is None:
             # A name such as "momentum" does not say how much, and the path does not bear the usual amount out.
             run = replace(run, settings=replace(run.settings, config={}))
         if (thinning := self._snapshots.stride * self._graph_stride) > 1:

@@ -2,10 +2,8 @@
 
 from typing import NamedTuple
 
-from gdviz.arrays import Array
-
-BUDGET_BYTES = 80_000_000
-MOST = 1_200_000
+from gdviz.base.arrays import Array
+from gdviz.base.limits import capacity_for
 
 
 class Snapshot(NamedTuple):
@@ -13,10 +11,6 @@ class Snapshot(NamedTuple):
     values: list[Array]
     cost: float
     test_cost: float
-
-
-def capacity_for(size_in_bytes: int) -> int:
-    return min(MOST, max(8, BUDGET_BYTES // max(size_in_bytes, 1)))
 
 
 class Snapshots:

@@ -1,0 +1,246 @@
+"""Runs in words and figures: for legends, notes, alt text, the terminal and `gdviz info`."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+
+from gdviz.analysis.cost import objective_of
+from gdviz.analysis.divergence import thetas_in_view, useful_span
+from gdviz.analysis.stability import curvatures, stability_limit
+from gdviz.analysis.update_terms import update_terms_of
+from gdviz.base.arrays import Array, require
+from gdviz.base.numbers import round_to, short
+from gdviz.base.words import Words
+from gdviz.maths.models.linear import Linear
+from gdviz.maths.optimizers import NAMES
+from gdviz.run.memo import per_run
+from gdviz.run.parts import CHANGING
+from gdviz.run.run import Run, scalar_names
+
+_MOST_NAMED = 6
+
+
+def _rates(run: Run) -> list[float]:
+    """The rates that are known to have been used: those that the steps show, or else the one that was stated."""
+    stated = [] if run.settings.lr is None else [run.settings.lr]
+    objective = objective_of(run)
+    if run.updates is not None or run.settings.schedule not in (None, CHANGING):
+        return stated
+    if objective is None or len(run) * max(objective.work, 200) > 10_000_000:
+        return stated
+    worked = update_terms_of(run)
+    return stated if worked is None else np.unique(worked.terms["lr"]).tolist()
+
+
+def rate_of(run: Run) -> float | None:
+    """The learning rate, if it held throughout. Under a schedule, the rate that it starts from."""
+    rates = _rates(run)
+    return rates[0] if len(rates) == 1 else None
+
+
+def schedule_of(run: Run) -> str | None:
+    rates = _rates(run)
+    if len(rates) > 1:
+        return CHANGING
+    return None if rates and run.settings.schedule == CHANGING else run.settings.schedule
+
+
+def cost_name(run: Run, say: Words) -> str:
+    """The cost's convention, such as MSE, or nothing if it has no name."""
+    if run.loss is None:
+        return ""
+    name = say(run.loss.name(len(run.known_data.y)))
+    return (
+        say("{cost}, {scaled} y", cost=name, scaled=say(run.scaling_used.name)) if run.scaling_used.scales_y else name
+    )
+
+
+def settings_of(run: Run, say: Words) -> dict[str, str]:
+    """What is known of how the run was trained, as short phrases."""
+    settings, rate, schedule, phrases = run.settings, rate_of(run), schedule_of(run), {}
+    if run.model is not None:
+        phrases["model"] = say(run.model)
+    if run.loss is not None:
+        phrases["loss"] = say(f"{run.loss.kind.replace('huber', 'Huber')} loss")
+    if settings.optimizer:
+        phrases["optimizer"] = say(NAMES.get(settings.optimizer, settings.optimizer))
+        if settings.optimizer in ("momentum", "nesterov") and "momentum" in settings.config:
+            phrases["optimizer"] += f" {short(settings.config['momentum'])}"
+        if settings.config.get("weight_decay"):
+            phrases["optimizer"] += say(" (decay {decay})", decay=short(settings.config["weight_decay"]))
+    if schedule == CHANGING:
+        phrases["rate"] = say("changing rate")
+    elif rate is not None:
+        phrases["rate"] = say("rate {lr}", lr=short(rate, 4))
+        if schedule:
+            phrases["rate"] += f" ({say(schedule)})"
+    if run.data is not None and (run.scaling or settings.seed is not None):
+        template = "on {scaled} x and y" if run.scaling_used.scales_y else "on {scaled} x"
+        phrases["scale"] = say(template, scaled=say(run.scaling_used.name)) if run.scaling else say("on x as given")
+    if settings.batch_size and run.data is not None:
+        size = settings.batch_size
+        template = "full batch" if size >= len(run.data.y) else "per sample" if size == 1 else "batches of {size}"
+        phrases["batch"] = say(template, size=size)
+    return phrases
+
+
+def sentence(phrases: dict[str, str]) -> str:
+    text = ""
+    for key, phrase in phrases.items():
+        text += phrase if not text else f" {phrase}" if key == "scale" and "rate" in phrases else f", {phrase}"
+    return text
+
+
+def race_labels(runs: Sequence[Run], say: Words) -> tuple[list[str], str]:
+    """What tells each run from the others, and the settings that they all share."""
+    each = [settings_of(run, say) for run in runs]
+    shared = {key: phrase for key, phrase in each[0].items() if all(other.get(key) == phrase for other in each)}
+    own = [sentence({key: phrase for key, phrase in phrases.items() if key not in shared}) for phrases in each]
+    labels = [say(run.name) if run.name else label for run, label in zip(runs, own, strict=True)]
+    if len(runs) > 1 and (len(set(labels)) < len(labels) or not all(labels)):
+        starts = [", ".join(short(value) for value in run.thetas[0, :3]) if run.size <= 2 else "" for run in runs]
+        extra = [say("from {start}", start=start) for start in starts]
+        if len(set(zip(labels, starts, strict=True))) < len(runs) or not all(starts):
+            extra = [say("run {number}", number=number + 1) for number in range(len(runs))]
+        labels = [", ".join(filter(None, parts)) for parts in zip(labels, extra, strict=True)]
+    if shared.get("optimizer") == say(NAMES["sgd"]) and all(map(_uses_all_points, runs)):
+        shared["optimizer"] = say("Gradient descent")
+    return labels, sentence({key: phrase for key, phrase in shared.items() if key not in ("model", "loss")})
+
+
+def _uses_all_points(run: Run) -> bool:
+    return run.data is None or run.settings.batch_size == len(run.data.y)
+
+
+def divergence_text(run: Run, say: Words, *, with_limit: bool = True) -> str | None:
+    index = useful_span(run).diverged_from
+    if index is None:
+        return None
+    text = say("diverged at {unit} {step}", unit=say(run.unit), step=run.steps[index])
+    limit, rate = stability_limit(run), rate_of(run)
+    # A rate under the limit diverged for another reason, such as small batches, and the limit would mislead.
+    if with_limit and limit is not None and rate is not None and rate > limit:
+        text += "; " + say("stable below rate {limit}", limit=short(limit))
+    return text
+
+
+def coefficients(run: Run, thetas: Array) -> Array | None:
+    """Weights and then the bias, in the data's own units, for the models that have them."""
+    if run.model is None or not isinstance(run.known_model, Linear):
+        return None
+    with np.errstate(all="ignore"):
+        return run.known_model.in_data_units(thetas, run.scaling_used)
+
+
+@per_run
+def _inputs(run: Run) -> Array:
+    return run.known_model.inputs(run.scaling_used.x_in(run.known_data.x))
+
+
+def accuracy(run: Run, index: int) -> float | None:
+    """The share of training points that a classifier gets right at a snapshot."""
+    if run.data is None or not run.data.classes:
+        return None
+    if run.model is not None:
+        with np.errstate(all="ignore"):
+            logits = run.known_model.output(run.thetas[[index]], _inputs(run))[0]
+        return float(((logits[:, 0] > 0 if logits.shape[1] == 1 else logits.argmax(axis=1)) == run.data.y).mean())
+    stored = run.predictions
+    if stored is None or stored.accuracy is None:
+        return None
+    return float(stored.accuracy[np.searchsorted(stored.snapshots, index, side="right") - 1])
+
+
+def result_text(run: Run, say: Words) -> str:
+    """Where the run ended, under the names that the picture uses."""
+    if diverged := divergence_text(run, say):
+        return diverged
+    index, values = _result_index(run), {}
+    if run.size <= _MOST_NAMED:
+        values = dict(zip(run.names, run.thetas[index], strict=True))
+    values[say("cost")] = run.cost[index]
+    text = f"{say(run.unit)} {run.steps[index]}: {_listed(values)}"
+    own_units = coefficients(run, run.thetas[[index]]) if run.scaling and run.size <= _MOST_NAMED else None
+    if own_units is not None:
+        names = scalar_names({"W": own_units[:, :-1], "b": own_units[:, -1]})
+        text += "; " + say("in the data's units, {values}", values=_listed(dict(zip(names, own_units[0], strict=True))))
+    return text
+
+
+def _listed(values: dict[str, float]) -> str:
+    return ", ".join(f"{name} = {short(value, 6)}" for name, value in values.items())
+
+
+def _result_index(run: Run) -> int:
+    """The snapshot of the model that training left: the one that was kept, or the last with a finite cost."""
+    if run.kept_step is not None:
+        return int(run.steps.searchsorted(run.kept_step))
+    finite = np.flatnonzero(np.isfinite(run.cost))
+    return int(finite[-1]) if len(finite) else 0
+
+
+def info(run: Run) -> dict[str, Any]:
+    """The facts of a run, as `gdviz info --json` prints them."""
+    require(isinstance(run, Run), "info takes one Run. For a race, call it on each run.")
+    last, diverged, objective, values = (
+        _result_index(run),
+        useful_span(run).diverged_from,
+        objective_of(run),
+        curvatures(run),
+    )
+    optimum = None if objective is None else objective.optimum
+    facts: dict[str, Any] = {
+        "snapshots": len(run),
+        "unit": run.unit,
+        "last_step": int(run.steps[-1]),
+        "kept_step": run.kept_step,
+        "parameters": run.size,
+        "cost": float(run.cost[last]) if np.isfinite(run.cost[last]) else None,
+        "diverged": diverged is not None,
+        "diverged_at": None if diverged is None else int(run.steps[diverged]),
+        "model": run.model,
+        "function": run.function and run.function.formula,
+        "loss": cost_name(run, Words()) or None,
+        "surface": why_no_terrain(run) is None,
+        "optimizer": run.settings.optimizer,
+        "lr": rate_of(run),
+        "schedule": schedule_of(run),
+        "batch_size": run.settings.batch_size,
+        "scale": run.scaling_used.name if run.data else None,
+        "fit": _weights(run, run.thetas[last]),
+        "optimum": None if optimum is None else _weights(run, optimum),
+        "least_cost": None if objective is None or optimum is None else float(objective(optimum[None])[0]),
+        "accuracy": accuracy(run, last),
+        "stability_limit": stability_limit(run),
+        "condition_number": round_to(values[-1] / values[0], 6) if values is not None and values[0] > 0 else None,
+        "notes": list(run.notes),
+    }
+    if run.data is not None and run.data.time_scales:
+        facts["x_units"] = {run.data.x_names[scale.column]: scale.in_words for scale in run.data.time_scales}
+    if run.test_cost is not None and np.isfinite(run.test_cost).any():
+        tested = np.flatnonzero(np.isfinite(run.test_cost))
+        best = tested[run.test_cost[tested].argmin()]
+        facts["test_cost"] = float(run.test_cost[last if run.kept_step is not None and last in tested else tested[-1]])
+        facts["lowest_test_cost"] = {"cost": float(run.test_cost[best]), "step": int(run.steps[best])}
+    return facts
+
+
+def _weights(run: Run, theta: Array) -> dict[str, Any] | None:
+    values = coefficients(run, theta[None])
+    if values is None or not np.isfinite(values).all():
+        return None
+    return {"W": values[0, :-1].tolist(), "b": float(values[0, -1])}
+
+
+def terminal_text(text: str) -> str:
+    """Numbers that can be pasted into a command."""
+    return text.replace("−", "-")
+
+
+def why_no_terrain(run: Run) -> str | None:
+    if not run.size:
+        return "the run has no parameters"
+    if run.loss is None and run.function is None and run.surface is None:
+        return "its cost is not known away from the path" + (f" ({run.notes[0].rstrip('.')})" if run.notes else "")
+    return None if len(thetas_in_view(run)) else "its parameters are never finite"

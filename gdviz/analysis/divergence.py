@@ -1,0 +1,93 @@
+"""Whether a run blew up, and which part of it is worth seeing."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from gdviz.base.arrays import Array
+from gdviz.run.memo import per_run
+from gdviz.run.run import Run
+
+HUGE = 1e100
+"""Past this a value counts as overflowed, so that nothing later squares it into infinity."""
+# A rise is the cost above its start, in sizes of that start.
+_TENFOLD = 9
+_FAR_ABOVE = 100
+"""A run that stays this high has diverged, even if it has stopped climbing."""
+_BLOWN = 1e4
+_STILL_CLIMBING = 0.05
+"""The share of its rise that a run must have made in its last quarter."""
+
+
+@dataclass(frozen=True)
+class UsefulSpan:
+    """How much of a run is worth showing: all of it, unless it diverges."""
+
+    in_view: int
+    """How many snapshots, from the first, the view should frame."""
+    on_curve: int
+    """How many are still worth a place on the cost curve and time in the clip."""
+    diverged_from: int | None
+    """The snapshot from which the cost stayed above its start until it had blown up."""
+
+
+@per_run
+def useful_span(run: Run) -> UsefulSpan:
+    cost = run.cost
+    sound = (np.abs(cost) < HUGE) & _sound_rows(run)
+    if not sound.any():
+        return UsefulSpan(1, 1, 0)
+    first = int(sound.argmax())
+    start = cost[first]
+    # A cost that starts at zero, or falls through it, is measured by how far it fell.
+    size = max(abs(start), start - cost[sound].min()) or 1.0
+    if run.data is not None and run.loss is not None:
+        # A start on a perfect fit costs only rounding error, and rising above that is no blow-up.
+        size = max(size, 1e-9 * run.loss.mean(np.zeros((1, 1, 1)), run.scaling_used.y_in(run.data.y))[0])
+    with np.errstate(all="ignore"):
+        rise = np.where(sound, np.minimum((cost - start) / size, HUGE), HUGE)
+    rise[:first] = 0
+    if sound[-1] and not _still_growing(rise):
+        return UsefulSpan(len(run), len(run), None)
+    # A run that stays finite may swing back now and then. What counts is when it first blew up.
+    blown = int((rise >= min(_BLOWN, rise.max())).argmax()) if sound[-1] else len(rise)
+    below = np.flatnonzero(rise[:blown] <= 0)
+    diverged = int(below[-1]) + 1
+    # Show the growth until the cost is some 30 times what it was, and the first wild step if it lands nearby.
+    watched = diverged + int(np.append(rise[diverged:] > 30, True).argmax())
+    if watched == diverged and rise[diverged] < 300:
+        watched += 1
+    followed = diverged + int(np.append(rise[diverged:] > 1e8, True).argmax())
+    return UsefulSpan(watched, followed, diverged)
+
+
+def _still_growing(rise: Array) -> bool:
+    """Far above the start, or above it and not levelling off, whatever the curve's shape. Noise is neither."""
+    last_quarter = rise[-max(1, len(rise) // 4) :]
+    if rise[-1] > _BLOWN or last_quarter.min() > _FAR_ABOVE:
+        return True
+    if rise[-1] <= 0:
+        return False
+    steady = (np.diff(rise[-6:]) > 0).all() and rise[-1] == rise.max()
+    if steady and (len(rise) > 3 or rise[-1] > _TENFOLD):
+        return bool(rise[-1] - rise[-len(last_quarter) - 1] > _STILL_CLIMBING * rise[-1])
+    if len(rise) < 8:
+        return False
+    # With momentum or small batches, a blow-up swings on its way up.
+    first, second, third, fourth = np.array_split(rise, 4)
+    peaks_climb = fourth.max() > third.max() > max(second.max(), 0)
+    return bool(peaks_climb and fourth.mean() > max(1, first.max(), second.max()))
+
+
+@per_run
+def _sound_rows(run: Run) -> Array:
+    thetas = run.thetas
+    if thetas.min(initial=0) > -HUGE and thetas.max(initial=0) < HUGE:
+        return np.ones(len(run), dtype=bool)
+    return np.asarray(((thetas > -HUGE) & (thetas < HUGE)).all(axis=1))
+
+
+def thetas_in_view(run: Run) -> Array:
+    watched = useful_span(run).in_view
+    thetas, sound = run.thetas[:watched], _sound_rows(run)[:watched]
+    return thetas if sound.all() else thetas[sound]

@@ -1,0 +1,58 @@
+"""Writing files so that a failure leaves nothing behind and damages nothing."""
+
+import os
+import shutil
+import stat
+import tempfile
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from gdviz.base.errors import GdvizError
+
+PathLike = str | os.PathLike[str]
+
+
+def check_output(path: PathLike, inputs: Iterable[PathLike] = ()) -> Path:
+    """Refuse a target that cannot be written or that is one of the inputs, before any work is done."""
+    target = Path(path).expanduser()
+    if target.is_dir():
+        raise GdvizError(f"{target} is a folder. Give a file name.")
+    if not target.parent.is_dir():
+        raise GdvizError(f"The folder {target.parent} does not exist. Create it, or write somewhere else.")
+    if target.exists() and any(Path(source).exists() and target.samefile(source) for source in inputs):
+        raise GdvizError(f"{target} is also an input. Give the output another name.")
+    check_unprotected(target)
+    # The new file is made beside the old one, wherever a link leads, and then moved over it.
+    folder = target.resolve().parent
+    if folder.is_dir() and not _may_write(folder):
+        raise GdvizError(f"The folder {folder} is write-protected. Write somewhere else.")
+    return target
+
+
+def check_unprotected(output: Path) -> None:
+    """Moving a file over another ignores the old one's permissions, and so does root. Read-only still means keep."""
+    if not output.exists():
+        return
+    marked_read_only = not output.stat().st_mode & (stat.S_IWUSR | stat.S_IWGRP | stat.S_IWOTH)
+    if marked_read_only or not _may_write(output):
+        raise GdvizError(f"{output} is write-protected. Make it writable, or give the output another name.")
+
+
+def _may_write(path: Path) -> bool:
+    return os.access(path, os.W_OK, effective_ids=os.access in os.supports_effective_ids)
+
+
+@contextmanager
+def replacing(path: PathLike) -> Iterator[Path]:
+    """Yield a scratch path of the same name, and move it over `path` only if the block succeeds."""
+    target = check_output(path).resolve()
+    try:
+        with tempfile.TemporaryDirectory(dir=target.parent, prefix=".gdviz-") as folder:
+            scratch = Path(folder, target.name)
+            yield scratch
+            if target.exists():
+                shutil.copymode(target, scratch)
+            scratch.replace(target)
+    except OSError as error:
+        raise GdvizError(f"Cannot write {path}: {error.strerror or error}. Choose another place.") from error

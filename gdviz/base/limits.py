@@ -1,0 +1,29 @@
+"""Sizes past which gdviz refuses at once, before allocating. docs/inputs.md lists them."""
+
+from gdviz.base.errors import GdvizError
+
+TEXT_BYTES = 200_000_000
+UNPACKED_BYTES = 1_000_000_000
+ROWS = 5_000_000
+SNAPSHOTS = 5_000_000
+UPDATES = 100_000_000
+FRAMES = 20_000
+PIXELS = 3840 * 2160
+RUNS = 12
+CLASSES = 10
+
+
+def require_within(amount: float, limit: int, what: str, fix: str) -> None:
+    if amount > limit:
+        raise GdvizError(f"Too many {what}: {amount:,.0f}, and the limit is {limit:,}. {fix}")
+
+
+SNAPSHOT_BYTES = 80_000_000
+
+
+RECORDED_SNAPSHOTS = 1_200_000
+
+
+def capacity_for(size_in_bytes: int) -> int:
+    """How many snapshots of this size a training may keep. Past that they are thinned, not refused."""
+    return min(RECORDED_SNAPSHOTS, max(8, SNAPSHOT_BYTES // max(size_in_bytes, 1)))

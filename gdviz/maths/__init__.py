@@ -1,0 +1,1 @@
+"""Data, models, losses, optimizers, schedules and test functions, each defined once. Nothing here knows a run."""

@@ -1,0 +1,266 @@
+"""The points that a model is fitted to, and how they were scaled for training."""
+
+from collections.abc import Sequence
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from gdviz.base import limits
+from gdviz.base.arrays import Array, freeze_fields, require, to_array, to_numbers
+from gdviz.base.errors import GdvizError, choose
+from gdviz.base.messages import warn
+from gdviz.maths.dates import TimeScale, as_dates
+
+
+@dataclass(frozen=True, eq=False)
+class Data:
+    """Points in their own units. With `classes`, y holds positions in that tuple."""
+
+    x: Array
+    y: Array
+    x_names: tuple[str, ...]
+    y_name: str
+    test_x: Array | None = None
+    test_y: Array | None = None
+    classes: tuple[str, ...] = ()
+    time_scales: tuple[TimeScale, ...] = ()
+    """One for each x column that was given as dates."""
+
+    def __post_init__(self) -> None:
+        freeze_fields(self, x=float, y=float, test_x=float, test_y=float)
+        require((self.test_x is None) == (self.test_y is None), "Test data needs both x and y.")
+        for x, y in self.sets():
+            require(y.ndim == 1 and len(y) > 0, "The data has no complete rows.")
+            require(
+                x.shape == (len(y), len(self.x_names)) and x.size, "x needs a row for each y, and the same columns."
+            )
+            require(np.isfinite(x).all() and np.isfinite(y).all(), "The data must be finite.")
+            require(max(np.abs(x).max(), np.abs(y).max()) < 1e75, "The data has values past 1e75. Rescale it.")
+            require(not self.classes or np.isin(y, range(len(self.classes))).all(), "y holds an unknown class.")
+
+    @property
+    def features(self) -> int:
+        return len(self.x_names)
+
+    def time_scale(self, column: int) -> TimeScale | None:
+        return next((scale for scale in self.time_scales if scale.column == column), None)
+
+    def sets(self) -> list[tuple[Array, Array]]:
+        """The training set, then the test set if there is one."""
+        if self.test_x is None or self.test_y is None:
+            return [(self.x, self.y)]
+        return [(self.x, self.y), (self.test_x, self.test_y)]
+
+    def same_points(self, other: "Data") -> bool:
+        return self is other or (
+            self.x.shape == other.x.shape
+            and self.time_scales == other.time_scales
+            and np.allclose(self.x, other.x, rtol=1e-6, atol=0)
+            and np.allclose(self.y, other.y, rtol=1e-6, atol=0)
+        )
+
+    def label_values(self) -> Array:
+        """The distinct values of y, in the training and the test set together."""
+        return np.unique(np.concatenate([y for _, y in self.sets()]))
+
+    @cached_property
+    def has_two_labels(self) -> bool:
+        return len(self.label_values()) == 2
+
+    def with_columns(self, columns: list[int]) -> "Data":
+        """The same points, with only these columns of x."""
+        return replace(
+            self,
+            x=self.x[:, columns],
+            x_names=tuple(self.x_names[column] for column in columns),
+            test_x=None if self.test_x is None else self.test_x[:, columns],
+            time_scales=tuple(
+                replace(scale, column=columns.index(scale.column))
+                for scale in self.time_scales
+                if scale.column in columns
+            ),
+        )
+
+    def as_classes(self) -> "Data":
+        """Read numeric y, such as 0/1 or -1/1, as class labels."""
+        if self.classes:
+            return self
+        values = self.label_values()
+        require(
+            len(values) <= limits.CLASSES,
+            f"{self.y_name!r} has {len(values)} different values, too many for class labels. Choose another y.",
+        )
+        return replace(
+            self,
+            y=np.searchsorted(values, self.y),
+            test_y=None if self.test_y is None else np.searchsorted(values, self.test_y),
+            classes=tuple(f"{value:g}" for value in values),
+        )
+
+
+@dataclass(frozen=True, eq=False)
+class Scaling:
+    """Training saw (x - x_shift) / x_scale and (y - y_shift) / y_scale."""
+
+    x_shift: Array
+    x_scale: Array
+    y_shift: float = 0.0
+    y_scale: float = 1.0
+    name: str = "scaled"
+
+    def __post_init__(self) -> None:
+        freeze_fields(self, x_shift=float, x_scale=float)
+        require(
+            self.x_shift.ndim == 1 and self.x_shift.shape == self.x_scale.shape, "Give one scale for each x column."
+        )
+        scales = np.append(self.x_scale, self.y_scale)
+        finite = np.isfinite([*self.x_shift, self.y_shift, *scales]).all()
+        require(finite and scales.all(), "A scale must be finite and not zero. Is a column constant?")
+
+    @classmethod
+    def none(cls, features: int) -> "Scaling":
+        return cls(np.zeros(features), np.ones(features), name="raw")
+
+    @classmethod
+    def standard(cls, data: Data, *, y: bool, ddof: int = 0) -> "Scaling":
+        y_part = (float(data.y.mean()), float(data.y.std(ddof=ddof)) or 1.0) if y else (0.0, 1.0)
+        return cls(data.x.mean(0), data.x.std(0, ddof=ddof), *y_part, name="standardized")
+
+    @classmethod
+    def minmax(cls, data: Data, *, y: bool) -> "Scaling":
+        y_part = (float(data.y.min()), float(np.ptp(data.y)) or 1.0) if y else (0.0, 1.0)
+        return cls(data.x.min(0), np.ptp(data.x, axis=0), *y_part, name="min-max scaled")
+
+    @property
+    def scales_y(self) -> bool:
+        return (self.y_shift, self.y_scale) != (0, 1)
+
+    @property
+    def changes_anything(self) -> bool:
+        return bool(self.scales_y or self.x_shift.any() or (self.x_scale != 1).any())
+
+    def x_in(self, x: Array) -> Array:
+        return (x - self.x_shift) / self.x_scale
+
+    def y_in(self, y: Array) -> Array:
+        return (y - self.y_shift) / self.y_scale
+
+    def y_out(self, y: Array) -> Array:
+        return y * self.y_scale + self.y_shift
+
+
+def make_data(
+    train: Any, test: Any = None, x_name: str | Sequence[str] | None = None, y_name: str | None = None
+) -> Data:
+    """Build `Data` from (x, y) pairs of anything array-like. Names default to those of pandas objects."""
+    sets = [_pair(train, "data")] + ([] if test is None else [_pair(test, "test")])
+    features = sets[0].x.shape[1]
+    same_columns = sets[-1].x.shape[1] == features and sets[-1].dates.keys() == sets[0].dates.keys()
+    require(same_columns, "The test data must have the same x columns as the training data.")
+    time_scales = tuple(TimeScale.suiting(column, dates) for column, dates in sets[0].dates.items())
+    for rows in sets:
+        for scale in time_scales:
+            rows.x[:, scale.column] = scale.elapsed(rows.dates[scale.column])
+    pairs = [(rows.x, rows.y) for rows in sets]
+    classes: tuple[str, ...] = ()
+    if any(y.dtype.kind == "U" for _, y in pairs):
+        classes = tuple(np.unique(np.concatenate([y.astype(str) for _, y in pairs])).tolist())
+        require(
+            len(classes) <= limits.CLASSES, f"y has {len(classes)} different labels; the limit is {limits.CLASSES}."
+        )
+        pairs = [(x, np.searchsorted(classes, y.astype(str))) for x, y in pairs]
+    x_names = _names(train[0], features, "x") if x_name is None else (x_name,) if isinstance(x_name, str) else x_name
+    require(len(x_names) == features, f"Give one name for each of the {features} x columns.")
+    test_x, test_y = pairs[1] if test is not None else (None, None)
+    y_name = y_name or _names(train[1], 1, "y")[0]
+    return Data(*pairs[0], tuple(map(str, x_names)), str(y_name), test_x, test_y, classes, time_scales)
+
+
+class _Rows(NamedTuple):
+    x: Array
+    y: Array
+    dates: dict[int, Array]
+    """The columns of dates, whose places in x are still to be filled."""
+
+
+def _pair(pair: Any, what: str) -> _Rows:
+    if not isinstance(pair, tuple | list) or len(pair) != 2:
+        raise GdvizError(f"Give {what} as a pair: {what}=(x, y).")
+    x, (y, missing) = np.atleast_1d(_numbers_or_dates(pair[0])), _targets(pair[1])
+    if x.ndim == 2 and len(x) == 1 and x.shape[1] == len(y):
+        x = x.T
+    require(len(x) == len(y), f"x has {len(x)} rows and y has {len(y)}. Give one y for each row of x.")
+    require(x.size > 0, f"The {what} has no rows.")
+    limits.require_within(len(x), limits.ROWS, "rows", "Use a sample of the data.")
+    x, dates = _set_dates_aside(x.reshape(len(x), -1))
+    missing |= ~np.isfinite(x).all(axis=1)
+    if not missing.any():
+        return _Rows(x, y, dates)
+    require(not missing.all(), f"The {what} has no complete rows.")
+    warn(f"Skipped {missing.sum():,} of {len(x):,} rows of the {what}: a value is missing or not finite.")
+    return _Rows(x[~missing], y[~missing], {column: values[~missing] for column, values in dates.items()})
+
+
+def _numbers_or_dates(value: Any) -> Array:
+    """Dates come as datetime64, as objects or as text."""
+    with suppress(TypeError, ValueError):
+        if (array := to_array(value)).dtype.kind in "MOU":
+            return array
+    return to_numbers(value, "x")
+
+
+def _set_dates_aside(x: Array) -> tuple[Array, dict[int, Array]]:
+    """x as numbers, with NaN for a missing date and 0 for any other, and the columns of dates."""
+    if x.dtype.kind == "f":
+        return x, {}
+    numbers, dates = np.empty(x.shape), {}
+    for column, values in enumerate(x.T):
+        found = as_dates(values, f"x column {column + 1}")
+        if found is None:
+            numbers[:, column] = to_numbers(values, "x")
+        else:
+            numbers[:, column], dates[column] = np.where(np.isnat(found), np.nan, 0), found
+    return numbers, dates
+
+
+def _targets(value: Any) -> tuple[Array, Array]:
+    """One number or text label for each row, and which rows have none."""
+    y = np.atleast_1d(to_array(value))
+    if y.ndim == 2 and min(y.shape) > 1:
+        one_hot = np.isin(y, (0, 1)).all() and (y.sum(axis=1) == 1).all()
+        require(one_hot, f"y has shape {y.shape}. Give one target for each row, or one-hot labels.")
+        y = y.argmax(axis=1)
+    y = y.ravel()
+    try:
+        numbers = to_numbers(y, "y")
+    except GdvizError:
+        if y.dtype.kind not in "OUS":
+            raise
+        labels = y.astype(str)
+        return labels, np.isin(labels, ("", "nan", "None", "<NA>"))
+    return numbers, ~np.isfinite(numbers)
+
+
+def _names(value: Any, count: int, fallback: str) -> tuple[str, ...]:
+    if hasattr(value, "iloc"):
+        names = tuple(value.columns) if value.ndim == 2 else (value.name,)
+        if len(names) == count and all(isinstance(name, str) for name in names):
+            return names
+    return (fallback,) if count == 1 else tuple(f"{fallback}{column + 1}" for column in range(count))
+
+
+_SCALES = {
+    "none": "none",
+    "raw": "none",
+    "false": "none",
+    "standard": "standard",
+    "true": "standard",
+    "minmax": "minmax",
+}
+
+
+def scale_kind(scale: Any) -> str:
+    return choose("scale", scale, _SCALES)

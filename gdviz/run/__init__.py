@@ -1,0 +1,1 @@
+"""The run, its parts, and its file."""

@@ -1,0 +1,103 @@
+"""Run files: arrays and JSON in an .npz archive, never pickle. docs/run-file.md describes the format."""
+
+import json
+import math
+import zipfile
+import zlib
+from pathlib import Path
+from typing import Any
+
+import msgspec
+import numpy as np
+
+from gdviz.base import limits
+from gdviz.base.arrays import Array, require
+from gdviz.base.errors import GdvizError
+from gdviz.base.files import PathLike, replacing
+from gdviz.run import schema
+from gdviz.run.packing import Packer, Unpacker
+from gdviz.run.run import Run
+
+FORMAT = "gdviz-run"
+_HEADER = "gdviz"
+_DAMAGE = (zipfile.BadZipFile, zlib.error, EOFError, ValueError, KeyError, TypeError, RuntimeError, OverflowError)
+
+
+def save(run: Run, path: PathLike) -> Path:
+    check_name(path)
+    packer = Packer()
+    record = msgspec.to_builtins(packer.run(run), enc_hook=lambda numpy_scalar: numpy_scalar.item())
+    header = {"format": FORMAT, "version": schema.oldest_version(record), "run": record}
+    arrays: dict[str, Any] = packer.arrays
+    arrays[_HEADER] = np.frombuffer(json.dumps(header).encode(), dtype=np.uint8)
+    # A file that could not be opened again would lose the run.
+    _check_size(sum(array.nbytes + 128 for array in arrays.values()))
+    with replacing(path) as scratch, scratch.open("wb") as file:
+        np.savez(file, **arrays)
+    return Path(path)
+
+
+def check_name(path: PathLike) -> None:
+    require(Path(path).suffix.lower() == ".npz", f"A run file's name ends in .npz, and {path} does not. Rename it.")
+
+
+def is_run_file(path: PathLike) -> bool:
+    """Whether to read this as a run rather than as a table: by its name, or by the archive's first entry."""
+    source = Path(path)
+    if source.suffix.lower() == ".npz":
+        return True
+    if not source.is_file():
+        return False
+    with source.open("rb") as file:
+        start = file.read(36)
+    return start.startswith(b"PK") and start.endswith(b"a0.npy")
+
+
+def load(path: PathLike) -> Run:
+    """Read a run file that `Run.save` or `gdviz fit` wrote."""
+    try:
+        with zipfile.ZipFile(Path(path).expanduser()) as archive:
+            _check_size(sum(entry.file_size for entry in archive.infolist()))
+            return _read_run(archive)
+    except OSError as error:
+        raise GdvizError(f"Cannot read {path}: {error.strerror or error}. Check the name.") from error
+    except GdvizError as error:
+        raise GdvizError(f"Cannot open {path}: {error}") from error
+    except (*_DAMAGE, msgspec.MsgspecError) as error:
+        raise GdvizError(f"{path} is truncated, damaged or not a run file ({error}). Save the run again.") from error
+
+
+def _read_run(archive: zipfile.ZipFile) -> Run:
+    foreign = "it is not a gdviz run file. Write one with Run.save, or use gdviz.from_history on your own arrays."
+    require(f"{_HEADER}.npy" in archive.namelist(), foreign)
+    header = json.loads(_read_array(archive, _HEADER).tobytes())
+    require(isinstance(header, dict) and header.get("format") == FORMAT, foreign)
+    version = header["version"]
+    require(
+        version in schema.VERSIONS,
+        f"it has format version {version!r}, and this gdviz reads up to version {max(schema.VERSIONS)}. Upgrade gdviz.",
+    )
+    unread = {name.removesuffix(".npy") for name in archive.namelist()}
+
+    def read_once(name: str) -> Array:
+        # Each array is read once, so that memory stays within the size that was checked.
+        unread.remove(name)
+        return _read_array(archive, name)
+
+    return Unpacker(read_once).run(schema.migrated(header["run"], version))
+
+
+def _read_array(archive: zipfile.ZipFile, name: str) -> Array:
+    entry = archive.getinfo(f"{name}.npy")
+    with archive.open(entry) as file:
+        # NumPy allocates whatever shape the entry claims, so compare that with its real size first.
+        np.lib.format.read_magic(file)
+        shape, _, dtype = np.lib.format.read_array_header_1_0(file)
+        if dtype.kind not in "fiu" or math.prod(shape) * dtype.itemsize > entry.file_size:
+            raise ValueError(f"{name} is not a whole array of numbers")
+        file.seek(0)
+        return np.lib.format.read_array(file, allow_pickle=False)
+
+
+def _check_size(size: int) -> None:
+    limits.require_within(size, limits.UNPACKED_BYTES, "bytes in the run file", "Record fewer snapshots with every=.")

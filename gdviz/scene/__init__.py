@@ -1,0 +1,1 @@
+"""From runs to frames: options, timeline, theme, panels and the figure."""

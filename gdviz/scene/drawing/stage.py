@@ -1,0 +1,118 @@
+"""What a panel draws with, and what it hands back."""
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any, NamedTuple
+
+from matplotlib.artist import Artist
+from matplotlib.axes import Axes
+from matplotlib.lines import Line2D
+
+from gdviz.base.words import Words
+from gdviz.run.run import Run
+from gdviz.scene.drawing.text import Label, Typeface
+from gdviz.scene.options import Options
+from gdviz.scene.theme import Theme
+from gdviz.scene.timeline import Position, Timeline
+
+MOVING = 10
+"""Moving artists lie at this z-order or above, so that nothing static has to be redrawn over them."""
+
+
+class Box(NamedTuple):
+    """In points from the frame's lower left corner."""
+
+    left: float
+    bottom: float
+    width: float
+    height: float
+
+    @property
+    def right(self) -> float:
+        return self.left + self.width
+
+    @property
+    def top(self) -> float:
+        return self.bottom + self.height
+
+
+class Drawing(NamedTuple):
+    artists: Sequence[Artist]
+    """Those that move."""
+    update: Callable[[Position], None]
+    """Sets them for a position, whatever the position before it was."""
+
+
+def together(*drawings: Drawing) -> Drawing:
+    def update(position: Position) -> None:
+        for drawing in drawings:
+            drawing.update(position)
+
+    return Drawing([artist for drawing in drawings for artist in drawing.artists], update)
+
+
+class Key(NamedTuple):
+    """An entry in the legend at the foot of the frame. `style` is that of a `Line2D`."""
+
+    text: str
+    style: Mapping[str, Any] = {}
+
+
+@dataclass(frozen=True)
+class Stage:
+    theme: Theme
+    options: Options
+    say: Words
+    timeline: Timeline
+    typeface: Typeface
+    names: Mapping[Run, str]
+    overlay: Axes
+    """Covers the frame, in points. Text lives here, since blitting only refreshes what is inside an Axes."""
+    cell: Box
+    subject: str = ""
+    """Whose panel this is, where runs stand side by side."""
+
+    def color(self, run: Run) -> str:
+        return self.theme.runs[self.timeline.runs.index(run) % len(self.theme.runs)]
+
+    def stroke(self, run: Run, weight: float = 1.0) -> dict[str, Any]:
+        """A run's line style. Once the colours run out, dashes tell runs apart."""
+        theme, number = self.theme, self.timeline.runs.index(run)
+        dashes = (
+            theme.dashes[number % len(theme.dashes)]
+            if number < len(theme.runs) or len(theme.dashes) > 1
+            else (0, (3, 2))
+        )
+        return {
+            "color": self.color(run),
+            "linewidth": theme.line * weight,
+            "linestyle": dashes,
+            "zorder": self.height(run),
+        }
+
+    def height(self, run: Run) -> float:
+        """The first run lies on top."""
+        return MOVING + 1 - self.timeline.runs.index(run) / 100
+
+    def dot(self, ax: Axes, run: Run, size: float = 3.9) -> Line2D:
+        edge = {"markeredgecolor": self.theme.background, "markeredgewidth": 2, "zorder": self.height(run) + 5}
+        return add_line(
+            ax, marker="o", markersize=self.theme.line * size, color=self.color(run), linestyle="none", **edge
+        )
+
+    def label(
+        self, x: float, y: float, text: str = "", size: float | None = None, *, bold: bool = False, **style: Any
+    ) -> Label:
+        """Text at a point of the frame. With `under=ax`, it lies beneath that plot's moving parts."""
+        ax = style.pop("under", self.overlay)
+        style = {"color": self.theme.ink, "zorder": 5, "clip_on": False, "transform": self.overlay.transData} | style
+        label = Label(self.typeface, x, y, text, size or self.theme.small, bold, **style)
+        ax.add_artist(label)
+        return label
+
+
+def add_line(ax: Axes, x: Any = (), y: Any = (), **style: Any) -> Line2D:
+    """`ax.plot` without its argument parsing and autoscaling."""
+    line = Line2D(x, y, **style)
+    ax.add_artist(line)
+    return line

@@ -1,0 +1,73 @@
+"""Runs and trainings in Jupyter, and the live figure in a window."""
+
+import base64
+import html
+import io
+import time
+from collections.abc import Callable
+from typing import Any
+
+from PIL import Image
+
+from gdviz.analysis.describe import result_text, sentence, settings_of
+from gdviz.base.arrays import Array
+from gdviz.base.words import Words
+from gdviz.run.run import Run
+from gdviz.scene.jupyter import display, is_running
+from gdviz.scene.options import Options
+from gdviz.scene.render import stills
+from gdviz.scene.render.style import styled
+from gdviz.scene.scene import Scene
+
+_SIZE = (960, 540)
+_SHARE_OF_TIME = 0.1
+_FIRST_WAIT = 0.3
+
+
+def _last_frame(run: Run) -> tuple[Array, str]:
+    scene = Scene(run, Options(size=_SIZE, duration=1, fps=1))
+    with styled(scene._plan.settings):
+        return stills.pixels_of(stills.still(scene._plan, None)), scene.description
+
+
+def run_html(run: Run) -> str:
+    """A short summary, and the last frame."""
+    pixels, description = _last_frame(run)
+    png = io.BytesIO()
+    Image.fromarray(pixels).convert("RGB").save(png, "png", compress_level=3)
+    facts = [run.name, f"{len(run):,} snapshots", sentence(settings_of(run, Words())), result_text(run, Words())]
+    # Jupyter typesets what lies between dollar signs, unless an element opts out.
+    return (
+        f'<div class="tex2jax_ignore mathjax_ignore"><p><b>Run</b> {html.escape("; ".join(filter(None, facts)))}</p>'
+        f'<img width="720" alt="{html.escape(description)}" '
+        f'src="data:image/png;base64,{base64.b64encode(png.getvalue()).decode()}"></div>'
+    )
+
+
+class LiveView:
+    """Redraws during training, and waits after each drawing so as to take about a tenth of the time."""
+
+    def __init__(self, sketch: Callable[[], Run], clock: Callable[[], float] = time.monotonic) -> None:
+        self._sketch, self._clock = sketch, clock
+        self._next = clock() + _FIRST_WAIT
+        self._target: Any = None
+
+    def refresh(self, *, final: bool = False) -> None:
+        began = self._clock()
+        if final or began >= self._next:
+            self._draw(self._sketch())
+            self._next = began + (self._clock() - began) / _SHARE_OF_TIME
+
+    def _draw(self, run: Run) -> None:
+        if is_running():
+            bundle = {"text/html": run_html(run), "text/plain": repr(run)}
+            # Updating one display in place leaves the cell's other output alone.
+            if self._target is None:
+                self._target = display(bundle, raw=True, display_id=True)
+            else:
+                self._target.update(bundle, raw=True)
+        else:
+            from gdviz.scene.render.animation import Window
+
+            self._target = self._target or Window(*_SIZE)
+            self._target.display(_last_frame(run)[0])

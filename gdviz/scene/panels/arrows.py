@@ -1,0 +1,109 @@
+"""Arrows on the contour panel: the downhill gradient with its components, the velocity, and the gradient field."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+from matplotlib.axes import Axes
+
+from gdviz.analysis.divergence import useful_span
+from gdviz.base.arrays import Array
+from gdviz.landscape.terrain import Terrain
+from gdviz.maths.boxes import mesh
+from gdviz.maths.costs import slopes
+from gdviz.run.run import Run
+from gdviz.scene.drawing.axes import to_points
+from gdviz.scene.drawing.stage import MOVING, Box, Drawing, Key, Stage, add_line, together
+from gdviz.scene.timeline import Position
+
+_GAP = np.full((1, 2), np.nan)
+
+
+def wanted(stage: Stage) -> bool:
+    return stage.options.gradient or stage.options.field
+
+
+def _velocity_color(stage: Stage) -> str:
+    return stage.theme.classes[2]
+
+
+def keys(runs: Sequence[Run], stage: Stage) -> list[Key]:
+    arrow = {"linewidth": 3, "marker": ">", "markevery": [2], "markersize": 10}
+    found = [Key(stage.say("downhill gradient"), arrow | {"color": stage.theme.ink})] * wanted(stage)
+    return found + [Key(stage.say("velocity"), arrow | {"color": _velocity_color(stage)})] * stage.options.velocity
+
+
+def arrow(tail: Array, reach: Array, head: float = 13) -> Array:
+    """The points of a line that draws an arrow, in points on the frame."""
+    length = float(np.hypot(*reach))
+    if not 3 < length < 1e4:
+        return _GAP
+    back = -reach / length * min(head, 0.6 * length)
+    side, tip = np.array([-back[1], back[0]]) * 0.45, tail + reach
+    return np.array([tail, tip, _GAP[0], tip + back + side, tip, tip + back - side, _GAP[0]])
+
+
+def draw(
+    ax: Axes, runs: Sequence[Run], stage: Stage, terrain: Terrain, window: Array, box: Box, equal: bool
+) -> Drawing:
+    """Arrows belong to the first run. Their directions are true in the parameters, whatever the axes' scales."""
+    options, run, path, size = stage.options, runs[0], terrain.paths[0], window[1] - window[0]
+    if not (wanted(stage) or options.velocity):
+        return together()
+    cost, per_unit = terrain.within(window), box[2:] / size
+    style: dict[str, Any] = {"transform": stage.overlay.transData}
+
+    def downhill(points: Array) -> Array:
+        return -slopes(cost, points, size * 1e-5) * per_unit
+
+    if options.field:
+        tails = window[0] + size * mesh(
+            [(np.arange(count) + 0.5) / count for count in np.maximum(np.round(np.array(box[2:]) / 46), 1)]
+        )
+        ways = downhill(tails)
+        lengths = np.hypot(*ways.T)
+        reaches = ways / lengths[:, None] * (12 + 18 * np.sqrt(lengths / np.nanmax(lengths, initial=0)))[:, None]
+        field = np.vstack(
+            [
+                arrow(tail - reach / 2, reach, 7)
+                for tail, reach in zip(to_points(box, window, tails), reaches, strict=True)
+            ]
+        )
+        add_line(ax, *field.T, color=stage.theme.mix(stage.theme.ink, 0.5), linewidth=1.5, zorder=2, **style)
+
+    watched, longest = path[: useful_span(run).in_view], 0.3 * min(box.width, box.height)
+    velocities = np.diff(path, axis=0, prepend=path[:1]) * per_unit
+    fastest = np.nanmax(np.hypot(*velocities[: len(watched)].T), initial=0)
+    steepest = np.nanmax(np.hypot(*downhill(watched[:2000]).T), initial=0)
+    style["zorder"] = MOVING + 3
+    parts = add_line(ax, color=stage.theme.ink, linewidth=1.8, linestyle=(0, (2, 2.2)), **style)
+    corner = add_line(ax, color=stage.theme.ink, linewidth=1.5, **style)
+    gradient = add_line(ax, color=stage.theme.ink, linewidth=3.5, **style)
+    velocity = add_line(ax, color=_velocity_color(stage), linewidth=4.5, **style)
+
+    def sized(way: Array, largest: float) -> Array:
+        """Lengths go as the square root, so that an arrow is still there to see once the slope has eased."""
+        return way / np.sqrt(np.hypot(*way) * largest) * longest
+
+    def update(position: Position) -> None:
+        here = position.eased(run, path)
+        tail, reach = to_points(box, window, here), sized(downhill(here[None])[0], steepest)
+        seen = position.index(run) < len(watched) and np.hypot(*reach) > 22
+        way = reach / np.hypot(*reach) * 13
+        gradient.set_data(*(arrow(tail, reach) if position.index(run) < len(watched) else _GAP).T)
+        parts.set_data(*(tail + reach * [[0, 0], [1, 0], [1, 1], [0, 1], [0, 0]] if seen else _GAP).T)
+        along = np.array([-way[1], way[0]])
+        # Only on equal axes is the gradient square to the contour, so only there is the angle marked.
+        square = tail + np.array([-1.7 * along, 1.7 * along, _GAP[0], 1.3 * along, 1.3 * (along + way), 1.3 * way])
+        corner.set_data(*(square if seen and equal else _GAP).T)
+        velocity.set_data(*arrow(tail, sized(position.eased(run, velocities), fastest), 15).T)
+
+    shown = []
+    if options.gradient:
+        # Beside the velocity, the gradient's components would only be clutter.
+        shown += [gradient] if options.velocity else [parts, corner, gradient]
+    if options.velocity:
+        shown.append(velocity)
+    for line in {parts, corner, gradient, velocity} - set(shown):
+        line.remove()
+    return Drawing(shown, update)

@@ -1,0 +1,33 @@
+"""More than two features: predicted against actual. A good fit gathers on the diagonal."""
+
+from collections.abc import Sequence
+
+from matplotlib.axes import Axes
+
+from gdviz.landscape.probes import sample_rows
+from gdviz.maths.boxes import bounds, padded
+from gdviz.run.run import Run
+from gdviz.scene.drawing.axes import Axis, frame_axes, heading
+from gdviz.scene.drawing.stage import Drawing, Stage, add_line, together
+from gdviz.scene.panels.fit.points import point_style
+from gdviz.scene.panels.fit.predictor import predictor
+
+
+def draw(ax: Axes, runs: Sequence[Run], stage: Stage) -> Drawing:
+    data, say = runs[0].known_data, stage.say
+    actual = data.y[sample_rows(data)]
+    ends, wider = (padded(bounds(actual[:, None]), margin)[:, 0] for margin in (0.06, 0.25))
+    box = frame_axes(ax, stage, Axis(ends, say("actual {name}", name=say(data.y_name))), Axis(wider, say("predicted")))
+    sampled = len(actual) < len(data.y)
+    title = "Fit, {shown} of {all} points" if sampled else "Predicted against actual"
+    heading(stage, say(title, shown=len(actual), all=f"{len(data.y):,}"), box.left)
+    add_line(ax, ends, ends, color=stage.theme.muted, linewidth=2.5, linestyle=(0, (3, 2.5)))
+
+    def cloud(run: Run) -> Drawing:
+        predict = predictor(run)[1]
+        points = add_line(ax, **point_style(stage, data) | {"color": stage.color(run), "zorder": stage.height(run)})
+        return Drawing(
+            [points], lambda position: points.set_data(actual, predict(position.places[run])[:, 0].clip(-1e100, 1e100))
+        )
+
+    return together(*map(cloud, runs))

@@ -1,0 +1,70 @@
+"""Classes over two features: the decision boundary, with the regions shaded by probability."""
+
+import math
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+from contourpy import contour_generator
+from matplotlib.axes import Axes
+from matplotlib.collections import PathCollection
+from matplotlib.path import Path
+
+from gdviz.base.arrays import Array
+from gdviz.landscape.probes import input_window
+from gdviz.run.run import Run
+from gdviz.scene.drawing.axes import frame_axes
+from gdviz.scene.drawing.stage import Drawing, Stage, add_line, together
+from gdviz.scene.panels.fit.equation import equation_heading
+from gdviz.scene.panels.fit.features import feature_axes
+from gdviz.scene.panels.fit.points import point_groups
+from gdviz.scene.panels.fit.predictor import predictor
+from gdviz.scene.timeline import Position
+
+_LEADS = (0.0, 0.3, 0.6, 0.9)
+"""How far the likeliest class leads the next. With two classes: probabilities of 50%, 65%, 80% and 95%."""
+_TINTS = (0.07, 0.15, 0.23, 0.32)
+
+
+def draw(ax: Axes, runs: Sequence[Run], stage: Stage) -> Drawing:
+    data = runs[0].known_data
+    x, y = feature_axes(runs, stage, input_window(data))
+    box = frame_axes(ax, stage, x, y, grid=len(runs) > 1)
+    for points, _, style in point_groups(stage, data):
+        add_line(ax, *points.T, **style)
+    regions = [_regions(ax, stage, run, shaded=len(runs) == 1) for run in runs]
+    return together(equation_heading(runs, stage, box.left, "Decision regions"), *regions)
+
+
+def _regions(ax: Axes, stage: Stage, run: Run, *, shaded: bool) -> Drawing:
+    theme, (inputs, predict) = stage.theme, predictor(run)
+    side, classes = math.isqrt(len(inputs)), len(run.known_data.classes)
+    x, y = inputs.T.reshape(2, side, side)
+    colors = [theme.mix(theme.classes[label % len(theme.classes)], tint) for label in range(classes) for tint in _TINTS]
+    shading = PathCollection([], facecolors=colors, linewidths=0, zorder=1, transform=ax.transData)
+    ax.add_collection(shading, autolim=False)
+    boundary = add_line(ax, **stage.stroke(run, 0.85))
+
+    def update(position: Position) -> None:
+        chances = np.nan_to_num(predict(position.places[run])).T.reshape(classes, side, side)
+        kinds: dict[str, Any] = {"line_type": "ChunkCombinedNan", "fill_type": "ChunkCombinedCode"}
+        leads = [contour_generator(x, y, _lead(chances, label), **kinds) for label in range(classes)]
+        lines = [line for lead in leads[: classes - 1] if (line := lead.lines(0)[0][0]) is not None]
+        boundary.set_data(
+            *np.vstack([part for line in lines for part in (line, [[np.nan] * 2])] or [np.empty((0, 2))]).T
+        )
+        if shaded:
+            bands = [
+                lead.filled(low, high)
+                for lead in leads
+                for low, high in zip(_LEADS, [*(x + 0.02 for x in _LEADS[1:]), 2], strict=True)
+            ]
+            shading.set_paths(
+                [Path(np.empty((0, 2)) if band[0][0] is None else band[0][0], band[1][0]) for band in bands]
+            )
+
+    return Drawing([shading, boundary] if shaded else [boundary], update)
+
+
+def _lead(chances: Array, label: int) -> Array:
+    return chances[label] - np.delete(chances, label, axis=0).max(axis=0)

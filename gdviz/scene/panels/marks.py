@@ -1,0 +1,164 @@
+"""Marks that several panels use."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+from matplotlib.axes import Axes
+
+from gdviz.analysis.divergence import useful_span
+from gdviz.base.arrays import Array
+from gdviz.landscape.terrain import Terrain, same_terrain, terrain_of
+from gdviz.maths.boxes import exit_point, inside
+from gdviz.run.run import Run
+from gdviz.scene.drawing.axes import heading
+from gdviz.scene.drawing.stage import MOVING, Drawing, Key, Stage, add_line
+from gdviz.scene.drawing.track import Track
+from gdviz.scene.timeline import Position
+
+UNIT_WINDOW = np.array([[0.0, 0.0], [1.0, 1.0]])
+
+
+def start_style(stage: Stage) -> dict[str, Any]:
+    edge = {"markeredgecolor": stage.theme.ink, "markeredgewidth": 2.5, "linestyle": "none"}
+    return {"marker": "o", "markersize": 15, "markerfacecolor": stage.theme.background} | edge
+
+
+def minimum_style(stage: Stage) -> dict[str, Any]:
+    edge = {"markeredgecolor": stage.theme.background, "markeredgewidth": 1, "linestyle": "none"}
+    return {"marker": "*", "markersize": 36, "color": stage.theme.ink} | edge
+
+
+def _exit_style(stage: Stage, color: str) -> dict[str, Any]:
+    edge = {"markeredgecolor": stage.theme.background, "markeredgewidth": 1.5, "linestyle": "none"}
+    return {"marker": "X", "markersize": 20, "color": color} | edge
+
+
+def exit_keys(runs: Sequence[Run], stage: Stage) -> list[Key]:
+    diverged = [run for run in runs if useful_span(run).diverged_from is not None]
+    if len(stage.timeline.runs) == 1 and useful_span(runs[0]).in_view == len(runs[0]):
+        return []
+    return [Key(stage.say("left the view"), _exit_style(stage, stage.color(diverged[0])))] if diverged else []
+
+
+def _leaving(run: Run, shares: Array) -> tuple[int, Array] | None:
+    """Once a run has blown up, its first way out of the view is its last."""
+    watched = useful_span(run).in_view
+    outside = np.flatnonzero(~inside(UNIT_WINDOW, shares[watched:]))
+    return exit_point(UNIT_WINDOW, shares[: watched + outside[0] + 1] if len(outside) else shares)
+
+
+def last_shown(run: Run, shares: Array) -> int:
+    """A diverging path is drawn until it has left for good: after that it would only flash across the view."""
+    leaving = _leaving(run, shares) if useful_span(run).diverged_from is not None else None
+    return len(shares) - 1 if leaving is None else leaving[0]
+
+
+def path(ax: Axes, stage: Stage, run: Run, points: Array, beneath: int = 0) -> Drawing:
+    """A growing path with its dot. One that runs `beneath` others is wider and paler, so that it still shows."""
+    style = stage.stroke(run, 0.85 if len(stage.timeline.runs) == 1 else 0.75)
+    strides = np.hypot(*np.diff(ax.transData.transform(points[:3000]), axis=0).T) * 72 / ax.figure.dpi
+    if np.nansum(strides.clip(0, 600)) > 6000:
+        # A zigzag this dense would fill in solid.
+        style["linewidth"] *= 0.6
+    if beneath:
+        style |= {"linewidth": style["linewidth"] + 5 * beneath, "color": stage.theme.mix(style["color"], 0.5)}
+    track, dot = Track(ax, points, **style), stage.dot(ax, run)
+    # While the steps are long enough to tell apart, each gets a bead.
+    beads = points[1 : 1 + int(np.append(strides[:60] < 2.6 * style["linewidth"], True).argmax())]
+    beads = beads[:0] if beneath else beads
+    string = add_line(ax, **style | {"linestyle": "none", "marker": "o", "markersize": 1.9 * style["linewidth"]})
+
+    def update(position: Position) -> None:
+        place = position.places[run]
+        dot.set_data(*track.grow(place)[: 1 if place < len(points) else 0].T)
+        string.set_data(*beads[: int(place)].T)
+
+    return Drawing([track, string, dot] if len(beads) else [track, dot], update)
+
+
+def exit_mark(ax: Axes, stage: Stage, run: Run, shares: Array) -> Drawing:
+    """A cross where a path, given in shares of the axes, left them for good."""
+    leaving = _leaving(run, shares)
+    if leaving is None:
+        return Drawing([], lambda _: None)
+    index, point = leaving
+    moment = (
+        index
+        - 1
+        + np.nan_to_num(
+            np.abs(point - shares[index - 1]).sum() / np.abs(shares[index] - shares[index - 1]).sum(), nan=1
+        )
+    )
+    inset = 11 * ax.figure.dpi / 72 / np.array(ax.bbox.size)
+    style = _exit_style(stage, stage.color(run)) | {"transform": ax.transAxes, "zorder": MOVING + 8}
+    cross = add_line(ax, *point.clip(inset, 1 - inset)[:, None], **style)
+
+    def update(position: Position) -> None:
+        cross.set_visible(position.places[run] > min(moment, index - 1e-9))
+
+    return Drawing([cross], update)
+
+
+def _kept_style(stage: Stage) -> dict[str, Any]:
+    ring = {"marker": "o", "markersize": 22, "fillstyle": "none", "markeredgewidth": 3}
+    return ring | {"color": stage.theme.ink, "linestyle": "none"}
+
+
+def kept_keys(runs: Sequence[Run], stage: Stage) -> list[Key]:
+    return [
+        Key(stage.say("weights kept: {unit} {step}", unit=stage.say(run.unit), step=run.kept_step), _kept_style(stage))
+        for run in runs
+        if run.kept_step is not None
+    ]
+
+
+def kept_mark(ax: Axes, stage: Stage, run: Run, point: Array) -> Drawing:
+    """A ring where the weights that training kept were reached."""
+    ring = add_line(ax, *point[:, None], zorder=MOVING + 8, **_kept_style(stage))
+    return Drawing([ring], lambda position: ring.set_visible(run.steps[position.index(run)] >= run.kept_step))
+
+
+def neighbours(runs: Sequence[Run], stage: Stage) -> list[Run]:
+    """These runs, then any on the same cost that stand apart. Framing them all gives their plots one scale."""
+    return [
+        *runs,
+        *(run for run in stage.timeline.runs if run not in runs and stage.options.apart and same_terrain(runs[0], run)),
+    ]
+
+
+def shared_terrain(runs: Sequence[Run], stage: Stage) -> Terrain:
+    terrain = terrain_of(neighbours(runs, stage), stage.options.plane)
+    return replace(terrain, paths=terrain.paths[: len(runs)])
+
+
+def surface_heading(stage: Stage, terrain: Terrain, caveat: str, left: float | None = None) -> None:
+    """A run's name may replace the title, but never the words that say how to read the picture."""
+    title = "A slice of the cost" if terrain.plane else "Cost surface"
+    caveats = ", ".join(stage.say(text) for text in ("a slice" * bool(terrain.plane), caveat) if text)
+    if stage.subject and caveats:
+        small, ending = stage.theme.small, f" ({caveats})"
+        room = stage.cell.width - stage.typeface.width(ending, small, bold=True)
+        stage = replace(stage, subject=stage.typeface.clipped(stage.subject, room, small, bold=True) + ending)
+    heading(stage, stage.say(f"{title}, {caveat}" if caveat else title), left)
+
+
+def axis_names(terrain: Terrain, run: Run, stage: Stage, *, brief: bool = False) -> list[str]:
+    plane, say = terrain.plane, stage.say
+    if plane is not None:
+        names = plane.pair or [say("PC{number}", number=number) for number in (1, 2)]
+        template = "{name}, {share}" if brief else "{name} ({share} of the variance)"
+        return [
+            say(template, name=name, share=_percent(share)) for name, share in zip(names, plane.explained, strict=True)
+        ]
+    if run.scaling is None or brief:
+        return [say(name) for name in terrain.names]
+    template = "{name} ({scaled} data)" if run.scaling_used.scales_y else "{name} ({scaled} x)"
+    return [say(template, name=say(name), scaled=say(run.scaling_used.name)) for name in terrain.names]
+
+
+def _percent(share: float) -> str:
+    if not 0.001 <= share <= 0.999:
+        return "<0.1%" if share < 0.5 else ">99.9%"
+    return f"{share:.0%}" if 0.02 < share < 0.98 else f"{share:.1%}"

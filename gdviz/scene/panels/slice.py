@@ -1,0 +1,176 @@
+"""The cost against one parameter, with the tangent and the step that it leads to."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from matplotlib.axes import Axes
+
+from gdviz.analysis.cost import full_cost, objective_of
+from gdviz.analysis.describe import why_no_terrain
+from gdviz.analysis.divergence import HUGE, thetas_in_view, useful_span
+from gdviz.base.arrays import Array, early_indices
+from gdviz.base.numbers import FixedWidth
+from gdviz.landscape.plane import parameter_index
+from gdviz.landscape.terrain import framed_paths, same_terrain, terrain_of
+from gdviz.maths.boxes import bounds, padded
+from gdviz.maths.costs import CostFunction
+from gdviz.run.run import Run
+from gdviz.scene.drawing.axes import Axis, frame_axes, heading, to_points
+from gdviz.scene.drawing.stage import MOVING, Box, Drawing, Key, Stage, add_line, together
+from gdviz.scene.panels import marks
+from gdviz.scene.panels.arrows import arrow
+from gdviz.scene.panels.base import Panel
+from gdviz.scene.timeline import Position
+
+
+class Slice(Panel):
+    def why_not(self, run: Run) -> str | None:
+        return why_no_terrain(run) or (None if full_cost(run) else "its cost was only sampled on one plane")
+
+    def shares(self, first: Run, other: Run) -> bool:
+        return same_terrain(first, other)
+
+    def keys(self, runs: Sequence[Run], stage: Stage) -> list[Key]:
+        tangent = Key(stage.say("tangent"), _tangent_style(stage))
+        return [tangent] * (len(stage.timeline.runs) == 1) + marks.exit_keys(runs, stage)
+
+    def draw(self, ax: Axes, runs: Sequence[Run], stage: Stage) -> Drawing:
+        first, names = runs[0], runs[0].names
+        column = parameter_index(stage.options.parameter or names[0], names)
+        cost, objective = full_cost(first), objective_of(first)
+        assert cost is not None
+        framed = marks.neighbours(runs, stage)
+        low, high = _range(framed, column)
+        axis = np.linspace(low, high, int(np.clip(300_000 // (objective.work if objective else 1), 25, 160)))
+        view = _View(cost, column, axis, np.column_stack([[low, high], _heights(framed, cost, column, axis)]))
+        x, y = Axis((low, high), stage.say(names[column])), Axis(view.window[:, 1], stage.say("cost"))
+        box = frame_axes(ax, stage, x, y)
+        drawings = [_ball(ax, stage, run, view, box) for run in runs]
+        if len(stage.timeline.runs) > 1:
+            heading(stage, stage.say("Cost against {name}", name=x.label), box.left)
+            return together(*drawings)
+        return together(
+            *drawings, _tangent_and_step(ax, stage, first, view, box), _slope(stage, first, view, box, x.label)
+        )
+
+
+@dataclass(frozen=True)
+class _View:
+    cost: CostFunction
+    column: int
+    axis: Array
+    window: Array
+
+    def curve(self, theta: Array) -> Array:
+        heights = _along(self.cost, theta, self.column, self.axis)
+        return np.array([self.axis, heights.clip(None, self.window[1, 1] + 50 * np.ptp(self.window[:, 1]))])
+
+    def tangent(self, theta: Array) -> tuple[float, float]:
+        """The cost and its slope."""
+        nudge = 1e-5 * np.ptp(self.axis)
+        before, here, after = _along(self.cost, theta, self.column, theta[self.column] + np.array([-nudge, 0, nudge]))
+        return here, (after - before) / (2 * nudge)
+
+
+def _tangent_style(stage: Stage) -> dict[str, Any]:
+    return {"color": stage.theme.classes[2], "linewidth": 3.5}
+
+
+def _some(thetas: Array) -> Array:
+    return thetas[early_indices(len(thetas), 8)]
+
+
+def _along(cost: CostFunction, theta: Array, column: int, values: Array) -> Array:
+    thetas = np.tile(theta, (len(values), 1))
+    thetas[:, column] = values
+    return cost(thetas)
+
+
+def _range(runs: Sequence[Run], column: int) -> Array:
+    if runs[0].size == 1:
+        return terrain_of(runs).window[:, 0]
+    paths, objective = framed_paths(runs), objective_of(runs[0])
+    box = bounds(*(path[:, [column]] for path in paths))
+    bottom = (paths[0][-1] if objective is None or objective.optimum is None else objective.optimum)[column]
+    # Part of the far wall too, so that it reads as a valley.
+    return padded(bounds(box, bottom + 0.6 * (bottom - box)), 0.08)[:, 0]
+
+
+def _heights(runs: Sequence[Run], cost: CostFunction, column: int, axis: Array) -> Array:
+    thetas = np.vstack([_some(path) for path in framed_paths(runs)])
+    curves = np.array([_along(cost, theta, column, axis) for theta in thetas])
+    seen = np.concatenate([cost(thetas), np.fmin.reduce(curves, axis=1), curves[0] if runs[0].size == 1 else []])
+    (bottom,), (top,) = bounds(seen[np.abs(seen) < HUGE, None])
+    return np.array(
+        [bottom - 0.14 * (top - bottom), top + (0.08 if _on_one_curve(runs[0], column) else 0.4) * (top - bottom)]
+    )
+
+
+def _on_one_curve(run: Run, column: int) -> bool:
+    """Whether the other parameters stand still, so that the whole path lies on one slice."""
+    ranges = np.ptp(thetas_in_view(run), axis=0)
+    return bool((np.delete(ranges, column) <= 1e-6 * ranges[column]).all())
+
+
+def _ball(ax: Axes, stage: Stage, run: Run, view: _View, box: Box) -> Drawing:
+    points = np.column_stack([run.thetas[:, view.column], run.cost])
+    shares = (points - view.window[0]) / np.ptp(view.window, axis=0)
+    ground = {"color": stage.theme.points, "linewidth": stage.theme.line}
+    if _on_one_curve(run, view.column):
+        add_line(ax, *view.curve(run.thetas[0]), **ground)
+        add_line(ax, *points[:1].T, zorder=4, **marks.start_style(stage))
+        return together(
+            marks.path(ax, stage, run, points[: marks.last_shown(run, shares) + 1]),
+            marks.exit_mark(ax, stage, run, shares),
+        )
+    curve = add_line(ax, **stage.stroke(run) | (ground if len(stage.timeline.runs) == 1 else {}))
+    dot = stage.dot(ax, run, 4.6)
+
+    def update(position: Position) -> None:
+        theta = position.eased(run, run.thetas)
+        curve.set_data(*view.curve(theta))
+        dot.set(
+            data=([theta[view.column]], [view.tangent(theta)[0]]),
+            visible=position.index(run) < useful_span(run).in_view,
+        )
+
+    return together(Drawing([curve, dot], update), marks.exit_mark(ax, stage, run, shares))
+
+
+def _tangent_and_step(ax: Axes, stage: Stage, run: Run, view: _View, box: Box) -> Drawing:
+    on_frame, size = {"transform": stage.overlay.transData, "zorder": MOVING + 2}, np.ptp(view.window, axis=0)
+    tangent = add_line(ax, **_tangent_style(stage), **on_frame)
+    step = add_line(ax, color=stage.color(run), linewidth=3.5, **on_frame)
+    drop = add_line(ax, color=stage.color(run), linewidth=1.6, linestyle=(0, (2, 2.2)), **on_frame)
+    hops = _on_one_curve(run, view.column)
+
+    def update(position: Position) -> None:
+        # A ball that hops leaves its tangent where the hop began. One that rides a moving curve takes it along.
+        index = position.index(run)
+        theta = run.thetas[index] if hops else position.eased(run, run.thetas)
+        height, slope = view.tangent(theta)
+        ahead = run.thetas[[index, min(index + 1, len(run) - 1)], view.column]
+        places = np.array([[theta[view.column], height], [ahead[0], height], [ahead[1], height]])
+        here, start, end = to_points(box, view.window, places).clip(-1e3, 5e3)
+        way = np.array([1, slope]) * box[2:] / size
+        tangent.set_data(*(here + np.outer([-1, 1], way / np.hypot(*way) * box.width * 0.27)).T)
+        level = box.bottom + 16
+        step.set_data(*arrow(np.array([start[0], level]), np.array([end[0] - start[0], 0])).T)
+        drop.set_data([here[0], here[0]], [here[1], level])
+        for line in (tangent, step, drop):
+            line.set_visible(index < useful_span(run).in_view)
+
+    return Drawing([tangent, step, drop], update)
+
+
+def _slope(stage: Stage, run: Run, view: _View, box: Box, name: str) -> Drawing:
+    slopes = np.array([view.tangent(theta)[1] for theta in _some(thetas_in_view(run))])
+    fixed_width = FixedWidth.of(slopes[np.argsort(np.abs(slopes))], follow_to_zero=True)
+
+    def text(slope: float) -> str:
+        return stage.say("slope ∂cost/∂{name} = {slope}", name=name, slope=fixed_width(slope))
+
+    label = heading(stage, "", box.left, widest=text(-HUGE))
+    return Drawing([label], lambda position: label.set_text(text(view.tangent(run.thetas[position.index(run)])[1])))

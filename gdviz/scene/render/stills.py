@@ -1,0 +1,63 @@
+"""Stills: one moment, or a strip of key moments on one page."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from pathlib import Path
+
+import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+
+from gdviz.base.arrays import Array
+from gdviz.base.numbers import short
+from gdviz.run.run import Run
+from gdviz.scene.drawing.stage import Drawing, Key, Stage, together
+from gdviz.scene.panels.base import Panel
+from gdviz.scene.render.figure import Plan, build
+from gdviz.scene.timeline import Position
+
+
+def still(plan: Plan, step: float | None) -> Figure:
+    position = plan.timeline.position_at(step)
+    figure, drawing = build(plan)
+    drawing.update(position)
+    return figure
+
+
+def strip(plan: Plan, count: int) -> Figure:
+    """The first plot at moments spread as the clip spreads its time, with the earlier lines fading."""
+    timeline, (panel, runs) = plan.timeline, plan.cells[0]
+    # Where a run has few steps, neighbouring shares land on the same one, so ask for more until there are enough.
+    options = (np.unique(timeline.clocks_at(np.linspace(0, 1, asked))) for asked in range(count, 20 * count))
+    clocks = next((clocks for clocks in options if len(clocks) >= count), timeline.clocks_at(np.linspace(0, 1, 999)))
+    clocks = np.unique(clocks)
+    clocks = clocks[np.unique(np.linspace(0, len(clocks) - 1, count).round().astype(int))]
+    cells = [(_Frozen(panel, timeline.position_at(clock)), runs) for clock in clocks]
+    fading = replace(plan.options, trail=plan.options.trail or True, captions=())
+    return build(replace(plan, cells=cells, options=fading, numbers=False))[0]
+
+
+class _Frozen(Panel):
+    def __init__(self, panel: Panel, position: Position) -> None:
+        self._panel, self._position = panel, position
+
+    def keys(self, runs: Sequence[Run], stage: Stage) -> list[Key]:
+        racing = [Key(stage.names[run], stage.stroke(run)) for run in runs if len(runs) > 1]
+        return racing + self._panel.keys(runs, stage)
+
+    def draw(self, ax: Axes, runs: Sequence[Run], stage: Stage) -> Drawing:
+        moment = f"{stage.say(stage.timeline.unit)} {stage.timeline.reached(self._position)}"
+        if len(runs) == 1:
+            moment += f": {stage.say('cost')} {short(runs[0].cost[self._position.index(runs[0])], 4)}"
+        self._panel.draw(ax, runs, replace(stage, subject=moment)).update(self._position)
+        return together()
+
+
+def pixels_of(figure: Figure) -> Array:
+    figure.canvas.draw()
+    return np.asarray(figure.canvas.buffer_rgba())  # type: ignore[attr-defined]
+
+
+def save_vector(figure: Figure, path: Path) -> None:
+    # Without a date, the same scene gives the same file.
+    figure.savefig(path, metadata={"CreationDate" if path.suffix.lower() == ".pdf" else "Date": None})

@@ -1,0 +1,91 @@
+"""matplotlib's settings while gdviz draws. The user's own are untouched, and have no effect."""
+
+import threading
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Any
+
+import matplotlib
+import numpy as np
+from matplotlib.figure import Figure
+
+from gdviz.scene.drawing.fonts import without_font_chatter
+from gdviz.scene.theme import Theme
+
+DRAWING = threading.RLock()
+"""matplotlib's settings and Python's warning filters belong to the whole process, so threads take turns with them."""
+
+# The user's backend, keys, time zone and animation writers are theirs to keep.
+_NOT_DRAWING = (
+    "animation",
+    "backend",
+    "date",
+    "interactive",
+    "keymap",
+    "macosx",
+    "timezone",
+    "tk",
+    "toolbar",
+    "webagg",
+)
+
+
+def settings_for(theme: Theme, families: tuple[str, ...]) -> dict[str, Any]:
+    defaults = {key: value for key, value in dict.items(matplotlib.rcParamsDefault) if not key.startswith(_NOT_DRAWING)}
+    ticks = {"labelsize": theme.small, "color": theme.rule, "labelcolor": theme.muted}
+    return (
+        defaults
+        | {f"{axis}tick.{key}": value for axis in "xy" for key, value in ticks.items()}
+        | {
+            "figure.facecolor": theme.background,
+            "axes.facecolor": "none",
+            "axes.edgecolor": theme.rule,
+            "axes.linewidth": 1.5,
+            "axes.labelcolor": theme.ink,
+            "axes.labelsize": theme.small + 1,
+            "axes.titlesize": theme.small + 3.5,
+            "axes.titlelocation": "left",
+            "axes.titleweight": "bold",
+            "axes.titley": 1.0,
+            "axes.titlepad": 12.0,
+            "axes.spines.top": False,
+            "axes.spines.right": False,
+            "axes.axisbelow": True,
+            "font.family": list(families),
+            "font.size": theme.small,
+            "text.color": theme.ink,
+            "text.parse_math": False,
+            "lines.linewidth": theme.line,
+            "lines.solid_capstyle": "round",
+            "lines.dash_capstyle": "round",
+            # Snapping would make a moving line jump whenever it happens to be level.
+            "path.snap": False,
+            "pdf.fonttype": 42,
+            "svg.hashsalt": "gdviz",
+        }
+    )
+
+
+@contextmanager
+def styled(settings: dict[str, Any]) -> Iterator[None]:
+    """Other threads wait until the block ends, so never hand control to the user's code from inside it."""
+    with DRAWING:
+        current: dict[Any, Any] = dict(dict.items(matplotlib.rcParams))
+        changed: Any = {key: value for key, value in settings.items() if current[key] != value}
+        # Overflow and NaN are valid data here: they are what divergence looks like.
+        with matplotlib.rc_context(changed), without_font_chatter(), np.errstate(all="ignore"):
+            yield
+
+
+class StyledFigure(Figure):
+    """Draws and saves with its own settings, whoever asks and whenever."""
+
+    settings: dict[str, Any]
+
+    def draw(self, renderer: Any) -> None:
+        with styled(self.settings):
+            super().draw(renderer)
+
+    def savefig(self, *args: Any, **options: Any) -> None:
+        with styled(self.settings):
+            super().savefig(*args, **options)

@@ -1,0 +1,92 @@
+"""The one clock that a scene's runs share, and how the cost curve's axis spaces it."""
+
+from collections.abc import Sequence
+from functools import cached_property
+
+import numpy as np
+
+from gdviz.analysis.divergence import useful_span
+from gdviz.base.arrays import Array, require
+from gdviz.run.run import Run
+
+_MOST_OF_DROP = 0.85
+_START_OF_DROP, _START_TO_WHOLE = 0.25, 10
+"""A first cliff counts as a drop that lasts ten times as long, however slow the rest is."""
+_SQUEEZED = 0.035
+"""A drop within this share of a linear axis is a dozen pixels wide, and looks like a wall."""
+_KNEES_TO_DROP = 30
+"""The drop then gets about a decade and a half of the logarithmic axis."""
+_KNEE_SHARPNESS = 1.5
+"""With this, the stretch up to the knee is about half as wide as a decade."""
+
+
+class Clock:
+    def __init__(self, runs: Sequence[Run], kind: str) -> None:
+        self.runs = runs
+        self.clocks = {run: _examples_seen(run) if kind == "examples" else run.steps.astype(float) for run in runs}
+        """For each run, the time of each snapshot."""
+        self.unit = _unit(runs, kind)
+        self.start = min(clock[0] for clock in self.clocks.values())
+        self.end = max(clock[-1] for clock in self.clocks.values())
+        self.horizon = max(clock[min(useful_span(run).on_curve, len(run) - 1)] for run, clock in self.clocks.items())
+        """The end, or the last moment of interest if the longest run has blown up by then."""
+        self.knee = self._knee()
+        """The clock is drawn logarithmically from this many steps on; or linearly, if this is None."""
+
+    @cached_property
+    def ticks(self) -> Array:
+        """Every moment at which some run has something to draw. A clip rests only on these."""
+        drawn = [
+            clock if run.predictions is None else clock[run.predictions.snapshots] for run, clock in self.clocks.items()
+        ]
+        return drawn[0] if len(drawn) == 1 else np.unique(np.concatenate(drawn))
+
+    def snapshots_at(self, run: Run, ticks: Array) -> Array:
+        """For ticks given by index, the run's latest snapshot that can be drawn."""
+        latest = np.maximum(self.clocks[run].searchsorted(self.ticks[ticks], side="right") - 1, 0)
+        if run.predictions is None:
+            return latest
+        stored = run.predictions.snapshots
+        return stored[np.maximum(stored.searchsorted(latest, side="right") - 1, 0)]
+
+    def stretch(self, clock: Array) -> Array:
+        """The clock as the cost curve's axis spaces it."""
+        since = np.asarray(clock, dtype=float) - self.start
+        return since if self.knee is None else np.arcsinh(since / self.knee * _KNEE_SHARPNESS)
+
+    def unstretch(self, stretched: Array) -> Array:
+        return self.start + (stretched if self.knee is None else np.sinh(stretched) * self.knee / _KNEE_SHARPNESS)
+
+    def _knee(self) -> float | None:
+        """Logarithmic where most of a run's drop would be squeezed into the first few pixels."""
+        soonest, first_step = np.inf, np.inf
+        for run, clock in self.clocks.items():
+            cost = run.cost[: useful_span(run).in_view]
+            if len(cost) > 1 and np.isfinite(cost).all() and useful_span(run).diverged_from is None:
+                most, some = _first_below(cost, _MOST_OF_DROP), _first_below(cost, _START_OF_DROP)
+                if most:
+                    soonest = min(soonest, clock[most] - self.start, _START_TO_WHOLE * (clock[some] - self.start))
+                    first_step = min(first_step, clock[1] - clock[0])
+        if soonest < _SQUEEZED * (self.horizon - self.start):
+            return float(max(first_step, soonest / _KNEES_TO_DROP))
+        return None
+
+
+def _first_below(cost: Array, share_of_drop: float) -> int:
+    return int((cost <= cost[0] - share_of_drop * (cost[0] - cost.min())).argmax())
+
+
+def _unit(runs: Sequence[Run], kind: str) -> str:
+    if kind == "examples":
+        return "examples seen"
+    units = {run.unit for run in runs}
+    return units.pop() if len(units) == 1 else "step"
+
+
+def _examples_seen(run: Run) -> Array:
+    size = run.settings.batch_size
+    require(size and run.data, "clock=examples needs runs from gdviz.fit, which know their batch size.")
+    assert size is not None
+    rows = len(run.known_data.y)
+    epochs, batches = np.divmod(run.steps, -(-rows // size))
+    return (epochs * rows + batches * size).astype(float)

@@ -1,0 +1,143 @@
+"""`gdviz.descend`: the same descent, on a function of one or two variables."""
+
+import inspect
+from collections.abc import Callable
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+
+from gdviz.analysis.divergence import HUGE, thetas_in_view, useful_span
+from gdviz.base import limits
+from gdviz.base.arrays import Array, one_number, require
+from gdviz.base.errors import GdvizError
+from gdviz.base.limits import capacity_for
+from gdviz.landscape.sampling import find_minima, sample_surface
+from gdviz.maths.boxes import bounds, inside, padded
+from gdviz.maths.costs import CostFunction, slopes
+from gdviz.maths.functions import Function, parse_function
+from gdviz.run.run import Run
+from gdviz.run.settings import settings_for
+from gdviz.train import choices, races, stopping
+from gdviz.train.method import Method
+from gdviz.train.report import report
+
+_MOST_STEPS = 20_000
+_DEFAULT_START = (-2.0, 1.5)
+
+
+def descend(
+    function: str | Callable[..., Any],
+    *,
+    init: Any = None,
+    optimizer: Any = None,
+    lr: Any = None,
+    epochs: int | None = None,
+    momentum: float | None = None,
+    schedule: str | None = None,
+    name: str = "",
+) -> Any:
+    """Descend on a named function, a formula, or a Python function, and return the `Run`.
+
+    A list for init, optimizer or lr returns a list of runs: a race.
+    """
+    formula = parse_function(function) if isinstance(function, str) else None
+    names, cost = (formula.variables, formula) if formula else _from_python(function)
+    default = np.array((formula and formula.start) or _DEFAULT_START[: len(names)], dtype=float)
+    starts = [default if start is None else start for start in races.starts(init, len(names))]
+    entries = races.combinations(optimizer=races.entries(optimizer), lr=races.entries(lr), start=starts)
+    methods = [Method.checked(entry["optimizer"], entry["lr"], epochs, schedule, momentum) for entry in entries]
+    limits.require_within(methods[0].epochs or 0, limits.UPDATES, "updates", "Use fewer epochs.")
+    for start, value in zip(starts, cost(np.array(starts)), strict=True):
+        require(abs(value) < HUGE, f"The function has no value at {start.tolist()}. Start elsewhere, with init.")
+    ground = _FunctionTrainer(cost, formula, names, np.array(starts))
+    runs = [ground.descend(entry["start"], method) for entry, method in zip(entries, methods, strict=True)]
+    if formula is None:
+        # The Python function will not be there at render time. One grid serves all the runs.
+        surface = sample_surface(cost, [thetas_in_view(run) for run in runs], 81 if len(names) == 2 else 401)
+        runs = [replace(run, surface=surface) for run in runs]
+    runs = [replace(run, name=name) for run in runs]
+    return runs if len(runs) > 1 or isinstance(optimizer, list) or isinstance(lr, list) else runs[0]
+
+
+def _from_python(function: Any) -> tuple[tuple[str, ...], CostFunction]:
+    require(callable(function), "Give a function's name, a formula, or a Python function of one or two numbers.")
+    if isinstance(function, np.ufunc):
+        names = ("x", "y")[: function.nin]
+    else:
+        parameters = inspect.signature(function).parameters.values()
+        names = tuple(
+            each.name for each in parameters if each.default is each.empty and each.kind < each.VAR_POSITIONAL
+        )
+    require(len(names) in (1, 2), "The function must take one or two numbers, as in lambda x, y: x**2 + y**2.")
+
+    def at(point: Array) -> float:
+        try:
+            return one_number(function(*point))
+        except (IndexError, TypeError) as error:
+            raise GdvizError(f"The function failed on plain numbers ({error}). Write it as lambda x, y: ...") from error
+        except (ArithmeticError, ValueError):
+            # The math module raises outside a function's domain, where NumPy gives NaN.
+            return np.nan
+
+    return names, np.errstate(all="ignore")(lambda points: np.array([at(point) for point in points]))
+
+
+class _FunctionTrainer:
+    def __init__(self, cost: CostFunction, formula: Function | None, names: tuple[str, ...], starts: Array) -> None:
+        self.cost, self.formula, self.names = cost, formula, names
+        if formula and formula.corners:
+            self.minima, self.region = (
+                np.reshape(formula.minima, (-1, len(names))),
+                bounds(np.array(formula.corners), starts),
+            )
+        else:
+            self.minima = find_minima(cost, [start[None] for start in starts], reach=1e6)
+            self.region = padded(bounds(starts, self.minima), 1)
+        self.size = float(np.ptp(self.region, axis=0).max())
+        self.starts = starts
+
+    def gradient(self, points: Array) -> Array:
+        return slopes(self.cost, points, np.full(len(self.names), self.size * 1e-6))
+
+    def _slope(self) -> choices.Shape:
+        """For all the starts together, so that they share one rate."""
+        nudges = np.eye(len(self.names)) * self.size * 1e-3
+        hessians = [
+            np.nan_to_num(self.gradient(point + nudges) - self.gradient(point - nudges)) / (2 * nudges[0, 0])
+            for point in [*self.starts, *self.minima]
+        ]
+        gradients = np.nan_to_num(self.gradient(self.starts))
+        steepest = np.linalg.norm(gradients, axis=1).argmax()
+        gaps = self.minima - self.starts[steepest] if len(self.minima) else nudges[:1] * 400
+        curvature = max(hessians, key=lambda hessian: np.abs(np.linalg.eigvalsh(hessian)).max())
+        return choices.Shape(curvature, min(gaps, key=np.linalg.norm), gradients[steepest])
+
+    def _arrived(self, thetas: Array, _: Array) -> Array:
+        if not len(self.minima):
+            return ~inside(self.region, thetas)
+        return (np.linalg.norm(thetas[:, None] - self.minima, axis=2) < 1e-3 * self.size).any(axis=1)
+
+    def descend(self, start: Array, method: Method) -> Run:
+        from gdviz.train import loop
+
+        updates = method.epochs or _MOST_STEPS
+        completed = method.completed(self._slope())
+        built = completed.build(updates)
+        settings = settings_for(built, None)
+        if self.formula:
+            gradient = loop.formula_gradient(self.formula)
+        else:
+            gradient = loop.python_gradient(lambda theta: self.gradient(theta[None])[0])
+        stop = None if method.epochs else stopping.rule(self._arrived, patience=120)
+        every, compiled = -(-updates // capacity_for(32)), self.formula is not None
+        job = loop.Job(gradient, self.cost, start, built, updates, stop, 2048 if compiled else 128, every, xla=compiled)
+        steps, thetas, cost, between = loop.train(job)
+        params = dict(zip(self.names, thetas.T, strict=True))
+        run = Run(steps, params, cost, function=self.formula, settings=settings, updates=between)
+        left = (
+            not len(self.minima) and not inside(self.region, thetas[-1:])[0] and useful_span(run).diverged_from is None
+        )
+        options = completed.options(int(steps[-1])) | {"init": start}
+        report(run, method.open_choices, options, unfinished=stop is not None and (left or steps[-1] == updates))
+        return run

@@ -1,0 +1,61 @@
+"""Lists in options, which make one run for each entry."""
+
+import itertools
+import math
+import re
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+
+from gdviz.base import limits
+from gdviz.base.arrays import Array, require, to_numbers
+from gdviz.base.errors import GdvizError
+
+
+def entries(value: Any) -> list[Any]:
+    """A list, or text with commas. The commas inside `mlp:8,8` are not separators."""
+    if isinstance(value, str):
+        return [part.strip() for part in re.split(r",(?=\s*[A-Za-z])" if ":" in value else ",", value)]
+    return list(value) if isinstance(value, list | tuple | np.ndarray) and np.ndim(value) else [value]
+
+
+def combinations(**options: list[Any]) -> list[dict[str, Any]]:
+    """Lists of one length pair up, entry by entry. Otherwise every combination runs."""
+    for name, values in options.items():
+        require(values, f"{name} is an empty list. Give at least one value.")
+    lengths = {len(values) for values in options.values()} - {1}
+    count = max(lengths, default=1) if len(lengths) < 2 else math.prod(map(len, options.values()))
+    limits.require_within(count, limits.RUNS, "runs in one race", "Shorten the lists.")
+    if len(lengths) < 2:
+        return [{name: values[row % len(values)] for name, values in options.items()} for row in range(count)]
+    return [dict(zip(options, row, strict=True)) for row in itertools.product(*options.values())]
+
+
+def starts(init: Any, size: int) -> list[Array | None]:
+    """One start or several: (2, 0), {"W": 2, "b": 0}, [(2, 0), (1, 1)], or "2,0;1,1"."""
+    if init is None:
+        return [None]
+    if isinstance(init, str):
+        init = [start.split(",") for start in init.split(";")]
+    elif isinstance(init, dict):
+        init = np.concatenate([np.ravel(init[name]) for name in sorted(init, key=lambda name: name == "b")])
+    values = to_numbers(init, "init").astype(float)
+    fits = values.size and (size == 1 or values.shape[-1:] == (size,))
+    require(
+        fits and np.isfinite(values).all(), f"init needs {size} finite numbers for each start, the weights and then b."
+    )
+    return list(values.reshape(-1, size))
+
+
+def positive(value: Any, name: str, kind: Callable[[Any], Any] = float) -> Any:
+    """None stays None, and a schedule stays a schedule."""
+    if value is None or callable(value):
+        return value
+    try:
+        number = float(value)
+    except (TypeError, ValueError) as error:
+        raise GdvizError(f"{name} must be a number, not {value!r}.") from error
+    wanted = "a whole number" if kind is int else "a number"
+    require(0 < number < 1e30 and kind(number) == number, f"{name} must be {wanted} above 0, not {value}.")
+    return kind(number)

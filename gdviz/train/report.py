@@ -1,0 +1,35 @@
+"""Saying what the trainer did, and which parts of it were chosen."""
+
+from typing import Any
+
+import numpy as np
+
+from gdviz.analysis.describe import result_text, sentence, settings_of, terminal_text
+from gdviz.base.messages import tell
+from gdviz.base.words import Words
+from gdviz.run.run import Run
+
+
+def report(run: Run, chosen: list[str], options: dict[str, Any], *, unfinished: bool) -> None:
+    say = Words()
+    phrases = settings_of(run, say)
+    if run.loss is not None and run.loss.kind == "huber":
+        phrases["loss"] += f" (threshold {run.loss.delta:g})"
+    picked = f" (chosen for you: {', '.join(chosen)})" if chosen else ""
+    lines = [f"Trained: {sentence(phrases)}{picked}.", f"{result_text(run, say)}.", *run.notes]
+    if unfinished:
+        lines.append("It had not settled by then. Give epochs to go further.")
+    # A Keras optimizer or schedule has no form on the command line.
+    if chosen and not any(hasattr(value, "get_config") or callable(value) for value in options.values()):
+        typed = [_typed(name, value) for name, value in options.items() if value is not None]
+        lines.append(f"To repeat it: {' '.join(typed)}")
+    tell(terminal_text("\n  ".join(lines)))
+
+
+def _typed(name: str, value: Any) -> str:
+    flag = name.replace("_", "-")
+    if isinstance(value, bool):
+        return f"--{flag}" if value else f"--no-{flag}"
+    if isinstance(value, np.ndarray):
+        value = ",".join(repr(number).removesuffix(".0") for number in value.tolist())
+    return f"--{flag} {value}"

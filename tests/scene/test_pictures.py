@@ -1,0 +1,428 @@
+"""The rules that make the pictures true and readable."""
+
+import functools
+import warnings
+
+import matplotlib
+import numpy as np
+import pytest
+from looking import Picture
+from matplotlib import pyplot
+from matplotlib.animation import FuncAnimation
+from PIL import Image
+from reference import A_X, A_Y, descend, line_run, noisy_line
+
+import gdviz
+from gdviz.scene.drawing.text import Typeface
+from gdviz.scene.render.frames import Painter
+from gdviz.scene.render.style import styled
+
+X, Y = noisy_line()
+RANDOM = np.random.default_rng(0)
+SHORT = {"duration": 1, "fps": 8, "size": (640, 360)}
+
+
+def by_formula(x, y, model, loss="squared", steps=12):
+    """A curved path of made-up weights, with its true costs."""
+    size = {"poly:3": 4, "mlp:4": 17}.get(model, np.size(x) // len(y) + 1)
+    time = np.linspace(0, 1, steps)[:, None]
+    ends = np.random.default_rng(1).normal(size=(3, size))
+    path = ends[0] + time * ends[1] + time**2 * ends[2]
+    return gdviz.from_history({"W": path[:, :-1], "b": path[:, -1]}, data=(x, y), model=model, loss=loss)
+
+
+def jittery(count=20_000):
+    path = np.array(descend(X, Y, steps=count - 1, rate=0.002)[:2]) + np.random.default_rng(0).normal(
+        0, 0.15, (2, count)
+    )
+    return gdviz.from_history({"W": path[0], "b": path[1]}, data=(X, Y), loss="squared")
+
+
+WIDE = RANDOM.normal(size=(40, 4))
+SCENES = {
+    "default": lambda: gdviz.animate(line_run(test=noisy_line(8, seed=1)), **SHORT),
+    "extras": lambda: gdviz.animate(
+        line_run(), residuals="squares", trail=True, gradient=True, velocity=True, field=True, **SHORT
+    ),
+    "lesson": lambda: gdviz.animate(
+        line_run(steps=4), panels="slice,contour,update", title="T", captions={0: "a", 2: "b"}, theme="dark", **SHORT
+    ),
+    "race": lambda: gdviz.animate([line_run(rate=rate) for rate in (0.01, 0.1, 0.3)], theme="print", **SHORT),
+    "orbit": lambda: gdviz.animate(line_run(), panels="surface,cost", orbit=True, **SHORT),
+    "jitter": lambda: gdviz.animate(jittery(), **SHORT),
+    "plane": lambda: gdviz.animate(by_formula(WIDE[:, :2], WIDE[:, 2], "linear"), **SHORT),
+    "features": lambda: gdviz.animate(by_formula(WIDE[:, :3], WIDE[:, 3], "linear"), **SHORT),
+    "sigmoid": lambda: gdviz.animate(by_formula(X, Y > 5, "logistic", "logistic"), **SHORT),
+    "regions": lambda: gdviz.animate(by_formula(WIDE[:, :2], WIDE[:, 2] > 0, "mlp:4", "logistic"), **SHORT),
+}
+
+
+@functools.cache
+def frames_of(name):
+    return list(SCENES[name]().frames())
+
+
+@pytest.mark.parametrize("name", SCENES)
+def test_fast_frames_equal_a_full_redraw(name):
+    picture = Picture(SCENES[name]())
+    for number, fast in enumerate(frames_of(name)):
+        picture.frame(number).figure.canvas.draw()
+        assert np.array_equal(fast, np.asarray(picture.figure.canvas.buffer_rgba())[..., :3]), number
+    assert not np.array_equal(frames_of(name)[0], frames_of(name)[-1])
+
+
+@pytest.mark.parametrize("name", SCENES)
+def test_frame_order_changes_nothing(name):
+    plan = SCENES[name]()._plan
+    with styled(plan.settings):
+        painter = Painter(plan)
+        for number in [7, 2, 5, 0, 6, 3, 3, 1, 4]:
+            assert np.array_equal(painter.paint(plan.timeline.positions[number])[..., :3], frames_of(name)[number])
+
+
+@pytest.mark.parametrize("name", SCENES)
+def test_axes_never_move_and_text_is_legible(name):
+    picture = Picture(SCENES[name]())
+    views = []
+    for number in (0, 3, 7):
+        assert picture.frame(number).text_faults() == []
+        views.append([(ax.get_xlim(), ax.get_ylim(), ax.get_position().bounds) for ax in picture.figure.axes])
+    assert views[0] == views[1] == views[2]
+
+
+@pytest.mark.parametrize("size", ["16:9", "4:3", "square", "720x1280", "1080p"])
+@pytest.mark.parametrize("theme", ["light", "projector"])
+def test_the_layout_adapts(size, theme):
+    runs = [line_run(rate=rate, test=noisy_line(8, seed=1)) for rate in (0.01, 0.1)]
+    for shown in (runs, runs[0]):
+        assert (
+            Picture(shown, size=size, theme=theme, title="A fairly long title for this clip " * 2).text_faults() == []
+        )
+
+
+def test_a_zigzag_survives_frames_that_skip_steps():
+    W, b, _ = descend(A_X, A_Y, start=(2, 0), rate=0.0298, steps=598, factor=4)
+    picture = Picture(line_run(A_X, A_Y, start=(2, 0), rate=0.0298, steps=598, factor=4), duration=1)
+    assert picture.tracks("contour")[0][:-1] == pytest.approx(np.column_stack([W, b]))
+
+
+def test_a_thinned_path_covers_every_recorded_point():
+    run = jittery()
+    picture = Picture(run, panels="contour", colors="#ff0000")
+    picture.figure.canvas.draw()
+    pixels = np.asarray(picture.figure.canvas.buffer_rgba())[::-1].astype(int)
+    columns, rows = picture.ax("contour").transData.transform(run.thetas).astype(int).T
+    away_from_the_dot = np.hypot(columns - columns[-1], rows - rows[-1]) > 11
+    assert len(picture.tracks("contour")[0]) < len(run)
+    assert (pixels[rows, columns, 0] - pixels[rows, columns, 2] > 60)[away_from_the_dot].all()
+
+
+def test_the_readout_shows_recorded_numbers_while_motion_is_eased():
+    run = line_run(A_X, A_Y, start=(2, 0), rate=0.01, steps=8, factor=4)
+    picture, eased = Picture(run), 0
+    for number in range(150):
+        step = int(picture.frame(number).number("step"))
+        shown = [picture.number(name) for name in ("W", "b", "cost")]
+        assert shown == pytest.approx([*run.thetas[step], run.cost[step]], abs=0.006)
+        eased += not np.isin(picture.tracks("contour")[0][-1, 0], run.thetas)
+    assert eased > 30
+    assert (picture.frame(0).number("W"), picture.number("cost")) == (2, 214)
+
+
+def test_digits_do_not_jitter():
+    picture, typeface = Picture(line_run(X, Y * 30)), Typeface(("DejaVu Sans",), 72)
+    labels = [label for label in picture._drawing.artists if hasattr(label, "get_text")]
+    widths = {
+        tuple(typeface.width(label.get_text(), 25) for label in labels)
+        for number in range(150)
+        if picture.frame(number)
+    }
+    assert len(widths) == 1
+
+
+def test_the_minimum_is_not_transposed():
+    x = np.linspace(0, 5, 7)
+    picture = Picture(line_run(x, 3 * x - 1, start=(-4, 0), rate=0.02), size=(1000, 400))
+    assert picture.marked("contour", "*") == pytest.approx(np.array([[3, -1]]))
+    assert picture.bands().get_paths()[0].contains_point((3, -1))
+
+
+@pytest.mark.parametrize(("x", "equal"), [((X - X.mean()) / X.std(), True), (X * 100, False)])
+def test_a_right_angle_is_claimed_only_on_equal_axes(x, equal):
+    run = line_run(x, Y, start=(-1, 100) if not equal else (-1, -2), rate=0.2 / np.mean(x**2))
+    picture = Picture(run, panels="contour", gradient=True).step(0)
+    ax = picture.ax("contour")
+    scales = np.ptp(picture.window("contour"), axis=0) / ax.bbox.size
+    *_, corner, arrow, _ = picture.moving("contour")
+    assert np.isclose(*scales, rtol=1e-6) == equal
+    assert np.isfinite(corner.get_xydata()).any() == equal
+    assert ("unequal axes" in picture.text) != equal
+    direction = np.diff(arrow.get_xydata()[:2], axis=0)[0] * scales
+    step = run.thetas[1] - run.thetas[0]
+    assert direction / np.hypot(*direction) == pytest.approx(step / np.hypot(*step), abs=1e-4)
+
+
+def test_the_slice_and_the_update_show_the_first_step_of_the_four_points():
+    run = line_run(A_X, A_Y, start=(2, 0), rate=0.01, steps=5, factor=4)
+    text = Picture(run, panels="slice,update").step(0).text
+    assert "W ← 2.000 - 0.01 × 160.0 = 0.400" in text
+    assert "∂cost/∂W = 160.0" in text
+
+
+def test_three_parameters_are_labelled_as_a_slice_and_keep_their_true_cost():
+    run = by_formula(X, Y, "poly:3")
+    picture = Picture(run)
+    assert "A slice of the cost" in picture.text
+    assert picture.tracks("cost")[0][:-1, 1] == pytest.approx(run.cost)
+    centred = run.thetas - run.thetas.mean(axis=0)
+    variances = np.linalg.svd(centred)[1] ** 2
+    assert f"PC1 ({variances[0] / variances.sum():.1%} of the variance)" in picture.text
+    chosen = Picture(run, plane="b,W1")
+    assert chosen.tracks("contour")[0][:-1] == pytest.approx(run.thetas[:, [3, 0]])
+
+
+@pytest.mark.parametrize(("steps", "frames"), [(0, 20), (1, 20), (8, 150), (599, 300), (50, 2)])
+def test_any_length_renders_from_the_first_snapshot_to_the_last(steps, frames):
+    picture = Picture(line_run(steps=steps), duration=frames / 25)
+    clocks = [position.clock for position in picture.timeline.positions]
+    assert (len(clocks), clocks[0], clocks[-1]) == (frames, 0, steps)
+    assert (np.diff(clocks) >= 0).all()
+    assert picture.text_faults() == []
+
+
+@pytest.mark.parametrize(
+    ("x", "y", "start"),
+    [(A_X, 2 * A_X, (2, 0)), (A_X, 2 * A_X, (0, 0)), (np.ones(4), A_Y, (0, 0)), (A_X, np.ones(4), (1, 0))],
+)
+def test_degenerate_fits_render_on_a_sensible_scale(x, y, start):
+    picture = Picture(line_run(x, y, start=start, steps=4000))
+    # Costs that are all 0 do not say which loss they are.
+    assert picture.panels == (["fit", "contour", "cost"] if picture.scene.runs[0].cost.any() else ["fit", "cost"])
+    assert all(1e-3 < span < 1e3 for panel in picture.panels[:-1] for span in np.ptp(picture.window(panel), axis=0))
+    assert picture.text_faults() == []
+
+
+@pytest.mark.parametrize("steps", [6, 33, 200, 1000], ids=["large", "1e60", "inf", "nan"])
+def test_divergence_is_a_steady_clip_that_names_its_step_and_the_limit(steps, capsys):
+    x = np.array([10.0, 20, 30])
+    picture = Picture(line_run(x, 2 * x + 1, start=(0, 0), rate=0.01, steps=steps))
+    assert "diverged at step 1; stable below rate 0.00214" in capsys.readouterr().err
+    assert "Diverged at step 1; stable below rate 0.00214" in picture.text
+    assert np.abs(picture.window("contour")).max() < 300
+    assert len(picture.marked("contour", "X")) == 1
+    assert picture.text_faults() == []
+    assert "Diverged" not in picture.frame(0).text
+
+
+def test_one_far_point_lowers_the_stated_limit():
+    assert gdviz.info(line_run(A_X, A_Y, factor=4, rate=0.01))["stability_limit"] == pytest.approx(0.0299, abs=5e-5)
+    run = line_run(np.append(A_X, 20), np.append(A_Y, -19), start=(2, 0), factor=5, rate=0.01)
+    assert "stable below rate 0.00231" in Picture(run).text
+
+
+@pytest.mark.parametrize(
+    "cost", [[5, 3, 4, 2, 6, 3, 5.5], [0, -1, -3, -2.5], [1, 50, 3, 0.5], [0, 0, 0], [3, np.nan, 1]]
+)
+def test_noise_and_recovery_are_not_divergence(cost):
+    assert not gdviz.info(gdviz.from_history(cost=cost))["diverged"]
+
+
+def test_a_swinging_blow_up_is_divergence():
+    swinging = 1.2 ** np.arange(30) * (1.2 + np.sin(np.arange(30) + 2))
+    assert gdviz.info(gdviz.from_history(cost=swinging))["diverged"]
+
+
+def test_rounding_noise_on_a_perfect_fit_is_not_divergence():
+    history = {"W": [2 + 1e-15, 2 + 1e-7, 2 - 2e-7], "b": [0, 0, 0]}
+    assert not gdviz.info(gdviz.from_history(history, data=(A_X, 2 * A_X), loss="squared"))["diverged"]
+
+
+def test_a_race_has_one_colour_for_each_run_and_a_diverging_one_spoils_nothing():
+    sound = [line_run(rate=0.02, steps=200), line_run(rate=0.1, steps=30)]
+    picture = Picture([*sound, line_run(rate=0.9, steps=300)])
+    assert all(f"rate {rate}" in picture.text for rate in (0.02, 0.1, 0.9))
+    colors = [list(dict.fromkeys(line.get_color() for line in picture.moving(panel))) for panel in picture.panels]
+    assert colors[0] == colors[1] == colors[2]
+    assert len(colors[0]) == 3
+    assert (np.ptp(picture.window("contour"), axis=0) < 1.6 * np.ptp(Picture(sound).window("contour"), axis=0)).all()
+
+
+def test_runs_on_different_data_or_costs_stand_side_by_side():
+    assert Picture([line_run(), line_run(X, -Y)]).panels == ["fit", "fit", "contour", "contour", "cost", "cost"]
+    assert Picture([line_run(), line_run(factor=0.5)]).panels == ["fit", "contour", "contour", "cost", "cost"]
+
+
+def test_a_huge_cloud_is_a_stated_sample_with_the_cost_of_all():
+    x, y = noisy_line(50_000)
+    run = line_run(x, y, steps=5)
+    picture = Picture(run)
+    assert "3,000 of 50,000 points shown" in picture.text
+    assert picture.marked("contour", "*")[0] == pytest.approx(np.polyfit(x, y, 1))
+
+
+def test_the_3d_path_and_its_shadow_lie_over_the_surface():
+    picture = Picture(line_run(), panels="surface")
+    shadow, path = picture.tracks("surface")
+    assert shadow[0, 0] == pytest.approx(path[0, 0])
+    assert shadow[0, 1] < path[0, 1]
+    assert (
+        min(line.get_zorder() for line in picture.moving("surface")) > picture.ax("surface").collections[0].get_zorder()
+    )
+
+
+@pytest.mark.parametrize(
+    ("panel", "cause"),
+    [("fit", "no data"), ("contour", "no parameters"), ("update", "known rule"), ("weights", "weighted sum")],
+)
+def test_a_panel_that_cannot_apply_says_why(panel, cause):
+    with pytest.raises(gdviz.GdvizError, match=cause):
+        gdviz.animate(gdviz.from_history(cost=[3, 2, 1]), panels=panel)
+
+
+def test_a_users_own_panel():
+    class Slope:
+        def draw(self, ax, runs, stage):
+            (run,) = runs
+            (dot,) = ax.plot([0], [0], "o", color=stage.color(run))
+            ax.plot(run.steps, run.params["W"], color="grey")
+            return [dot], lambda position: dot.set_data([position.clock], [position.eased(run, run.params["W"])])
+
+    scene = gdviz.animate(line_run(), panels=["fit", Slope()], **SHORT)
+    picture = Picture(scene)
+    picture.figure.canvas.draw()
+    assert picture.ax("custom").lines[0].get_xydata()[0] == pytest.approx([60, descend(X, Y)[0][-1]])
+    assert np.array_equal(list(scene.frames())[-1], np.asarray(picture.figure.canvas.buffer_rgba())[..., :3])
+
+
+def test_the_users_style_neither_matters_nor_changes(tmp_path):
+    theirs = {
+        "savefig.bbox": "tight",
+        "savefig.dpi": 31,
+        "figure.autolayout": True,
+        "text.antialiased": False,
+        "axes.grid": True,
+    }
+    with pyplot.style.context(["dark_background", "ggplot", theirs]):
+        before = dict(matplotlib.rcParams)
+        scene = SCENES["default"]()
+        for frame, expected in zip(scene.frames(), frames_of("default"), strict=True):
+            assert dict(matplotlib.rcParams) == before
+            assert np.array_equal(frame, expected)
+        scene.save(tmp_path / "still.png")
+        scene.func_animation().save(tmp_path / "stock.gif", writer="pillow")
+        assert dict(matplotlib.rcParams) == before
+    assert np.array_equal(Image.open(tmp_path / "still.png"), frames_of("default")[-1])
+    assert Image.open(tmp_path / "stock.gif").size == (640, 360)
+
+
+def test_func_animation_is_real_and_draws_the_same_frames(tmp_path):
+    animation = SCENES["default"]().func_animation()
+    assert isinstance(animation, FuncAnimation)
+    assert len(pyplot.get_fignums()) == 1
+    animation.save(tmp_path / "frames.html", writer="html")
+    saved = sorted((tmp_path / "frames_frames").iterdir())
+    for path, expected in zip(saved, frames_of("default"), strict=True):
+        assert np.array_equal(Image.open(path).convert("RGB"), expected)
+    animation.save(tmp_path / "clip.mp4")
+    assert (tmp_path / "clip.mp4").read_bytes()[4:8] == b"ftyp"
+    assert "<script" in animation.to_jshtml()
+
+
+def test_users_text_stays_text():
+    W, b, cost = descend(X, Y)
+    run = gdviz.from_history({"W": W, "b": b}, cost, data=(X, Y), x="size_$ (m^2) $", y="a\\b {c} 5%\n&")
+    picture = Picture(run, title="price_$ vs size_$ {x}")
+    assert picture.text_faults() == []
+    assert all(text in picture.text for text in ("price_$ vs size_$ {x}", "size_$ (m^2) $", "a\\b {c} 5% &"))
+
+
+def test_characters_that_no_font_has_get_one_plain_warning(capsys, tmp_path):
+    with warnings.catch_warnings():
+        warnings.simplefilter("error")
+        gdviz.animate(line_run(), title="\U00030000\U00030001", **SHORT).save(tmp_path / "a.gif", tmp_path / "a.pdf")
+    assert capsys.readouterr().err.count("No installed font") == 1
+
+
+def test_a_script_that_the_chosen_font_lacks_comes_from_another(capsys):
+    # matplotlib ships STIX, which has these script letters; its default font does not.
+    assert len(gdviz.animate(line_run(), title="𝒜𝒞")._plan.families) == 2
+    assert capsys.readouterr().err == ""
+
+
+def test_every_label_can_be_replaced():
+    options = {"title": "Title", "captions": [(0, "Cost {cost}", {"cost": 5})], "gradient": True}
+    run = line_run(rate=0.9, test=noisy_line(8, seed=1))
+    labels = {
+        english: "Ж" + "".join(f"{{{name}}}" for name in english.replace("{", "}").split("}")[1::2])
+        for english in gdviz.animate(run, **options).labels()
+    }
+    text = Picture(run, labels=labels, **options).text
+    assert "Ж5" in text
+    assert {letter for letter in text if letter.isascii() and letter.isalpha()} <= set("exy")
+
+
+def test_a_teachers_own_colours_and_font():
+    frame = next(
+        gdviz.animate(line_run(), background="#102030", colors=["#00ff00"], font="dejavu serif", **SHORT).frames()
+    )
+    assert frame[0, 0].tolist() == [16, 32, 48]
+    assert (frame == [0, 255, 0]).all(axis=2).sum() > 100
+    assert frame.min(axis=2).max() > 200, "the text must turn light on a dark background"
+
+
+@pytest.mark.parametrize(
+    ("options", "cause"),
+    [
+        ({"size": (41, 41)}, "under 90 pixels"),
+        ({"size": "big"}, "1280x720"),
+        ({"size": (9000, 9000)}, "Too many pixels"),
+        ({"duration": 3000}, "Too many frames"),
+        ({"fps": 0}, "above 0"),
+        ({"theme": "neon"}, "Choose from: light"),
+        ({"panels": "fit,3d"}, "Unknown panel"),
+        ({"colors": "blurple"}, "not a colour"),
+        ({"font": "No Such Font"}, "not installed"),
+        ({"labels": {"step": "{oops}"}}, "field"),
+        ({"plane": "W,c"}, "no parameter 'c'"),
+        ({"parameter": "c"}, "no parameter 'c'"),
+        ({"titel": "x"}, "Unknown option"),
+    ],
+)
+def test_mistakes_in_options_name_their_cause(options, cause):
+    with pytest.raises(gdviz.GdvizError, match=cause):
+        gdviz.animate(line_run(), **options)
+
+
+def test_the_step_named_for_a_bounded_blow_up_does_not_depend_on_the_length():
+    orbit = [1, 0.5, 30, 1e6, 1e8, 0.9, 1e5]
+    assert [gdviz.info(gdviz.from_history(cost=orbit * times))["diverged_at"] for times in (1, 3)] == [2, 2]
+
+
+def test_annotations_name_a_point():
+    picture = Picture(line_run(), annotations=[("fit", (X[0], Y[0]), "this one")])
+    assert "this one" in picture.text
+    assert picture.ax("fit").lines[-1].get_xydata().tolist() == [[X[0], Y[0]]]
+
+
+def test_a_slice_says_so_even_under_a_runs_name():
+    assert "poly:3 (a slice)" in Picture([line_run(), by_formula(X, Y, "poly:3")]).text
+
+
+@pytest.mark.parametrize("power", [0.3, 0.9, 1, 1.1, 3])
+@pytest.mark.parametrize("count", [5, 50, 500])
+@pytest.mark.parametrize("top", [3, 500])
+def test_a_steady_rise_has_diverged_whatever_its_shape(power, count, top):
+    assert gdviz.info(gdviz.from_history(cost=1 + top * np.linspace(0, 1, count) ** power))["diverged"]
+
+
+def test_a_small_rise_that_levels_off_and_plain_noise_have_not():
+    assert not gdviz.info(gdviz.from_history(cost=1.2 - 0.2 * 0.7 ** np.arange(40)))["diverged"]
+    noise = np.random.default_rng(0).lognormal(0, 0.5, (200, 60))
+    assert not any(gdviz.info(gdviz.from_history(cost=cost))["diverged"] for cost in noise)
+
+
+def test_a_heading_names_a_cost_only_if_every_curve_is_that_cost():
+    W, b, cost = descend(X, Y)
+    ridge = gdviz.from_history({"W": W, "b": b}, cost + 0.3 * W**2, data=(X, Y))
+    assert "Cost (MSE)" in Picture(line_run(), panels="cost").text
+    assert "Cost (MSE)" not in Picture([line_run(), ridge], panels="cost").text

@@ -1,0 +1,80 @@
+"""Reading what a scene's figure shows."""
+
+import re
+from itertools import combinations
+
+import numpy as np
+from matplotlib.contour import ContourSet
+from matplotlib.text import Text
+
+import gdviz
+from gdviz.scene.drawing.track import Track
+from gdviz.scene.render.figure import build
+
+
+class Picture:
+    def __init__(self, runs, **options):
+        self.scene = runs if isinstance(runs, gdviz.Scene) else gdviz.animate(runs, **options)
+        self.timeline = self.scene._plan.timeline
+        self.figure, self._drawing = build(self.scene._plan)
+        self.frame(-1)
+
+    def frame(self, number):
+        self._drawing.update(self.timeline.positions[number])
+        return self
+
+    def step(self, step):
+        self._drawing.update(self.timeline.position_at(step))
+        return self
+
+    @property
+    def panels(self):
+        return [ax.get_label() for ax in self.figure.axes[1:]]
+
+    def ax(self, panel, which=0):
+        return [ax for ax in self.figure.axes if ax.get_label() == panel][which]
+
+    def _texts(self):
+        shown = [
+            text for ax in self.figure.axes if ax.get_visible() for text in (*ax.texts, ax.xaxis.label, ax.yaxis.label)
+        ]
+        return [text for text in shown if text.get_visible() and text.get_text().strip()]
+
+    @property
+    def text(self):
+        """All the text, with plain minus signs and single spaces."""
+        return " | ".join(" ".join(text.get_text().replace("−", "-").split()) for text in self._texts())
+
+    def number(self, name):
+        return float(re.search(rf"(?:^|\| ){name} =? ?(-?[\d.]+(?:e-?\d+)?)(?: \||$)", self.text)[1])
+
+    def tracks(self, panel, which=0):
+        return [line.get_xydata() for line in self.ax(panel, which).lines if isinstance(line, Track)]
+
+    def moving(self, panel):
+        return [artist for artist in self._drawing.artists if artist.axes is self.ax(panel)]
+
+    def marked(self, panel, marker):
+        lines = [line for line in self.ax(panel).lines if line.get_marker() == marker and line.get_visible()]
+        return np.vstack([line.get_xydata() for line in lines] or [np.empty((0, 2))])
+
+    def window(self, panel, which=0):
+        return np.array([self.ax(panel, which).get_xlim(), self.ax(panel, which).get_ylim()]).T
+
+    def bands(self):
+        return next(each for each in self.ax("contour").collections if isinstance(each, ContourSet))
+
+    def text_faults(self):
+        """Text that is too small, off the frame, or on top of other text."""
+        self.figure.canvas.draw()
+        width, height = self.figure.canvas.get_width_height()
+        boxes = {text: Text.get_window_extent(text).padded(-2.5 * self.figure.dpi / 72) for text in self._texts()}
+        faults = [
+            f"small: {text}" for text in boxes if text.get_size() * self.figure.dpi / 72 < 0.025 * min(width, height)
+        ]
+        faults += [
+            f"clipped: {text}"
+            for text, box in boxes.items()
+            if min(box.x0, box.y0, width - box.x1, height - box.y1) < 0
+        ]
+        return faults + [f"{a} overlaps {b}" for a, b in combinations(boxes, 2) if boxes[a].overlaps(boxes[b])]
