@@ -12,11 +12,10 @@ from gdviz.analysis.update_terms import update_terms_of
 from gdviz.base.arrays import Array, require
 from gdviz.base.numbers import round_to, short
 from gdviz.base.words import Words
-from gdviz.maths.models.linear import Linear
-from gdviz.maths.optimizers import NAMES
+from gdviz.maths.optimizers import OPTIMIZERS, SGD
 from gdviz.run.memo import per_run
-from gdviz.run.parts import CHANGING
 from gdviz.run.run import Run, scalar_names
+from gdviz.run.settings import CHANGING
 
 _MOST_NAMED = 6
 
@@ -29,8 +28,8 @@ def _rates(run: Run) -> list[float]:
         return stated
     if objective is None or len(run) * max(objective.work, 200) > 10_000_000:
         return stated
-    worked = update_terms_of(run)
-    return stated if worked is None else np.unique(worked.terms["lr"]).tolist()
+    updates = update_terms_of(run)
+    return stated if updates is None else np.unique(updates.terms["lr"]).tolist()
 
 
 def rate_of(run: Run) -> float | None:
@@ -62,10 +61,11 @@ def settings_of(run: Run, say: Words) -> dict[str, str]:
     if run.model is not None:
         phrases["model"] = say(run.model)
     if run.loss is not None:
-        phrases["loss"] = say(f"{run.loss.kind.replace('huber', 'Huber')} loss")
+        phrases["loss"] = say(run.loss.title)
     if settings.optimizer:
-        phrases["optimizer"] = say(NAMES.get(settings.optimizer, settings.optimizer))
-        if settings.optimizer in ("momentum", "nesterov") and "momentum" in settings.config:
+        kind = OPTIMIZERS.get(settings.optimizer)
+        phrases["optimizer"] = say(settings.optimizer if kind is None else kind.title)
+        if hasattr(kind, "momentum") and "momentum" in settings.config:
             phrases["optimizer"] += f" {short(settings.config['momentum'])}"
         if settings.config.get("weight_decay"):
             phrases["optimizer"] += say(" (decay {decay})", decay=short(settings.config["weight_decay"]))
@@ -80,15 +80,17 @@ def settings_of(run: Run, say: Words) -> dict[str, str]:
         phrases["scale"] = say(template, scaled=say(run.scaling_used.name)) if run.scaling else say("on x as given")
     if settings.batch_size and run.data is not None:
         size = settings.batch_size
-        template = "full batch" if size >= len(run.data.y) else "per sample" if size == 1 else "batches of {size}"
-        phrases["batch"] = say(template, size=size)
+        template = "per sample" if size == 1 else "batches of {size}"
+        phrases["batch"] = say("full batch") if size >= len(run.data.y) else say(template, size=size)
     return phrases
 
 
 def sentence(phrases: dict[str, str]) -> str:
     text = ""
     for key, phrase in phrases.items():
-        text += phrase if not text else f" {phrase}" if key == "scale" and "rate" in phrases else f", {phrase}"
+        if text:
+            text += " " if key == "scale" and "rate" in phrases else ", "
+        text += phrase
     return text
 
 
@@ -104,7 +106,7 @@ def race_labels(runs: Sequence[Run], say: Words) -> tuple[list[str], str]:
         if len(set(zip(labels, starts, strict=True))) < len(runs) or not all(starts):
             extra = [say("run {number}", number=number + 1) for number in range(len(runs))]
         labels = [", ".join(filter(None, parts)) for parts in zip(labels, extra, strict=True)]
-    if shared.get("optimizer") == say(NAMES["sgd"]) and all(map(_uses_all_points, runs)):
+    if shared.get("optimizer") == say(SGD.title) and all(map(_uses_all_points, runs)):
         shared["optimizer"] = say("Gradient descent")
     return labels, sentence({key: phrase for key, phrase in shared.items() if key not in ("model", "loss")})
 
@@ -127,7 +129,7 @@ def divergence_text(run: Run, say: Words, *, with_limit: bool = True) -> str | N
 
 def coefficients(run: Run, thetas: Array) -> Array | None:
     """Weights and then the bias, in the data's own units, for the models that have them."""
-    if run.model is None or not isinstance(run.known_model, Linear):
+    if run.model is None or not run.known_model.is_weighted_sum:
         return None
     with np.errstate(all="ignore"):
         return run.known_model.in_data_units(thetas, run.scaling_used)
@@ -181,7 +183,15 @@ def _result_index(run: Run) -> int:
 
 
 def info(run: Run) -> dict[str, Any]:
-    """The facts of a run, as `gdviz info --json` prints them."""
+    """The facts of a run, as `gdviz info --json` prints them.
+
+    Args:
+        run: One run. For a race, call this on each.
+
+    Example:
+        >>> gdviz.info(run)["fit"]
+        {'W': [1.94], 'b': 1.15}
+    """
     require(isinstance(run, Run), "info takes one Run. For a race, call it on each run.")
     last, diverged, objective, values = (
         _result_index(run),

@@ -6,8 +6,6 @@ from gdviz.analysis.cost import objective_of
 from gdviz.base.arrays import Array
 from gdviz.run.run import Run
 
-_CLIPPING = ("clipnorm", "clipvalue", "global_clipnorm")
-
 
 def curvatures(run: Run) -> Array | None:
     """The Hessian's eigenvalues, smallest first, where the cost is quadratic."""
@@ -28,14 +26,7 @@ def curvatures(run: Run) -> Array | None:
 
 def stability_limit(run: Run) -> float | None:
     """The rate below which full-batch descent, with the run's momentum if any, converges on a quadratic cost."""
-    values, optimizer = curvatures(run), run.settings.optimizer
-    if values is None or values[-1] <= 0 or values[0] < -1e-9 * values[-1]:
+    values, rule = curvatures(run), run.settings.rule
+    if rule is None or values is None or values[-1] <= 0 or values[0] < -1e-9 * values[-1]:
         return None
-    config = run.settings.config
-    if optimizer not in (None, "sgd", "momentum", "nesterov") or any(config.get(key) for key in _CLIPPING):
-        return None
-    if optimizer in ("momentum", "nesterov") and "momentum" not in config:
-        return None
-    momentum = config.get("momentum", 0.0)
-    gain = (1 + momentum) / (1 + 2 * momentum) if optimizer == "nesterov" else 1 + momentum
-    return float(2 * gain / (values[-1] + gain * config.get("weight_decay", 0.0)))
+    return rule.stability_limit(float(values[-1]))

@@ -1,7 +1,7 @@
 """The arithmetic of each update, offered only where it reproduces the recorded path."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass
 
 import numpy as np
 
@@ -10,8 +10,7 @@ from gdviz.analysis.divergence import useful_span
 from gdviz.base.arrays import Array
 from gdviz.base.numbers import round_to
 from gdviz.maths.costs import slopes
-from gdviz.maths.models.linear import Linear
-from gdviz.maths.optimizers import RULES, Rule, Terms
+from gdviz.maths.optimizers import Optimizer
 from gdviz.run.memo import per_run
 from gdviz.run.run import Run
 
@@ -19,21 +18,21 @@ _MOST_WORK = 200_000_000
 _RATE_CHANGE = 1.05
 """Steps whose rates differ by less than this factor may only have been rounded."""
 
+Terms = dict[str, Array | float]
+
 
 @dataclass(frozen=True)
 class UpdateTerms:
-    rule: Rule
+    rule: Optimizer
     terms: Terms
     """Constants, or arrays with one row for each update. A last row may hold the one that would come next."""
 
 
 @per_run
 def update_terms_of(run: Run) -> UpdateTerms | None:
-    settings, rule = run.settings, RULES.get(run.settings.optimizer or "sgd")
+    rule = run.settings.rule
     if len(run) < 2 or (np.diff(run.steps) != 1).any() or rule is None:
         return None
-    if settings.config.get("weight_decay"):
-        rule = rule.with_decay()
     with np.errstate(all="ignore"):
         gradient = _gradients(run)
         if gradient is None:
@@ -42,11 +41,28 @@ def update_terms_of(run: Run) -> UpdateTerms | None:
             # The update after the last snapshot is known only if its gradient is, and the rate never changed.
             count = len(gradient) if (rates == rates[0]).all() else len(rates)
             theta, rate = run.thetas[:count], np.resize(rates, (count, 1))
-            terms = rule.work(theta, gradient[:count], rate, settings.config)
+            terms = _replayed(rule, theta, gradient[:count], rate)
             if _reproduces(run, np.asarray(terms["theta1"])):
                 after = np.vstack([run.thetas[1:], np.asarray(terms["theta1"])[len(run) - 1 :]])
                 return UpdateTerms(rule, terms | {"theta": theta, "theta1": after, "g": gradient[:count], "lr": rate})
     return None
+
+
+def _replayed(rule: Optimizer, thetas: Array, gradients: Array, rates: Array) -> Terms:
+    """The terms that the rule's formula names, from each recorded theta."""
+    alpha, kept = rule.effective_rate(rates, np.arange(1, len(rates) + 1)[:, None]), rule.kept_share(rates)
+    terms: Terms = {"alpha": alpha, "kept": kept}
+    for name, value in asdict(rule).items():
+        terms |= {name: float(value), f"{name}_rest": 1.0 - value}
+    if not rule.memory:
+        return terms | {"theta1": rule.step(thetas * kept, gradients, alpha)[0]}
+    rows = [(thetas[0], *(np.full(thetas.shape[1], value) for value in rule.first_memory()))]
+    for theta, gradient, rate in zip(thetas * kept, gradients, alpha[:, 0].tolist(), strict=True):
+        rows.append(rule.step(theta, gradient, rate, *rows[-1][1:]))
+    after, *memory = np.array(rows).swapaxes(0, 1)
+    for name, history in zip(rule.memory, memory, strict=True):
+        terms |= {name: history[:-1], f"{name}1": history[1:]}
+    return terms | {"theta1": after[1:]}
 
 
 def _possible_rates(run: Run, gradient: Array) -> Iterator[Array]:
@@ -92,7 +108,7 @@ def _full_gradients(run: Run, thetas: Array) -> Array | None:
     objective = objective_of(run)
     if objective is not None and objective.quadratic:
         return objective.gradient(thetas)
-    if objective is not None and isinstance(objective.model, Linear):
+    if objective is not None and objective.model.is_weighted_sum:
         affordable = objective.work * len(thetas) < _MOST_WORK and len(thetas) < 50_000
         return np.array([objective.gradient(theta) for theta in thetas]) if affordable else None
     if run.function is not None:

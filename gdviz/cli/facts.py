@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 
 from gdviz.maths.data import Scaling, make_data
-from gdviz.maths.losses import Loss
+from gdviz.maths.losses import Squared
 from gdviz.maths.models.linear import Linear
 from gdviz.maths.objective import Objective
 from gdviz.read.table import Table
@@ -26,12 +26,12 @@ def table_facts(table: Table) -> dict[str, Any]:
     if (np.ptp(data.x, axis=0) == 0).any():
         return facts | {"optimum": None, "notes": ["An x column is constant, so there is no one best line."]}
     scaling = Scaling.standard(data, y=False)
-    objective = Objective(Linear(), Loss(), data, scaling)
+    objective = Objective(Linear(), Squared(), data, scaling)
     if objective.optimum is None:
         return facts | {"optimum": None, "notes": ["The x columns repeat each other, so there is no one best fit."]}
     *weights, bias = Linear().in_data_units(objective.optimum[None], scaling)[0].tolist()
     raw = np.linalg.eigvalsh(
-        Objective(Linear(), Loss(), data, Scaling.none(data.features)).curvature(objective.optimum)
+        Objective(Linear(), Squared(), data, Scaling.none(data.features)).curvature(objective.optimum)
     )
     return facts | {
         "optimum": {"W": weights, "b": bias},

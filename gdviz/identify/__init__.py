@@ -15,9 +15,8 @@ from gdviz.identify.evidence import Evidence, Timing
 from gdviz.identify.trial import Trial
 from gdviz.identify.witnesses import BROADCAST, FOR_SCORES
 from gdviz.maths.boxes import bounds
-from gdviz.maths.losses import Loss
+from gdviz.maths.losses import Loss, Squared
 from gdviz.maths.models import parse_model
-from gdviz.maths.models.linear import Linear
 from gdviz.maths.objective import Objective
 from gdviz.run.run import Run
 
@@ -82,11 +81,11 @@ def identify(run: Run, clues: Clues) -> Identified:
 def _candidates(run: Run, clues: Clues) -> list[Candidate]:
     spec = clues.model
     if spec is None and clues.loss is not None:
-        spec = "logistic" if clues.loss.kind == "logistic" else "linear"
+        spec = "logistic" if clues.loss.for_classes else "linear"
     if spec is None:
         return candidates_of(run, None)
     model = parse_model(spec)
-    if clues.loss is not None and clues.loss.kind == "logistic":
+    if clues.loss is not None and clues.loss.for_classes:
         run = replace(run, data=run.known_data.as_classes())
     candidates = candidates_of(run, model)
     require(candidates, f"The model {spec} has {model.size(run.known_data)} parameters on this data, not {run.size}.")
@@ -132,8 +131,8 @@ def _evidence(run: Run, chosen: Array, candidates: list[Candidate], clues: Clues
     # Off the path, Huber's straight part or a ReLU's flat one shows. At the best fit, a faint penalty does.
     probes = [*_probes(run.thetas[chosen])]
     for candidate in candidates[:2]:
-        if isinstance(candidate.model, Linear) and not candidate.data.classes:
-            best = Objective(candidate.model, Loss(), candidate.data, candidate.scaling).lowest
+        if candidate.model.is_weighted_sum and not candidate.data.classes:
+            best = Objective(candidate.model, Squared(), candidate.data, candidate.scaling).lowest
             probes.append(best[np.argsort(candidate.order)])
     # Single precision, so that the variables hold exactly these values.
     thetas = np.array(probes).astype(np.float32).astype(float)

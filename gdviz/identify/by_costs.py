@@ -15,8 +15,7 @@ from gdviz.identify.candidates import Candidate
 from gdviz.identify.evidence import Costs, Evidence, Timing
 from gdviz.identify.trial import NEAR_MISS, Match, Trial
 from gdviz.identify.witnesses import COMMON, PENALTIES, Term, Witness, witnesses_for
-from gdviz.maths.losses import Loss
-from gdviz.maths.models.linear import Linear
+from gdviz.maths.losses import Loss, losses_for
 
 _BITS = 13
 """What the plainest explanation needs."""
@@ -53,7 +52,7 @@ def proved_by_costs(candidates: list[Candidate], versions: list[Evidence], state
         # On a large table, trying every candidate would take minutes.
         trials = _likeliest(trials)
     every = [Trial(trial.candidate, evidence) for evidence in versions[:-1] for trial in trials] + trials
-    weighted_sums = [trial for trial in trials if isinstance(trial.candidate.model, Linear)]
+    weighted_sums = [trial for trial in trials if trial.candidate.model.is_weighted_sum]
     searches = (
         _usual(every, stated, _SHARP_TIMINGS),
         _with_any_factor(every, stated),
@@ -100,7 +99,7 @@ def _loosely(trials: list[Trial], stated: Loss | None) -> Iterator[Proof]:
 
 def _another_loss_fits(trial: Trial) -> bool:
     """One that fits sharply is likelier than one that fits loosely, even if it is not proved."""
-    others = witnesses_for(trial.candidate.data)[1:] if isinstance(trial.candidate.model, Linear) else []
+    others = witnesses_for(trial.candidate.data)[1:] if trial.candidate.model.is_weighted_sum else []
     single = [witness for witness in others if len(witness) == 1]
     return any(trial.witnessed(each, (), costs) for _, _, costs in _under(_SHARP_TIMINGS, [trial]) for each in single)
 
@@ -123,17 +122,18 @@ def _could_be_a_delay(trial: Trial, loss: Loss, match: Match) -> bool:
 
 
 def _with_any_threshold(trials: list[Trial], stated: Loss | None) -> Iterator[Proof]:
-    """Huber's loss with an unknown threshold, alone or with a penalty."""
-    may_name = stated is None or (stated.kind == "huber" and stated.delta is None)
+    """A loss with an unknown threshold, alone or with a penalty."""
+    may_name = stated is None or (stated.takes_threshold and stated.threshold is None)
     for trial, timing, costs in _under(_SHARP_TIMINGS, _likeliest(trials)):
-        losses = [] if trial.candidate.data.classes else trial.huber(costs)
+        kinds = [loss for loss in _losses_for(trial.candidate, None) if loss.takes_threshold]
+        losses = [loss for kind in kinds for loss in trial.likeliest_thresholds(kind, costs)]
         for loss in losses if may_name else ():
             usual = trial.usual_factor(loss, costs)
             if match := usual or trial.any_factor(loss, costs):
                 match = trial.with_free_threshold(match, loss, costs, free_factor=usual is None)
                 yield from _named(trial, timing, loss, match)
         for loss in losses[:3]:
-            yield from _witnessed_by(trial, timing, (Term(loss.each),), PENALTIES[1:], choices=2)
+            yield from _witnessed_by(trial, timing, (Term(loss.value),), PENALTIES[1:], choices=2)
 
 
 def _witnessed(trials: list[Trial], penalty_sets: list[tuple[str, ...]]) -> Iterator[Proof]:
@@ -165,9 +165,9 @@ def _named(trial: Trial, timing: Timing, loss: Loss, match: Match | None) -> Ite
         return
     factor, rows = float(match.factors[0]), len(trial.candidate.data.y)
     choices = 0
-    if loss.kind not in ("squared", "logistic"):
+    if loss.key != _losses_for(trial.candidate, None)[0].key:
         choices += 1
-    if loss.delta not in (None, 1):
+    if loss.threshold not in (None, 1):
         choices += 2
     if factor not in (1, 0.5, rows, rows / 2):
         choices += 1 if _is_round(factor) else 3
@@ -205,9 +205,8 @@ def _possible_losses(trial: Trial, costs: Costs, stated: Loss | None) -> list[Lo
 def _losses_for(candidate: Candidate, stated: Loss | None) -> list[Loss]:
     if stated is not None:
         return [stated]
-    return (
-        [Loss("logistic")] if candidate.data.classes else [Loss("squared"), Loss("absolute"), Loss("huber", delta=1.0)]
-    )
+    losses = losses_for(classes=bool(candidate.data.classes))
+    return [replace(loss, threshold=1.0) if loss.takes_threshold else loss for loss in losses]
 
 
 def _likeliest(trials: list[Trial]) -> list[Trial]:
@@ -218,7 +217,7 @@ def _likeliest(trials: list[Trial]) -> list[Trial]:
         timings = _under(_SHARP_TIMINGS, [trial])
         return min(trial.rough.misfit(witness, costs, penalties) for _, _, costs in timings for witness in common)
 
-    if len(trials) <= _MOST_LIKELY or not isinstance(trials[0].candidate.model, Linear):
+    if len(trials) <= _MOST_LIKELY or not trials[0].candidate.model.is_weighted_sum:
         return trials
     # With a penalty to help, many candidates fit a straight path. So most are picked without one.
     plain = sorted(trials[1:], key=lambda trial: misfit(trial, ()))[: _MOST_LIKELY - 1]

@@ -7,8 +7,7 @@ import numpy as np
 from gdviz.analysis.divergence import thetas_in_view
 from gdviz.base.arrays import Array, spread_indices
 from gdviz.identify.candidates import Candidate
-from gdviz.maths.losses import Loss
-from gdviz.maths.models.linear import Linear
+from gdviz.maths.losses import Loss, losses_for
 from gdviz.maths.objective import Objective
 from gdviz.run.run import Run
 
@@ -64,7 +63,7 @@ def arriving(run: Run, candidates: list[Candidate], loss: Loss | None = None) ->
 
 def arrival_bits(candidate: Candidate, theta: Array) -> float:
     """How much it says for a candidate that the path ended this near to its best fit."""
-    if not isinstance(candidate.model, Linear):
+    if not candidate.model.is_weighted_sum:
         return 0.0
     (gap,) = _gaps(_objective(candidate.on_a_sample(_SAMPLE), None), theta[None, candidate.order])
     return float(np.clip(np.log2(_CLOSE / max(gap, 1e-300)), 0, _MOST_ARRIVAL_BITS))
@@ -85,7 +84,7 @@ def following_the_gradient(run: Run, candidates: list[Candidate], loss: Loss | N
     if len(thetas) < 3 or (np.diff(run.steps[: len(thetas)]) != 1).any():
         return None
     for candidate in candidates[: max(2, _MOST_ROWS_IN_ALL // len(run.known_data.y))]:
-        if isinstance(candidate.model, Linear):
+        if candidate.model.is_weighted_sum:
             objective, path = _objective(candidate, loss), thetas[:, candidate.order]
             gradients, moves = np.array([objective.gradient(theta) for theta in path[:-1]]), -np.diff(path, axis=0)
             rate = np.sum(moves * gradients) / np.sum(gradients * gradients)
@@ -95,7 +94,7 @@ def following_the_gradient(run: Run, candidates: list[Candidate], loss: Loss | N
 
 
 def _objective(candidate: Candidate, loss: Loss | None) -> Objective:
-    loss = loss or Loss("logistic" if candidate.data.classes else "squared")
+    loss = loss or losses_for(classes=bool(candidate.data.classes))[0]
     return Objective(candidate.model, loss, candidate.data, candidate.scaling)
 
 
@@ -112,7 +111,7 @@ def _endings(run: Run, candidates: list[Candidate], loss: Loss | None) -> dict[C
     places = np.array([thetas[0], later.mean(axis=0)])
     endings = {}
     for candidate in candidates:
-        if isinstance(candidate.model, Linear):
+        if candidate.model.is_weighted_sum:
             start, end = _gaps(_objective(candidate.on_a_sample(_SAMPLE), loss), places[:, candidate.order])
             endings[candidate] = _Ending(start, end, jitters)
     return endings

@@ -10,7 +10,6 @@ from gdviz.identify.candidates import Candidate
 from gdviz.identify.scalings import with_usual_name
 from gdviz.maths.data import Scaling
 from gdviz.maths.losses import sigmoid
-from gdviz.maths.models.linear import Linear, Logistic
 from gdviz.run.run import Run
 
 PredictAt = Callable[[Array, Array], Array]
@@ -23,7 +22,8 @@ def with_inner_scaling(run: Run, candidates: list[Candidate], predict_at: Predic
     """Candidates for a model that scales x itself, as one with a Normalization layer does."""
     found = []
     for candidate in candidates:
-        plain = type(candidate.model) in (Linear, Logistic) and candidate.data.features == run.known_data.features
+        model, has_all_columns = candidate.model, candidate.data.features == run.known_data.features
+        plain = model.is_linear_in_parameters and not model.takes_powers and has_all_columns
         if plain and candidate.named and candidate.scaling is candidates[0].scaling and run.size <= _MOST_FEATURES:
             scaling = _measured_scaling(candidate, predict_at)
             if scaling is not None:

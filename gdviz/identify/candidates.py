@@ -31,12 +31,7 @@ class Candidate:
         return self.model.inputs(self.scaling.x_in(self.data.x[rows]))
 
     def on_a_sample(self, count: int) -> "Candidate":
-        if len(self.data.y) <= count:
-            return self
-        rows = np.random.default_rng(0).choice(len(self.data.y), count, replace=False)
-        return replace(
-            self, data=replace(self.data, x=self.data.x[rows], y=self.data.y[rows], test_x=None, test_y=None)
-        )
+        return self if len(self.data.y) <= count else replace(self, data=self.data.sample(count))
 
     def draws_like(self, other: "Candidate") -> bool:
         """Whether the two give the same picture, as a deviation over n and one over n − 1 all but do."""
@@ -46,7 +41,7 @@ class Candidate:
     def applied_to(self, run: Run) -> Run:
         """The run, with this model and scaling."""
         trained = None
-        bias_in_an_array = len(run.params) == 1 and isinstance(self.model, Linear) and self.model.bias
+        bias_in_an_array = len(run.params) == 1 and self.model.bias
         if bias_in_an_array or self.order != tuple(range(run.size)):
             names = scalar_names(run.params, by_index=bias_in_an_array)
             trained = {names[column]: run.thetas[:, column] for column in self.order}
@@ -58,7 +53,7 @@ def candidates_of(run: Run, model: Model | None) -> list[Candidate]:
     """The likeliest first: the data as given, and the order that the names suggest."""
     data, stated, naming = run.known_data, run.scaling, named_bias(run.params)
     ones = _column_of_ones(data) if run.size == data.features else None
-    if ones is not None and (model is None or (isinstance(model, Linear) and model.bias)):
+    if ones is not None and (model is None or model.bias):
         # The weight of a column of ones is the intercept.
         others = [column for column in range(data.features) if column != ones]
         data, naming = data.with_columns(others), naming or Naming(ones, certain=True)
@@ -80,7 +75,7 @@ def candidates_of(run: Run, model: Model | None) -> list[Candidate]:
 
 def _models(size: int, data: Data, stated: Model | None, scaling: Scaling) -> list[tuple[Model, Data]]:
     """The models that have this many parameters, each with the data as it sees y."""
-    if isinstance(stated, Logistic):
+    if stated is not None and stated.needs_classes:
         return [(stated, data.as_classes())] if stated.size(data) == size and not scaling.scales_y else []
     if stated is not None:
         return [(stated, data)] if stated.size(data) == size else []
@@ -98,7 +93,7 @@ def _models(size: int, data: Data, stated: Model | None, scaling: Scaling) -> li
 def _in_each_order(candidate: Candidate, run: Run, naming: Naming | None, powers: list[int] | None) -> list[Candidate]:
     """`powers` lists the weights from the lowest power up, where the data's columns settle that."""
     model = candidate.model
-    if not isinstance(model, Linear):
+    if not model.is_weighted_sum:
         return [replace(candidate, order=tuple(range(run.size)), named=True, certain=True)]
     if not model.bias:
         return [replace(candidate, order=tuple(weight_columns(run.params, None)), named=True, certain=True)]
@@ -108,7 +103,7 @@ def _in_each_order(candidate: Candidate, run: Run, naming: Naming | None, powers
         order = (*(weights if powers is None else [weights[column] for column in powers]), bias)
         named = naming is not None and bias == naming.bias
         orders.setdefault(order, replace(candidate, order=order, named=named))
-        if isinstance(model, Polynomial) and powers is None:
+        if model.takes_powers and powers is None:
             highest_first = (*weights[::-1], bias)
             orders.setdefault(highest_first, replace(candidate, order=highest_first))
     candidates = list(orders.values())

@@ -18,7 +18,7 @@ def stated_scaling(scale: Any, data: Data | None) -> Scaling | None:
     assert data is not None
     if isinstance(scale, str | bool):
         kind, y = scale_kind(scale), not data.classes and len(data.label_values()) > 2
-        return Scaling.none(data.features) if kind == "none" else getattr(Scaling, kind)(data, y=y)
+        return Scaling.named(kind, data, y=y)
     try:
         (x_shift, x_scale), (y_shift, y_scale) = (
             [to_numbers(part, "scale").ravel() for part in pair] for pair in scale

@@ -11,8 +11,7 @@ from gdviz.base.numbers import round_to
 from gdviz.identify.candidates import Candidate
 from gdviz.identify.evidence import SINGLE_PRECISION, Costs, Evidence, Timing
 from gdviz.identify.witnesses import PENALTIES, Term, Witness, penalties_of, witnesses_for
-from gdviz.maths.losses import Loss, usual_factors
-from gdviz.maths.models.linear import Linear
+from gdviz.maths.losses import Absolute, Loss, Squared, usual_factors
 
 _SUMMING_ERROR = 2e-5
 """The share by which a cost that was added up in single precision may be off."""
@@ -62,7 +61,7 @@ class Trial:
             values = loss.mean(output, self.candidate.data.y)
             return Series(values, _SUMMING_ERROR * (values + 1))
         if loss not in self._terms:
-            self._terms[loss] = Term(loss.each)
+            self._terms[loss] = Term(loss.value)
         return self.of_term(self._terms[loss])
 
     def of_term(self, term: Term) -> Series:
@@ -134,39 +133,40 @@ class Trial:
     def parts(self, witness: Witness, penalties: tuple[str, ...]) -> list[Series]:
         return [*map(self.of_term, witness), *(self._penalties[name] for name in penalties)]
 
-    def huber(self, costs: Costs) -> list[Loss]:
-        """Huber's loss at the threshold that comes nearest to the costs, rounded ever less."""
+    def likeliest_thresholds(self, loss: Loss, costs: Costs) -> list[Loss]:
+        """The loss at the threshold that comes nearest to the costs, rounded ever less."""
         from scipy.optimize import minimize_scalar
 
-        typical = self.rough.of_loss(Loss("absolute")).values.max()
+        typical = self.rough.of_loss(Absolute()).values.max()
         if not 1e-100 < typical < 1e100:
             return []
         coarse = np.log(typical) + np.arange(-12, 2, 0.5)
-        best = min(coarse, key=self.rough._huber_misfit(costs))
-        if self.rough is not self and self.rough.misfit(_huber(best), costs, ("L2",)) > NEAR_MISS:
+        best = min(coarse, key=self.rough._threshold_misfit(loss, costs))
+        witness = (Term(_with_threshold(loss, best).value),)
+        if self.rough is not self and self.rough.misfit(witness, costs, ("L2",)) > NEAR_MISS:
             return []
         bounds, options = (best - 0.7, best + 0.7), {"xatol": 1e-7, "maxiter": 25}
-        found = minimize_scalar(self._huber_misfit(costs), bounds=bounds, method="bounded", options=options)
-        deltas = dict.fromkeys(round_to(np.exp(found.x), digits) for digits in (1, 2, 3, 4, 7))
-        return [Loss("huber", delta=delta) for delta in deltas]
+        found = minimize_scalar(self._threshold_misfit(loss, costs), bounds=bounds, method="bounded", options=options)
+        thresholds = dict.fromkeys(round_to(np.exp(found.x), digits) for digits in (1, 2, 3, 4, 7))
+        return [replace(loss, threshold=threshold) for threshold in thresholds]
 
-    def _huber_misfit(self, costs: Costs) -> Callable[[float], float]:
+    def _threshold_misfit(self, loss: Loss, costs: Costs) -> Callable[[float], float]:
         """Against the log of the threshold, allowing for the two common penalties."""
         candidate, penalties = self.candidate, [self._penalties[name].values for name in ("L1", "L2")]
         output = candidate.model.output(self.evidence.thetas[:, candidate.order], candidate.inputs())
-        y, squared = candidate.scaling.y_in(candidate.data.y), self.of_loss(Loss("squared"))
+        y, squared = candidate.scaling.y_in(candidate.data.y), self.of_loss(Squared())
         doubt = costs.doubt + np.abs(costs.values) * np.minimum(squared.doubt / (squared.values + 1e-300), 1) + 1e-100
 
-        def misfit(log_delta: float) -> float:
-            columns = np.column_stack([Loss("huber", delta=np.exp(log_delta)).mean(output, y), *penalties])
+        def misfit(log_threshold: float) -> float:
+            columns = np.column_stack([_with_threshold(loss, log_threshold).mean(output, y), *penalties])
             return float(np.linalg.norm((columns @ _factors_for(columns, costs.values, doubt) - costs.values) / doubt))
 
         return misfit
 
     def with_free_threshold(self, match: Match, loss: Loss, costs: Costs, *, free_factor: bool) -> Match:
-        """The same match, counting that Huber's threshold was chosen to fit."""
+        """The same match, counting that the threshold was chosen to fit."""
         series = self.of_loss(loss)
-        wider = self.of_loss(replace(loss, delta=(loss.delta or 1) * 1.01))
+        wider = self.of_loss(replace(loss, threshold=(loss.threshold or 1) * 1.01))
         free = [wider.values - series.values, series.values] if free_factor else [wider.values - series.values]
         return self._match([series], match.factors, costs, free)
 
@@ -177,7 +177,7 @@ class Trial:
     @cached_property
     def _penalties(self) -> dict[str, Series]:
         model, order = self.candidate.model, self.candidate.order
-        bias, sizes = isinstance(model, Linear) and model.bias, np.abs(self.evidence.thetas[:, order])
+        bias, sizes = model.bias, np.abs(self.evidence.thetas[:, order])
         plain, blurred = (
             penalties_of(each, bias=bias) for each in (sizes, sizes + self.evidence.theta_doubt[:, order])
         )
@@ -200,8 +200,8 @@ class Trial:
     def _mean_and_doubt(self, term: Term, thetas: Array, doubts: Array, inputs: Array, y: Array) -> Array:
         model = self.candidate.model
         output = model.output(thetas, inputs)[..., 0]
-        if isinstance(model, Linear):
-            gain = model.link_slope(thetas @ inputs.T)
+        if model.is_weighted_sum:
+            gain = model.gain(thetas, inputs)
             arithmetic = SINGLE_PRECISION * (np.abs(thetas) @ np.abs(inputs).T * gain + np.abs(y)) + 1e-100
             blur = arithmetic + doubts @ np.abs(inputs).T * gain
         else:
@@ -209,7 +209,7 @@ class Trial:
         below, here, above = (term.loss(output + side * blur, y) for side in (-1, 0, 1))
         slope, bend = (above - below) / (2 * blur), np.abs(above + below - 2 * here)
         doubt = (np.abs(slope) * arithmetic + bend + _SUMMING_ERROR * np.abs(here)).mean(axis=1)
-        if isinstance(model, Linear):
+        if model.is_weighted_sum:
             # A rounded parameter moves all the outputs together, which near the minimum hardly changes the cost.
             doubt += (np.abs((slope * gain) @ inputs) * doubts).sum(axis=1) / len(y)
         if self.candidate.data.classes:
@@ -222,8 +222,8 @@ class Trial:
         return np.array([here.mean(axis=1), doubt])
 
 
-def _huber(log_delta: float) -> Witness:
-    return (Term(Loss("huber", delta=float(np.exp(log_delta))).each),)
+def _with_threshold(loss: Loss, log_threshold: float) -> Loss:
+    return replace(loss, threshold=float(np.exp(log_threshold)))
 
 
 def _factors_that_fit(series: Series, costs: Costs) -> tuple[float, float]:

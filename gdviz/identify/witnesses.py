@@ -1,4 +1,4 @@
-"""Costs that gdviz does not train with, but knows well enough to tell that a loop's model is a line.
+"""Costs that gdviz knows well enough to tell that a loop's model is a line.
 
 A witness proves the model, and no more: the cost keeps no name, and its surface is sampled or left out.
 """
@@ -10,7 +10,7 @@ import numpy as np
 
 from gdviz.base.arrays import Array
 from gdviz.maths.data import Data
-from gdviz.maths.losses import Loss, sigmoid
+from gdviz.maths.losses import Absolute, LogLoss, Squared, losses_for, sigmoid
 
 PointLoss = Callable[[Array, Array], Array]
 """Each point's loss, from the outputs and y."""
@@ -41,23 +41,21 @@ def _shortfall(output: Array, y: Array) -> Array:
 
 def _clipping(output: Array, y: Array) -> Array:
     """Loops keep a probability away from 0 and 1, by up to 1e-5, which caps the loss of a confident mistake."""
-    loss = Loss("logistic").each(output, y)
+    loss = LogLoss().value(output, y)
     return np.minimum(loss, 1e-5 * np.exp(np.minimum(loss, 50)) + 1e-5)
 
 
 def _log_loss_of_class(label: int) -> Term:
-    return Term(lambda output, y: Loss("logistic").each(output, y) * (y == label), slack=_clipping)
+    return Term(lambda output, y: LogLoss().value(output, y) * (y == label), slack=_clipping)
 
 
 BROADCAST = (Term(lambda output, y: (output - y.mean()) ** 2 + y.var()),)
 """Every prediction against every y, as a column minus a row gives."""
-_SQUARED = _of_residual(np.square)
-_ABSOLUTE = _of_residual(np.abs)
+_OWN = {loss: Term(loss.value) for loss in losses_for(classes=False)}
+_SQUARED, _ABSOLUTE = _OWN[Squared()], _OWN[Absolute()]
 _FOR_NUMBERS: dict[str, Witness] = {
-    "squared": (_SQUARED,),
-    "absolute": (_ABSOLUTE,),
+    **{loss.key: (term,) for loss, term in _OWN.items()},
     "root mean square": (Term(_SQUARED.loss, power=0.5),),
-    "Huber": (Term(Loss("huber").each),),
     "log-cosh": (_of_residual(lambda gap: np.logaddexp(gap, -gap) - np.log(2)),),
     "pseudo-Huber": (_of_residual(lambda gap: np.hypot(1, gap) - 1),),
     "Cauchy": (_of_residual(lambda gap: np.log1p(gap * gap)),),
@@ -69,14 +67,14 @@ _FOR_NUMBERS: dict[str, Witness] = {
     "squared and absolute": (_SQUARED, _ABSOLUTE),
     "broadcast": BROADCAST,
 }
-COMMON = 4
+COMMON = len(_OWN) + 1
 """How many witnesses, from the first, make up nearly all real loops."""
 FOR_SCORES: dict[str, Witness] = {
     "hinge": (Term(_shortfall),),
     "squared hinge": (Term(lambda output, y: _shortfall(output, y) ** 2),),
 }
 _FOR_PROBABILITIES: dict[str, Witness] = {
-    "log loss": (Term(Loss("logistic").each, slack=_clipping),),
+    "log loss": (Term(LogLoss().value, slack=_clipping),),
     "log loss with class weights": (_log_loss_of_class(0), _log_loss_of_class(1)),
     "squared error of the probability": (Term(lambda output, y: (sigmoid(output) - y) ** 2),),
 }

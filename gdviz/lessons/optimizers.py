@@ -9,8 +9,10 @@ STEPS = 400
 
 
 def script(own: Points | None) -> Script:
-    options: Script = {"optimizer": list(NAMES), "epochs": STEPS}
-    runs = own.fit(scale="minmax", **options) if own else gdviz.descend("beale", **options)
+    if own:
+        runs = own.fit(scale="minmax", optimizer=list(NAMES), epochs=STEPS)
+    else:
+        runs = gdviz.descend("beale", optimizer=list(NAMES), epochs=STEPS)
     least = own.least_cost() if own else 0.0
     settled = [settling_step(run, least) for run in runs]
     first = min((step for step in settled if step is not None), default=STEPS)

@@ -70,6 +70,13 @@ class Data:
     def has_two_labels(self) -> bool:
         return len(self.label_values()) == 2
 
+    def sample(self, count: int) -> "Data":
+        """At most this many training points, and always the same ones."""
+        if len(self.y) <= count:
+            return self
+        rows = np.random.default_rng(0).choice(len(self.y), count, replace=False)
+        return replace(self, x=self.x[rows], y=self.y[rows], test_x=None, test_y=None)
+
     def with_columns(self, columns: list[int]) -> "Data":
         """The same points, with only these columns of x."""
         return replace(
@@ -119,6 +126,13 @@ class Scaling:
         scales = np.append(self.x_scale, self.y_scale)
         finite = np.isfinite([*self.x_shift, self.y_shift, *scales]).all()
         require(finite and scales.all(), "A scale must be finite and not zero. Is a column constant?")
+
+    @classmethod
+    def named(cls, kind: str, data: Data, *, y: bool) -> "Scaling":
+        """For a kind that `scale_kind` gives."""
+        if kind == "none":
+            return cls.none(data.features)
+        return cls.standard(data, y=y) if kind == "standard" else cls.minmax(data, y=y)
 
     @classmethod
     def none(cls, features: int) -> "Scaling":
@@ -172,7 +186,9 @@ def make_data(
             len(classes) <= limits.CLASSES, f"y has {len(classes)} different labels; the limit is {limits.CLASSES}."
         )
         pairs = [(x, np.searchsorted(classes, y.astype(str))) for x, y in pairs]
-    x_names = _names(train[0], features, "x") if x_name is None else (x_name,) if isinstance(x_name, str) else x_name
+    x_names = (x_name,) if isinstance(x_name, str) else x_name
+    if x_names is None:
+        x_names = _names(train[0], features, "x")
     require(len(x_names) == features, f"Give one name for each of the {features} x columns.")
     test_x, test_y = pairs[1] if test is not None else (None, None)
     y_name = y_name or _names(train[1], 1, "y")[0]

@@ -1,12 +1,17 @@
 """Arithmetic in x and y, read from text. The text is parsed into a tree and never run."""
 
 import ast
+import cmath
 import math
 import operator
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 from typing import Any
 
+import numpy as np
+
+from gdviz.base.arrays import Array
 from gdviz.base.errors import GdvizError
 
 LONGEST = 300
@@ -25,17 +30,39 @@ _AS_TYPED = str.maketrans({"^": "**", "−": "-", "×": "*", "·": "*", "²": "*
 _ALLOWED = f"Use numbers, one or two variables, + - * / ** and {', '.join(FUNCTIONS)}, as in x**2 + 10*y**2."
 
 
+_ON_ARRAYS = {name: getattr(np, name) for name in FUNCTIONS}
+_ON_COMPLEX_NUMBERS = {name: getattr(cmath, name) for name in FUNCTIONS if name != "abs"} | {
+    "abs": lambda z: z * np.sign(z.real).item()
+}
+_NUDGE = 1e-150
+_OUT_OF_DOMAIN = 1e-20
+"""An imaginary part this large did not come from the nudge, but from the root or the log of a negative number."""
+
+Compiled = Callable[[Sequence[Any]], Any]
+"""From the variables' values, a formula's."""
+
+
 @dataclass(frozen=True)
 class Formula:
-    tree: ast.expr
     variables: tuple[str, ...]
+    on_arrays: Compiled
+    on_complex_numbers: Compiled
 
-    def __call__(self, values: list[Any], xp: Any, number: Callable[[float], Any]) -> Any:
-        """Evaluate with `xp`'s functions. `number` makes constants floats, so 9**9**9 overflows and ends."""
-        names = {name: number(value) for name, value in _CONSTANTS.items()}
-        return _evaluate(self.tree, names | dict(zip(self.variables, values, strict=True)), xp, number)
+    def gradient(self, point: Array) -> Array:
+        """Exact: f(x + ih) is f(x) + ih f′(x), with no difference of near numbers to lose digits in."""
+        values, slopes = point.tolist(), []
+        for variable, value in enumerate(values):
+            nudged = values.copy()
+            nudged[variable] = complex(value, _NUDGE)
+            try:
+                change = self.on_complex_numbers(nudged).imag
+            except (ArithmeticError, ValueError):
+                change = math.nan
+            slopes.append(change / _NUDGE if abs(change) < _OUT_OF_DOMAIN else math.nan)
+        return np.array(slopes)
 
 
+@lru_cache(maxsize=64)
 def parse_formula(text: str) -> Formula:
     if len(text) > LONGEST:
         raise GdvizError(f"The formula has {len(text)} characters, and the limit is {LONGEST}. Shorten it.")
@@ -46,7 +73,9 @@ def parse_formula(text: str) -> Formula:
     variables = sorted(_variables(tree))
     if not 1 <= len(variables) <= 2:
         raise GdvizError(f"The formula {text!r} has {len(variables)} variables. {_ALLOWED}")
-    return Formula(tree, tuple(variables))
+    # Constants are floats, so that 9**9**9 overflows and ends.
+    on_arrays = _compiled(tree, variables, _ON_ARRAYS, np.float64)
+    return Formula(tuple(variables), on_arrays, _compiled(tree, variables, _ON_COMPLEX_NUMBERS, float))
 
 
 def _variables(node: ast.expr) -> set[str]:
@@ -67,19 +96,34 @@ def _variables(node: ast.expr) -> set[str]:
     raise GdvizError(f"{ast.unparse(node)!r} is not allowed in a formula. {_ALLOWED}")
 
 
-def _evaluate(node: ast.expr, names: Mapping[str, Any], xp: Any, number: Callable[[float], Any]) -> Any:
-    def value_of(node: ast.expr) -> Any:
+def _compiled(
+    tree: ast.expr, variables: list[str], functions: Mapping[str, Any], number: Callable[[float], Any]
+) -> Compiled:
+    """As nested functions, which spares each of a run's many evaluations a walk over the tree."""
+
+    def constant(value: float) -> Compiled:
+        converted = number(value)
+        return lambda _: converted
+
+    def applied(function: Callable[..., Any], node: ast.expr) -> Compiled:
+        argument = compile_node(node)
+        return lambda values: function(argument(values))
+
+    def compile_node(node: ast.expr) -> Compiled:
         match node:
             case ast.Constant(value=int() | float() as value):
-                return number(float(value))
+                return constant(value)
+            case ast.Name(id=name) if name in _CONSTANTS:
+                return constant(_CONSTANTS[name])
             case ast.Name(id=name):
-                return names[name]
+                return operator.itemgetter(variables.index(name))
             case ast.UnaryOp(op=op, operand=operand):
-                return _OPERATORS[type(op)](value_of(operand))
-            case ast.BinOp(left=left, op=op, right=right):
-                return _OPERATORS[type(op)](value_of(left), value_of(right))
+                return applied(_OPERATORS[type(op)], operand)
             case ast.Call(func=ast.Name(id=name), args=[argument]):
-                return getattr(xp, name)(value_of(argument))
+                return applied(functions[name], argument)
+            case ast.BinOp(left=left, op=op, right=right):
+                combine, first, second = _OPERATORS[type(op)], compile_node(left), compile_node(right)
+                return lambda values: combine(first(values), second(values))
         raise AssertionError("parse_formula admits no other node")
 
-    return value_of(node)
+    return compile_node(tree)

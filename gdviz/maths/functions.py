@@ -31,7 +31,10 @@ class Function:
 
     def __call__(self, points: Array) -> Array:
         with np.errstate(all="ignore"):
-            return parse_formula(self.formula)(list(points.T), np, np.float64)
+            return parse_formula(self.formula).on_arrays(list(points.T))
+
+    def gradient(self, point: Array) -> Array:
+        return parse_formula(self.formula).gradient(point)
 
 
 FUNCTIONS = {

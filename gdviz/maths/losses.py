@@ -1,8 +1,9 @@
-"""Loss formulas. A cost is a constant factor times the mean loss over the points."""
+"""Losses. A cost is a constant factor times the mean loss over the points."""
 
 import math
+from abc import ABC, abstractmethod
 from dataclasses import dataclass
-from typing import Literal
+from typing import ClassVar
 
 import numpy as np
 
@@ -10,99 +11,197 @@ from gdviz.base.arrays import Array, require
 from gdviz.base.errors import GdvizError, choose
 from gdviz.base.numbers import short
 
-Kind = Literal["squared", "absolute", "huber", "logistic"]
-
-_KINDS: dict[str, Kind] = {
-    "squared": "squared",
-    "absolute": "absolute",
-    "huber": "huber",
-    "logistic": "logistic",
-    "mse": "squared",
-    "mae": "absolute",
-}
-_MEAN_AND_SUM = {
-    "squared": ("MSE", "SSE"),
-    "absolute": ("MAE", "SAE"),
-    "huber": ("Huber", "summed Huber"),
-    "logistic": ("log loss", "summed log loss"),
-}
-
 
 @dataclass(frozen=True)
-class Loss:
-    kind: Kind = "squared"
+class Loss(ABC):
     factor: float = 1.0
-    delta: float | None = None
-    """Where Huber's loss turns from a parabola into a line."""
+    threshold: float | None = None
+    """For a loss that takes one. Where it is None, the trainer chooses it, and everything else takes 1."""
+
+    usage: ClassVar[str]
+    """What a user types, as in `huber:THRESHOLD`."""
+    title: ClassVar[str]
+    formula: ClassVar[str]
+    """For one point, whose residual is r."""
+    mean_name: ClassVar[str]
+    sum_name: ClassVar[str]
+    for_classes: ClassVar[bool] = False
+    is_quadratic: ClassVar[bool] = False
+    is_smooth: ClassVar[bool] = True
 
     def __post_init__(self) -> None:
         require(0 < self.factor < math.inf, "A loss's factor must be above 0.")
-        require(self.delta is None or 0 < self.delta < math.inf, "Huber's threshold must be above 0, as in huber:1.5.")
+        if self.threshold is not None:
+            require(self.takes_threshold, f"The {self.title} takes no number. Write {self.key}.")
+            require(0 < self.threshold < math.inf, f"The threshold must be above 0, as in {self.key}:1.5.")
 
-    def mean(self, output: Array, y: Array) -> Array:
-        """One cost for each theta, from outputs of shape (thetas, rows, outputs)."""
-        if output.shape[-1] > 1:
-            chosen = output[:, np.arange(len(y)), y.astype(int)]
-            return self.factor * (np.logaddexp.reduce(output, axis=-1) - chosen).mean(axis=-1)
-        return self.factor * self.each(output[..., 0], y).mean(axis=-1)
-
-    def each(self, output: Array, y: Array) -> Array:
+    @abstractmethod
+    def value(self, output: Array, y: Array) -> Array:
         """Each point's loss, without the factor."""
-        if self.kind == "logistic":
-            against = output * (1 - 2 * y)
-            return np.maximum(against, 0) + np.log1p(np.exp(-np.abs(against)))
-        gap = np.abs(output - y)
-        if self.kind == "huber":
-            near = np.minimum(gap, self._threshold)
-            return near * (gap - near / 2)
-        return gap * gap if self.kind == "squared" else gap
 
+    @abstractmethod
     def slope(self, output: Array, y: Array) -> Array:
-        """The derivative of each point's loss by its output."""
-        if self.kind == "logistic":
-            return self.factor * (sigmoid(output) - y)
-        gap = output - y
-        if self.kind == "huber":
-            return self.factor * np.clip(gap, -self._threshold, self._threshold)
-        return self.factor * (2 * gap if self.kind == "squared" else np.sign(gap))
+        """The derivative of `value` by the output."""
+
+    @abstractmethod
+    def greatest_curvature(self, typical_residual: float) -> float:
+        """Of `value`, which is what limits the rate."""
 
     def weight(self, output: Array, y: Array) -> Array:
         """Each point's curvature, as iteratively reweighted least squares takes it."""
-        if self.kind == "logistic":
-            return self.factor * sigmoid(output) * sigmoid(-output)
-        if self.kind == "squared":
-            return np.full(len(y), 2 * self.factor)
         gap = np.abs(output - y)
-        if self.kind == "huber":
-            return self.factor * self._threshold / np.maximum(gap, self._threshold)
-        return self.factor / np.maximum(gap, gap.mean() * 1e-7 + 1e-150)
+        gap = np.maximum(gap, gap.mean() * 1e-7 + 1e-150)
+        return self.slope(gap, np.zeros(1)) / gap
+
+    def mean(self, outputs: Array, y: Array) -> Array:
+        """One cost for each theta, from outputs of shape (thetas, rows, outputs)."""
+        return self.factor * self.value(outputs[..., 0], y).mean(axis=-1)
+
+    def slopes(self, outputs: Array, y: Array) -> Array:
+        """As `slope`, for outputs of shape (rows, outputs)."""
+        return self.slope(outputs, y[:, None])
+
+    def has_no_bottom(self, output: Array, y: Array) -> bool:
+        """Whether outputs like these show that the cost falls for ever."""
+        return False
 
     @property
-    def _threshold(self) -> float:
-        return self.delta or 1.0
+    def key(self) -> str:
+        return self.usage.partition(":")[0]
+
+    @property
+    def takes_threshold(self) -> bool:
+        return ":" in self.usage
+
+    @property
+    def spec(self) -> str:
+        """The text that `parse_loss` reads back."""
+        return self.key if self.threshold is None else f"{self.key}:{self.threshold!r}"
 
     def name(self, rows: int) -> str:
-        mean, total = _MEAN_AND_SUM[self.kind]
-        names = [mean, f"{total}/2n", total, f"{total}/2", f"{total}/(n−1)", f"{total}/2(n−1)"]
+        """With its convention, as in SSE/2n."""
+        total = self.sum_name
+        names = [self.mean_name, f"{total}/2n", total, f"{total}/2", f"{total}/(n−1)", f"{total}/2(n−1)"]
         for factor, name in zip(usual_factors(rows), names, strict=False):
             if math.isclose(factor, self.factor):
                 return name
-        return f"{short(self.factor)} × {mean}"
+        return f"{short(self.factor)} × {self.mean_name}"
 
 
-def usual_factors(rows: int) -> list[float]:
-    return [1, 0.5, rows, rows / 2] + ([rows / (rows - 1), rows / (rows - 1) / 2] if rows > 1 else [])
+class Squared(Loss):
+    usage, title, formula = "squared", "squared loss", "r²"
+    mean_name, sum_name = "MSE", "SSE"
+    is_quadratic = True
+
+    def value(self, output: Array, y: Array) -> Array:
+        return (output - y) ** 2
+
+    def slope(self, output: Array, y: Array) -> Array:
+        return 2 * (output - y)
+
+    def greatest_curvature(self, typical_residual: float) -> float:
+        return 2.0
+
+
+class Absolute(Loss):
+    usage, title, formula = "absolute", "absolute loss", "|r|"
+    mean_name, sum_name = "MAE", "SAE"
+    is_smooth = False
+
+    def value(self, output: Array, y: Array) -> Array:
+        return np.abs(output - y)
+
+    def slope(self, output: Array, y: Array) -> Array:
+        return np.sign(output - y)
+
+    def greatest_curvature(self, typical_residual: float) -> float:
+        """A kink has no bound, but many kinks at different places add up to a bowl as wide as the residuals."""
+        return 2 / (typical_residual or 1.0)
+
+
+class Huber(Loss):
+    usage, title, formula = "huber:THRESHOLD", "Huber loss", "r²/2 up to δ, and then δ (|r| − δ/2)"
+    mean_name, sum_name = "Huber", "summed Huber"
+
+    def value(self, output: Array, y: Array) -> Array:
+        slope = self.slope(output, y)
+        return slope * (output - y - slope / 2)
+
+    def slope(self, output: Array, y: Array) -> Array:
+        threshold = self.threshold or 1.0
+        return np.minimum(np.maximum(output - y, -threshold), threshold)
+
+    def greatest_curvature(self, typical_residual: float) -> float:
+        return 1.0
+
+
+class LogLoss(Loss):
+    """The output is the second class's logit, or else one logit for each class. y is the class's number."""
+
+    usage, title, formula = "logistic", "logistic loss", "−log(the probability of the right class)"
+    mean_name, sum_name = "log loss", "summed log loss"
+    for_classes = True
+
+    def value(self, output: Array, y: Array) -> Array:
+        against = output * (1 - 2 * y)
+        return np.maximum(against, 0) + np.log1p(np.exp(-np.abs(against)))
+
+    def slope(self, output: Array, y: Array) -> Array:
+        # The sigmoid, in the form that takes the fewest operations and cannot overflow.
+        return 0.5 * np.tanh(0.5 * output) + (0.5 - y)
+
+    def greatest_curvature(self, typical_residual: float) -> float:
+        return 0.25
+
+    def weight(self, output: Array, y: Array) -> Array:
+        return sigmoid(output) * sigmoid(-output)
+
+    def mean(self, outputs: Array, y: Array) -> Array:
+        if outputs.shape[-1] == 1:
+            return super().mean(outputs, y)
+        right = outputs[:, np.arange(len(y)), y.astype(int)]
+        return self.factor * (np.logaddexp.reduce(outputs, axis=-1) - right).mean(axis=-1)
+
+    def slopes(self, outputs: Array, y: Array) -> Array:
+        if outputs.shape[-1] == 1:
+            return super().slopes(outputs, y)
+        return probabilities(outputs) - (y[:, None] == np.arange(outputs.shape[-1]))
+
+    def has_no_bottom(self, output: Array, y: Array) -> bool:
+        """With every point on its own side, a steeper boundary always costs less."""
+        return bool((output * (2 * y - 1) > 0).all())
+
+
+LOSSES: dict[str, type[Loss]] = {
+    "squared": Squared,
+    "absolute": Absolute,
+    "huber": Huber,
+    "logistic": LogLoss,
+}
+"""The commonest first, among those for numbers and among those for classes."""
+_OTHER_NAMES = {"mse": "squared", "mae": "absolute"}
+
+
+def losses_for(*, classes: bool) -> list[Loss]:
+    return [kind() for kind in LOSSES.values() if kind.for_classes == classes]
 
 
 def parse_loss(spec: str) -> Loss:
-    """Read `squared`, `absolute`, `logistic`, `huber`, or `huber:1.5` with its threshold."""
+    """Read a loss's name, and any threshold after a colon, as in `huber:1.5`."""
     name, _, argument = str(spec).partition(":")
-    kind = choose("loss", name, _KINDS)
-    require(kind == "huber" or not argument, f"Only huber takes a number. Write {name}.")
+    kind = choose("loss", _OTHER_NAMES.get(name.strip().lower(), name), LOSSES)
     try:
-        return Loss(kind, delta=float(argument) if argument else None)
+        return kind(threshold=float(argument) if argument else None)
     except ValueError as error:
-        raise GdvizError(f"Cannot read the loss {spec!r}. Write its threshold as in huber:1.5.") from error
+        raise GdvizError(f"Cannot read the loss {spec!r}. Write it as {kind.usage}.") from error
+
+
+def usual_factors(rows: int) -> list[float]:
+    """The mean and the sum, each whole and halved, and then the same over n − 1."""
+    factors = [1, 0.5, rows, rows / 2]
+    if rows > 1:
+        factors += [rows / (rows - 1), rows / (rows - 1) / 2]
+    return factors
 
 
 def sigmoid(logits: Array) -> Array:

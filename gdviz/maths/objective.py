@@ -6,10 +6,9 @@ import numpy as np
 
 from gdviz.base.arrays import Array
 from gdviz.maths.data import Data, Scaling
+from gdviz.maths.least_squares import LeastSquares, least_squares
 from gdviz.maths.losses import Loss
 from gdviz.maths.models.base import Model
-from gdviz.maths.models.linear import Exponential, Linear
-from gdviz.maths.models.network import Network
 
 _ROWS_AT_ONCE = 8192
 _CHUNK = 16_000
@@ -21,8 +20,8 @@ class Objective:
         x, y = data.sets()[test]
         self.model, self.loss = model, loss
         self.inputs, self.targets = model.inputs(scaling.x_in(x)), scaling.y_in(y)
-        self.quadratic = loss.kind == "squared" and isinstance(model, Linear) and not isinstance(model, Exponential)
-        self._width = len(y) * (sum(model.hidden) if isinstance(model, Network) else 1)
+        self.quadratic = loss.is_quadratic and model.is_linear_in_parameters
+        self._width = len(y) * model.values_per_row
 
     @property
     def work(self) -> int:
@@ -36,82 +35,83 @@ class Objective:
                 gaps = (thetas - best) @ root.T
                 return self.loss.factor * (least + np.einsum("ij,ij->i", gaps, gaps))
             rows, costs = len(self.targets), np.zeros(len(thetas))
-            for first in range(0, rows, _ROWS_AT_ONCE):
-                inputs, targets = (part[first : first + _ROWS_AT_ONCE] for part in (self.inputs, self.targets))
+            for inputs, targets in self._stretches:
                 size = max(1, _CHUNK * rows // (self._width * len(targets)))
                 for start in range(0, len(thetas), size):
                     output = self.model.output(thetas[start : start + size], inputs)
                     costs[start : start + size] += self.loss.mean(output, targets) * (len(targets) / rows)
             return costs
 
-    @cached_property
-    def _least_squares(self) -> tuple[Array, Array, float, bool]:
-        """MSE = least + |root (theta - best)|², which costs nothing per point and does not cancel near the minimum."""
-        rows, size = self.inputs.shape
-        triangle = np.linalg.qr(np.column_stack([self.inputs, self.targets]), mode="r") / np.sqrt(rows)
-        root, target = triangle[:, :size], triangle[:, size]
-        norms = np.linalg.norm(root, axis=0)
-        norms[norms == 0] = 1
-        best, _, rank, _ = np.linalg.lstsq(root / norms, target, rcond=1e-13)
-        best = best / norms
-        return best, root, float(np.sum((root @ best - target) ** 2)), bool(rank == size)
-
     def gradient(self, theta: Array) -> Array:
-        """For the models that start from a weighted sum."""
+        """Of a quadratic cost, also at many thetas at once."""
         if self.quadratic:
-            best, root, *_ = self._least_squares
-            return 2 * self.loss.factor * (theta - best) @ root.T @ root
-        jacobian, output = self._linearized(theta)
-        return self.loss.slope(output, self.targets) @ jacobian / len(output)
+            return (theta - self._least_squares.best).dot(self._hessian)
+        if len(self._stretches) == 1:
+            return self.batch_gradient(theta, self.inputs, self.targets)
+        parts = [self.model.summed_gradient(theta, *stretch, self.loss) for stretch in self._stretches]
+        return np.sum(parts, axis=0) * (self.loss.factor / len(self.targets))
+
+    def batch_gradient(self, theta: Array, inputs: Array, targets: Array) -> Array:
+        """Of the same cost on some of the rows."""
+        return self.model.summed_gradient(theta, inputs, targets, self.loss) * (self.loss.factor / len(targets))
 
     def curvature(self, theta: Array) -> Array:
         """The Hessian of a quadratic cost; for the other weighted sums, its Gauss-Newton stand-in."""
         if self.quadratic:
-            root = self._least_squares[1]
-            return 2 * self.loss.factor * root.T @ root
-        jacobian, output = self._linearized(theta)
-        return (jacobian.T * self.loss.weight(output, self.targets)) @ jacobian / len(output)
-
-    def _linearized(self, theta: Array) -> tuple[Array, Array]:
-        assert isinstance(self.model, Linear)
-        total = self.inputs @ theta
-        return self.inputs * np.reshape(self.model.link_slope(total), (-1, 1)), self.model.link(total)
+            return self._hessian
+        total = np.zeros((len(theta), len(theta)))
+        for inputs, targets in self._stretches:
+            output, gain = self.model.output(theta[None], inputs)[0, :, 0], self.model.gain(theta, inputs)
+            total += (inputs.T * (self.loss.weight(output, targets) * gain * gain)) @ inputs
+        return self.loss.factor * total / len(self.targets)
 
     @cached_property
     def optimum(self) -> Array | None:
         """The one minimum. None for a network, for separable classes, and where columns repeat each other."""
-        if not isinstance(self.model, Linear) or not self._least_squares[3]:
+        if not (self.model.is_weighted_sum and self._least_squares.is_unique):
             return None
-        if self.quadratic:
-            return self._least_squares[0]
-        theta = self.lowest
-        separated = self.loss.kind == "logistic" and ((self.inputs @ theta) * (2 * self.targets - 1) > 0).all()
-        return None if separated else theta
+        return None if self.loss.has_no_bottom(self.inputs @ self.lowest, self.targets) else self.lowest
 
     @cached_property
     def lowest(self) -> Array:
         """A point of least cost for a weighted sum, by reweighted least squares, even where it is not the only one."""
-        theta = self._least_squares[0]
         if self.quadratic:
-            return theta
-        if isinstance(self.model, Exponential):
-            logs = np.log(np.maximum(self.targets, np.abs(self.targets).max() * 1e-3 + 1e-300))
-            theta = np.linalg.lstsq(self.inputs, logs)[0]
-        elif self.loss.kind == "logistic":
-            theta = np.zeros_like(theta)
+            return self._least_squares.best
+        theta = self.model.first_guess(self.inputs, self.targets, self._least_squares.best)
         cost = self(theta[None])[0]
         with np.errstate(all="ignore"):
             for _ in range(300):
-                curvature, gradient = self.curvature(theta), self.gradient(theta)
-                if not (np.isfinite(curvature).all() and np.isfinite(gradient).all()):
-                    break
-                norms = np.sqrt(np.diag(curvature)) + 1e-300
-                step = np.linalg.lstsq(curvature / norms / norms[:, None], gradient / norms)[0] / norms
-                trials = (theta - step / 2**halvings for halvings in range(12))
-                better = next((trial for trial in trials if self(trial[None])[0] < cost), None)
+                better = self._improved(theta, cost)
                 if better is None:
                     break
-                theta, before, cost = better, cost, self(better[None])[0]
-                if before - cost < 1e-11 * cost or (self.loss.kind == "logistic" and cost < 1e-8):
+                before, (theta, cost) = cost, better
+                if before - cost < 1e-11 * cost or (self.loss.for_classes and cost < 1e-8):
                     break
         return theta
+
+    def _improved(self, theta: Array, cost: float) -> tuple[Array, float] | None:
+        """Newton's step, halved until it lowers the cost."""
+        curvature, gradient = self.curvature(theta), self.gradient(theta)
+        if not (np.isfinite(curvature).all() and np.isfinite(gradient).all()):
+            return None
+        norms = np.sqrt(np.diag(curvature)) + 1e-300
+        step = np.linalg.lstsq(curvature / norms / norms[:, None], gradient / norms)[0] / norms
+        for halvings in range(12):
+            trial = theta - step / 2**halvings
+            if (trial_cost := self(trial[None])[0]) < cost:
+                return trial, trial_cost
+        return None
+
+    @cached_property
+    def _stretches(self) -> list[tuple[Array, Array]]:
+        firsts = range(0, len(self.targets), _ROWS_AT_ONCE)
+        return [(self.inputs[row : row + _ROWS_AT_ONCE], self.targets[row : row + _ROWS_AT_ONCE]) for row in firsts]
+
+    @cached_property
+    def _least_squares(self) -> LeastSquares:
+        return least_squares(self.inputs, self.targets)
+
+    @cached_property
+    def _hessian(self) -> Array:
+        root = self._least_squares.root
+        return 2 * self.loss.factor * root.T @ root

@@ -1,101 +1,204 @@
-"""Optimizers' update rules as Keras runs them, which is not always as textbooks print them."""
+"""Optimizers as Keras runs them, which is not always as textbooks print them. Their fields have Keras's names."""
 
-from collections.abc import Callable, Mapping
-from dataclasses import dataclass
+from abc import ABC, abstractmethod
+from collections.abc import Mapping
+from dataclasses import asdict, dataclass, fields
+from typing import Any, ClassVar
 
 import numpy as np
 
 from gdviz.base.arrays import Array
 
-Config = Mapping[str, float]
-Terms = dict[str, Array | float]
+Step = tuple[Any, ...]
+"""The new parameters, and then the new values of the optimizer's memory."""
+
+_VELOCITY = "v ← {momentum} × {v} − {lr} × {g} = {v1}"
+_MEAN_SQUARE = "s ← {rho} × {s} + {rho_rest} × {g}² = {s1}"
+_OVER_ROOT = "{name} ← {theta} − {lr} × {g} / √({s1} + ε) = {theta1}"
 
 
 @dataclass(frozen=True)
-class Rule:
-    lines: tuple[str, ...]
-    """Each field is a term. `name` is the parameter's name; a term ending in 1 is the value after the update."""
-    work: Callable[[Array, Array, Array, Config], Terms]
-    """From parameters, gradients and rates at each update, the other terms. `theta1` is the new parameter."""
+class Optimizer(ABC):
+    weight_decay: float = 0.0
 
-    def with_decay(self) -> "Rule":
-        """Every Keras optimizer takes a weight decay, which shrinks the parameter before the rule moves it."""
+    title: ClassVar[str]
+    memory: ClassVar[tuple[str, ...]] = ()
+    """The names of the values that it carries from one update to the next."""
+    formula: ClassVar[tuple[str, ...]]
+    """Lines of arithmetic. A field is a term: one that ends in 1 is the value after the update, `x_rest` is 1 − x."""
+    rate_formula: ClassVar[str | None] = None
+    """Of the term `alpha`, where `effective_rate` is not the rate itself."""
+    rates_to_arrive: ClassVar[float | None] = None
+    """For one that sizes its own steps: how many of its rates a good run travels. None where steps follow the slope."""
+    network_rate: ClassVar[float] = 0.02
 
-        def work(theta: Array, g: Array, lr: Array, config: Config) -> Terms:
-            kept = 1 - lr * config["weight_decay"]
-            return self.work(theta * kept, g, lr, config) | {"kept": kept}
+    @abstractmethod
+    def step(self, theta: Array, g: Array, lr: Any, *memory: Any) -> Step:
+        """One update, from the gradient g and the effective rate."""
 
-        return Rule(tuple(line.replace("← {theta}", "← {kept} × {theta}") for line in self.lines), work)
+    def first_memory(self) -> tuple[float, ...]:
+        return (0.0,) * len(self.memory)
 
+    def effective_rate(self, lr: Array, count: Array) -> Array:
+        """At each update, counted from 1."""
+        return lr
 
-def _running(decay: float, added: Array, start: float = 0.0) -> tuple[Array, Array]:
-    """new = decay × old + added, at each update: the old values and the new."""
-    from scipy.signal import lfilter
+    def kept_share(self, lr: Array) -> Array:
+        """Every Keras optimizer shrinks the parameters by this before it steps."""
+        return 1 - lr * self.weight_decay
 
-    first = np.full((1, added.shape[1]), start)
-    new = lfilter([1.0], [1.0, -decay], added, axis=0, zi=decay * first)[0]
-    return np.vstack([first, new[:-1]]), new
+    def stability_gain(self) -> float | None:
+        """How many times plain descent's rate it can take on a quadratic cost. None where it has no such limit."""
+        return None
 
+    def stability_limit(self, curvature: float) -> float | None:
+        gain = self.stability_gain()
+        return None if gain is None else 2 * gain / (curvature + gain * self.weight_decay)
 
-def _sgd(theta: Array, g: Array, lr: Array, config: Config) -> Terms:
-    return {"theta1": theta - lr * g}
+    @property
+    def lines(self) -> tuple[str, ...]:
+        if not self.weight_decay:
+            return self.formula
+        return tuple(line.replace("← {theta}", "← {kept} × {theta}") for line in self.formula)
 
-
-def _momentum(theta: Array, g: Array, lr: Array, config: Config) -> Terms:
-    beta = config.get("momentum", 0.0)
-    v, v1 = _running(beta, -lr * g)
-    return {"beta": beta, "v": v, "v1": v1, "theta1": theta + v1}
-
-
-def _nesterov(theta: Array, g: Array, lr: Array, config: Config) -> Terms:
-    terms = _momentum(theta, g, lr, config)
-    return terms | {"theta1": theta + terms["beta"] * terms["v1"] - lr * g}
-
-
-def _adagrad(theta: Array, g: Array, lr: Array, config: Config) -> Terms:
-    s, s1 = _running(1.0, g * g, config.get("initial_accumulator_value", 0.1))
-    return {"s": s, "s1": s1, "theta1": theta - lr * g / np.sqrt(s1 + config.get("epsilon", 1e-7))}
-
-
-def _rmsprop(theta: Array, g: Array, lr: Array, config: Config) -> Terms:
-    rho = config.get("rho", 0.9)
-    s, s1 = _running(rho, (1 - rho) * g * g)
-    new = theta - lr * g / np.sqrt(s1 + config.get("epsilon", 1e-7))
-    return {"rho": rho, "rho_rest": 1 - rho, "s": s, "s1": s1, "theta1": new}
+    @property
+    def config(self) -> dict[str, float]:
+        return {name: float(value) for name, value in asdict(self).items() if name != "weight_decay" or value}
 
 
-def _adam(theta: Array, g: Array, lr: Array, config: Config) -> Terms:
-    beta, rho = config.get("beta_1", 0.9), config.get("beta_2", 0.999)
-    (m, m1), (s, s1) = _running(beta, (1 - beta) * g), _running(rho, (1 - rho) * g * g)
-    count = np.arange(1, len(g) + 1)[:, None]
-    alpha = lr * np.sqrt(1 - rho**count) / (1 - beta**count)
-    new = theta - alpha * m1 / (np.sqrt(s1) + config.get("epsilon", 1e-7))
-    constants = {"beta": beta, "beta_rest": 1 - beta, "rho": rho, "rho_rest": 1 - rho}
-    return constants | {"m": m, "m1": m1, "s": s, "s1": s1, "alpha": alpha, "theta1": new}
+@dataclass(frozen=True)
+class SGD(Optimizer):
+    title, network_rate = "SGD", 0.1
+    formula = ("{name} ← {theta} − {lr} × {g} = {theta1}",)
+
+    def step(self, theta: Array, g: Array, lr: Any, *memory: Any) -> Step:
+        return (theta - lr * g,)
+
+    def stability_gain(self) -> float:
+        return 1.0
 
 
-_VELOCITY = "v ← {beta} × {v} − {lr} × {g} = {v1}"
-_MEAN = "m ← {beta} × {m} + {beta_rest} × {g} = {m1}"
-_MEAN_SQUARE = "s ← {rho} × {s} + {rho_rest} × {g}² = {s1}"
-_OVER_ROOT = "{name} ← {theta} − {lr} × {g} / √({s1} + ε) = {theta1}"
-_ADAM = Rule((_MEAN, _MEAN_SQUARE, "{name} ← {theta} − {alpha} × {m1} / (√{s1} + ε) = {theta1}"), _adam)
+@dataclass(frozen=True)
+class Momentum(Optimizer):
+    momentum: float = 0.9
 
-RULES = {
-    "sgd": Rule(("{name} ← {theta} − {lr} × {g} = {theta1}",), _sgd),
-    "momentum": Rule((_VELOCITY, "{name} ← {theta} + {v1} = {theta1}"), _momentum),
-    "nesterov": Rule((_VELOCITY, "{name} ← {theta} + {beta} × {v1} − {lr} × {g} = {theta1}"), _nesterov),
-    "adagrad": Rule(("s ← {s} + {g}² = {s1}", _OVER_ROOT), _adagrad),
-    "rmsprop": Rule((_MEAN_SQUARE, _OVER_ROOT), _rmsprop),
-    "adam": _ADAM,
-    "adamw": _ADAM,
+    title, network_rate, memory = "Momentum", 0.05, ("v",)
+    formula: ClassVar[tuple[str, ...]] = (_VELOCITY, "{name} ← {theta} + {v1} = {theta1}")
+
+    def step(self, theta: Array, g: Array, lr: Any, *memory: Any) -> Step:
+        (v,) = memory
+        v = self.momentum * v - lr * g
+        return theta + v, v
+
+    def stability_gain(self) -> float:
+        return 1 + self.momentum
+
+
+@dataclass(frozen=True)
+class Nesterov(Momentum):
+    """The gradient is taken where the parameters are, not ahead of them."""
+
+    title = "Nesterov"
+    formula = (_VELOCITY, "{name} ← {theta} + {momentum} × {v1} − {lr} × {g} = {theta1}")
+
+    def step(self, theta: Array, g: Array, lr: Any, *memory: Any) -> Step:
+        (v,), push = memory, lr * g
+        v = self.momentum * v - push
+        return theta + self.momentum * v - push, v
+
+    def stability_gain(self) -> float:
+        return (1 + self.momentum) / (1 + 2 * self.momentum)
+
+
+@dataclass(frozen=True)
+class Adagrad(Optimizer):
+    initial_accumulator_value: float = 0.1
+    epsilon: float = 1e-7
+
+    title, rates_to_arrive, network_rate, memory = "Adagrad", 5, 0.1, ("s",)
+    formula = ("s ← {s} + {g}² = {s1}", _OVER_ROOT)
+
+    def first_memory(self) -> tuple[float, ...]:
+        return (self.initial_accumulator_value,)
+
+    def step(self, theta: Array, g: Array, lr: Any, *memory: Any) -> Step:
+        (s,) = memory
+        s = s + g * g
+        return theta - lr * g / np.sqrt(s + self.epsilon), s
+
+
+@dataclass(frozen=True)
+class RMSprop(Optimizer):
+    rho: float = 0.9
+    epsilon: float = 1e-7
+
+    title, rates_to_arrive, memory = "RMSprop", 80, ("s",)
+    formula = (_MEAN_SQUARE, _OVER_ROOT)
+
+    def step(self, theta: Array, g: Array, lr: Any, *memory: Any) -> Step:
+        (s,) = memory
+        s = self.rho * s + (1 - self.rho) * g * g
+        return theta - lr * g / np.sqrt(s + self.epsilon), s
+
+
+@dataclass(frozen=True)
+class Adam(Optimizer):
+    beta_1: float = 0.9
+    beta_2: float = 0.999
+    epsilon: float = 1e-7
+
+    title, rates_to_arrive, memory = "Adam", 25, ("m", "s")
+    formula = (
+        "m ← {beta_1} × {m} + {beta_1_rest} × {g} = {m1}",
+        "s ← {beta_2} × {s} + {beta_2_rest} × {g}² = {s1}",
+        "{name} ← {theta} − {alpha} × {m1} / (√{s1} + ε) = {theta1}",
+    )
+    rate_formula = "α = rate × √(1 − {beta_2}ᵗ) / (1 − {beta_1}ᵗ)"
+
+    def effective_rate(self, lr: Array, count: Array) -> Array:
+        # Keras raises the betas in single precision, which moves the first steps by a few millionths.
+        beta_1, beta_2 = float(np.float32(self.beta_1)), float(np.float32(self.beta_2))
+        return lr * np.sqrt(1 - beta_2**count) / (1 - beta_1**count)
+
+    def step(self, theta: Array, g: Array, lr: Any, *memory: Any) -> Step:
+        m, s = memory
+        m = self.beta_1 * m + (1 - self.beta_1) * g
+        s = self.beta_2 * s + (1 - self.beta_2) * g * g
+        return theta - lr * m / (np.sqrt(s) + self.epsilon), m, s
+
+
+@dataclass(frozen=True)
+class AdamW(Adam):
+    weight_decay: float = 0.004
+
+    title = "AdamW"
+
+
+OPTIMIZERS: dict[str, type[Optimizer]] = {
+    "sgd": SGD,
+    "momentum": Momentum,
+    "nesterov": Nesterov,
+    "adagrad": Adagrad,
+    "rmsprop": RMSprop,
+    "adam": Adam,
+    "adamw": AdamW,
 }
+_LEAVE_THE_PATH_ALONE = ("nesterov", "use_ema", "ema_momentum", "jit_compile", "is_legacy_optimizer")
 
-NAMES = {
-    "sgd": "SGD",
-    "momentum": "Momentum",
-    "nesterov": "Nesterov",
-    "adagrad": "Adagrad",
-    "rmsprop": "RMSprop",
-    "adam": "Adam",
-    "adamw": "AdamW",
-}
+
+def name_in_keras(class_name: str, config: Mapping[str, Any]) -> str:
+    """An entry of `OPTIMIZERS`, or else the class's own name. Keras has one class for the first three."""
+    if class_name == "SGD" and config.get("momentum"):
+        return "nesterov" if config.get("nesterov") else "momentum"
+    return class_name.lower() if class_name.lower() in OPTIMIZERS else class_name
+
+
+def optimizer_for(name: str, config: Mapping[str, float]) -> Optimizer | None:
+    """None for one that is not in the table, or that uses an option which is not, such as clipping."""
+    kind = OPTIMIZERS.get(name.lower())
+    if kind is None:
+        return None
+    own = {field.name for field in fields(kind)}
+    if any(value and option not in own and option not in _LEAVE_THE_PATH_ALONE for option, value in config.items()):
+        return None
+    return kind(**{option: value for option, value in config.items() if option in own})

@@ -5,6 +5,7 @@ from typing import Any
 
 import numpy as np
 
+from gdviz.base.arguments import ArrayLike, Pair, StatedScale
 from gdviz.base.arrays import Array, require, to_numbers
 from gdviz.base.files import PathLike
 from gdviz.base.messages import tell, warn
@@ -12,21 +13,21 @@ from gdviz.identify import NO_FORMULA, Clues, identify
 from gdviz.identify.scalings import stated_scaling
 from gdviz.maths.data import make_data
 from gdviz.maths.losses import parse_loss
-from gdviz.run.parts import Settings
 from gdviz.run.run import Run
+from gdviz.run.settings import Settings
 
 
 def from_history(
-    params: Mapping[str, Any] | None = None,
-    cost: Any = None,
+    params: Mapping[str, ArrayLike] | None = None,
+    cost: ArrayLike | None = None,
     *,
-    steps: Any = None,
-    test_cost: Any = None,
-    data: Any = None,
-    test: Any = None,
+    steps: ArrayLike | None = None,
+    test_cost: ArrayLike | None = None,
+    data: Pair | None = None,
+    test: Pair | None = None,
     model: str | None = None,
     loss: str | None = None,
-    scale: Any = None,
+    scale: StatedScale | None = None,
     lr: float | None = None,
     name: str = "",
     unit: str = "step",
@@ -35,8 +36,24 @@ def from_history(
 ) -> Run:
     """Build a run from lists or arrays with one entry for each snapshot.
 
-    With `data`, the cost's formula is recognised from `cost`. With `loss`, costs that are missing, or that
-    are not that loss, are computed as its mean.
+    Args:
+        params: Each parameter's history, by name.
+        cost: The cost's history. With `data`, its formula is recognised from these numbers.
+        steps: The step of each snapshot, if they are not 0, 1, 2 and so on.
+        test_cost: The history of the cost on the test data.
+        data: The `(x, y)` that was trained on, in its own units.
+        test: An `(x, y)` pair, for the test curve.
+        model: Such as "linear" or "poly:3", where the costs cannot prove it.
+        loss: Such as "squared". Costs that are missing, or that are not this loss, are computed as its mean.
+        scale: How the loop scaled the data: "standard", "minmax" or ((x_shift, x_scale), (y_shift, y_scale)).
+        lr: The learning rate, for the legend and the update panel.
+        name: The run's name in a race.
+        unit: The word for a step, such as "epoch".
+        x: The label of x, or one for each column.
+        y: The label of y.
+
+    Example:
+        >>> run = gdviz.from_history({"W": [0, 1.4, 1.8], "b": [0, 0.6, 0.8]}, [20.5, 2.0, 0.3])
     """
     require(
         params is None or isinstance(params, Mapping), 'Give the parameters by name: {"W": W_history, "b": b_history}.'
@@ -71,7 +88,7 @@ def from_history(
 def read_log(
     path: PathLike,
     *,
-    data: Any = None,
+    data: Pair | None = None,
     columns: str | Sequence[str] | None = None,
     decimal: str | None = None,
     sheet: str | int | None = None,
@@ -81,7 +98,23 @@ def read_log(
     x: str | Sequence[str] | None = None,
     y: str | None = None,
 ) -> Run:
-    """Read a Keras CSVLogger file, a table of steps, or printed training output."""
+    """Read a run from a Keras CSVLogger file, a table of steps, or printed training output.
+
+    Args:
+        path: The file, or "-" for standard input.
+        data: The `(x, y)` that was trained on, which gives the fit and the surface.
+        columns: Names for the columns of a log that has no header, as in "step,W,b,cost".
+        decimal: "point" or "comma", to settle numbers such as 1.200.
+        sheet: A workbook's sheet, by name or by number from 1.
+        model: Such as "linear" or "poly:3", where the costs cannot prove it.
+        loss: Such as "squared". Costs that are missing, or that are not this loss, are computed as its mean.
+        lr: The learning rate, for the legend and the update panel.
+        x: The label of x, or one for each column.
+        y: The label of y.
+
+    Example:
+        >>> run = gdviz.read_log("training.log", data=(x, y))
+    """
     from gdviz.read import log as reader
 
     log = reader.read_log(path, columns=columns, decimal=decimal, sheet=sheet)

@@ -38,9 +38,17 @@ def read_table(
 ) -> Table:
     """Read the x and y columns of a file, or of standard input for "-".
 
-    `x` and `y` take names in any letter case or numbers counted from 1, with commas between several.
-    With `labels`, y may be a column of class names. `decimal`, "point" or "comma", settles numbers such as 1.200.
-    `sheet` is a workbook's sheet, by name or by number from 1.
+    Args:
+        source: A CSV or text file, a workbook or a NumPy file.
+        x: Names in any letter case or numbers counted from 1, in a list or with commas between them.
+        y: One such name or number.
+        labels: Whether y may be a column of class names.
+        decimal: "point" or "comma", to settle numbers such as 1.200.
+        sheet: A workbook's sheet, by name or by number from 1.
+
+    Example:
+        >>> table = gdviz.read_table("houses.csv", x="area", y="price")
+        >>> run = gdviz.fit(table.x, table.y, x_name=table.x_names, y_name=table.y_name)
     """
     table = read_sheet(load(source), name_of(source), decimal_mark(decimal), sheet)
     x_columns, y_column = choose_columns(table, x, y, labels)

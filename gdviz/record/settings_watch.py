@@ -4,8 +4,7 @@ from dataclasses import replace
 from typing import Any
 
 from gdviz.base.arrays import to_array
-from gdviz.run.parts import CHANGING, Settings
-from gdviz.run.settings import name_of, settings_for
+from gdviz.run.settings import CHANGING, Settings, settings_for
 
 
 class SettingsWatch:
@@ -21,7 +20,7 @@ class SettingsWatch:
         """Call this all through training. The first look replaces whatever was set before training began."""
         if optimizer is not None and optimizer is not self._optimizer:
             self._optimizer = optimizer
-            if self._first_rates is not None and name_of(optimizer) != self.steady.optimizer:
+            if self._first_rates is not None and settings_for(optimizer, None).optimizer != self.steady.optimizer:
                 self.steady = Settings()
         sources = (self._lr, getattr(self._optimizer, "learning_rate", None))
         rates = [float(to_array(source).item()) for source in sources if source is not None]

@@ -54,7 +54,14 @@ def is_run_file(path: PathLike) -> bool:
 
 
 def load(path: PathLike) -> Run:
-    """Read a run file that `Run.save` or `gdviz fit` wrote."""
+    """Read a run file that `Run.save` or `gdviz fit` wrote.
+
+    Args:
+        path: The file. Nothing in it is run as code.
+
+    Example:
+        >>> gdviz.animate(gdviz.load("run.npz")).save("fit.gif")
+    """
     try:
         with zipfile.ZipFile(Path(path).expanduser()) as archive:
             _check_size(sum(entry.file_size for entry in archive.infolist()))

@@ -2,15 +2,16 @@
 
 from collections.abc import Callable, Mapping
 
-from gdviz.base.arrays import Array
+from gdviz.base.arrays import Array, require
 from gdviz.maths.data import Data, Scaling
 from gdviz.maths.dates import TimeScale
 from gdviz.maths.functions import Function
-from gdviz.maths.losses import Loss
+from gdviz.maths.losses import LOSSES, Loss
 from gdviz.run import schema
-from gdviz.run.parts import Plane, Predictions, SampledSurface, Settings, Updates
+from gdviz.run.parts import Plane, Predictions, SampledSurface, Updates
 from gdviz.run.run import Run
 from gdviz.run.schema import Entry
+from gdviz.run.settings import Settings
 
 
 class Packer:
@@ -31,9 +32,7 @@ class Packer:
             data=None if run.data is None else self._data(run.data),
             scaling=None if run.scaling is None else self._scaling(run.scaling),
             model=run.model,
-            loss=None
-            if run.loss is None
-            else schema.LossV1(kind=run.loss.kind, factor=run.loss.factor, delta=run.loss.delta),
+            loss=None if run.loss is None else self._loss(run.loss),
             function=None if run.function is None else self._function(run.function),
             settings=self._settings(run.settings),
             surface=None if run.surface is None else self._surface(run.surface),
@@ -77,6 +76,9 @@ class Packer:
             y_scale=scaling.y_scale,
             name=scaling.name,
         )
+
+    def _loss(self, loss: Loss) -> schema.LossV2:
+        return schema.LossV2(kind=loss.key, factor=loss.factor, delta=loss.threshold)
 
     def _function(self, function: Function) -> schema.FunctionV1:
         return schema.FunctionV1(
@@ -144,7 +146,7 @@ class Unpacker:
             data=None if run.data is None else self._data(run.data),
             scaling=None if run.scaling is None else self._scaling(run.scaling),
             model=run.model,
-            loss=None if run.loss is None else Loss(kind=run.loss.kind, factor=run.loss.factor, delta=run.loss.delta),
+            loss=None if run.loss is None else self._loss(run.loss),
             function=None if run.function is None else self._function(run.function),
             settings=self._settings(run.settings),
             surface=None if run.surface is None else self._surface(run.surface),
@@ -182,6 +184,11 @@ class Unpacker:
             y_scale=scaling.y_scale,
             name=scaling.name,
         )
+
+    def _loss(self, loss: schema.LossV2) -> Loss:
+        require(loss.kind in LOSSES, f"Its loss, {loss.kind[:40]!r}, is not known. Upgrade gdviz.")
+        kind = LOSSES[loss.kind]
+        return kind(factor=loss.factor, threshold=loss.delta if kind().takes_threshold else None)
 
     def _function(self, function: schema.FunctionV1) -> Function:
         return Function(

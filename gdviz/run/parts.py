@@ -1,32 +1,12 @@
-"""The optional parts of a run: how it was trained, and what was computed while its model was alive."""
+"""The optional parts of a run: what was computed while its model was alive."""
 
 import math
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 
 import numpy as np
 
 from gdviz.base.arrays import Array, freeze_fields, require
 from gdviz.maths.data import Data
-
-CHANGING = "changing"
-"""The schedule of a rate that the user's loop changed."""
-
-
-@dataclass(frozen=True)
-class Settings:
-    """How a run was trained, as far as that is known."""
-
-    optimizer: str | None = None
-    lr: float | None = None
-    config: dict[str, float] = field(default_factory=dict)
-    """The optimizer's other numbers, under their Keras names."""
-    schedule: str | None = None
-    batch_size: int | None = None
-    seed: int | None = None
-
-    def __post_init__(self) -> None:
-        require(self.lr is None or 0 <= self.lr < math.inf, "lr must be a number above 0.")
-        require(self.batch_size is None or self.batch_size > 0, "The batch size must be at least 1.")
 
 
 @dataclass(frozen=True, eq=False)

@@ -17,13 +17,19 @@ from gdviz.maths.functions import Function
 from gdviz.maths.losses import Loss
 from gdviz.maths.models import parse_model
 from gdviz.maths.models.base import Model
-from gdviz.maths.models.linear import Linear
-from gdviz.run.parts import Predictions, SampledSurface, Settings, Updates
+from gdviz.run.parts import Predictions, SampledSurface, Updates
+from gdviz.run.settings import Settings
 
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Run:
-    """Immutable. The first axis of `steps`, `cost` and each of `params` is the snapshot."""
+    """What a recorder, `fit`, `descend`, `from_history` or `load` gives. It is immutable.
+
+    The first axis of `steps`, `cost`, `test_cost` and each of `params` is the snapshot.
+
+    Example:
+        >>> run.params["W"][-1], run.cost[-1]
+    """
 
     steps: Array
     params: Mapping[str, Array]
@@ -80,8 +86,8 @@ class Run:
             require(suits, f"The model {self.model} does not suit a y of {len(self.known_data.classes)} classes.")
             require(size == self.size, f"The model {self.model} has {size} parameters here, not {self.size}.")
         if self.loss is not None:
-            suits = self.model is not None and bool(self.known_data.classes) == (self.loss.kind == "logistic")
-            require(suits, f"The {self.loss.kind} loss does not suit this model and data.")
+            suits = self.model is not None and bool(self.known_data.classes) == self.loss.for_classes
+            require(suits, f"The {self.loss.title} does not suit this model and data.")
         require(
             self.scaling is None or len(self.scaling.x_scale) == self.known_data.features, "The scaling does not fit."
         )
@@ -104,7 +110,7 @@ class Run:
         """Of the columns of `thetas`. A prime marks parameters that belong to scaled data."""
         names = scalar_names(self._moved)
         # A network's weights have no form in the data's units that they could be taken for.
-        if self.scaling is None or (self.size > 4 and not (self.model and isinstance(self.known_model, Linear))):
+        if self.scaling is None or (self.size > 4 and not (self.model and self.known_model.is_weighted_sum)):
             return names
         return [name.removesuffix("′") + "′" for name in names]
 
@@ -140,7 +146,14 @@ class Run:
         return replace(self, notes=(*self.notes, note))
 
     def save(self, path: PathLike) -> Path:
-        """Write a run file, which `gdviz.load` reads back exactly."""
+        """Write a run file, which `gdviz.load` reads back exactly.
+
+        Args:
+            path: Where to write it, usually with the ending .npz.
+
+        Example:
+            >>> run.save("run.npz")
+        """
         from gdviz.run.file import save
 
         return save(self, path)

@@ -117,8 +117,16 @@ class DataV2(DataV1):
     time_scales: tuple[TimeScaleV2, ...] = ()
 
 
+class LossV2(Strict):
+    kind: str
+    """A reader refuses a loss that it does not know, so a new one needs no new version."""
+    factor: float
+    delta: float | None
+
+
 class RunV2(RunV1):
     data: DataV2 | None
+    loss: LossV2 | None  # type: ignore[assignment]
     kept_step: int | None = None
 
 

@@ -1,60 +1,62 @@
-"""What a run remembers of an optimizer."""
+"""How a run was trained, and reading that from a user's optimizer."""
 
+import math
+from dataclasses import dataclass, field
 from typing import Any
 
 from gdviz.base.arrays import require, to_array
 from gdviz.base.errors import GdvizError, choose
-from gdviz.run.parts import Settings
+from gdviz.maths.optimizers import OPTIMIZERS, Optimizer, name_in_keras, optimizer_for
 
-_BY_NAME: dict[str, tuple[str, dict[str, Any]]] = {
-    "sgd": ("SGD", {}),
-    "momentum": ("SGD", {"momentum": 0.9}),
-    "nesterov": ("SGD", {"momentum": 0.9, "nesterov": True}),
-    "adagrad": ("Adagrad", {}),
-    "rmsprop": ("RMSprop", {}),
-    "adam": ("Adam", {}),
-    "adamw": ("AdamW", {}),
-}
+CHANGING = "changing"
+"""The schedule of a rate that the user's loop changed."""
 
 
-def check_optimizer(optimizer: Any) -> None:
-    if isinstance(optimizer, str):
-        choose("optimizer", optimizer, _BY_NAME)
-    else:
-        usable = optimizer is None or (hasattr(optimizer, "get_config") and not isinstance(optimizer, type))
-        require(usable, f"optimizer must be a Keras optimizer object or one of: {', '.join(_BY_NAME)}.")
+@dataclass(frozen=True)
+class Settings:
+    """As far as they are known."""
 
+    optimizer: str | None = None
+    lr: float | None = None
+    config: dict[str, float] = field(default_factory=dict)
+    """The optimizer's other numbers, under their Keras names."""
+    schedule: str | None = None
+    batch_size: int | None = None
+    seed: int | None = None
 
-def name_of(optimizer: Any) -> str:
-    return str(settings_for(optimizer, None).optimizer)
+    def __post_init__(self) -> None:
+        require(self.lr is None or 0 <= self.lr < math.inf, "lr must be a number above 0.")
+        require(self.batch_size is None or self.batch_size > 0, "The batch size must be at least 1.")
+
+    @property
+    def rule(self) -> Optimizer | None:
+        """The optimizer, if it is one of gdviz's and its numbers are known. With no name, plain descent is tried."""
+        rule = optimizer_for(self.optimizer or "sgd", self.config)
+        return rule if rule is not None and rule.config.keys() <= self.config.keys() else None
 
 
 def settings_for(optimizer: Any, lr: Any) -> Settings:
+    """`optimizer` is a name, a Keras optimizer or None. `lr` overrides its rate."""
     try:
-        rate = None if lr is None else _as_typed(to_array(lr).item())
+        rate = None if lr is None else _as_typed(lr)
     except (TypeError, ValueError) as error:
         raise GdvizError(f"lr must be a number, not {lr!r}.") from error
     if optimizer is None:
         return Settings(lr=rate)
-    check_optimizer(optimizer)
     if isinstance(optimizer, str):
-        config = choose("optimizer", optimizer, _BY_NAME)[1]
-        return Settings(optimizer.strip().lower(), rate, _numbers(config))
-    config, name, schedule = optimizer.get_config(), type(optimizer).__name__, None
-    if name == "SGD" and config.get("momentum"):
-        name = "nesterov" if config.get("nesterov") else "momentum"
-    if isinstance(config.get("learning_rate"), dict):
-        schedule = config["learning_rate"].get("class_name")
-    rate = _as_typed(to_array(optimizer.learning_rate).item()) if rate is None else rate
-    return Settings(name.lower() if name.lower() in _BY_NAME else name, rate, _numbers(config), schedule)
+        return Settings(optimizer.strip().lower(), rate, choose("optimizer", optimizer, OPTIMIZERS)().config)
+    usable = hasattr(optimizer, "get_config") and not isinstance(optimizer, type)
+    require(usable, f"optimizer must be a Keras optimizer object or one of: {', '.join(OPTIMIZERS)}.")
+    config = optimizer.get_config()
+    own_rate = config.pop("learning_rate", None)
+    return Settings(
+        name_in_keras(type(optimizer).__name__, config),
+        _as_typed(optimizer.learning_rate) if rate is None else rate,
+        {key: float(value) for key, value in config.items() if type(value) in (int, float) or value is True},
+        own_rate.get("class_name") if isinstance(own_rate, dict) else None,
+    )
 
 
-def _numbers(config: dict[str, Any]) -> dict[str, float]:
-    return {
-        key: float(value) for key, value in config.items() if type(value) in (int, float) and key != "learning_rate"
-    }
-
-
-def _as_typed(rate: float) -> float:
+def _as_typed(rate: Any) -> float:
     """Keras keeps its rate in single precision, where 0.01 becomes 0.009999999776."""
-    return float(f"{float(rate):.7g}")
+    return float(f"{float(to_array(rate).item()):.7g}")

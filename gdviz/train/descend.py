@@ -1,24 +1,24 @@
 """`gdviz.descend`: the same descent, on a function of one or two variables."""
 
 import inspect
-from collections.abc import Callable
+import math
+from collections.abc import Callable, Sequence
 from dataclasses import replace
-from typing import Any
+from typing import Any, overload
 
 import numpy as np
 
 from gdviz.analysis.divergence import HUGE, thetas_in_view, useful_span
 from gdviz.base import limits
+from gdviz.base.arguments import Optimizer, Rate, Start
 from gdviz.base.arrays import Array, one_number, require
 from gdviz.base.errors import GdvizError
-from gdviz.base.limits import capacity_for
 from gdviz.landscape.sampling import find_minima, sample_surface
 from gdviz.maths.boxes import bounds, inside, padded
 from gdviz.maths.costs import CostFunction, slopes
 from gdviz.maths.functions import Function, parse_function
 from gdviz.run.run import Run
-from gdviz.run.settings import settings_for
-from gdviz.train import choices, races, stopping
+from gdviz.train import choices, loop, races, stopping
 from gdviz.train.method import Method
 from gdviz.train.report import report
 
@@ -26,20 +26,61 @@ _MOST_STEPS = 20_000
 _DEFAULT_START = (-2.0, 1.5)
 
 
+@overload
 def descend(
     function: str | Callable[..., Any],
     *,
-    init: Any = None,
-    optimizer: Any = None,
-    lr: Any = None,
+    init: Start | None = None,
+    optimizer: Optimizer | None = None,
+    lr: Rate | None = None,
     epochs: int | None = None,
     momentum: float | None = None,
     schedule: str | None = None,
     name: str = "",
-) -> Any:
-    """Descend on a named function, a formula, or a Python function, and return the `Run`.
+) -> Run: ...
 
-    A list for init, optimizer or lr returns a list of runs: a race.
+
+@overload
+def descend(
+    function: str | Callable[..., Any],
+    *,
+    init: Start | Sequence[Start] | None = None,
+    optimizer: Optimizer | Sequence[Optimizer] | None = None,
+    lr: Rate | Sequence[Rate] | None = None,
+    epochs: int | None = None,
+    momentum: float | None = None,
+    schedule: str | None = None,
+    name: str = "",
+) -> list[Run]: ...
+
+
+def descend(
+    function: str | Callable[..., Any],
+    *,
+    init: Start | Sequence[Start] | None = None,
+    optimizer: Optimizer | Sequence[Optimizer] | None = None,
+    lr: Rate | Sequence[Rate] | None = None,
+    epochs: int | None = None,
+    momentum: float | None = None,
+    schedule: str | None = None,
+    name: str = "",
+) -> Run | list[Run]:
+    """Descend on a function of one or two variables, and return the run.
+
+    A list in `init`, `optimizer` or `lr` makes a race, and returns a list.
+
+    Args:
+        function: A name such as "rosenbrock", a formula such as "x**2 + 10*y**2", or a Python function.
+        init: The start.
+        optimizer: A name, such as "sgd", "momentum" or "adam", or a Keras optimizer.
+        lr: The learning rate, or a Keras schedule. By default it is set from the curvature.
+        epochs: How many steps to take. By default, until the run arrives.
+        momentum: Between 0 and 1, for the optimizers that have one.
+        schedule: How the rate falls: "constant", "cosine" or "exponential".
+        name: The run's name in a race.
+
+    Example:
+        >>> runs = gdviz.descend("himmelblau", init=[(0, 0), (-1, 1)])
     """
     formula = parse_function(function) if isinstance(function, str) else None
     names, cost = (formula.variables, formula) if formula else _from_python(function)
@@ -50,14 +91,14 @@ def descend(
     limits.require_within(methods[0].epochs or 0, limits.UPDATES, "updates", "Use fewer epochs.")
     for start, value in zip(starts, cost(np.array(starts)), strict=True):
         require(abs(value) < HUGE, f"The function has no value at {start.tolist()}. Start elsewhere, with init.")
-    ground = _FunctionTrainer(cost, formula, names, np.array(starts))
-    runs = [ground.descend(entry["start"], method) for entry, method in zip(entries, methods, strict=True)]
+    trainer = _FunctionTrainer(cost, formula, names, np.array(starts))
+    runs = [trainer.descend(entry["start"], method) for entry, method in zip(entries, methods, strict=True)]
     if formula is None:
         # The Python function will not be there at render time. One grid serves all the runs.
         surface = sample_surface(cost, [thetas_in_view(run) for run in runs], 81 if len(names) == 2 else 401)
         runs = [replace(run, surface=surface) for run in runs]
     runs = [replace(run, name=name) for run in runs]
-    return runs if len(runs) > 1 or isinstance(optimizer, list) or isinstance(lr, list) else runs[0]
+    return runs if len(runs) > 1 or races.has_a_list(optimizer, lr, starts=init) else runs[0]
 
 
 def _from_python(function: Any) -> tuple[tuple[str, ...], CostFunction]:
@@ -100,7 +141,7 @@ class _FunctionTrainer:
     def gradient(self, points: Array) -> Array:
         return slopes(self.cost, points, np.full(len(self.names), self.size * 1e-6))
 
-    def _slope(self) -> choices.Shape:
+    def _shape(self) -> choices.Shape:
         """For all the starts together, so that they share one rate."""
         nudges = np.eye(len(self.names)) * self.size * 1e-3
         hessians = [
@@ -119,19 +160,12 @@ class _FunctionTrainer:
         return (np.linalg.norm(thetas[:, None] - self.minima, axis=2) < 1e-3 * self.size).any(axis=1)
 
     def descend(self, start: Array, method: Method) -> Run:
-        from gdviz.train import loop
-
-        updates = method.epochs or _MOST_STEPS
-        completed = method.completed(self._slope())
-        built = completed.build(updates)
-        settings = settings_for(built, None)
-        if self.formula:
-            gradient = loop.formula_gradient(self.formula)
-        else:
-            gradient = loop.python_gradient(lambda theta: self.gradient(theta[None])[0])
+        updates, completed = method.epochs or _MOST_STEPS, method.completed(self._shape())
+        rates, settings = completed.rates(updates)
+        gradient = self.formula.gradient if self.formula else lambda theta: self.gradient(theta[None])[0]
         stop = None if method.epochs else stopping.rule(self._arrived, patience=120)
-        every, compiled = -(-updates // capacity_for(32)), self.formula is not None
-        job = loop.Job(gradient, self.cost, start, built, updates, stop, 2048 if compiled else 128, every, xla=compiled)
+        every = math.ceil(updates / limits.capacity_for(32))
+        job = loop.Job(gradient, self.cost, start, completed.rule(len(start)), rates, updates, stop, every)
         steps, thetas, cost, between = loop.train(job)
         params = dict(zip(self.names, thetas.T, strict=True))
         run = Run(steps, params, cost, function=self.formula, settings=settings, updates=between)

@@ -1,138 +1,94 @@
-"""The built-in training loop: a Keras optimizer on one flat variable, compiled by XLA and run in stretches."""
+"""The built-in training loop."""
 
-from collections.abc import Callable, Iterator
+import math
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
-from typing import Any
+from itertools import repeat
+from typing import NamedTuple
 
-import keras
 import numpy as np
-import tensorflow as tf
 
 from gdviz.base.arrays import Array
 from gdviz.base.messages import progress
-from gdviz.maths.formula import parse_formula
-from gdviz.maths.functions import Function
-from gdviz.maths.losses import Loss
-from gdviz.maths.objective import Objective
+from gdviz.maths.optimizers import Optimizer
 from gdviz.run.parts import Updates
+from gdviz.train.batches import Batches
 from gdviz.train.stopping import Stop
 
-Gradient = Callable[[Any, Any], Any]
-"""From a theta and the rows of a batch (or None for all of them), the gradient."""
+_SHORTEST_STRETCH = 32
+_GROWTH = 0.25
+"""Between checks for the end, a run goes on for this share of its length so far. That much may be wasted."""
+_VALUES_IN_A_STRETCH = 1_000_000
+_MOST_BATCH_ROWS = 20_000_000
+"""Past this, a run does not remember which rows were in each batch."""
 
 
 @dataclass(frozen=True)
 class Job:
-    gradient: Gradient
+    gradient: Callable[..., Array]
+    """From a theta and, with `batches`, a batch's inputs and targets."""
     cost: Callable[[Array], Array]
     start: Array
-    optimizer: Any
+    optimizer: Optimizer
+    rates: Callable[[Array], Array]
     updates: int
     """At most this many."""
     stop: Stop | None
-    stretch: int = 2048
     every: int = 1
-    batches: Iterator[Array] | None = None
-    """Yields the rows of `stretch` batches at a time."""
-    batch: int = 0
-    xla: bool = True
+    batches: Batches | None = None
 
 
-def train(job: Job) -> tuple[Array, Array, Array, Updates | None]:
-    """The steps, thetas and costs of the snapshots, and the updates between them if none was skipped."""
-    advance = _compile(job)
-    steps, thetas, costs, gradients, rates, batches = (
-        [np.zeros(1, int)],
-        [job.start[None]],
-        [job.cost(job.start[None])],
-        [],
-        [],
-        [],
-    )
-    done, end, next_check = 0, None, 0.0
-    with progress(None if job.stop else job.updates, "Training", " steps") as bar:
-        while done < job.updates and end is None:
-            count = min(job.stretch, job.updates - done)
-            rows = None if job.batches is None else next(job.batches)
-            trace = advance(tf.constant(count), rows).numpy()[:count]
-            numbers = np.arange(done + 1, done + count + 1)
-            kept, size = (numbers % job.every == 0) | (numbers == job.updates), len(job.start)
-            steps.append(numbers[kept])
-            thetas.append(trace[kept, :size])
+class Trained(NamedTuple):
+    steps: Array
+    thetas: Array
+    cost: Array
+    updates: Updates | None
+    """None if snapshots were skipped."""
+
+
+def train(job: Job) -> Trained:
+    steps, thetas, costs = [np.zeros(1, int)], [job.start[None]], [job.cost(job.start[None])]
+    gradients, rates, batch_rows = [], [], []
+    descent, end, next_check = _Descent(job), None, 0.0
+    longest = max(1, _VALUES_IN_A_STRETCH // (len(job.start) * (job.batches.size if job.batches else 1)))
+    with progress(None if job.stop else job.updates, "Training", " steps") as bar, np.errstate(all="ignore"):
+        while descent.done < job.updates and end is None:
+            count = min(max(_SHORTEST_STRETCH, math.ceil(_GROWTH * descent.done)), longest, job.updates - descent.done)
+            numbers = descent.done + np.arange(count)
+            rate, rows = job.rates(numbers), job.batches.take(count) if job.batches else None
+            path, slopes = descent.advance(rate, job.batches.examples(rows) if job.batches else repeat(()))
+            kept = ((numbers + 1) % job.every == 0) | (numbers + 1 == job.updates)
+            steps.append(numbers[kept] + 1)
+            thetas.append(path[kept])
             costs.append(job.cost(thetas[-1]))
             if job.every == 1:
-                gradients.append(trace[:, size:-1])
-                rates.append(trace[:, -1])
-                batches += [] if rows is None or rows.shape[1] * job.updates > 20_000_000 else [rows[:count]]
-            done += count
+                gradients.append(slopes)
+                rates.append(rate)
+                if rows is not None and rows.shape[1] * job.updates <= _MOST_BATCH_ROWS:
+                    batch_rows.append(rows)
             bar.update(count)
-            if job.stop is not None and (done >= next_check or done == job.updates):
-                end, next_check = job.stop(np.concatenate(thetas), np.concatenate(costs)), done * 1.25
+            if job.stop is not None and (descent.done >= next_check or descent.done == job.updates):
+                end, next_check = job.stop(np.concatenate(thetas), np.concatenate(costs)), descent.done * (1 + _GROWTH)
     step, theta, cost = (np.concatenate(parts)[:end] for parts in (steps, thetas, costs))
-    between = [np.concatenate(parts)[: len(step) - 1] for parts in (gradients, rates, batches) if parts]
-    return step, theta, cost, Updates(*between) if between else None
+    between = [np.concatenate(parts)[: len(step) - 1] for parts in (gradients, rates, batch_rows) if parts]
+    return Trained(step, theta, cost, Updates(*between) if between else None)
 
 
-def _compile(job: Job) -> Any:
-    theta, optimizer = keras.Variable(job.start, dtype="float64", name="theta"), job.optimizer
-    optimizer.build([theta])
+class _Descent:
+    def __init__(self, job: Job) -> None:
+        self._job, self._theta, self._memory = job, job.start, job.optimizer.first_memory()
+        self.done = 0
 
-    def advance(count: Any, rows: Any) -> Any:
-        def update(index: Any, trace: Any) -> tuple[Any, Any]:
-            gradient = job.gradient(tf.convert_to_tensor(theta), None if rows is None else rows[index])
-            rate = tf.cast(tf.convert_to_tensor(optimizer.learning_rate), tf.float64)
-            optimizer.apply([gradient], [theta])
-            return index + 1, trace.write(index, tf.concat([tf.convert_to_tensor(theta), gradient, [rate]], 0))
-
-        trace = tf.TensorArray(tf.float64, job.stretch, element_shape=[2 * len(job.start) + 1])
-        return tf.while_loop(lambda index, _: index < count, update, (0, trace), parallel_iterations=1)[1].stack()
-
-    rows = None if job.batches is None else tf.TensorSpec([job.stretch, job.batch], tf.int32)
-    compiled = tf.function(advance, autograph=False, jit_compile=job.xla)
-    return compiled.get_concrete_function(tf.TensorSpec([], tf.int32), rows)
-
-
-def _taped(cost: Callable[[Any, Any], Any]) -> Gradient:
-    def gradient(theta: Any, rows: Any) -> Any:
-        with tf.GradientTape() as tape:
-            tape.watch(theta)
-            value = cost(theta, rows)
-        return tape.gradient(value, theta, unconnected_gradients=tf.UnconnectedGradients.ZERO)
-
-    return gradient
-
-
-def model_gradient(objective: Objective) -> Gradient:
-    # Variables, since XLA would try to fold large constants while compiling.
-    inputs, targets = (tf.Variable(values, trainable=False) for values in (objective.inputs, objective.targets))
-
-    def cost(theta: Any, rows: Any) -> Any:
-        if rows is None:
-            return tf.reduce_mean(_losses(objective.loss, objective.model.output(theta[None], inputs, tf)[0], targets))
-        real, rows = tf.cast(rows >= 0, tf.float64), tf.maximum(rows, 0)
-        output = objective.model.output(theta[None], tf.gather(inputs, rows), tf)[0]
-        return tf.reduce_sum(real * _losses(objective.loss, output, tf.gather(targets, rows))) / tf.reduce_sum(real)
-
-    return _taped(cost)
-
-
-def _losses(loss: Loss, output: Any, targets: Any) -> Any:
-    if output.shape[-1] > 1:
-        return tf.nn.sparse_softmax_cross_entropy_with_logits(tf.cast(targets, tf.int32), output)
-    if loss.kind == "logistic":
-        return tf.nn.softplus(output[:, 0] * (1 - 2 * targets))
-    gap = output[:, 0] - targets
-    if loss.kind == "huber":
-        delta = tf.constant(loss.delta, tf.float64)
-        return tf.where(tf.abs(gap) <= delta, gap * gap / 2, delta * (tf.abs(gap) - delta / 2))
-    return gap * gap if loss.kind == "squared" else tf.abs(gap)
-
-
-def formula_gradient(function: Function) -> Gradient:
-    formula = parse_formula(function.formula)
-    return _taped(lambda theta, _: formula(tf.unstack(theta), tf.math, lambda value: tf.constant(value, tf.float64)))
-
-
-def python_gradient(gradient: Callable[[Array], Array]) -> Gradient:
-    """For a function written in Python or NumPy, which TensorFlow cannot differentiate. Not under XLA."""
-    return lambda theta, _: tf.ensure_shape(tf.numpy_function(gradient, [theta], tf.float64), theta.shape)
+    def advance(self, rates: Array, batches: Iterable[tuple[Array, ...]]) -> tuple[Array, Array]:
+        """One update for each rate: the thetas after them, and the gradients that led there."""
+        optimizer, gradient_at, theta, memory = self._job.optimizer, self._job.gradient, self._theta, self._memory
+        effective = optimizer.effective_rate(rates, self.done + 1 + np.arange(len(rates))).tolist()
+        step, decays, thetas, gradients = optimizer.step, bool(optimizer.weight_decay), [], []
+        for rate, kept, batch in zip(effective, optimizer.kept_share(rates).tolist(), batches, strict=False):
+            gradient = gradient_at(theta, *batch)
+            result = step(theta * kept if decays else theta, gradient, rate, *memory)
+            theta, memory = result[0], result[1:]
+            thetas.append(theta)
+            gradients.append(gradient)
+        self._theta, self._memory, self.done = theta, memory, self.done + len(rates)
+        return np.array(thetas), np.array(gradients)

@@ -1,65 +1,99 @@
 """How to descend: the optimizer, its rate and the run's length, as given or as chosen."""
 
 import math
+from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 from typing import Any
 
 import numpy as np
 
-from gdviz.base.arrays import require
+from gdviz.base.arrays import Array, require
 from gdviz.base.errors import choose
 from gdviz.base.numbers import round_to
-from gdviz.run.settings import check_optimizer, name_of
-from gdviz.train import optimizers, races
+from gdviz.maths.optimizers import OPTIMIZERS, Optimizer
+from gdviz.maths.schedules import SCHEDULES
+from gdviz.run.settings import Settings, settings_for
+from gdviz.train import races
 from gdviz.train.choices import Shape, batch_rate
 
-PLAIN = ("sgd", "momentum", "nesterov")
-"""The optimizers whose step is proportional to the gradient."""
-_NETWORK_RATES = {"sgd": 0.1, "momentum": 0.05, "nesterov": 0.05, "adagrad": 0.1}
+_EPOCHS_OF_A_SCHEDULE = 200
+"""A schedule has to know where it ends."""
+_MOMENTUM_GAIN = 10
+"""The usual momentum adds up about this many gradients, and their noise with them."""
+_BATCH_CAUTION = 5
+"""With mini-batches, an optimizer that sizes its own steps gets a rate this many times lower."""
+_NARROW_RAVINE = 5000
+"""A condition number at which plain descent would take tens of thousands of steps."""
+_HELD_BACK = 25
+"""Keras's usual decay holds every weight under 250, and visibly shifts one of a tenth of that."""
 
 
 @dataclass(frozen=True)
 class Method:
     optimizer: Any
+    """A name, a Keras optimizer, or None until it is chosen."""
     lr: Any
     epochs: int | None
     schedule: str | None
     config: dict[str, float] = field(default_factory=dict)
+    """What differs from the named optimizer's defaults."""
 
     @classmethod
     def checked(cls, optimizer: Any, lr: Any, epochs: Any, schedule: str | None, momentum: float | None) -> "Method":
-        check_optimizer(optimizer)
+        settings_for(optimizer, None)
         require(momentum is None or 0 < momentum < 1, "momentum must be between 0 and 1, such as 0.9.")
-        decays = schedule is not None and choose("schedule", schedule, optimizers.SCHEDULES) is not None
-        require(not decays or lr is not None or not hasattr(optimizer, "get_config"), "Give lr with the schedule.")
+        decays = schedule is not None and choose("schedule", schedule, SCHEDULES).title is not None
+        require(not decays or lr is not None or not _is_keras(optimizer), "Give lr with the schedule.")
         require(not (decays and callable(lr)), "Give a schedule by name or as lr, not both.")
-        return cls(
-            optimizer or ("momentum" if momentum else None),
-            races.positive(lr, "lr"),
-            # A schedule has to know where it ends.
-            races.positive(epochs, "epochs", int) or (200 if decays else None),
-            schedule if decays else None,
-            {} if momentum is None else {"momentum": float(momentum)},
-        )
-
-    @property
-    def name(self) -> str:
-        return name_of(self.optimizer)
+        epochs = races.positive(epochs, "epochs", int)
+        if decays and epochs is None:
+            epochs = _EPOCHS_OF_A_SCHEDULE
+        if optimizer is None and momentum is not None:
+            optimizer = "momentum"
+        config = {} if momentum is None else {"momentum": float(momentum)}
+        return cls(optimizer, races.positive(lr, "lr"), epochs, schedule if decays else None, config)
 
     @property
     def open_choices(self) -> list[str]:
         choices = []
-        if self.lr is None and not hasattr(self.optimizer, "get_config"):
+        if self.lr is None and not _is_keras(self.optimizer):
             choices.append("rate")
         if self.epochs is None:
             choices.append("length")
         return choices
 
+    @property
+    def steps_follow_the_slope(self) -> bool:
+        kind = OPTIMIZERS.get(str(self._optimizer_settings.optimizer))
+        return kind is not None and kind.rates_to_arrive is None
+
+    def completed(self, shape: Shape | None, *, rows: int = 1, batch: int = 1, shuffled: bool = True) -> "Method":
+        """With an optimizer and a rate. `shape` is None for a network, whose cost is not known in advance."""
+        method = replace(self, optimizer=self.optimizer or "sgd")
+        rule = method._optimizer_settings.rule
+        if "rate" not in method.open_choices or rule is None:
+            return method
+        lr, config = shape.rate(rule) if shape else rule.network_rate, method.config
+        if batch < rows and shape and method.steps_follow_the_slope:
+            lr = batch_rate(lr, shape, rows, batch, shuffled) / (_MOMENTUM_GAIN if rule.memory else 1)
+        elif batch < rows:
+            lr /= _BATCH_CAUTION
+        if rule.weight_decay and shape and shape.farthest > _HELD_BACK:
+            config = config | {"weight_decay": round_to(0.01 / shape.farthest)}
+        return replace(method, lr=round_to(lr, 6), config=config)
+
+    def for_ravine(self, shape: Shape) -> "Method":
+        """Columns that nearly repeat each other make a ravine that plain descent would take too long to cross."""
+        if self.optimizer is not None or self.lr is not None or shape.condition < _NARROW_RAVINE:
+            return self
+        friction = 10.0 ** -np.clip(round(math.log10(shape.condition) / 2 - 0.5), 1, 4)
+        return replace(self, optimizer="momentum", config={"momentum": 1 - float(friction)})
+
     def options(self, epochs: int | None) -> dict[str, Any]:
         """Those that give this method again, once it is completed."""
         # No option sets a decay, so where one was chosen with the rate, both must be chosen again.
         lr = None if "weight_decay" in self.config else self.lr
-        momentum = self.config.get("momentum") if self.name in ("momentum", "nesterov") else None
+        momentum = self.config.get("momentum") if "momentum" in self._optimizer_settings.config else None
         return {
             "optimizer": self.optimizer,
             "momentum": momentum,
@@ -68,29 +102,39 @@ class Method:
             "epochs": epochs,
         }
 
-    def completed(self, slope: Shape | None, *, rows: int = 1, batch: int = 1, shuffled: bool = True) -> "Method":
-        """With an optimizer and a rate. `slope` is None for a network, whose ground is not known in advance."""
-        method = replace(self, optimizer=self.optimizer or ("sgd" if slope else "adam"))
-        if "rate" not in method.open_choices:
-            return method
-        name, config = method.name, method.config
-        lr = slope.rate(name) if slope else _NETWORK_RATES.get(name, 0.02)
-        if batch < rows and slope and name in PLAIN:
-            lr = batch_rate(lr, slope, rows, batch, shuffled) / (1 if name == "sgd" else 10)
-        elif batch < rows:
-            lr /= 5
-        if name == "adamw" and slope and slope.farthest > 25:
-            # Keras's decay of 0.004 holds every weight under 250, whatever the data asks for.
-            config = config | {"weight_decay": round_to(0.01 / slope.farthest)}
-        return replace(method, lr=lr, config=config)
+    def rule(self, size: int) -> Optimizer:
+        rule = self._optimizer_settings.rule
+        if rule is not None:
+            return rule
+        from gdviz.train.keras_parts import Borrowed
 
-    def for_ravine(self, slope: Shape) -> "Method":
-        """Columns that nearly repeat each other make a ravine that plain descent would take too long to cross."""
-        if self.optimizer is not None or self.lr is not None or slope.condition < 5000:
-            return self
-        friction = 10.0 ** -np.clip(round(math.log10(slope.condition) / 2 - 0.5), 1, 4)
-        return replace(self, optimizer="momentum", config={"momentum": 1 - float(friction)})
+        return Borrowed(self.optimizer, size)
 
-    def build(self, updates: int) -> Any:
-        lr = optimizers.build_schedule(self.schedule, self.lr, updates) if self.schedule else self.lr
-        return optimizers.build_optimizer(self.optimizer, lr, self.config)
+    def rates(self, updates: int) -> tuple[Callable[[Array], Array], Settings]:
+        """The rate at any updates, counted from 0, and the settings that describe it."""
+        settings, source = self._optimizer_settings, self.lr
+        if source is None and settings.schedule is None:
+            source = settings.lr
+        if source is not None and not callable(source):
+            schedule = choose("schedule", self.schedule or "constant", SCHEDULES)
+            settings = replace(settings, lr=source, schedule=schedule.title)
+            return lambda numbers: source * schedule.share(numbers / updates), settings
+        from gdviz.train.keras_parts import rates_from, schedule_in
+
+        source = source or schedule_in(self.optimizer)
+        rates = rates_from(source)
+        first = round_to(rates(np.zeros(1, np.int64))[0], 7)
+        return rates, replace(settings, lr=first, schedule=type(source).__name__ if _is_keras(source) else None)
+
+    @property
+    def _optimizer_settings(self) -> Settings:
+        settings = settings_for(self.optimizer, None)
+        if _is_keras(self.optimizer):
+            return settings
+        # In a race, the momentum that was given is for those that have one.
+        changes = {option: value for option, value in self.config.items() if option in settings.config}
+        return replace(settings, config=settings.config | changes)
+
+
+def _is_keras(thing: Any) -> bool:
+    return hasattr(thing, "get_config")

@@ -20,6 +20,12 @@ def entries(value: Any) -> list[Any]:
     return list(value) if isinstance(value, list | tuple | np.ndarray) and np.ndim(value) else [value]
 
 
+def has_a_list(*options: Any, starts: Any) -> bool:
+    """A list gives a list of runs even if it has one entry, so that a caller knows what it gets."""
+    has_several_starts = isinstance(starts, list | tuple) and np.ndim(starts) == 2
+    return has_several_starts or any(isinstance(value, list | tuple) for value in options)
+
+
 def combinations(**options: list[Any]) -> list[dict[str, Any]]:
     """Lists of one length pair up, entry by entry. Otherwise every combination runs."""
     for name, values in options.items():

@@ -13,8 +13,8 @@ from gdviz.run.run import Run
 def report(run: Run, chosen: list[str], options: dict[str, Any], *, unfinished: bool) -> None:
     say = Words()
     phrases = settings_of(run, say)
-    if run.loss is not None and run.loss.kind == "huber":
-        phrases["loss"] += f" (threshold {run.loss.delta:g})"
+    if run.loss is not None and run.loss.threshold is not None:
+        phrases["loss"] += f" (threshold {run.loss.threshold:g})"
     picked = f" (chosen for you: {', '.join(chosen)})" if chosen else ""
     lines = [f"Trained: {sentence(phrases)}{picked}.", f"{result_text(run, say)}.", *run.notes]
     if unfinished:

@@ -6,7 +6,7 @@ import numpy as np
 
 from gdviz.base.arrays import Array
 from gdviz.maths.data import Scaling
-from gdviz.maths.models.linear import Linear
+from gdviz.maths.models.base import Model
 from gdviz.maths.objective import Objective
 
 Arrived = Callable[[Array, Array], Array]
@@ -19,11 +19,11 @@ _FEWEST_STEPS = 12
 def arrival(objective: Objective, scaling: Scaling, start: Array, *, slow: bool) -> Arrived:
     model, optimum = objective.model, objective.optimum
     first = objective(start[None])[0]
-    if not isinstance(model, Linear):
+    if not model.is_weighted_sum:
         return lambda _, cost: cost < first * 0.002
     least = objective(objective.lowest[None])[0]
     if optimum is None:
-        allowed = 0.02 if objective.loss.kind == "logistic" else 1e-4 * least + 1e-10 * first
+        allowed = 0.02 if objective.loss.for_classes else 1e-4 * least + 1e-10 * first
         return lambda _, cost: cost <= least + allowed
     goal = model.in_data_units(optimum[None], scaling)[0]
     # Where steps are cheap, go on until every digit on screen is right.
@@ -39,7 +39,7 @@ def arrival(objective: Objective, scaling: Scaling, start: Array, *, slow: bool)
     return arrived
 
 
-def _reach(model: Linear, scaling: Scaling, distance: Array) -> Array:
+def _reach(model: Model, scaling: Scaling, distance: Array) -> Array:
     """How much each coefficient changes over a move of this length."""
     moves = np.vstack([np.zeros(len(distance)), np.eye(len(distance)) * np.linalg.norm(distance)])
     coefficients = model.in_data_units(moves, scaling)

@@ -9,7 +9,7 @@ from PIL import Image
 from reference import descend, line_run, noisy_line
 
 import gdviz
-from gdviz.run.parts import Settings
+from gdviz.run.settings import Settings
 
 X, Y = noisy_line()
 

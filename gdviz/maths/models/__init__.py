@@ -1,26 +1,24 @@
-"""Prediction and loss formulas in NumPy, test functions, and optimizers' update rules."""
-
-from collections.abc import Callable
+"""Prediction formulas."""
 
 from gdviz.base.errors import GdvizError, choose
 from gdviz.maths.models.base import Model
 from gdviz.maths.models.linear import Exponential, Linear, Logistic, Polynomial
 from gdviz.maths.models.network import Network
 
-MODELS: dict[str, Callable[[str], Model]] = {
-    "linear": Linear.parse,
-    "poly": Polynomial.parse,
-    "exponential": Exponential.parse,
-    "logistic": Logistic.parse,
-    "mlp": Network.parse,
+MODELS: dict[str, type[Model]] = {
+    "linear": Linear,
+    "poly": Polynomial,
+    "exponential": Exponential,
+    "logistic": Logistic,
+    "mlp": Network,
 }
 
 
 def parse_model(spec: str) -> Model:
     """Read a model's name and its argument, such as `linear`, `poly:3` or `mlp:8,8`."""
     name, _, argument = str(spec).partition(":")
-    parse = choose("model", name, MODELS)
+    kind = choose("model", name, MODELS)
     try:
-        return parse(argument.strip())
+        return kind.parse(argument.strip())
     except ValueError as error:
         raise GdvizError(f"Cannot read the model {spec!r}: {error}.") from error

@@ -3,12 +3,13 @@
 import math
 from abc import ABC, abstractmethod
 from collections.abc import Container
-from typing import Any, ClassVar
+from typing import ClassVar, Self
 
 import numpy as np
 
 from gdviz.base.arrays import Array
 from gdviz.maths.data import Data, Scaling
+from gdviz.maths.losses import Loss
 
 Term = tuple[Array, str]
 """A coefficient at each snapshot, and what it multiplies."""
@@ -17,8 +18,26 @@ Term = tuple[Array, str]
 class Model(ABC):
     """A prediction formula over flat parameter vectors, called thetas: one row for each vector."""
 
+    usage: ClassVar[str]
+    """What a user types, as in `poly:N`."""
+    equation: ClassVar[str] = ""
+    """Around the sum that `terms` gives. Empty where it would be too long to show."""
     class_counts: ClassVar[Container[int]] = (0,)
-    """How many classes y may have. None, where it is a number."""
+    """How many classes y may have. 0 stands for a y of numbers."""
+    is_weighted_sum: ClassVar[bool] = False
+    """Whether the output is a function of theta · inputs. Such a model has one minimum, and weights to show."""
+    is_linear_in_parameters: ClassVar[bool] = False
+    is_straight: ClassVar[bool] = False
+    """Whether it is drawn as a line or a plane."""
+    takes_powers: ClassVar[bool] = False
+    """Whether its inputs are powers of x, rather than x's columns."""
+    bias: bool = False
+    """Whether the last parameter is an intercept."""
+
+    @classmethod
+    @abstractmethod
+    def parse(cls, argument: str) -> Self:
+        """From what follows the colon in its name. Raises a ValueError that says what to write."""
 
     @property
     @abstractmethod
@@ -30,16 +49,56 @@ class Model(ABC):
         """The parameters' names and shapes, in the order of a theta."""
 
     @abstractmethod
-    def output(self, thetas: Any, inputs: Any, xp: Any = np) -> Any:
-        """Predictions, or logits, of shape (thetas, rows, outputs). `xp` is NumPy or TensorFlow."""
+    def output(self, thetas: Array, inputs: Array) -> Array:
+        """Predictions, or logits, of shape (thetas, rows, outputs)."""
+
+    @abstractmethod
+    def summed_gradient(self, theta: Array, inputs: Array, targets: Array, loss: Loss) -> Array:
+        """Of the points' losses, added up."""
+
+    @abstractmethod
+    def start(self, data: Data, scaling: Scaling, seed: int) -> Array:
+        """Where the trainer starts: clearly wrong, yet in view."""
+
+    @abstractmethod
+    def scaling_for(self, data: Data, kind: str | None) -> Scaling:
+        """How the trainer scales the data, for `standard`, `minmax` or its own choice."""
+
+    def why_not(self, data: Data) -> str | None:
+        """The reason why it cannot be trained on this data."""
+        return None
 
     def inputs(self, x: Array) -> Array:
         """What `output` takes, from x as training saw it."""
         return x
 
+    def gain(self, thetas: Array, inputs: Array) -> Array | float:
+        """For a weighted sum, the output's derivative by that sum."""
+        return 1.0
+
+    def first_guess(self, inputs: Array, targets: Array, least_squares: Array) -> Array:
+        """Where a search for the minimum starts."""
+        return least_squares
+
     def in_data_units(self, thetas: Array, scaling: Scaling) -> Array:
         """The parameters of the same predictions on unscaled data, where the model has such a form."""
         return thetas
+
+    def with_bias(self) -> Self:
+        """The model whose parameters `in_data_units` gives."""
+        return self
+
+    def terms(self, coefficients: Array) -> list[Term]:
+        """The sum inside `equation`, from parameters in the data's units."""
+        return []
+
+    @property
+    def values_per_row(self) -> int:
+        return 1
+
+    @property
+    def needs_classes(self) -> bool:
+        return 0 not in self.class_counts
 
     def size(self, data: Data) -> int:
         return sum(math.prod(shape) for shape in self.shapes(data).values())

@@ -1,13 +1,15 @@
 """Models that start from a weighted sum of their inputs: the weights come first, the bias last."""
 
 import math
-from dataclasses import dataclass
-from typing import Any, ClassVar, Self
+from dataclasses import dataclass, replace
+from typing import Self
 
 import numpy as np
 
 from gdviz.base.arrays import Array, require
 from gdviz.maths.data import Data, Scaling
+from gdviz.maths.least_squares import least_squares
+from gdviz.maths.losses import Loss
 from gdviz.maths.models.base import Model, Term
 
 HIGHEST_DEGREE = 15
@@ -20,34 +22,36 @@ class Linear(Model):
     """y = W·x + b."""
 
     bias: bool = True
-    name: ClassVar[str] = "linear"
-    equation: ClassVar[str] = "y = {}"
+
+    usage, equation = "linear", "y = {}"
+    is_weighted_sum = is_linear_in_parameters = is_straight = True
 
     @classmethod
     def parse(cls, argument: str) -> Self:
         if argument not in ("", "nobias"):
-            raise ValueError(f"write {cls.name} or {cls.name}:nobias")
+            raise ValueError(f"write {cls.usage} or {cls.usage}:nobias")
         return cls(bias=not argument)
 
     @property
     def spec(self) -> str:
-        return self.name if self.bias else f"{self.name}:nobias"
+        return self.usage if self.bias else f"{self.usage}:nobias"
 
     def shapes(self, data: Data) -> dict[str, tuple[int, ...]]:
         weights = self._weights(data)
-        return {"W": () if weights == 1 else (weights,)} | ({"b": ()} if self.bias else {})
+        shapes: dict[str, tuple[int, ...]] = {"W": () if weights == 1 else (weights,)}
+        if self.bias:
+            shapes["b"] = ()
+        return shapes
 
     def inputs(self, x: Array) -> Array:
-        return np.column_stack([x, np.ones(len(x))]) if self.bias else x
+        # Column by column in memory, where a product with few columns is several times faster.
+        return np.vstack([x.T, np.ones(len(x))]).T if self.bias else x
 
-    def output(self, thetas: Any, inputs: Any, xp: Any = np) -> Any:
-        return xp.expand_dims(self.link(xp.matmul(thetas, xp.transpose(inputs)), xp), -1)
+    def output(self, thetas: Array, inputs: Array) -> Array:
+        return (thetas @ inputs.T)[..., None]
 
-    def link(self, total: Any, xp: Any = np) -> Any:
-        return total
-
-    def link_slope(self, total: Array) -> Array | float:
-        return 1.0
+    def summed_gradient(self, theta: Array, inputs: Array, targets: Array, loss: Loss) -> Array:
+        return loss.slope(inputs @ theta, targets) @ inputs
 
     def in_data_units(self, thetas: Array, scaling: Scaling) -> Array:
         """The result has a bias even where the model has none, since a shift of the data makes one."""
@@ -56,12 +60,36 @@ class Linear(Model):
         bias = (thetas[:, features] if self.bias else 0) - weights @ scaling.x_shift
         return np.column_stack([weights * scaling.y_scale, scaling.y_out(bias)])
 
+    def with_bias(self) -> Self:
+        return replace(self, bias=True)
+
     def terms(self, coefficients: Array) -> list[Term]:
-        """The sum inside `equation`, from parameters in the data's units."""
         weights = coefficients.shape[1] - 1
         names = ["x"] if weights == 1 else [f"x{column + 1}".translate(_LOWERED) for column in range(weights)]
         terms = list(zip(coefficients.T, [*names, ""], strict=True))
         return terms if self.bias or coefficients[:, -1].any() else terms[:-1]
+
+    def why_not(self, data: Data) -> str | None:
+        return f"{data.y_name!r} is text. Use the model logistic, or choose another y." if data.classes else None
+
+    def scaling_for(self, data: Data, kind: str | None) -> Scaling:
+        """y is left alone, which keeps the cost in the data's units. A shift of x would make an intercept."""
+        if kind is None and not self.bias:
+            return Scaling.none(data.features)
+        return Scaling.named(kind or "standard", data, y=False)
+
+    def start(self, data: Data, scaling: Scaling, seed: int) -> Array:
+        """The same prediction under any scaling or loss: against the trend, and across it too if there is room."""
+        z = Scaling.standard(data, y=False).x_in(data.x)
+        trend = z.T @ (data.y - data.y.mean())
+        along = trend / np.linalg.norm(trend) if trend.any() else np.eye(data.features)[0]
+        across = np.roll(along, 1) * np.resize([-1, 1], data.features) if data.features > 1 else 0
+        tilt = z @ (-0.6 * along + 0.5 * across)
+        return least_squares(self.inputs(scaling.x_in(data.x)), self._starting_sums(tilt, data.y)).best
+
+    def _starting_sums(self, tilt: Array, y: Array) -> Array:
+        """One standard deviation too low, and tilted."""
+        return y.mean() + _spread(y) * (tilt - 1)
 
     def _weights(self, data: Data) -> int:
         return data.features
@@ -70,22 +98,46 @@ class Linear(Model):
 class Logistic(Linear):
     """The output is the logit of the second class."""
 
-    name = "logistic"
-    equation = "p = σ({})"
-    class_counts = (2,)
+    usage, equation = "logistic", "p = σ({})"
+    class_counts, is_straight = (2,), False
+
+    def why_not(self, data: Data) -> str | None:
+        if len(data.classes) > 2:
+            return f"logistic takes two classes, and {data.y_name!r} has {len(data.classes)}. Use the model mlp."
+        return None
+
+    def first_guess(self, inputs: Array, targets: Array, least_squares: Array) -> Array:
+        return np.zeros_like(least_squares)
+
+    def _starting_sums(self, tilt: Array, y: Array) -> Array:
+        return 1.5 * tilt + 0.6
 
 
 class Exponential(Linear):
     """y = exp(W·x + b). With the factor inside the exponent, both parameters have the same curvature."""
 
-    name = "exponential"
-    equation = "y = exp({})"
+    usage, equation = "exponential", "y = exp({})"
+    is_linear_in_parameters = is_straight = False
 
-    def link(self, total: Any, xp: Any = np) -> Any:
-        return xp.exp(total)
+    def output(self, thetas: Array, inputs: Array) -> Array:
+        return np.exp(super().output(thetas, inputs))
 
-    def link_slope(self, total: Array) -> Array | float:
-        return np.exp(total)
+    def gain(self, thetas: Array, inputs: Array) -> Array:
+        return np.exp(thetas @ inputs.T)
+
+    def summed_gradient(self, theta: Array, inputs: Array, targets: Array, loss: Loss) -> Array:
+        output = np.exp(inputs @ theta)
+        return (loss.slope(output, targets) * output) @ inputs
+
+    def why_not(self, data: Data) -> str | None:
+        return super().why_not(data) or (None if data.y.mean() > 0 else "exponential needs y above 0. Try poly:2.")
+
+    def first_guess(self, inputs: Array, targets: Array, least_squares: Array) -> Array:
+        logs = np.log(np.maximum(targets, np.abs(targets).max() * 1e-3 + 1e-300))
+        return np.linalg.lstsq(inputs, logs)[0]
+
+    def _starting_sums(self, tilt: Array, y: Array) -> Array:
+        return np.log(np.abs(y).mean()) - 0.5 + 0.5 * tilt
 
 
 @dataclass(frozen=True)
@@ -93,6 +145,8 @@ class Polynomial(Linear):
     """y = W[0] x + W[1] x² + ... + b."""
 
     degree: int = 2
+
+    usage, is_straight, takes_powers = "poly:N", False, True
 
     @classmethod
     def parse(cls, argument: str) -> Self:
@@ -105,7 +159,7 @@ class Polynomial(Linear):
         return f"poly:{self.degree}"
 
     def inputs(self, x: Array) -> Array:
-        return x ** np.roll(np.arange(self.degree + 1), -1)
+        return np.roll(np.vander(x[:, 0], self.degree + 1, increasing=True), -1, axis=1)
 
     def in_data_units(self, thetas: Array, scaling: Scaling) -> Array:
         shift, scale, powers = scaling.x_shift[0], scaling.x_scale[0], range(self.degree + 1)
@@ -118,6 +172,19 @@ class Polynomial(Linear):
         names = {power: "x" if power == 1 else f"x{power}".translate(_RAISED) for power in powers}
         return [(coefficients[:, power - 1], names[power]) for power in powers] + [(coefficients[:, -1], "")]
 
+    def scaling_for(self, data: Data, kind: str | None) -> Scaling:
+        if kind is not None or self.degree == 1:
+            return super().scaling_for(data, kind)
+        # Powers of values between -1 and 1 stay comparable, where standardized outliers would swamp the rest.
+        return Scaling((data.x.min(0) + data.x.max(0)) / 2, np.ptp(data.x, axis=0) / 2, name="range-scaled")
+
+    def _starting_sums(self, tilt: Array, y: Array) -> Array:
+        return y.mean() + _spread(y) * (tilt - 0.5)
+
     def _weights(self, data: Data) -> int:
         require(data.features == 1, f"{self.spec} takes one x column, and this data has {data.features}. Choose one.")
         return self.degree
+
+
+def _spread(y: Array) -> float:
+    return float(y.std() or abs(y.mean()) / 2 or 1.0)

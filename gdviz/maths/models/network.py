@@ -1,21 +1,28 @@
 """A small fully connected network with tanh between its layers."""
 
 from dataclasses import dataclass
+from functools import lru_cache
 from itertools import pairwise
-from typing import Any, Self
+from typing import NamedTuple, Self
 
 import numpy as np
 
 from gdviz.base import limits
-from gdviz.maths.data import Data
+from gdviz.base.arrays import Array
+from gdviz.maths.data import Data, Scaling
+from gdviz.maths.losses import Loss
 from gdviz.maths.models.base import Model
 
 MOST_LAYERS, WIDEST = 5, 64
+_BIAS_SPREAD = 0.3
+"""Biases that all start at 0 would put every unit's bend through the data's centre."""
 
 
 @dataclass(frozen=True)
 class Network(Model):
     hidden: tuple[int, ...]
+
+    usage = "mlp:8,8"
     class_counts = (0, *range(2, limits.CLASSES + 1))
 
     @classmethod
@@ -29,6 +36,10 @@ class Network(Model):
     def spec(self) -> str:
         return "mlp:" + ",".join(map(str, self.hidden))
 
+    @property
+    def values_per_row(self) -> int:
+        return sum(self.hidden)
+
     def shapes(self, data: Data) -> dict[str, tuple[int, ...]]:
         outputs = len(data.classes) if len(data.classes) > 2 else 1
         shapes: dict[str, tuple[int, ...]] = {}
@@ -36,16 +47,61 @@ class Network(Model):
             shapes |= {f"W{layer}": (before, after), f"b{layer}": (after,)}
         return shapes
 
-    def output(self, thetas: Any, inputs: Any, xp: Any = np) -> Any:
-        values, start, before = xp.expand_dims(inputs, 0), 0, inputs.shape[1]
-        for after in self.hidden:
-            values, start = _dense(values, thetas, start, before, after, xp)
-            values, before = xp.tanh(values), after
-        outputs = (thetas.shape[1] - start) // (before + 1)
-        return _dense(values, thetas, start, before, outputs, xp)[0]
+    def output(self, thetas: Array, inputs: Array) -> Array:
+        return self._activations(thetas, inputs)[-1].swapaxes(1, 2)
+
+    def summed_gradient(self, theta: Array, inputs: Array, targets: Array, loss: Loss) -> Array:
+        *activations, outputs = self._activations(theta, inputs)
+        slopes, gradient = loss.slopes(outputs.T, targets).T, np.empty_like(theta)
+        for layer in reversed(_layers(self.hidden, inputs.shape[1], len(theta))):
+            values = activations.pop()
+            gradient[layer.weights] = values.dot(slopes.T).ravel()
+            gradient[layer.biases] = np.add.reduce(slopes, axis=1)
+            if activations:
+                slopes = theta[layer.weights].reshape(layer.shape).dot(slopes)
+                slopes *= 1 - values * values
+        return gradient
+
+    def start(self, data: Data, scaling: Scaling, seed: int) -> Array:
+        random, parts = np.random.default_rng(seed), []
+        for shape in self.shapes(data).values():
+            spread = 1 / np.sqrt(shape[0]) if len(shape) == 2 else _BIAS_SPREAD
+            parts.append(random.normal(0, spread, shape).ravel())
+        return np.concatenate(parts)
+
+    def scaling_for(self, data: Data, kind: str | None) -> Scaling:
+        """tanh units start near ±1, so y has to be on that scale too."""
+        return Scaling.named(kind or "standard", data, y=not data.classes)
+
+    def _activations(self, thetas: Array, inputs: Array) -> list[Array]:
+        """From the inputs to the outputs, for one theta or many. Rows of data run along the last axis, for speed."""
+        layers, many = _layers(self.hidden, inputs.shape[1], thetas.shape[-1]), thetas.shape[:-1]
+        activations = [inputs.T]
+        for layer in layers:
+            weights = thetas[..., layer.weights].reshape(many + layer.shape).swapaxes(-1, -2)
+            # With one input the product is an outer one, which matmul is slow at.
+            values = weights * activations[-1] if layer.shape[0] == 1 else weights @ activations[-1]
+            values += thetas[..., layer.biases, None]
+            activations.append(values if layer is layers[-1] else np.tanh(values, out=values))
+        return activations
 
 
-def _dense(values: Any, thetas: Any, start: int, before: int, after: int, xp: Any) -> tuple[Any, int]:
-    middle, end = start + before * after, start + (before + 1) * after
-    weights = xp.reshape(thetas[:, start:middle], (-1, before, after))
-    return xp.matmul(values, weights) + xp.expand_dims(thetas[:, middle:end], 1), end
+class _Layer(NamedTuple):
+    """Where a layer's parameters lie in a theta."""
+
+    weights: slice
+    biases: slice
+    shape: tuple[int, int]
+
+
+@lru_cache(maxsize=64)
+def _layers(hidden: tuple[int, ...], features: int, size: int) -> list[_Layer]:
+    widths = [features, *hidden]
+    in_hidden_layers = sum((before + 1) * after for before, after in pairwise(widths))
+    widths.append((size - in_hidden_layers) // (hidden[-1] + 1))
+    layers, start = [], 0
+    for before, after in pairwise(widths):
+        middle, end = start + before * after, start + (before + 1) * after
+        layers.append(_Layer(slice(start, middle), slice(middle, end), (before, after)))
+        start = end
+    return layers

@@ -19,7 +19,6 @@ from gdviz.scene.timeline import Position
 
 _FIELD = re.compile(r"\{(\w+)\}")
 _SYMBOLS = {"name": "θ", "theta": "θ", "g": "gradient", "lr": "rate", "alpha": "α", "kept": "(1 − rate × decay)"}
-_ADAM_RATE = "α = rate × √(1 − {rho}ᵗ) / (1 − {beta}ᵗ)"
 
 
 class Update(Panel):
@@ -32,32 +31,32 @@ class Update(Panel):
         return False
 
     def band(self, runs: Sequence[Run], stage: Stage) -> float:
-        worked = _update_terms(runs[0])
-        rows = len(worked.rule.lines)
-        return len(_rule_lines(runs[0], stage)) * stage.theme.small * 1.4 + rows * _size(worked, stage) * 1.35 + 4
+        updates = _update_terms(runs[0])
+        rows = len(updates.rule.lines)
+        return len(_rule_lines(runs[0], stage)) * stage.theme.small * 1.4 + rows * _size(updates, stage) * 1.35 + 4
 
     def draw(self, ax: Axes, runs: Sequence[Run], stage: Stage) -> Drawing:
         ax.set_visible(False)
         run, cell, small = runs[0], stage.cell, stage.theme.small
-        worked, columns = _update_terms(run), _columns(run, stage)
+        updates, columns = _update_terms(run), _columns(run, stage)
         top = cell.bottom + (cell.height + self.band(runs, stage)) / 2
         for line in _rule_lines(run, stage):
             top -= small * 1.4
             stage.label(cell.left + cell.width / 2, top + 0.4 * small, line, ha="center", color=stage.theme.muted)
-        writers = [[_writer(run, worked, line, column) for line in worked.rule.lines] for column in columns]
+        writers = [[_writer(run, updates, line, column) for line in updates.rule.lines] for column in columns]
         room, widest = cell.width / len(columns), [_widest(run, stage, lines) for lines in writers]
-        size, shown = min(stage.typeface.largest(text, room - 15, _size(worked, stage), small) for text in widest), []
+        size, shown = min(stage.typeface.largest(text, room - 15, _size(updates, stage), small) for text in widest), []
         for place, lines in enumerate(writers):
             left = cell.left + room * place + max(0, room - stage.typeface.width(widest[place], size)) / 2
             for row, writer in enumerate(lines, start=1):
-                baseline = top - row * _size(worked, stage) * 1.35 + 0.3 * size
+                baseline = top - row * _size(updates, stage) * 1.35 + 0.3 * size
                 shown.append((stage.label(left, baseline, "", size, color=stage.color(run)), writer))
-        baseline, text = top - _size(worked, stage) * 1.35 + 0.3 * size, stage.say("training ends here")
+        baseline, text = top - _size(updates, stage) * 1.35 + 0.3 * size, stage.say("training ends here")
         ending = stage.label(cell.left + cell.width / 2, baseline, text, size, ha="center", color=stage.theme.muted)
 
         def update(position: Position) -> None:
             index = position.index(run)
-            known = index < np.shape(worked.terms["theta"])[0]
+            known = index < np.shape(updates.terms["theta"])[0]
             ending.set_visible(not known)
             for label, writer in shown:
                 label.set_text(writer(index) if known else "")
@@ -66,44 +65,47 @@ class Update(Panel):
 
 
 def _update_terms(run: Run) -> UpdateTerms:
-    worked = update_terms_of(run)
-    assert worked is not None
-    return worked
+    updates = update_terms_of(run)
+    assert updates is not None
+    return updates
 
 
-def _size(worked: UpdateTerms, stage: Stage) -> float:
-    return stage.theme.small + (7.5 if len(worked.rule.lines) == 1 else 2)
+def _size(updates: UpdateTerms, stage: Stage) -> float:
+    return stage.theme.small + (7.5 if len(updates.rule.lines) == 1 else 2)
 
 
 def _columns(run: Run, stage: Stage) -> list[int]:
     """The first and the last parameter side by side, where there is room, or else one."""
     if stage.options.parameter is not None:
         return [parameter_index(stage.options.parameter, run.names)]
-    both, worked = sorted({0, run.size - 1}), _update_terms(run)
-    widest = _widest(run, stage, [_writer(run, worked, line, column) for line in worked.rule.lines for column in both])
+    both, updates = sorted({0, run.size - 1}), _update_terms(run)
+    writers = [_writer(run, updates, line, column) for line in updates.rule.lines for column in both]
+    widest = _widest(run, stage, writers)
     return both if 2 * stage.typeface.width(widest, stage.theme.small) + 30 < stage.cell.width else [0]
 
 
 def _widest(run: Run, stage: Stage, writers: list[Callable[[int], str]]) -> str:
-    updates = early_indices(min(len(run) - 1, useful_span(run).on_curve), 10)
+    indices = early_indices(min(len(run) - 1, useful_span(run).on_curve), 10)
     return max(
-        (writer(index) for writer in writers for index in updates),
+        (writer(index) for writer in writers for index in indices),
         key=lambda text: stage.typeface.width(text, stage.theme.small),
     )
 
 
 def _rule_lines(run: Run, stage: Stage) -> list[str]:
     """The rule in symbols."""
-    worked, symbols = _update_terms(run), _SYMBOLS
+    updates, symbols = _update_terms(run), _SYMBOLS
     if run.data is not None and (run.settings.batch_size or np.inf) < len(run.data.y):
         # This is not the slope of the whole cost, which other panels show.
         symbols = symbols | {"g": "batch gradient"}
 
     def symbol(field: re.Match[str]) -> str:
-        value = worked.terms.get(field[1])
+        value = updates.terms.get(field[1])
         return short(value, 4) if isinstance(value, float) else stage.say(symbols.get(field[1], field[1][0]))
 
-    lines = [line.rpartition(" = ")[0] for line in worked.rule.lines] + [_ADAM_RATE] * ("alpha" in worked.terms)
+    lines = [line.rpartition(" = ")[0] for line in updates.rule.lines]
+    if updates.rule.rate_formula is not None:
+        lines.append(updates.rule.rate_formula)
     parts, rows = [_FIELD.sub(symbol, line) for line in lines], [""]
     for part in parts:
         longer = f"{rows[-1]};   {part}" if rows[-1] else part
@@ -111,15 +113,15 @@ def _rule_lines(run: Run, stage: Stage) -> list[str]:
     return [row for row in rows if row]
 
 
-def _writer(run: Run, worked: UpdateTerms, line: str, column: int) -> Callable[[int], str]:
+def _writer(run: Run, updates: UpdateTerms, line: str, column: int) -> Callable[[int], str]:
     name, watched = run.names[column], max(1, useful_span(run).in_view - 1)
     fields: dict[str, Callable[[int], str]] = {"name": lambda _: name}
     for key in set(_FIELD.findall(line)) - {"name"}:
-        term = worked.terms[key]
+        term = updates.terms[key]
         values = np.atleast_2d(term)[:, min(column, np.shape(term)[-1] - 1) if np.ndim(term) else 0]
         bracketed = not line.endswith(f"{{{key}}}") and f"← {{{key}}}" not in line
         # A term and its new value share a format, so that one step's result is the next step's start.
-        twin = worked.terms.get(key.removesuffix("1") if key.endswith("1") else f"{key}1", term)
+        twin = updates.terms.get(key.removesuffix("1") if key.endswith("1") else f"{key}1", term)
         sizes = np.append(
             values[:watched], np.atleast_2d(twin)[:watched, column] if np.shape(twin)[1:] == (run.size,) else []
         )

@@ -12,7 +12,6 @@ from gdviz.analysis.divergence import useful_span
 from gdviz.base.arrays import Array, spread_indices
 from gdviz.landscape.probes import input_window
 from gdviz.maths.boxes import bounds, padded
-from gdviz.maths.models.linear import Linear
 from gdviz.run.run import Run
 from gdviz.scene.drawing.axes import Axis, frame_axes
 from gdviz.scene.drawing.stage import MOVING, Box, Drawing, Stage, add_line, together
@@ -29,7 +28,7 @@ _MOST_RESIDUALS = 400
 def draw(ax: Axes, runs: Sequence[Run], stage: Stage) -> Drawing:
     data = runs[0].known_data
     ends = input_window(data)
-    curves = {run: predictor(run, ends if run.model and type(run.known_model) is Linear else None) for run in runs}
+    curves = {run: predictor(run, ends if run.model and run.known_model.is_straight else None) for run in runs}
     if data.classes:
         names = [
             stage.typeface.clipped(stage.say(name), stage.cell.width / 4, stage.theme.small) for name in data.classes

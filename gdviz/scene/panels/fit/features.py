@@ -11,7 +11,6 @@ from matplotlib import dates as mdates
 
 from gdviz.base.arrays import Array
 from gdviz.maths.dates import TimeScale
-from gdviz.maths.models.linear import Linear
 from gdviz.run.run import Run
 from gdviz.scene.drawing.axes import Axis
 from gdviz.scene.drawing.stage import Stage
@@ -41,7 +40,7 @@ def feature_axes(runs: Sequence[Run], stage: Stage, window: Array) -> list[Axis]
 def feature_names(runs: Sequence[Run], stage: Stage) -> list[str]:
     """Two features' names have the symbols that the equation gives them."""
     names, in_equation = [stage.say(name) for name in runs[0].known_data.x_names], len(runs) == 1 and runs[0].model
-    if not (in_equation and isinstance(runs[0].known_model, Linear)) or len(names) == 1 or names == ["x1", "x2"]:
+    if not (in_equation and runs[0].known_model.is_weighted_sum) or len(names) == 1 or names == ["x1", "x2"]:
         return names
     return [f"{symbol}: {name}" for symbol, name in zip(_symbols(2), names, strict=True)]
 
