@@ -56,7 +56,6 @@ _SQUARED, _ABSOLUTE = _OWN[Squared()], _OWN[Absolute()]
 _FOR_NUMBERS: dict[str, Witness] = {
     **{loss.key: (term,) for loss, term in _OWN.items()},
     "root mean square": (Term(_SQUARED.loss, power=0.5),),
-    "log-cosh": (_of_residual(lambda gap: np.logaddexp(gap, -gap) - np.log(2)),),
     "pseudo-Huber": (_of_residual(lambda gap: np.hypot(1, gap) - 1),),
     "Cauchy": (_of_residual(lambda gap: np.log1p(gap * gap)),),
     "power of 1.5": (_of_residual(lambda gap: np.abs(gap) * np.sqrt(np.abs(gap))),),

@@ -39,7 +39,7 @@ def read_table(
     """Read the x and y columns of a file, or of standard input for "-".
 
     Args:
-        source: A CSV or text file, a workbook or a NumPy file.
+        source: A CSV or other text table, or a workbook.
         x: Names in any letter case or numbers counted from 1, in a list or with commas between them.
         y: One such name or number.
         labels: Whether y may be a column of class names.
