@@ -135,6 +135,22 @@ class Huber(Loss):
         return 1.0
 
 
+class LogCosh(Loss):
+    usage, title, formula = "logcosh", "log-cosh loss", "log(cosh r)"
+    mean_name, sum_name = "log-cosh", "summed log-cosh"
+
+    def value(self, output: Array, y: Array) -> Array:
+        # In the form that cannot overflow.
+        gap = np.abs(output - y)
+        return gap + np.log1p(np.expm1(-2 * gap) / 2)
+
+    def slope(self, output: Array, y: Array) -> Array:
+        return np.tanh(output - y)
+
+    def greatest_curvature(self, typical_residual: float) -> float:
+        return 1.0
+
+
 class LogLoss(Loss):
     """The output is the second class's logit, or else one logit for each class. y is the class's number."""
 
@@ -176,6 +192,7 @@ LOSSES: dict[str, type[Loss]] = {
     "squared": Squared,
     "absolute": Absolute,
     "huber": Huber,
+    "logcosh": LogCosh,
     "logistic": LogLoss,
 }
 """The commonest first, among those for numbers and among those for classes."""

@@ -142,6 +142,27 @@ class RMSprop(Optimizer):
 
 
 @dataclass(frozen=True)
+class Adadelta(Optimizer):
+    rho: float = 0.95
+    epsilon: float = 1e-7
+
+    title, rates_to_arrive, network_rate, memory = "Adadelta", 0.3, 1.0, ("s", "d", "u")
+    formula = (
+        _MEAN_SQUARE,
+        "d ← {g} × √({u} + ε) / √({s1} + ε) = {d1}",
+        "u ← {rho} × {u} + {rho_rest} × {d1}² = {u1}",
+        "{name} ← {theta} − {lr} × {d1} = {theta1}",
+    )
+
+    def step(self, theta: Array, g: Array, lr: Any, *memory: Any) -> Step:
+        s, _, u = memory
+        s = self.rho * s + (1 - self.rho) * g * g
+        d = g * np.sqrt(u + self.epsilon) / np.sqrt(s + self.epsilon)
+        u = self.rho * u + (1 - self.rho) * d * d
+        return theta - lr * d, s, d, u
+
+
+@dataclass(frozen=True)
 class Adam(Optimizer):
     beta_1: float = 0.9
     beta_2: float = 0.999
@@ -180,6 +201,7 @@ OPTIMIZERS: dict[str, type[Optimizer]] = {
     "nesterov": Nesterov,
     "adagrad": Adagrad,
     "rmsprop": RMSprop,
+    "adadelta": Adadelta,
     "adam": Adam,
     "adamw": AdamW,
 }

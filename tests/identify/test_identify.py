@@ -49,7 +49,7 @@ def test_a_curve_is_not_drawn_as_a_line(name, capsys):
 
 
 COSTS = {
-    "log-cosh": lambda gaps, W: np.mean(np.log(np.cosh(gaps)), axis=-1),
+    "Cauchy": lambda gaps, W: np.mean(np.log1p(gaps**2), axis=-1),
     "pinball": lambda gaps, W: np.mean(np.maximum(0.9 * gaps, -0.1 * gaps), axis=-1),
     "RMSE": lambda gaps, W: np.sqrt(np.mean(gaps**2, axis=-1)),
     "RMSE with lasso": lambda gaps, W: np.sqrt(np.mean(gaps**2, axis=-1)) + 0.1 * abs(W),

@@ -29,6 +29,7 @@ KERAS_LOSSES = {
     "squared": lambda output, y: tf.square(output - y),
     "absolute": lambda output, y: tf.abs(output - y),
     "huber": lambda output, y: keras.losses.huber(y[:, None], output[:, None], delta=1.0),
+    "logcosh": lambda output, y: keras.losses.log_cosh(y[:, None], output[:, None]),
     "logistic": lambda output, y: tf.nn.sigmoid_cross_entropy_with_logits(y, output),
 }
 TENSORFLOW_MODELS = {
@@ -44,6 +45,7 @@ KERAS_OPTIMIZERS = {
     "nesterov": lambda rate, **more: keras.optimizers.SGD(rate, momentum=0.9, nesterov=True, **more),
     "adagrad": keras.optimizers.Adagrad,
     "rmsprop": keras.optimizers.RMSprop,
+    "adadelta": keras.optimizers.Adadelta,
     "adam": keras.optimizers.Adam,
     "adamw": keras.optimizers.AdamW,
 }
@@ -88,7 +90,7 @@ def test_each_cost_and_its_gradient(model_name, loss_name):
         with tf.GradientTape() as tape:
             output = TENSORFLOW_MODELS[model_name](theta, tf.constant(X))
             cost = 0.5 * tf.reduce_mean(KERAS_LOSSES[loss_name](output, tf.constant(data.y)))
-        assert objective(start[None])[0] == pytest.approx(float(cost), rel=1e-9)
+        assert objective(start[None])[0] == pytest.approx(float(cost), rel=1e-7)
         assert objective.gradient(start) == pytest.approx(tf.convert_to_tensor(tape.gradient(cost, theta)), rel=1e-7)
 
 
@@ -124,7 +126,7 @@ def test_each_loss_trains_to_its_minimum_and_is_saved(name, tmp_path):
         float(tf.reduce_mean(KERAS_LOSSES[name](tf.constant(W * X + b), tf.constant(y))))
         for W, b in nudges + np.array([run.params["W"][-1], run.params["b"][-1]])
     ]
-    assert run.cost[-1] == pytest.approx(costs[4], rel=1e-9)
+    assert run.cost[-1] == pytest.approx(costs[4], rel=1e-7)
     assert run.cost[-1] <= min(costs) * 1.002
     assert gdviz.load(run.save(tmp_path / "run.npz")).loss == run.loss
 

@@ -183,7 +183,7 @@ def tally(seeds):
     counts, wrong = Counter(), []
     for case in map(case_for, seeds):
         found = verdict(case)
-        nameable = case.penalty == "none" and case.loss not in ("log-cosh", "pinball", "RMSE")
+        nameable = case.penalty == "none" and case.loss not in ("pinball", "RMSE")
         kind = "other model" if case.model != "line" else "line, known cost" if nameable else "line, other cost"
         counts[kind, found.partition(":")[0]] += 1
         if found.startswith("wrong"):
