@@ -109,9 +109,11 @@ def _proof(run: Run, candidates: list[Candidate], clues: Clues) -> Proof | None:
             return predicted
     if stated:
         candidate = _as_stated(run, candidates, clues.loss)
+    elif clues.cost_at is None and len(chosen):
+        candidate = _by_arrival(run, chosen, candidates) or by_path.following_batch_costs(run, candidates)
     else:
         # A live cost was probed, and has refuted every candidate.
-        candidate = _by_arrival(run, chosen, candidates) if clues.cost_at is None and len(chosen) else None
+        return None
     return None if candidate is None else Proof(candidate)
 
 

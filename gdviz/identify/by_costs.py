@@ -7,6 +7,7 @@ evidence must have been able to refute it. That is counted in bits; the tests' b
 import math
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
+from itertools import product
 
 from gdviz.base.arrays import Array
 from gdviz.base.numbers import round_to
@@ -14,8 +15,8 @@ from gdviz.identify.by_path import arrival_bits
 from gdviz.identify.candidates import Candidate
 from gdviz.identify.evidence import Costs, Evidence, Timing
 from gdviz.identify.trial import NEAR_MISS, Match, Trial
-from gdviz.identify.witnesses import COMMON, PENALTIES, Term, Witness, witnesses_for
-from gdviz.maths.losses import Loss, losses_for
+from gdviz.identify.witnesses import COMMON, PENALTIES, Term, Witness, term_of, witnesses_for
+from gdviz.maths.losses import Loss, losses_for, usual_factors
 
 _BITS = 13
 """What the plainest explanation needs."""
@@ -23,6 +24,8 @@ _BITS_FOR_A_CHOICE = 4
 """For each unusual part: a scaling that was not stated, a delay, a rarer loss, a penalty, a free number."""
 _CLOSENESS = 0.02
 """A cost is named only if some snapshot would have shown a difference of this share."""
+_NEAR_FACTOR, _SHARPER = 0.25, 100
+"""The log of a ratio within which two factors are near, and how many times more exactly costs must then be known."""
 _MOST_LIKELY = 4
 """How many candidates, or witnesses, get the searches that are too slow to try on all."""
 _SHARP_TIMINGS = (Timing.ON_TIME, Timing.BEFORE_UPDATE)
@@ -56,6 +59,7 @@ def proved_by_costs(candidates: list[Candidate], versions: list[Evidence], state
     searches = (
         _usual(every, stated, _SHARP_TIMINGS),
         _with_any_factor(every, stated),
+        _with_one_penalty(weighted_sums),
         _witnessed(weighted_sums, PENALTIES[:1]),
         _with_any_threshold(weighted_sums, stated),
         _witnessed(weighted_sums, PENALTIES[1:]),
@@ -93,7 +97,10 @@ def _loosely(trials: list[Trial], stated: Loss | None) -> Iterator[Proof]:
     for trial, timing, costs in _under((Timing.NEAR_UPDATE,), trials):
         loss = _losses_for(trial.candidate, stated)[0]
         match = None if trial.is_ruled_out(loss, costs) else trial.usual_factor(loss, costs)
-        if match and not trial.fits_in_part(loss, match) and not _another_loss_fits(trial):
+        # So loose a match cannot tell a sum over n − 1 from a mean that mini-batches have raised a little.
+        if match is None or match.factors[0] not in _plain_factors(trial):
+            continue
+        if not trial.fits_in_part(loss, match) and not _another_loss_fits(trial):
             yield from _named(trial, timing, loss, match)
 
 
@@ -108,8 +115,20 @@ def _with_any_factor(trials: list[Trial], stated: Loss | None) -> Iterator[Proof
     for trial, timing, costs in _under(_SHARP_TIMINGS, trials):
         for loss in _possible_losses(trial, costs, stated):
             match = trial.any_factor(loss, costs)
-            if match and not _could_be_a_delay(trial, loss, match):
+            if match and not _could_be_a_slip(trial, timing, match) and not _could_be_a_delay(trial, loss, match):
                 yield from _named(trial, timing, loss, match)
+
+
+def _could_be_a_slip(trial: Trial, timing: Timing, match: Match) -> bool:
+    """A faint penalty looks like a factor near a usual one, unless the costs are known far better than that gap."""
+    gap = min(abs(math.log(match.factors[0] / factor)) for factor in _plain_factors(trial))
+    is_exact = timing is Timing.ON_TIME or trial.evidence.every_update
+    return gap < _NEAR_FACTOR and not (is_exact and gap > _SHARPER * match.closeness)
+
+
+def _plain_factors(trial: Trial) -> list[float]:
+    """The mean and the sum, each whole and halved."""
+    return usual_factors(len(trial.candidate.data.y))[:4]
 
 
 def _could_be_a_delay(trial: Trial, loss: Loss, match: Match) -> bool:
@@ -119,6 +138,18 @@ def _could_be_a_delay(trial: Trial, loss: Loss, match: Match) -> bool:
         if other and other.factors[0] != match.factors[0] and not _is_round(float(match.factors[0])):
             return True
     return False
+
+
+def _with_one_penalty(trials: list[Trial]) -> Iterator[Proof]:
+    """Ridge and lasso as they are usually written. With only the strength unknown, a few costs can prove these."""
+    for trial, timing, costs in _under(_SHARP_TIMINGS, trials):
+        loss = _losses_for(trial.candidate, None)[0]
+        for penalty, factor in product(("L2", "L1"), _plain_factors(trial)):
+            if trial.rough.penalized(loss, factor, penalty, costs) is None:
+                continue
+            match = trial.penalized(loss, factor, penalty, costs)
+            if match and _is_enough(trial, timing, match, choices=1.5):
+                yield Proof(trial.candidate, timing, None, (term_of(loss),), (penalty,), match.factors)
 
 
 def _with_any_threshold(trials: list[Trial], stated: Loss | None) -> Iterator[Proof]:
@@ -156,38 +187,39 @@ def _witnessed_by(
         return  # Not even with every penalty.
     for penalties in penalty_sets:
         match = trial.witnessed(witness, penalties, costs)
-        if match and _missing_bits(trial, timing, match, choices + len(match.factors)) <= 0:
+        if match and _is_enough(trial, timing, match, choices + len(match.factors)):
             yield Proof(trial.candidate, timing, None, witness, penalties, match.factors)
 
 
 def _named(trial: Trial, timing: Timing, loss: Loss, match: Match | None) -> Iterator[Proof]:
     if match is None or match.closeness > _CLOSENESS:
         return
-    factor, rows = float(match.factors[0]), len(trial.candidate.data.y)
-    choices = 0
+    factor, choices = float(match.factors[0]), 0
     if loss.key != _losses_for(trial.candidate, None)[0].key:
         choices += 1
     if loss.threshold not in (None, 1):
         choices += 2
-    if factor not in (1, 0.5, rows, rows / 2):
+    if factor not in _plain_factors(trial):
         choices += 1 if _is_round(factor) else 3
-    missing = _missing_bits(trial, timing, match, choices)
-    if missing <= 0 or missing <= arrival_bits(trial.candidate, trial.evidence.thetas[-1]):
+    if _is_enough(trial, timing, match, choices):
         yield Proof(trial.candidate, timing, replace(loss, factor=factor))
 
 
 def _is_round(factor: float) -> bool:
     """Short, and not so near to a usual factor that it could be a slip of one."""
-    return math.isclose(round_to(factor, 2), factor) and abs(math.log(factor)) > 0.25
+    return math.isclose(round_to(factor, 2), factor) and abs(math.log(factor)) > _NEAR_FACTOR
 
 
-def _missing_bits(trial: Trial, timing: Timing, match: Match, choices: float) -> float:
+def _is_enough(trial: Trial, timing: Timing, match: Match, choices: float) -> bool:
     if timing is not Timing.ON_TIME and not trial.evidence.every_update:
         # A delay between sparse snapshots hides the first one, which tells costs apart best. Each choice counts more.
         choices = 1 + 1.5 * choices
     if trial.candidate.guesses_scaling:
         choices += 1
-    return _BITS + _BITS_FOR_A_CHOICE * choices - match.bits
+    if trial.candidate.defies_names:
+        choices += 3
+    missing = _BITS + _BITS_FOR_A_CHOICE * choices - match.bits
+    return missing <= 0 or missing <= arrival_bits(trial.candidate, trial.evidence.thetas[-1])
 
 
 def _under(timings: tuple[Timing, ...], trials: list[Trial]) -> Iterator[tuple[Trial, Timing, Costs]]:

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from gdviz.analysis.divergence import thetas_in_view
-from gdviz.base.arrays import Array, spread_indices
+from gdviz.base.arrays import Array, early_indices, spread_indices
 from gdviz.identify.candidates import Candidate
 from gdviz.maths.losses import Loss, losses_for
 from gdviz.maths.objective import Objective
@@ -19,7 +19,11 @@ _CLOSE = 0.1
 _FAR = 0.5
 """A line with this gap is plainly off the data."""
 _MOST_ARRIVAL_BITS = 11
-_LEAST_NOISE = 1e-4
+_LEAST_NOISE, _MOST_NOISE = 1e-4, 0.3
+"""As shares of the cost. Less is rounding, and more would hide a wrong model."""
+_USUAL_MISS, _WORST_MISS = 3, 20
+"""In units of that noise."""
+_COSTS_CHECKED = 200
 _FEWEST_SNAPSHOTS = 8
 _SAMPLE = 20_000
 _UPDATES_CHECKED = 12
@@ -59,6 +63,29 @@ def arriving(run: Run, candidates: list[Candidate], loss: Loss | None = None) ->
         return None
     close = [candidate for candidate, ending in endings.items() if ending.end <= _CLOSE]
     return arrived[0] if all(map(arrived[0].draws_like, close)) else None
+
+
+def following_batch_costs(run: Run, candidates: list[Candidate]) -> Candidate | None:
+    """The one candidate that ends close to the data, if the costs are its own but for the noise of mini-batches."""
+    as_given = [candidate for candidate in candidates if not candidate.guesses_scaling and not candidate.defies_names]
+    close = [candidate for candidate, ending in _endings(run, as_given, None).items() if ending.end <= _CLOSE]
+    if len(close) != 1:
+        return None
+    (candidate,), chosen = close, early_indices(len(thetas_in_view(run)), _COSTS_CHECKED)[1:]
+    objective = _objective(candidate.on_a_sample(_SAMPLE), None)
+    before, after = (np.log(objective(run.thetas[rows][:, candidate.order])) for rows in (chosen - 1, chosen))
+    costs, late = np.log(run.cost[chosen]), slice(len(chosen) // 2, None)
+    ratios = (costs - (before + after) / 2)[late]
+    noise = np.median(np.abs(np.diff(ratios, 2)))
+    if not (_turns_often((costs - after)[late]) and _LEAST_NOISE < noise < _MOST_NOISE):
+        return None
+    for factor in (1, 0.5):
+        # A mean over an epoch's batches lies between the costs at that epoch's start and at its end.
+        own = costs - np.log(factor)
+        misses = np.abs(own - np.clip(own, np.minimum(before, after), np.maximum(before, after)))
+        if np.median(misses[late]) <= _USUAL_MISS * noise and misses.max() <= _WORST_MISS * noise:
+            return candidate
+    return None
 
 
 def arrival_bits(candidate: Candidate, theta: Array) -> float:

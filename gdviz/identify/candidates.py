@@ -25,6 +25,8 @@ class Candidate:
     """Whether the names, the shapes or a column of ones suggest this order."""
     certain: bool = False
     """Whether they leave no other."""
+    defies_names: bool = False
+    """Whether it takes a parameter with a name such as W for the intercept."""
     guesses_scaling: bool = False
 
     def inputs(self, rows: Array | slice = slice(None)) -> Array:
@@ -108,6 +110,7 @@ def _in_each_order(candidate: Candidate, run: Run, naming: Naming | None, powers
             orders.setdefault(highest_first, replace(candidate, order=highest_first))
     candidates = list(orders.values())
     if naming is not None and naming.certain:
+        candidates = [replace(each, defies_names=each.order[-1] != naming.bias) for each in candidates]
         candidates[0] = replace(candidates[0], certain=True)
     return candidates
 

@@ -10,7 +10,7 @@ from gdviz.base.arrays import Array
 from gdviz.base.numbers import round_to
 from gdviz.identify.candidates import Candidate
 from gdviz.identify.evidence import SINGLE_PRECISION, Costs, Evidence, Timing
-from gdviz.identify.witnesses import PENALTIES, Term, Witness, penalties_of, witnesses_for
+from gdviz.identify.witnesses import PENALTIES, Term, Witness, penalties_of, term_of, witnesses_for
 from gdviz.maths.losses import Absolute, Loss, Squared, usual_factors
 
 _SUMMING_ERROR = 2e-5
@@ -61,7 +61,7 @@ class Trial:
             values = loss.mean(output, self.candidate.data.y)
             return Series(values, _SUMMING_ERROR * (values + 1))
         if loss not in self._terms:
-            self._terms[loss] = Term(loss.value)
+            self._terms[loss] = term_of(loss)
         return self.of_term(self._terms[loss])
 
     def of_term(self, term: Term) -> Series:
@@ -104,9 +104,16 @@ class Trial:
         low, high = _factors_that_fit(series, costs)
         if not 0 < low <= high < np.inf:
             return None
-        rounded = (round_to((low + high) / 2, digits) for digits in range(1, 18))
-        factor = next(factor for factor in rounded if low <= factor <= high)
-        return self._match([series], np.array([factor]), costs, free=[series.values])
+        return self._match([series], np.array([_roundest(low, high)]), costs, free=[series.values])
+
+    def penalized(self, loss: Loss, factor: float, penalty: str, costs: Costs) -> Match | None:
+        """The roundest strength of a penalty that makes up the rest of the costs."""
+        parts = [self.of_loss(loss), self._penalties[penalty]]
+        rest = Costs(costs.values - factor * parts[0].values, costs.doubt + factor * parts[0].doubt)
+        low, high = _factors_that_fit(parts[1], rest)
+        if not (low <= high < np.inf and high > 0):
+            return None
+        return self._match(parts, np.array([factor, _roundest(low, high)]), costs, free=[parts[1].values])
 
     def witnessed(self, witness: Witness, penalties: tuple[str, ...], costs: Costs) -> Match | None:
         """The factors under which these terms and penalties add up to the costs."""
@@ -224,6 +231,11 @@ class Trial:
 
 def _with_threshold(loss: Loss, log_threshold: float) -> Loss:
     return replace(loss, threshold=float(np.exp(log_threshold)))
+
+
+def _roundest(low: float, high: float) -> float:
+    rounded = (round_to((low + high) / 2, digits) for digits in range(1, 18))
+    return next(number for number in rounded if low <= number <= high)
 
 
 def _factors_that_fit(series: Series, costs: Costs) -> tuple[float, float]:

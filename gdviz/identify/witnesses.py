@@ -10,7 +10,7 @@ import numpy as np
 
 from gdviz.base.arrays import Array
 from gdviz.maths.data import Data
-from gdviz.maths.losses import Absolute, LogLoss, Squared, losses_for, sigmoid
+from gdviz.maths.losses import Absolute, LogLoss, Loss, Squared, losses_for, sigmoid
 
 PointLoss = Callable[[Array, Array], Array]
 """Each point's loss, from the outputs and y."""
@@ -43,6 +43,15 @@ def _clipping(output: Array, y: Array) -> Array:
     """Loops keep a probability away from 0 and 1, by up to 1e-5, which caps the loss of a confident mistake."""
     loss = LogLoss().value(output, y)
     return np.minimum(loss, 1e-5 * np.exp(np.minimum(loss, 50)) + 1e-5)
+
+
+def _faint_clipping(output: Array, y: Array) -> Array:
+    return np.minimum(_clipping(output, y), 0.01 * LogLoss().value(output, y) + 1e-5)
+
+
+def term_of(loss: Loss) -> Term:
+    """A cost keeps its name under the epsilon that loops add to a probability, while that changes it by under 1%."""
+    return Term(loss.value, slack=_faint_clipping if loss.for_classes else None)
 
 
 def _log_loss_of_class(label: int) -> Term:

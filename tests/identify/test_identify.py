@@ -169,3 +169,51 @@ def test_a_rate_that_the_path_shows_to_change_is_not_reported_as_its_first_value
     run = gdviz.from_history({"W": W, "b": b}, cost, data=(X, Y), lr=stated)
     assert (gdviz.info(run)["lr"], gdviz.info(run)["schedule"]) == (None, "changing")
     assert f"- {later_rate:.2f}" in Picture(run, panels="update").step(10).text
+
+
+def epochs_of_batches(model, epochs, seed):
+    """W and b after each epoch, and the mean of its batches' losses."""
+    random, theta, rows = np.random.default_rng(seed), np.zeros(2), []
+    for _ in range(epochs):
+        losses = []
+        for batch in random.permutation(30).reshape(-1, 10):
+            gaps = residuals(model(X[batch]), Y[batch], *theta)
+            theta = theta - 0.02 * np.array([np.mean(gaps * model(X[batch])), gaps.mean()])
+            losses.append(np.mean(gaps**2))
+        rows.append([*theta, np.mean(losses)])
+    return np.array(rows).T
+
+
+@pytest.mark.parametrize("epochs", [30, 200])
+@pytest.mark.parametrize("seed", range(4))
+def test_each_epochs_mean_loss_keeps_its_line_and_invents_no_loss(epochs, seed):
+    W, b, cost = epochs_of_batches(lambda x: x, epochs, seed)
+    run = gdviz.from_history({"W": W, "b": b}, cost, data=(X, Y))
+    assert line_of(run) == [W[-1], b[-1]]
+    assert gdviz.info(run)["loss"] in (None, "MSE")
+    W, b, cost = epochs_of_batches(np.sqrt, epochs, seed)
+    assert gdviz.from_history({"W": W, "b": b}, cost, data=(X, Y)).model is None
+
+
+@pytest.mark.parametrize("strength", [0.001, 0.01, 0.1])
+def test_a_sparse_log_of_a_ridge_keeps_its_line_and_its_penalty(strength):
+    def cost(W, b):
+        return np.mean(residuals(X, Y, W, b) ** 2, axis=-1) + strength * W**2
+
+    path = [np.zeros(2)]
+    for _ in range(1500):
+        gaps = residuals(X, Y, *path[-1])
+        path.append(path[-1] - 0.02 * np.array([np.mean(gaps * X) + strength * path[-1][0], gaps.mean()]))
+    steps = np.arange(0, 1500, 100)
+    before, after = np.array(path)[steps].T, np.array(path)[steps + 1].T
+    run = gdviz.from_history({"W": after[0], "b": after[1]}, cost(*before), steps=steps, data=(X, Y))
+    assert (line_of(run), run.loss) == (after[:, -1].tolist(), None)
+    assert run.cost == pytest.approx(cost(*after), rel=1e-3)
+
+
+def test_a_log_loss_with_an_epsilon_is_a_log_loss():
+    labels = (Y + np.random.default_rng(0).normal(0, 2, 30) > 5).astype(float)
+    W, b = np.linspace(0, 1.5, 50), -3 * np.linspace(0, 1, 50) ** 2
+    p = 1 / (1 + np.exp(-np.outer(W, X) - b[:, None]))
+    cost = -np.mean(labels * np.log(p + 1e-5) + (1 - labels) * np.log(1 - p + 1e-5), axis=1)
+    assert gdviz.info(gdviz.from_history({"W": W, "b": b}, cost, data=(X, labels)))["loss"] == "log loss"

@@ -6,7 +6,7 @@
 import logging
 import sys
 from collections import Counter
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -43,6 +43,8 @@ SCALINGS = {
     "standard": lambda values: (values.mean(), values.std()),
     "minmax": lambda values: (values.min(), np.ptp(values)),
 }
+MOMENTUM = {"plain": 0, "momentum": 0.9}
+NUDGES = 1e-6 * np.eye(2)
 ORDERS = {
     "W, b": lambda W, b: {"W": W, "b": b},
     "b, W": lambda W, b: {"b": b, "W": W},
@@ -67,6 +69,8 @@ class Case:
     stale: bool
     """The cost is taken before the update, and the weights after it."""
     live: bool
+    batches: int
+    """With more than one in each epoch, the cost that is logged is their mean."""
 
 
 def case_for(seed):
@@ -76,7 +80,7 @@ def case_for(seed):
         return choices[random.integers(len(choices))]
 
     live = pick(True, False, False, False)
-    return Case(
+    case = Case(
         seed,
         pick(*MODELS, *["line"] * 9),
         pick(*LOSSES, "MSE", "MSE", "MSE"),
@@ -89,7 +93,10 @@ def case_for(seed):
         "" if live else pick("", ".8g", ".6g", ".6f", ".4f", ".3f"),
         not live and pick(True, False),
         live,
+        1,
     )
+    in_batches = not live and case.every <= 5 and pick(True, False, False)
+    return replace(case, batches=pick(2, 4, 8), stale=True, optimizer="plain") if in_batches else case
 
 
 class Training:
@@ -107,31 +114,37 @@ class Training:
         self.rate = random.uniform(0.02, 0.5) / steepness / (5 if case.optimizer == "momentum" else 1)
         self.records = 10 if case.every == 200 else int(random.integers(10, 30)) * (4 if case.every == 1 else 1)
 
-    def cost(self, W, b):
+    def cost(self, W, b, rows=slice(None)):
         case = self.case
-        return LOSSES[case.loss](MODELS[case.model](W, b, self.z) - self.t) + PENALTIES[case.penalty](W, b)
+        gaps = MODELS[case.model](W, b, self.z[rows]) - self.t[rows]
+        return LOSSES[case.loss](gaps) + PENALTIES[case.penalty](W, b)
 
     def path(self):
-        thetas, velocity = [self.start], 0
+        """The parameters after each epoch, and the mean cost of the batches in the one that follows."""
+        thetas, costs, velocity, random = [self.start], [], 0, np.random.default_rng(0)
         for _ in range(self.records * self.case.every + 1):
-            (W, b), nudge = thetas[-1], 1e-6
-            rises = [
-                self.cost(W + nudge, b) - self.cost(W - nudge, b),
-                self.cost(W, b + nudge) - self.cost(W, b - nudge),
-            ]
-            velocity = 0.9 * (self.case.optimizer == "momentum") * velocity - self.rate * np.array(rises) / (2 * nudge)
-            thetas.append(thetas[-1] + velocity)
-        return np.array(thetas)
+            theta, seen = thetas[-1], []
+            batches = [slice(None)]
+            if self.case.batches > 1:
+                batches = np.array_split(random.permutation(len(self.x)), self.case.batches)
+            for rows in batches:
+                rises = [self.cost(*theta + nudge, rows) - self.cost(*theta - nudge, rows) for nudge in NUDGES]
+                velocity = MOMENTUM[self.case.optimizer] * velocity - self.rate * np.array(rises) / (2 * NUDGES[0, 0])
+                seen.append(self.cost(*theta, rows))
+                theta = theta + velocity
+            thetas.append(theta)
+            costs.append(np.mean(seen))
+        return np.array(thetas), np.array(costs)
 
     def run(self):
         """What gdviz makes of it, and the W and b that each snapshot really had."""
-        case, path = self.case, self.path()
+        case, (path, costs) = self.case, self.path()
         steps = np.arange(0, len(path) - 1, case.every)
         thetas = path[steps + case.stale]
         if case.live:
             return self._recorded(thetas), thetas
         printed = np.vectorize(lambda value: float(format(value, case.digits)))
-        costs = printed([self.cost(*theta) for theta in path[steps]])
+        costs = printed(costs[steps])
         thetas = printed(thetas)
         return gdviz.from_history(ORDERS[case.order](*thetas.T), costs, steps=steps, data=(self.x, self.y)), thetas
 
@@ -184,7 +197,11 @@ def tally(seeds):
     for case in map(case_for, seeds):
         found = verdict(case)
         nameable = case.penalty == "none" and case.loss not in ("pinball", "RMSE")
-        kind = "other model" if case.model != "line" else "line, known cost" if nameable else "line, other cost"
+        kind = "line, known cost" if nameable else "line, other cost"
+        if case.batches > 1:
+            kind = "line, in batches"
+        if case.model != "line":
+            kind = "other model"
         counts[kind, found.partition(":")[0]] += 1
         if found.startswith("wrong"):
             wrong.append((found, case))
