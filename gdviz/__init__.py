@@ -16,6 +16,13 @@ if TYPE_CHECKING:
     from gdviz.record.recorder import Recorder as Recorder
     from gdviz.run.file import load as load
     from gdviz.run.run import Run as Run
+    from gdviz.scene.panels.builtin import Contour as Contour
+    from gdviz.scene.panels.builtin import Cost as Cost
+    from gdviz.scene.panels.builtin import Fit as Fit
+    from gdviz.scene.panels.builtin import Slice as Slice
+    from gdviz.scene.panels.builtin import Surface as Surface
+    from gdviz.scene.panels.builtin import Update as Update
+    from gdviz.scene.panels.builtin import Weights as Weights
     from gdviz.scene.scene import Scene as Scene
     from gdviz.scene.scene import animate as animate
     from gdviz.scene.scene import save_deck as save_deck
@@ -25,6 +32,13 @@ if TYPE_CHECKING:
 __version__ = "0.1.0"
 
 _HOMES = {
+    "Contour": "scene.panels.builtin",
+    "Cost": "scene.panels.builtin",
+    "Fit": "scene.panels.builtin",
+    "Slice": "scene.panels.builtin",
+    "Surface": "scene.panels.builtin",
+    "Update": "scene.panels.builtin",
+    "Weights": "scene.panels.builtin",
     "KerasRecorder": "record.callback",
     "Recorder": "record.recorder",
     "Run": "run.run",
@@ -43,10 +57,13 @@ _HOMES = {
 __all__ = ["GdvizError", *_HOMES]
 
 
-def __getattr__(name: str) -> Any:
-    if name not in _HOMES:
-        raise AttributeError(f"module 'gdviz' has no attribute {name!r}")
-    return getattr(import_module(f"gdviz.{_HOMES[name]}"), name)
+# A type checker that saw this would accept any name at all.
+if not TYPE_CHECKING:
+
+    def __getattr__(name: str) -> Any:
+        if name not in _HOMES:
+            raise AttributeError(f"module 'gdviz' has no attribute {name!r}")
+        return getattr(import_module(f"gdviz.{_HOMES[name]}"), name)
 
 
 def __dir__() -> list[str]:

@@ -7,13 +7,9 @@ from typing import Any
 import click
 
 import gdviz as api
-from gdviz.cli.options import LIST_LABELS, LOOK, OUTPUT, SAVING, TABLE, TRAINING, flags, given, with_options
+from gdviz.cli.sections import SectionedCommand
 
-_LOG = click.option(
-    "--log", metavar="FILE", help="A training log: Keras CSVLogger, a table of steps, or printed lines."
-)
-_DATA = click.option("--data", metavar="TABLE", help="The table to use.")
-_COLUMNS = click.option("--columns", help="Names for a log's unlabelled columns, as in step,W,b,cost.")
+_PICTURE = ["content", "panels", "clip", "look"]
 
 
 def _examples(*lines: str) -> str:
@@ -29,56 +25,58 @@ def gdviz() -> None:
     """Turn gradient descent into animations."""
 
 
+gdviz.command_class = SectionedCommand
+
+
 @gdviz.command(
+    sections=["output", "sources", "table", "training", *_PICTURE],
     epilog=_examples(
         "render data.csv -o fit.gif",
         "render data.csv --x TV --y Sales --scale none --lr 1e-5 -o raw.mp4",
         "render data.csv --optimizer sgd,momentum,adam -o race.gif -o race.pptx",
+        "render run.npz --set contour.xlim=0,2 --set cost.yscale=linear -o close.gif",
         "render first.npz second.npz -o both.html",
         "render --log training.txt --data data.csv -o replay.gif",
         'render --function "x**2 + 10*y**2" --init -3,1 -o bowl.gif',
-    )
+    ),
 )
 @click.argument("inputs", nargs=-1, metavar="[INPUT]...")
-@OUTPUT
-@click.option(
-    "--function", metavar="NAME_OR_FORMULA", help="bowl, ravine, rosenbrock, beale, himmelblau, saddle, double-well."
-)
-@_LOG
-@_DATA
-@_COLUMNS
-@with_options(TABLE, TRAINING, LOOK, SAVING)
-@LIST_LABELS
-def render(inputs: tuple[str, ...], outputs: tuple[str, ...], list_labels: bool, **values: Any) -> None:
+def render(inputs: tuple[str, ...], **values: Any) -> None:
     """Animate run files, a table (trained first), a log or a function.
 
     Several runs make a race, and so does a list in a training option. - reads standard input.
     """
     from gdviz.cli import sources
+    from gdviz.cli.delivery import Delivery
+    from gdviz.cli.options import TABLE, TRAINING, given
 
     function, log, columns, training = values["function"], values["log"], given(values, TABLE), given(values, TRAINING)
     if sum(source not in (None, ()) for source in (inputs, function, log)) != 1:
         raise click.UsageError("Give one of: run files or a table, --log FILE, or --function NAME.")
     if log is None and (values["data"] or values["columns"]):
         raise click.UsageError("--data and --columns go with --log. To train on a table, name it without --data.")
-    look, saving = _checked(outputs, list_labels, values, [*inputs, log, values["data"], values["test"]])
+    delivery = Delivery(values, [*inputs, log, values["data"], values["test"]])
     if function is not None:
         runs = sources.from_function(function, columns, training)
     elif log is not None:
         runs = [sources.from_log(log, values["data"], values["columns"], columns, training)]
     else:
         runs = sources.from_inputs(inputs, columns, training)
-    _deliver(api.animate(runs, **look), outputs, list_labels, saving)
+    delivery.write_scene(api.animate(runs, **delivery.scene_options))
 
 
-@gdviz.command(epilog=_examples("fit data.csv -o run.npz", "fit data.csv --model poly:3 --optimizer adam -o cubic.npz"))
+@gdviz.command(
+    sections=["table", "training"],
+    epilog=_examples("fit data.csv -o run.npz", "fit data.csv --model poly:3 --optimizer adam -o cubic.npz"),
+)
 @click.argument("table")
 @click.option("-o", "--output", required=True, metavar="RUN.npz", help="The run file to write.")
-@with_options(TABLE, TRAINING)
 def fit(table: str, output: str, **values: Any) -> None:
     """Train on a table and save the run, to render it later without TensorFlow."""
     from gdviz.base.files import check_output
     from gdviz.cli import sources
+    from gdviz.cli.options import TABLE, TRAINING, given
+    from gdviz.cli.reports import report_written
     from gdviz.run.file import check_name
     from gdviz.train.races import entries
 
@@ -88,21 +86,21 @@ def fit(table: str, output: str, **values: Any) -> None:
     lists = [name for name, value in training.items() if name not in ("test", "init") and len(entries(value)) > 1]
     if lists or ";" in ";".join(values["init"]):
         raise click.UsageError("A run file holds one run. For a race, give the lists to gdviz render.")
-    _report(sources.from_table(table, given(values, TABLE), training)[0].save(output))
+    report_written(sources.from_table(table, given(values, TABLE), training)[0].save(output))
 
 
-@gdviz.command(epilog=_examples("info data.csv --x TV --y Sales", "info run.npz --json", "info --log training.csv"))
+@gdviz.command(
+    sections=["table", "log"],
+    epilog=_examples("info data.csv --x TV --y Sales", "info run.npz --json", "info --log training.csv"),
+)
 @click.argument("source", required=False, metavar="[INPUT]")
 @click.option("--json", "as_json", is_flag=True, help="Print JSON.")
-@_LOG
-@_DATA
-@_COLUMNS
-@with_options(TABLE)
 def info(
     source: str | None, as_json: bool, log: str | None, data: str | None, columns: str | None, **values: Any
 ) -> None:
     """Describe a table, a run file or a log."""
     from gdviz.cli import facts, sources
+    from gdviz.cli.options import TABLE, given
 
     path, table = source or log, given(values, TABLE)
     if path is None or (source and log):
@@ -117,68 +115,33 @@ def info(
 
 
 @gdviz.command(
+    sections=["output", "own data", *_PICTURE],
     epilog=_examples(
         "lesson",
         "lesson momentum -o momentum.gif",
         "lesson outliers --data data.csv -o x.mp4",
         "lesson all -o span.pptx",
-    )
+    ),
 )
 @click.argument("name", required=False)
-@OUTPUT
-@_DATA
-@with_options(TABLE, LOOK, SAVING)
-@LIST_LABELS
-def lesson(name: str | None, outputs: tuple[str, ...], data: str | None, list_labels: bool, **values: Any) -> None:
+def lesson(name: str | None, data: str | None, **values: Any) -> None:
     """Make a captioned clip of one idea, or a deck of all. With no name, list the lessons."""
     from gdviz.lessons import LESSONS, lessons_for
 
     if name is None:
-        if outputs:
+        if values["outputs"]:
             raise click.UsageError("Name a lesson, or all. 'gdviz lesson' lists them.")
         click.echo("\n".join(f"{name:16} {entry.summary}" for name, entry in LESSONS.items()))
         return
-    look, saving = _checked(outputs, list_labels, values, [data])
-    if data is None and given(values, TABLE):
-        raise click.UsageError(f"{flags(given(values, TABLE))} is for --data TABLE. Add the table, or leave it out.")
+    from gdviz.cli.delivery import Delivery
+    from gdviz.cli.options import TABLE, flags, given
+
+    delivery, table = Delivery(values, [data]), given(values, TABLE)
+    if data is None and table:
+        raise click.UsageError(f"{flags(table)} is for --data TABLE. Add the table, or leave it out.")
     if name != "all":
-        _deliver(api.lesson(name, data=data, **given(values, TABLE), **look), outputs, list_labels, saving)
+        delivery.write_scene(api.lesson(name, data=data, **table, **delivery.scene_options))
         return
-    if any(Path(output).suffix.lower() != ".pptx" for output in outputs):
+    if any(Path(output).suffix.lower() != ".pptx" for output in values["outputs"]):
         raise click.UsageError("All the lessons make a deck. Write to a .pptx, or name one lesson.")
-    scenes = lessons_for(data, **given(values, TABLE), **look)
-    if list_labels:
-        _print_labels({english: wording for scene in scenes for english, wording in scene.labels().items()})
-    for output in outputs:
-        _report(api.save_deck(scenes, output, **saving))
-
-
-def _checked(outputs: tuple[str, ...], list_labels: bool, values: dict[str, Any], inputs: list[Any]) -> tuple[Any, Any]:
-    """The options for the picture and for saving, with their mistakes found before any training."""
-    from gdviz.cli.sources import look_options
-    from gdviz.export import SaveOptions
-    from gdviz.scene.scene import checked_options
-
-    if not outputs and not list_labels:
-        raise click.UsageError("Say where to write, as in -o fit.gif.")
-    look, saving = look_options(given(values, LOOK)), given(values, SAVING)
-    SaveOptions(**saving).check(outputs, list(filter(None, [*inputs, values["labels"]])))
-    checked_options(look)
-    return look, saving
-
-
-def _deliver(scene: Any, outputs: tuple[str, ...], list_labels: bool, saving: dict[str, Any]) -> None:
-    if list_labels:
-        _print_labels(scene.labels())
-    if outputs:
-        scene.save(*outputs, **saving)
-    for output in outputs:
-        _report(Path(output).expanduser())
-
-
-def _print_labels(labels: dict[str, str]) -> None:
-    click.echo(json.dumps(labels, indent=2, ensure_ascii=False).encode())
-
-
-def _report(path: Path) -> None:
-    click.echo(f"Wrote {path} ({max(1, round(path.stat().st_size / 1000)):,} kB)", err=True)
+    delivery.write_deck(lessons_for(data, **table, **delivery.scene_options))

@@ -52,10 +52,6 @@ def _text(value: Any) -> str:
         return "; ".join(f"{key} = {_text(entry)}" for key, entry in value.items())
     if isinstance(value, list):
         return ", ".join(map(_text, value))
-    return (
-        ("yes" if value else "no")
-        if isinstance(value, bool)
-        else f"{value:.7g}"
-        if isinstance(value, float)
-        else str(value)
-    )
+    if isinstance(value, bool):
+        return "yes" if value else "no"
+    return f"{value:.7g}" if isinstance(value, float) else str(value)

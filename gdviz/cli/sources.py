@@ -1,32 +1,16 @@
 """From the command line's inputs to runs."""
 
-import json
 import zipfile
 from pathlib import Path
 from typing import Any
 
 import gdviz
-from gdviz import GdvizError
 from gdviz.base.arrays import require
 from gdviz.cli.options import READING, flags, given
 from gdviz.run.file import is_run_file
 
 _FOR_FUNCTIONS = {"optimizer", "lr", "epochs", "init", "momentum", "schedule", "seed"}
 _FOR_LOGS = {"model", "loss", "lr"}
-
-
-def look_options(look: dict[str, Any]) -> dict[str, Any]:
-    """Turn the options that are typed differently from their Python form into it."""
-    look = dict(look)
-    if "trail" in look:
-        require(look["trail"] == "auto" or look["trail"].isdecimal(), "--trail takes a number of steps, or nothing.")
-        look["trail"] = look["trail"] == "auto" or int(look["trail"])
-    if "labels" in look:
-        try:
-            look["labels"] = json.loads(Path(look["labels"]).read_bytes())
-        except (OSError, ValueError) as error:
-            raise GdvizError(f"Cannot read {look['labels']} as JSON ({error}). Start from --list-labels.") from error
-    return look
 
 
 def from_table(path: str, columns: dict[str, Any], training: dict[str, Any]) -> list[Any]:
@@ -57,7 +41,9 @@ def from_function(function: str, columns: dict[str, Any], training: dict[str, An
 
 
 def from_log(path: str, data: str | None, names: str | None, columns: dict[str, Any], training: dict[str, Any]) -> Any:
-    unused = [*(training.keys() - _FOR_LOGS), *(() if data else columns.keys() - given(columns, READING).keys())]
+    unused = training.keys() - _FOR_LOGS
+    if not data:
+        unused |= columns.keys() - given(columns, READING).keys()
     require(not unused, f"{flags(unused)} does not apply to this log, which is already trained. Leave it out.")
     options = training | _for_file(path, [path, data], given(columns, READING))
     if "lr" in options:

@@ -1,17 +1,26 @@
 """A course of short captioned clips. Each lesson is one file, written with the public API alone."""
 
 import logging
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 from importlib import import_module
-from typing import TYPE_CHECKING, Any, Literal
+from typing import TYPE_CHECKING, Any, Literal, Unpack
+
+from numpy.typing import ArrayLike
 
 import gdviz
+from gdviz.base.declared import spell_out
 from gdviz.base.errors import GdvizError, choose
+from gdviz.base.files import PathLike
+from gdviz.scene.arguments import AnimateOptions
 
 if TYPE_CHECKING:
     from gdviz.lessons.points import Points
+
+_SECONDS_FOR_A_CAPTION = 3.5
+_FPS = 20
+"""Lessons are long, so they have fewer frames a second than other clips."""
 
 
 @dataclass(frozen=True)
@@ -40,17 +49,30 @@ LESSONS = {
 }
 
 
+@spell_out(AnimateOptions, defaults=False)
 def lesson(
     name: str,
     *,
-    data: Any = None,
-    x: Any = None,
-    y: Any = None,
+    data: PathLike | tuple[ArrayLike, ArrayLike] | None = None,
+    x: str | int | Sequence[str | int] | None = None,
+    y: str | int | None = None,
     decimal: str | None = None,
     sheet: str | int | None = None,
-    **options: Any,
+    **options: Unpack[AnimateOptions],
 ) -> "gdviz.Scene":
-    """A lesson's scene, on built-in data, a table file, or an (x, y) pair. Options are those of `animate`."""
+    """A captioned scene of one idea. It takes the options of `animate`, and chooses those that you leave out.
+
+    Args:
+        name: The lesson, such as "descent" or "learning-rate". The command `gdviz lesson` lists them.
+        data: A table file or an (x, y) pair. By default, the lesson's own data.
+        x: The table's x columns, by name or by number from 1. For a pair, the name of x.
+        y: The same for y.
+        decimal: The table's decimal mark, "point" or "comma", where that is ambiguous.
+        sheet: A workbook's sheet, by name or by number from 1.
+
+    Example:
+        gdviz.lesson("momentum", data=(x, y), theme="dark").save("momentum.gif")
+    """
     from gdviz.lessons.points import read_points
 
     takes = choose("lesson", name, LESSONS).takes
@@ -66,7 +88,7 @@ def lessons_for(
     y: Any = None,
     decimal: str | None = None,
     sheet: str | int | None = None,
-    **options: Any,
+    **options: Unpack[AnimateOptions],
 ) -> list["gdviz.Scene"]:
     """Every lesson: on the user's data where it can take that data, and otherwise on its own."""
     from gdviz.lessons.points import read_points
@@ -83,12 +105,14 @@ def lessons_for(
     return scenes
 
 
-def _scene(name: str, points: "Points | None", options: dict[str, Any]) -> "gdviz.Scene":
+def _scene(name: str, points: "Points | None", options: Mapping[str, Any]) -> "gdviz.Scene":
     with _without_training_reports():
         script = import_module(f"{__name__}.{name.strip().lower().replace('-', '_')}").script(points)
     runs = script.pop("runs")
-    options = options | {"labels": script.pop("labels", {}) | dict(options.get("labels") or {})}
-    return gdviz.animate(runs, **{"duration": 3.5 * len(script["captions"]), "fps": 20} | script | options)
+    chosen = {"duration": _SECONDS_FOR_A_CAPTION * len(script["captions"]), "fps": _FPS} | script
+    chosen |= {name: value for name, value in options.items() if value is not None}
+    chosen["labels"] = script.get("labels", {}) | dict(options.get("labels") or {})
+    return gdviz.animate(runs, **chosen)
 
 
 @contextmanager

@@ -14,10 +14,9 @@ from gdviz.base.arrays import Array
 from gdviz.base.words import Words
 from gdviz.run.run import Run
 from gdviz.scene.jupyter import display, is_running
-from gdviz.scene.options import Options
 from gdviz.scene.render import stills
 from gdviz.scene.render.style import styled
-from gdviz.scene.scene import Scene
+from gdviz.scene.scene import Scene, checked_options
 
 _SIZE = (960, 540)
 _SHARE_OF_TIME = 0.1
@@ -25,7 +24,7 @@ _FIRST_WAIT = 0.3
 
 
 def _last_frame(run: Run) -> tuple[Array, str]:
-    scene = Scene(run, Options(size=_SIZE, duration=1, fps=1))
+    scene = Scene(run, checked_options({"size": _SIZE, "duration": 1, "fps": 1}))
     with styled(scene._plan.settings):
         return stills.pixels_of(stills.still(scene._plan, None)), scene.description
 

@@ -1,14 +1,17 @@
-"""The options of `gdviz.animate`, checked."""
+"""The options of `gdviz.animate` once they are checked, each in one plain form."""
 
 import math
 import re
-from collections.abc import Mapping, Sequence
-from dataclasses import astuple, dataclass, field
-from typing import Any
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING, Any
 
 from gdviz.base import limits
 from gdviz.base.arrays import require
 from gdviz.base.errors import GdvizError, choose
+
+if TYPE_CHECKING:
+    from gdviz.scene.panels.base import Panel
 
 SIZES = {"16:9": (1280, 720), "4:3": (960, 720), "square": (720, 720), "720p": (1280, 720), "1080p": (1920, 1080)}
 SMALLEST_SIDE = 90
@@ -31,31 +34,26 @@ class Annotation:
 
 @dataclass(frozen=True)
 class Options:
-    """docs/reference.md describes each."""
+    """`arguments.py` describes each."""
 
-    panels: Any = None
-    size: Any = SIZES["16:9"]
-    fps: float = 25
-    duration: float = 6
-    theme: str | None = None
-    title: str | None = None
-    captions: Any = ()
-    annotations: Any = ()
-    labels: Mapping[str, str] | None = None
-    colors: str | Sequence[str] | None = None
-    background: str | None = None
-    font: str | None = None
-    residuals: Any = False
-    trail: bool | int = False
-    batch: bool = True
-    gradient: bool = False
-    velocity: bool = False
-    field: bool = False
-    orbit: bool = False
-    apart: bool = False
-    plane: str | Sequence[str] | None = None
-    parameter: str | None = None
-    clock: str = "steps"
+    panels: Sequence["Panel"] | None
+    for_panels: Mapping[str, Any]
+    """The scene's choice for options that panels leave open."""
+    title: str | None
+    captions: Sequence[Caption]
+    annotations: Sequence[Annotation]
+    apart: bool
+    clock: str
+    size: tuple[int, int]
+    duration: float
+    fps: float
+    theme: str | None
+    colors: str | Sequence[str] | None
+    background: str | None
+    font: str | None
+    labels: Mapping[str, str] | None
+    camera_turns: bool = False
+    """Whether any of the scene's panels asks for that."""
 
     def __post_init__(self) -> None:
         for name in ("fps", "duration"):
@@ -65,29 +63,18 @@ class Options:
         require(self.fps <= 240, "fps can be at most 240.")
         require(0.02 <= self.duration <= 3600, "duration must be between 0.02 and 3600 seconds.")
         limits.require_within(self.frames, limits.FRAMES, "frames", "Lower the duration or the fps.")
-        require(
-            isinstance(self.trail, int) and self.trail >= 0, "trail must be True, or a number of steps between lines."
-        )
-        residuals = {"false": False, "none": False, "true": "bars", "bars": "bars", "squares": "squares"}
-        checked = {
-            "size": _size(self.size),
-            "captions": _captions(self.captions or ()),
-            "annotations": _annotations(self.annotations or ()),
-            "residuals": choose("residuals", self.residuals, residuals),
-            "clock": choose("clock", self.clock, {"steps": "steps", "examples": "examples"}),
-        }
-        for name, value in checked.items():
-            object.__setattr__(self, name, value)
 
     @property
     def frames(self) -> int:
         return max(1, round(self.duration * self.fps))
 
 
-def _size(size: Any) -> tuple[int, int]:
+def parse_size(size: Any) -> tuple[int, int]:
     wanted = f"Give the size in pixels, as in 1280x720, or one of: {', '.join(SIZES)}."
     try:
-        sides = SIZES.get(size.lower()) or re.split("[x×,]", size.lower()) if isinstance(size, str) else size
+        sides = size
+        if isinstance(size, str):
+            sides = SIZES.get(size.lower()) or re.split("[x×,]", size.lower())
         width, height = (int(side) for side in sides)
     except (TypeError, ValueError, OverflowError) as error:
         raise GdvizError(f"Cannot read the size {size!r}. {wanted}") from error
@@ -97,13 +84,10 @@ def _size(size: Any) -> tuple[int, int]:
     return width, height
 
 
-def _captions(captions: Any) -> tuple[Caption, ...]:
+def parse_captions(captions: Any) -> tuple[Caption, ...]:
     try:
         entries = captions.items() if isinstance(captions, Mapping) else captions
-        made = [
-            entry if isinstance(entry, Caption) else Caption(float(entry[0]), str(entry[1]), *entry[2:])
-            for entry in entries
-        ]
+        made = [Caption(float(entry[0]), str(entry[1]), *entry[2:]) for entry in entries]
     except (TypeError, ValueError, IndexError) as error:
         raise GdvizError(
             'Give captions as (step, text) pairs, as in [(0, "The start"), (20, "Nearly there")].'
@@ -111,12 +95,12 @@ def _captions(captions: Any) -> tuple[Caption, ...]:
     return tuple(sorted(made, key=lambda caption: caption.step))
 
 
-def _annotations(annotations: Any) -> tuple[Annotation, ...]:
-    flat = {name: name for name in ("fit", "contour", "slice", "cost")}
+def parse_annotations(annotations: Any, panel_names: Collection[str]) -> tuple[Annotation, ...]:
+    names = {name: name for name in panel_names}
     try:
-        entries = [astuple(entry) if isinstance(entry, Annotation) else entry for entry in annotations]
         return tuple(
-            Annotation(choose("panel", name, flat), (float(x), float(y)), str(text)) for name, (x, y), text in entries
+            Annotation(choose("panel", name, names), (float(x), float(y)), str(text))
+            for name, (x, y), text in annotations
         )
     except (TypeError, ValueError) as error:
         raise GdvizError('Give annotations as in [("fit", (3.5, 80), "an outlier")].') from error

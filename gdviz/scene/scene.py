@@ -1,16 +1,17 @@
 """Runs, panels, a timeline and a theme, ready to be drawn."""
 
 import os
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from copy import copy
-from dataclasses import fields, replace
+from dataclasses import replace
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, Unpack
 
 from gdviz.analysis.describe import divergence_text, race_labels, result_text, sentence, settings_of, terminal_text
 from gdviz.base import limits
 from gdviz.base.arrays import Array, require
-from gdviz.base.errors import GdvizError
+from gdviz.base.declared import declared, spell_out
+from gdviz.base.errors import choose
 from gdviz.base.files import PathLike
 from gdviz.base.messages import warn
 from gdviz.base.words import Words
@@ -18,9 +19,12 @@ from gdviz.export import SaveOptions, writer
 from gdviz.run.file import load
 from gdviz.run.run import Run
 from gdviz.scene import jupyter
+from gdviz.scene.arguments import AnimateOptions, DeckOptions, FileOptions
 from gdviz.scene.drawing.fonts import font_families
-from gdviz.scene.options import Options
-from gdviz.scene.panels import cells_for, parse_panels
+from gdviz.scene.options import Options, parse_annotations, parse_captions, parse_size
+from gdviz.scene.panels.builtin import PANELS, FlatPanel
+from gdviz.scene.panels.cells import Cell, cells_for, changed, every_panel, parse_panels, require_able
+from gdviz.scene.panels.options import PanelOptions
 from gdviz.scene.render.figure import Plan, build
 from gdviz.scene.render.frames import rgb_frames
 from gdviz.scene.render.saving import Exported, notebook_html, save_all, write_deck
@@ -31,8 +35,19 @@ if TYPE_CHECKING:
     from matplotlib.animation import FuncAnimation
 
 
-def animate(runs: Run | PathLike | Sequence[Run | PathLike], **options: Any) -> "Scene":
-    """A scene of one run, or a race of several. Runs may be given as files. docs/reference.md lists the options."""
+@spell_out(AnimateOptions)
+def animate(runs: Run | PathLike | Sequence[Run | PathLike], **options: Unpack[AnimateOptions]) -> "Scene":
+    """A scene of one run, or a race of several, ready to save or show.
+
+    `panels` takes names, or objects such as `gdviz.Contour(xlim=(0, 2))`. An option of a panel that is given here, such
+    as `residuals`, reaches every panel that has it and does not set it itself.
+
+    Args:
+        runs: A run, a run file, or a list of them.
+
+    Example:
+        gdviz.animate(run, panels=["fit", "cost"], residuals=True, title="A line").save("fit.gif")
+    """
     scene = Scene(runs, checked_options(options))
     for run, name in zip(scene.runs, race_labels(scene.runs, Words())[0], strict=True):
         if text := divergence_text(run, Words()):
@@ -40,24 +55,39 @@ def animate(runs: Run | PathLike | Sequence[Run | PathLike], **options: Any) -> 
     return scene
 
 
-def checked_options(given: dict[str, Any]) -> Options:
+def checked_options(given: Mapping[str, Any]) -> Options:
     """Everything that can be checked without a run. None stands for the default."""
-    known = [field.name for field in fields(Options)]
-    for name in given.keys() - known:
-        raise GdvizError(f"Unknown option {name!r}. Choose from: {', '.join(known)}.")
-    options = Options(**{name: value for name, value in given.items() if value is not None})
+    values = {name: option.default for name, (_, option) in declared(AnimateOptions).items()}
+    values |= {name: value for name, value in given.items() if value is not None}
+    values["for_panels"] = {name: values.pop(name) for name in declared(PanelOptions)}
+    if values["panels"] is not None:
+        values["panels"] = parse_panels(values["panels"])
+    flat_panels = [name for name, panel in PANELS.items() if issubclass(panel, FlatPanel)]
+    values["annotations"] = parse_annotations(values["annotations"] or (), flat_panels)
+    values["captions"] = parse_captions(values["captions"] or ())
+    values["size"] = parse_size(values["size"])
+    values["clock"] = choose("clock", values["clock"], {"steps": "steps", "examples": "examples"})
+    options = Options(**values)
     make_theme(options.theme, options.colors, options.background, options.font)
     Words(options.labels)
     font_families(options.font, ())
-    if options.panels is not None:
-        parse_panels(options.panels)
+    every_panel(options)
     return options
 
 
 class Scene:
-    """Made by `gdviz.animate` or `gdviz.lesson`."""
+    """Runs with their panels, timing and look. Get one from `gdviz.animate` or `gdviz.lesson`.
 
-    def __init__(self, runs: Any, options: Options) -> None:
+    Args:
+        runs: As for `gdviz.animate`. The attribute `runs` has them as a tuple of `Run`s.
+        options: The options of `gdviz.animate`, checked.
+
+    Example:
+        scene = gdviz.animate(run)
+        scene.save("fit.gif", "fit.pptx")
+    """
+
+    def __init__(self, runs: Run | PathLike | Sequence[Run | PathLike], options: Options) -> None:
         given = list(runs) if isinstance(runs, list | tuple) else [runs]
         require(given, "There are no runs to animate.")
         limits.require_within(len(given), limits.RUNS, "runs in one scene", "Show fewer.")
@@ -66,9 +96,11 @@ class Scene:
             run = _as_run(entry, named=len(given) > 1)
             # Colours and positions are looked up by run, so a run that is listed twice needs a second identity.
             self.runs += (copy(run) if run in self.runs else run,)
-        self._sources = [entry for entry in given if not isinstance(entry, Run)]
+        self._sources = [entry for entry in given if isinstance(entry, str | os.PathLike)]
+        cells = cells_for(self.runs, options)
+        options = _with_camera(options, cells)
         self._plan = Plan(
-            cells_for(self.runs, options),
+            cells,
             Timeline(self.runs, options),
             options,
             make_theme(options.theme, options.colors, options.background, options.font),
@@ -76,9 +108,18 @@ class Scene:
             Words(options.labels),
         )
 
-    def save(self, path: PathLike, *more: PathLike, **options: Any) -> Path:
-        """Write each file in the format of its suffix, and return the first. docs/reference.md lists the options."""
-        chosen = _save_options(options)
+    @spell_out(FileOptions)
+    def save(self, path: PathLike, *more: PathLike, **options: Unpack[FileOptions]) -> Path:
+        """Write each file in the format of its suffix, and return the first one's path.
+
+        Args:
+            path: The file to write, such as "fit.gif", "fit.mp4", "fit.pptx" or "fit.png".
+            more: Further files of the same scene.
+
+        Example:
+            scene.save("fit.gif", "fit.mp4", max_size="5MB")
+        """
+        chosen = SaveOptions(**options)
         targets = chosen.check([path, *more], self._sources)
         save_all(self._exported(), targets, chosen)
         for target in chosen.embeddable(targets):
@@ -86,17 +127,29 @@ class Scene:
         return targets[0]
 
     def frames(self) -> Iterator[Array]:
-        """Every frame, holds included, as a new RGB array of shape (height, width, 3)."""
+        """Every frame, holds included, as a new RGB array of shape (height, width, 3).
+
+        Example:
+            first = next(scene.frames())
+        """
         return rgb_frames(self._plan)
 
     def func_animation(self) -> "FuncAnimation":
-        """The same frames as a matplotlib animation, on a pyplot figure."""
+        """The same frames as a matplotlib animation, on a pyplot figure.
+
+        Example:
+            page = scene.func_animation().to_jshtml()
+        """
         from gdviz.scene.render import animation
 
         return animation.func_animation(self._plan)
 
     def show(self) -> None:
-        """Play in a window, or as the player in a notebook."""
+        """Play in a window, or as the player in a notebook.
+
+        Example:
+            gdviz.animate(run).show()
+        """
         from gdviz.scene.render import animation
 
         if jupyter.is_running():
@@ -105,7 +158,11 @@ class Scene:
             animation.show(self._plan)
 
     def labels(self) -> dict[str, str]:
-        """Every label and caption of this scene, and its wording. Edit the values and pass them as `labels=`."""
+        """Every label and caption of this scene, and its wording. Edit the values and pass them as `labels=`.
+
+        Example:
+            gdviz.animate(run, labels=scene.labels() | {"step": "Schritt"})
+        """
         build(self._plan)
         for text in writer("html").LABELS.values():
             self._plan.say(text)
@@ -116,7 +173,7 @@ class Scene:
     def description(self) -> str:
         """The clip in a few sentences, for alt text."""
         say, options = self._plan.say, self._plan.options
-        panels = dict.fromkeys(say(type(panel).__name__.lower()) for panel, _ in self._plan.cells)
+        panels = dict.fromkeys(say(panel.name) for panel, _ in self._plan.cells)
         parts = [say(options.title)] if options.title else []
         parts.append(say("An animation of gradient descent, with the panels: {panels}", panels=", ".join(panels)))
         for run, name in zip(self.runs, race_labels(self.runs, say)[0], strict=True):
@@ -144,9 +201,18 @@ class Scene:
         return f"<Scene of {len(self.runs)} run(s), {options.size[0]}x{options.size[1]}, {options.duration:g} s>"
 
 
-def save_deck(scenes: Sequence[Scene], path: PathLike, **options: Any) -> Path:
-    """One slide for each scene, in a new .pptx or in a copy of `deck=`."""
-    scenes, chosen = list(scenes), _save_options(options)
+@spell_out(DeckOptions)
+def save_deck(scenes: Sequence[Scene], path: PathLike, **options: Unpack[DeckOptions]) -> Path:
+    """Write one slide for each scene, and return the deck's path.
+
+    Args:
+        scenes: The scenes, in order.
+        path: The .pptx file to write.
+
+    Example:
+        gdviz.save_deck([gdviz.animate(run), gdviz.lesson("momentum")], "course.pptx")
+    """
+    scenes, chosen = list(scenes), SaveOptions(**options)
     require(scenes and all(isinstance(scene, Scene) for scene in scenes), "save_deck takes a list of scenes.")
     require(Path(path).suffix.lower() == ".pptx", f"Several scenes make a deck, so end {path} in .pptx.")
     (target,) = chosen.check([path])
@@ -154,13 +220,23 @@ def save_deck(scenes: Sequence[Scene], path: PathLike, **options: Any) -> Path:
     return target
 
 
-def _save_options(given: dict[str, Any]) -> SaveOptions:
-    known = [field.name for field in fields(SaveOptions)]
-    for name in given.keys() - known:
-        raise GdvizError(
-            f"Unknown option {name!r} for saving. Choose from: {', '.join(known)}; give others to animate."
-        )
-    return SaveOptions(**given)
+def panel_names(scene: Scene) -> list[str]:
+    return list(dict.fromkeys(panel.name for panel, _ in scene._plan.cells))
+
+
+def with_panel_options(scene: Scene, changes: Mapping[str, Mapping[str, Any]]) -> Scene:
+    """A copy in which each named panel has these options, whether the user, a lesson or the default chose it."""
+    cells = [(changed(panel, changes.get(panel.name, {})), runs) for panel, runs in scene._plan.cells]
+    for panel, runs in cells:
+        require_able(panel, runs)
+    options = _with_camera(scene._plan.options, cells)
+    scene = copy(scene)
+    scene._plan = replace(scene._plan, cells=cells, options=options, timeline=Timeline(scene.runs, options))
+    return scene
+
+
+def _with_camera(options: Options, cells: Sequence[Cell]) -> Options:
+    return replace(options, camera_turns=any(panel.turns_camera for panel, _ in cells))
 
 
 def _as_run(entry: Any, *, named: bool) -> Run:
@@ -180,5 +256,6 @@ def _users_text(runs: Sequence[Run], options: Options) -> list[str]:
     texts += [note.text for note in options.annotations]
     for run in runs:
         texts += [run.name, run.unit, *run.params]
-        texts += [*run.data.x_names, run.data.y_name, *run.data.classes] if run.data else []
+        if run.data:
+            texts += [*run.data.x_names, run.data.y_name, *run.data.classes]
     return texts

@@ -1,10 +1,11 @@
-"""Colours and sizes. Sizes are in points on a frame whose shorter side is 720."""
+"""Colours and sizes. Sizes are in points on a frame whose shorter side is 720.
+
+matplotlib is imported only where a colour is read, so that `--help` can list the themes without it.
+"""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import Any
-
-from matplotlib.colors import to_hex, to_rgb
 
 from gdviz.base.errors import GdvizError, choose
 
@@ -45,6 +46,8 @@ class Theme:
 
 
 def blend(first: str, second: str, share: float) -> str:
+    from matplotlib.colors import to_hex, to_rgb
+
     red, green, blue = (a + (b - a) * share for a, b in zip(to_rgb(first), to_rgb(second), strict=True))
     return to_hex((red, green, blue))
 
@@ -92,8 +95,7 @@ def make_theme(name: str | None, colors: str | Sequence[str] | None, background:
     default = "light"
     if background is not None:
         changes["background"] = _color(background)
-        red, green, blue = to_rgb(changes["background"])
-        default = "dark" if 0.3 * red + 0.59 * green + 0.11 * blue < 0.45 else "light"
+        default = "dark" if _is_dark(changes["background"]) else "light"
     theme = choose("theme", name or default, THEMES)
     if colors is not None:
         own = tuple(_color(color) for color in (colors.split(",") if isinstance(colors, str) else colors))
@@ -101,7 +103,17 @@ def make_theme(name: str | None, colors: str | Sequence[str] | None, background:
     return replace(theme, **changes)
 
 
+def _is_dark(color: str) -> bool:
+    from matplotlib.colors import to_rgb
+
+    red, green, blue = to_rgb(color)
+    brightness = 0.3 * red + 0.59 * green + 0.11 * blue  # As the eye weighs them.
+    return brightness < 0.45
+
+
 def _color(color: Any) -> str:
+    from matplotlib.colors import to_hex
+
     try:
         return to_hex(color.strip() if isinstance(color, str) else color)
     except (ValueError, TypeError) as error:

@@ -81,7 +81,8 @@ def plot_box(stage: Stage, y: Axis) -> Box:
     height = max(room.height - bottom, 20)
     widths = [stage.typeface.width(text, small) for text in y.marks(_tick_count(height, 62))[1]]
     # A least width lines up plots that stand above each other.
-    left = max([*widths, 2.55 * small * (room.width > 400)]) + _GAP + (1.6 * small if y.label else 0) + 2
+    least = 2.55 * small if room.width > 400 else 0
+    left = max([*widths, least]) + _GAP + (1.6 * small if y.label else 0) + 2
     return Box(room.left + left, room.bottom + bottom, max(room.width - left - 2, 20), height)
 
 
@@ -122,7 +123,9 @@ def _draw_ticks(
         stage.label(
             box.left - _GAP, box.bottom + share * box.height - 0.36 * small, text, ha="right", color=theme.muted
         )
-    lines = [(-5 / box.height, -5 / box.width, theme.rule, 1.5)] + [(1, 1, theme.grid, 1.2)] * grid
+    lines = [(-5 / box.height, -5 / box.width, theme.rule, 1.5)]
+    if grid:
+        lines.append((1, 1, theme.grid, 1.2))
     for up, across, color, width in lines:
         points = [point for share in x[0] for point in ((share, 0), (share, up), (np.nan, np.nan))]
         points += [point for share in y[0] for point in ((0, share), (across, share), (np.nan, np.nan))]

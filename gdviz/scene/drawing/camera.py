@@ -54,7 +54,7 @@ def set_up_camera(ax: Axes, stage: Stage, azimuth: float, tops: Array, *, orbit:
     ax.set(xlim=(room.left, room.right), ylim=(room.bottom, room.top), autoscale_on=False)
     ax.set_axis_off()
     inner = Box(room.left + 2.6 * small, room.bottom + 1.9 * small, room.width - 5.2 * small, room.height - 2.3 * small)
-    angles = azimuth + np.linspace(0, _ORBIT * orbit, 13)
+    angles = azimuth + np.linspace(0, _ORBIT if orbit else 0, 13)
     reach = float((np.abs(np.sin(angles)) + np.abs(np.cos(angles))).max())
     side = max(min(inner.width / reach, inner.height * 0.85), 10)
     tilt = float(np.clip(0.5 * inner.height / (side * reach), 0.36, 0.58))

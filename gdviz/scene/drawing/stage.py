@@ -78,11 +78,9 @@ class Stage:
     def stroke(self, run: Run, weight: float = 1.0) -> dict[str, Any]:
         """A run's line style. Once the colours run out, dashes tell runs apart."""
         theme, number = self.theme, self.timeline.runs.index(run)
-        dashes = (
-            theme.dashes[number % len(theme.dashes)]
-            if number < len(theme.runs) or len(theme.dashes) > 1
-            else (0, (3, 2))
-        )
+        dashes = theme.dashes[number % len(theme.dashes)]
+        if number >= len(theme.runs) and len(theme.dashes) == 1:
+            dashes = (0, (3, 2))
         return {
             "color": self.color(run),
             "linewidth": theme.line * weight,

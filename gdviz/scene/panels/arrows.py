@@ -1,6 +1,5 @@
 """Arrows on the contour panel: the downhill gradient with its components, the velocity, and the gradient field."""
 
-from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
@@ -14,23 +13,28 @@ from gdviz.maths.costs import slopes
 from gdviz.run.run import Run
 from gdviz.scene.drawing.axes import to_points
 from gdviz.scene.drawing.stage import MOVING, Box, Drawing, Key, Stage, add_line, together
+from gdviz.scene.panels.builtin import Contour
 from gdviz.scene.timeline import Position
 
 _GAP = np.full((1, 2), np.nan)
 
 
-def wanted(stage: Stage) -> bool:
-    return stage.options.gradient or stage.options.field
+def shows_gradient(panel: Contour) -> bool:
+    return bool(panel.gradient or panel.field)
 
 
 def _velocity_color(stage: Stage) -> str:
     return stage.theme.classes[2]
 
 
-def keys(runs: Sequence[Run], stage: Stage) -> list[Key]:
-    arrow = {"linewidth": 3, "marker": ">", "markevery": [2], "markersize": 10}
-    found = [Key(stage.say("downhill gradient"), arrow | {"color": stage.theme.ink})] * wanted(stage)
-    return found + [Key(stage.say("velocity"), arrow | {"color": _velocity_color(stage)})] * stage.options.velocity
+def keys(panel: Contour, stage: Stage) -> list[Key]:
+    style = {"linewidth": 3, "marker": ">", "markevery": [2], "markersize": 10}
+    found = []
+    if shows_gradient(panel):
+        found.append(Key(stage.say("downhill gradient"), style | {"color": stage.theme.ink}))
+    if panel.velocity:
+        found.append(Key(stage.say("velocity"), style | {"color": _velocity_color(stage)}))
+    return found
 
 
 def arrow(tail: Array, reach: Array, head: float = 13) -> Array:
@@ -44,11 +48,11 @@ def arrow(tail: Array, reach: Array, head: float = 13) -> Array:
 
 
 def draw(
-    ax: Axes, runs: Sequence[Run], stage: Stage, terrain: Terrain, window: Array, box: Box, equal: bool
+    panel: Contour, ax: Axes, run: Run, stage: Stage, terrain: Terrain, window: Array, box: Box, equal: bool
 ) -> Drawing:
     """Arrows belong to the first run. Their directions are true in the parameters, whatever the axes' scales."""
-    options, run, path, size = stage.options, runs[0], terrain.paths[0], window[1] - window[0]
-    if not (wanted(stage) or options.velocity):
+    path, size = terrain.paths[0], window[1] - window[0]
+    if not (shows_gradient(panel) or panel.velocity):
         return together()
     cost, per_unit = terrain.within(window), box[2:] / size
     style: dict[str, Any] = {"transform": stage.overlay.transData}
@@ -56,7 +60,7 @@ def draw(
     def downhill(points: Array) -> Array:
         return -slopes(cost, points, size * 1e-5) * per_unit
 
-    if options.field:
+    if panel.field:
         tails = window[0] + size * mesh(
             [(np.arange(count) + 0.5) / count for count in np.maximum(np.round(np.array(box[2:]) / 46), 1)]
         )
@@ -99,10 +103,10 @@ def draw(
         velocity.set_data(*arrow(tail, sized(position.eased(run, velocities), fastest), 15).T)
 
     shown = []
-    if options.gradient:
+    if panel.gradient:
         # Beside the velocity, the gradient's components would only be clutter.
-        shown += [gradient] if options.velocity else [parts, corner, gradient]
-    if options.velocity:
+        shown += [gradient] if panel.velocity else [parts, corner, gradient]
+    if panel.velocity:
         shown.append(velocity)
     for line in {parts, corner, gradient, velocity} - set(shown):
         line.remove()

@@ -1,15 +1,15 @@
 """The cost surface from above, with the growing paths."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 import numpy as np
 from matplotlib.axes import Axes
 
-from gdviz.analysis.describe import why_no_terrain
 from gdviz.base.arrays import Array, early_indices
 from gdviz.base.numbers import distinct
 from gdviz.landscape.levels import contour_levels
-from gdviz.landscape.terrain import Terrain, same_terrain
+from gdviz.landscape.terrain import Terrain
 from gdviz.landscape.window import equalized
 from gdviz.maths.boxes import inside
 from gdviz.run.run import Run
@@ -17,43 +17,45 @@ from gdviz.scene.drawing.axes import Axis, frame_axes, plot_box, to_points
 from gdviz.scene.drawing.placement import Placer
 from gdviz.scene.drawing.stage import Box, Drawing, Key, Stage, add_line, together
 from gdviz.scene.panels import arrows, marks
-from gdviz.scene.panels.base import Panel
+from gdviz.scene.panels.builtin import Contour
 from gdviz.scene.theme import Theme, blend
 
 _ROOM_FOR_A_NOTE = np.array([[-70, -45], [70, -45], [-70, 0], [70, 0], [-70, 45], [70, 45]])
+_MOST_WIDENING, _MOST_WIDENING_FOR_ARROWS = 2.1, 4
+"""How far a side of the window may grow to make the axes equal. An arrow's right angle is worth a smaller path."""
+_LOOKS_EQUAL = 1.01
 
 
-class Contour(Panel):
-    weight = 1.06
+def keys(panel: Contour, runs: Sequence[Run], stage: Stage) -> list[Key]:
+    cut_off = []
+    if panel.has_limits:
+        paths = marks.shared_terrain(runs, stage, panel.plane).paths
+        cut_off = [run for run, path in zip(runs, paths, strict=True) if marks.is_cut_off(panel, path)]
+    return arrows.keys(panel, stage) + marks.exit_keys(runs, stage, cut_off)
 
-    def why_not(self, run: Run) -> str | None:
-        return "it has one parameter, which the slice panel shows" if run.size == 1 else why_no_terrain(run)
 
-    def shares(self, first: Run, other: Run) -> bool:
-        return same_terrain(first, other)
-
-    def keys(self, runs: Sequence[Run], stage: Stage) -> list[Key]:
-        return arrows.keys(runs, stage) + marks.exit_keys(runs, stage)
-
-    def draw(self, ax: Axes, runs: Sequence[Run], stage: Stage) -> Drawing:
-        terrain = marks.shared_terrain(runs, stage)
-        window, box, equal = _framed(ax, stage, terrain, runs[0])
-        marks.surface_heading(stage, terrain, "unequal axes" if arrows.wanted(stage) and not equal else "", box.left)
-        placer, drawings, routes = Placer(box), [], []
-        for run, path in zip(runs, terrain.paths, strict=True):
-            shares = (path - window[0]) / (window[1] - window[0])
-            shown = marks.last_shown(run, shares) + 1
-            routes.append(to_points(box, window, path[early_indices(shown, 400)]))
-            placer.avoid(routes[-1])
-            beneath = min(3, sum(_on_one_line(route, routes[-1]) for route in routes[:-1]))
-            drawings += [marks.path(ax, stage, run, path[:shown], beneath), marks.exit_mark(ax, stage, run, shares)]
-        for note in stage.options.annotations:
-            if note.panel == "contour":
-                placer.avoid(to_points(box, window, np.array(note.point)) + _ROOM_FOR_A_NOTE)
-        starts = np.unique([path[0] for path in terrain.paths], axis=0)
-        _landmarks(ax, stage, placer, box, window, {"start": starts, "minimum": terrain.minima})
-        _bands(ax, stage, placer, box, window, terrain)
-        return together(*drawings, arrows.draw(ax, runs, stage, terrain, window, box, equal))
+def draw(panel: Contour, ax: Axes, runs: Sequence[Run], stage: Stage) -> Drawing:
+    terrain = marks.shared_terrain(runs, stage, panel.plane)
+    window, box, equal = _framed(panel, ax, stage, terrain, runs[0])
+    if panel.has_limits:
+        # Levels are spaced from the lowest cost in view, or a window far from the minimum would get none.
+        terrain = replace(terrain, minima=terrain.minima[inside(window, terrain.minima)])
+    marks.surface_heading(stage, terrain, _caveat(panel, terrain, window, equal), box.left)
+    placer, drawings, routes = Placer(box), [], []
+    for run, path in zip(runs, terrain.paths, strict=True):
+        shares = (path - window[0]) / (window[1] - window[0])
+        shown = marks.last_shown(run, shares) + 1
+        routes.append(to_points(box, window, path[early_indices(shown, 400)]))
+        placer.avoid(routes[-1])
+        beneath = min(3, sum(_on_one_line(route, routes[-1]) for route in routes[:-1]))
+        drawings += [marks.path(ax, stage, run, path[:shown], beneath), marks.exit_mark(ax, stage, run, shares)]
+    for note in stage.options.annotations:
+        if note.panel == panel.name:
+            placer.avoid(to_points(box, window, np.array(note.point)) + _ROOM_FOR_A_NOTE)
+    starts = np.unique([path[0] for path in terrain.paths], axis=0)
+    _landmarks(ax, stage, placer, box, window, {"start": starts, "minimum": terrain.minima})
+    _bands(ax, stage, placer, box, window, terrain)
+    return together(*drawings, arrows.draw(panel, ax, runs[0], stage, terrain, window, box, equal))
 
 
 def _on_one_line(first: Array, second: Array) -> bool:
@@ -66,21 +68,43 @@ def _on_one_line(first: Array, second: Array) -> bool:
     return bool(np.abs(points @ np.linalg.eigh(points.T @ points)[1][:, 0]).max() < 1.5)
 
 
-def _framed(ax: Axes, stage: Stage, terrain: Terrain, run: Run) -> tuple[Array, Box, bool]:
-    """Equal axes where they cost little, since only there is a bowl round and a gradient square to its contour."""
+def _caveat(panel: Contour, terrain: Terrain, window: Array, equal: bool) -> str:
+    if panel.has_limits and not _is_known(terrain, window):
+        return "blank where not sampled"
+    return "unequal axes" if arrows.shows_gradient(panel) and not equal else ""
+
+
+def _is_known(terrain: Terrain, window: Array) -> bool:
+    return terrain.extent is None or bool(inside(terrain.extent, window).all())
+
+
+def _framed(panel: Contour, ax: Axes, stage: Stage, terrain: Terrain, run: Run) -> tuple[Array, Box, bool]:
+    """The window, its place on the frame, and whether both axes have one scale."""
     names, brief = (marks.axis_names(terrain, run, stage, brief=brief) for brief in (False, True))
-    window, equal = terrain.window, False
-    box = plot_box(stage, Axis(window[:, 1], names[1]))
+    if panel.has_limits:
+        window = marks.window_of(panel, terrain.window)
+        box = plot_box(stage, Axis(window[:, 1], names[1]))
+        _, equal = equalized(window, (box.width, box.height), _LOOKS_EQUAL)
+    else:
+        most_widening = _MOST_WIDENING_FOR_ARROWS if arrows.shows_gradient(panel) else _MOST_WIDENING
+        window, box, equal = _equal_if_cheap(stage, terrain, names[1], most_widening)
+    x, y = (Axis(window[:, side], names[side], brief=brief[side]) for side in (0, 1))
+    frame_axes(ax, stage, x, y, box, grid=False)
+    return window, box, equal
+
+
+def _equal_if_cheap(stage: Stage, terrain: Terrain, y_label: str, most_widening: float) -> tuple[Array, Box, bool]:
+    """Equal axes where they cost little, since only there is a bowl round and a gradient square to its contour."""
+    box = plot_box(stage, Axis(terrain.window[:, 1], y_label))
+    # A wider window may have wider tick labels, which narrow the box again.
     for _ in range(3):
-        window, equal = equalized(terrain.window, (box.width, box.height), 4 if arrows.wanted(stage) else 2.1)
-        if terrain.extent is not None and not inside(terrain.extent, window).all():
+        window, equal = equalized(terrain.window, (box.width, box.height), most_widening)
+        if not _is_known(terrain, window):
             window, equal = terrain.window, False
-        needed = plot_box(stage, Axis(window[:, 1], names[1]))
+        needed = plot_box(stage, Axis(window[:, 1], y_label))
         if needed.left <= box.left:
             break
         box = needed
-    x, y = (Axis(window[:, side], names[side], brief=brief[side]) for side in (0, 1))
-    frame_axes(ax, stage, x, y, box, grid=False)
     return window, box, equal
 
 
@@ -93,7 +117,7 @@ def _landmarks(ax: Axes, stage: Stage, placer: Placer, box: Box, window: Array, 
             placer.avoid(point + 9 * np.array([[-1, -1], [1, 1], [1, -1], [-1, 1]]))
     for name, points in shown.items():
         text, small = stage.say(name), stage.theme.small
-        named = name == "minimum" and any(note.panel == "contour" for note in stage.options.annotations)
+        named = name == "minimum" and any(note.panel == Contour.name for note in stage.options.annotations)
         centre = (
             placer.beside(points[0], stage.typeface.width(text, small), small) if len(points) and not named else None
         )

@@ -1,6 +1,7 @@
-"""The cost curve's axes, scaled to show both the first drop and the long tail."""
+"""The cost curve's axes: as the user asks, or else scaled to show both the first drop and the long tail."""
 
 from collections.abc import Sequence
+from functools import partial
 
 import numpy as np
 
@@ -13,19 +14,50 @@ from gdviz.maths.boxes import bounds, padded
 from gdviz.run.run import Run
 from gdviz.scene.drawing.axes import Axis, round_ticks
 from gdviz.scene.drawing.stage import Stage
+from gdviz.scene.panels.builtin import Cost
+from gdviz.scene.panels.options import limited
 from gdviz.scene.timeline import Timeline
+from gdviz.scene.timeline.clock import stretched, unstretched
+
+_RATIO_FOR_LOG = 30
+"""On a linear axis, costs this far apart leave the lower ones looking like zero."""
+_RATIO_FOR_LOG_TICKS = 4
+"""Over a smaller range there are too few of 1, 2 and 5 to read a scale from."""
 
 
-def clock_axis(stage: Stage) -> Axis:
+def clock_axis(panel: Cost, stage: Stage) -> Axis:
     timeline = stage.timeline
-    end = timeline.stretch(np.array(timeline.horizon)) or 1.0
-    low, high = timeline.unstretch(np.array([-0.03, 1.04]) * end)
+    knee = _clock_knee(panel, timeline)
+    stretch, unstretch = (partial(way, start=timeline.start, knee=knee) for way in (stretched, unstretched))
+    end = stretch(np.array(timeline.horizon)) or 1.0
+    ends = limited(unstretch(np.array([-0.03, 1.04]) * end), panel.xlim)
     label = stage.say(timeline.unit)
-    if timeline.knee is None:
-        return Axis((low, high), label, lambda count: round_ticks((low, high), count, whole=True))
-    scale = timeline.stretch, timeline.unstretch
+    if knee is None:
+        return Axis(ends, label, lambda count: round_ticks(ends, count, whole=True))
     full, brief = stage.say("{axis} (log scale)", axis=label), stage.say("{axis} (log)", axis=label)
-    return Axis((low, high), full, lambda count: _decades(timeline, count), scale, brief)
+    if panel.xscale is None:
+        return Axis(ends, full, lambda count: _decades(timeline, count), (stretch, unstretch), brief)
+    if ends[0] > 0:
+        return _log_axis(ends, full, brief)
+
+    def ticks(count: int) -> tuple[Array, list[str]]:
+        # A true logarithm has no place for step 0, so this axis is linear up to the first step.
+        first_step = timeline.start + knee
+        values = np.array([timeline.start])
+        if ends[1] > first_step:
+            values = np.append(values, _log_ticks(np.array([first_step, ends[1]]), count)[0])
+        values = values[values <= ends[1]]
+        return values, tick_labels(values)
+
+    return Axis(ends, full, ticks, (stretch, unstretch), brief)
+
+
+def _clock_knee(panel: Cost, timeline: Timeline) -> float | None:
+    if panel.xscale == "log":
+        return min((clock[1] - clock[0] for clock in timeline.clocks.values() if len(clock) > 1), default=1.0)
+    if panel.xscale == "linear" or panel.xlim is not None:
+        return None
+    return timeline.knee
 
 
 def _decades(timeline: Timeline, count: int) -> tuple[Array, list[str]]:
@@ -35,17 +67,51 @@ def _decades(timeline: Timeline, count: int) -> tuple[Array, list[str]]:
     return ticks, tick_labels(ticks)
 
 
-def cost_axis(runs: Sequence[Run], stage: Stage) -> Axis:
-    """Linear, logarithmic, or logarithmic in the excess over the least cost: the first that shows the tail."""
+def cost_axis(panel: Cost, runs: Sequence[Run], stage: Stage, clock: Axis) -> Axis:
     sound = [run for run in runs if useful_span(run).diverged_from is None]
     series = []
     for run in runs:
         count = useful_span(run).in_view if sound else useful_span(run).on_curve
-        series += [values[:count] for values in (run.cost, run.test_cost) if values is not None]
+        times = stage.timeline.clocks[run][:count]
+        # The snapshots on either side of the axis's ends are where the curve comes from and goes to.
+        shown = slice(max(times.searchsorted(clock.low, "right") - 1, 0), times.searchsorted(clock.high) + 1)
+        series += [values[:count][shown] for values in (run.cost, run.test_cost) if values is not None]
         if not sound and count == 1:
             # A run that overflows at once still gets a scale to shoot off.
             series.append(np.abs(run.cost[:1]) * 1e3)
-    (low,), (high,) = bounds(*(values[np.abs(values) < HUGE, None] for values in series))
+    costs = np.concatenate(series)
+    costs = costs[np.abs(costs) < HUGE]
+    if panel.yscale is None and not panel.has_limits:
+        return _axis_for_tail(sound, costs, stage)
+    return _plain_axis(panel, costs, stage)
+
+
+def _plain_axis(panel: Cost, costs: Array, stage: Stage) -> Axis:
+    """Linear or logarithmic. A stretch that suits the whole run would mean nothing in the user's own window."""
+    label, span = stage.say("cost"), bounds(costs[:, None])
+    logarithmic = panel.yscale == "log"
+    if panel.yscale is None and panel.ylim is None:
+        logarithmic = 0 < _RATIO_FOR_LOG * span[0, 0] < span[1, 0]
+    if not logarithmic:
+        return Axis(limited(padded(span, 0.05)[:, 0], panel.ylim), label)
+    exponents = padded(bounds(np.log(costs[costs > 0, None])), 0.06)[:, 0]
+    return _log_axis(
+        limited(np.exp(exponents.clip(-690, 690)), panel.ylim), stage.say("{axis} (log scale)", axis=label)
+    )
+
+
+def _log_axis(ends: Array, label: str, brief: str = "") -> Axis:
+    def logarithm(values: Array) -> Array:
+        # Zero lies off the axis, not nowhere.
+        return np.log(np.maximum(values, max(ends[0] * 1e-9, np.finfo(float).tiny)))
+
+    ticks = partial(_log_ticks, ends) if ends[1] > _RATIO_FOR_LOG_TICKS * ends[0] else None
+    return Axis(ends, label, ticks, (logarithm, np.exp), brief)
+
+
+def _axis_for_tail(sound: Sequence[Run], costs: Array, stage: Stage) -> Axis:
+    """Linear, logarithmic, or logarithmic in the excess over the least cost: the first that shows the tail."""
+    (low,), (high,) = bounds(costs[:, None])
     label, knee = stage.say("cost"), _knee(sound, low, high)
     if knee is None:
         return Axis(padded(np.array([[low], [high]]), 0.05)[:, 0], label)
@@ -63,7 +129,7 @@ def cost_axis(runs: Sequence[Run], stage: Stage) -> Axis:
     ends = unstretch(np.array([-0.06, 1.06]) * top)
 
     def ticks(count: int) -> tuple[Array, list[str]]:
-        if knee == low and high > 4 * low:
+        if knee == low and high > _RATIO_FOR_LOG_TICKS * low:
             return _log_ticks(ends, count)
         gap = top / (count - 0.4)
         ranges = [unstretch(np.array([max(-0.1, mark - 0.28), mark + 0.28]) * gap) for mark in np.arange(count) + 0.1]
@@ -77,8 +143,9 @@ def cost_axis(runs: Sequence[Run], stage: Stage) -> Axis:
 def _knee(sound: Sequence[Run], low: float, high: float) -> float | None:
     """The axis is log(1 + (cost - low) / knee): a plain logarithm where the knee is `low`, and linear for None."""
     span = high - low
-    tail = min((_tail(run.cost, low, span) for run in sound), default=span * (high < 50 * abs(low)))
-    if tail > 0.2 * span and not (low > 0 and high > 30 * low):
+    tail_if_all_diverge = span if high < 50 * abs(low) else 0.0
+    tail = min((_tail(run.cost, low, span) for run in sound), default=tail_if_all_diverge)
+    if tail > 0.2 * span and not (low > 0 and high > _RATIO_FOR_LOG * low):
         return None
 
     def share(knee: float) -> float:

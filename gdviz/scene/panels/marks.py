@@ -15,6 +15,8 @@ from gdviz.run.run import Run
 from gdviz.scene.drawing.axes import heading
 from gdviz.scene.drawing.stage import MOVING, Drawing, Key, Stage, add_line
 from gdviz.scene.drawing.track import Track
+from gdviz.scene.panels.builtin import FlatPanel
+from gdviz.scene.panels.options import limited
 from gdviz.scene.timeline import Position
 
 UNIT_WINDOW = np.array([[0.0, 0.0], [1.0, 1.0]])
@@ -35,11 +37,31 @@ def _exit_style(stage: Stage, color: str) -> dict[str, Any]:
     return {"marker": "X", "markersize": 20, "color": color} | edge
 
 
-def exit_keys(runs: Sequence[Run], stage: Stage) -> list[Key]:
-    diverged = [run for run in runs if useful_span(run).diverged_from is not None]
+def exit_keys(runs: Sequence[Run], stage: Stage, cut_off: Sequence[Run] = ()) -> list[Key]:
+    """The key to the cross, if a run blows up out of view or is `cut_off` by the user's limits."""
+    leaving = [run for run in runs if useful_span(run).diverged_from is not None]
     if len(stage.timeline.runs) == 1 and useful_span(runs[0]).in_view == len(runs[0]):
-        return []
-    return [Key(stage.say("left the view"), _exit_style(stage, stage.color(diverged[0])))] if diverged else []
+        leaving = []
+    return exit_key([*leaving, *cut_off], stage)
+
+
+def exit_key(leaving: Sequence[Run], stage: Stage) -> list[Key]:
+    return [Key(stage.say("left the view"), _exit_style(stage, stage.color(leaving[0])))] if leaving else []
+
+
+def window_of(panel: FlatPanel, ours: Array) -> Array:
+    """Our window, with whichever of its sides the user chose."""
+    return np.column_stack([limited(ours[:, 0], panel.xlim), limited(ours[:, 1], panel.ylim)])
+
+
+def is_cut_off(panel: FlatPanel, points: Array) -> bool:
+    """Whether a path leaves the user's limits for good."""
+    if not (panel.has_limits and len(points)):
+        return False
+    sides = [limits or (None, None) for limits in (panel.xlim, panel.ylim)]
+    lows = [-np.inf if low is None else low for low, _ in sides]
+    highs = [np.inf if high is None else high for _, high in sides]
+    return exit_point(np.array([lows, highs]), points) is not None
 
 
 def _leaving(run: Run, shares: Array) -> tuple[int, Array] | None:
@@ -84,13 +106,8 @@ def exit_mark(ax: Axes, stage: Stage, run: Run, shares: Array) -> Drawing:
     if leaving is None:
         return Drawing([], lambda _: None)
     index, point = leaving
-    moment = (
-        index
-        - 1
-        + np.nan_to_num(
-            np.abs(point - shares[index - 1]).sum() / np.abs(shares[index] - shares[index - 1]).sum(), nan=1
-        )
-    )
+    share_of_step = np.abs(point - shares[index - 1]).sum() / np.abs(shares[index] - shares[index - 1]).sum()
+    moment = index - 1 + np.nan_to_num(share_of_step, nan=1)
     inset = 11 * ax.figure.dpi / 72 / np.array(ax.bbox.size)
     style = _exit_style(stage, stage.color(run)) | {"transform": ax.transAxes, "zorder": MOVING + 8}
     cross = add_line(ax, *point.clip(inset, 1 - inset)[:, None], **style)
@@ -128,15 +145,16 @@ def neighbours(runs: Sequence[Run], stage: Stage) -> list[Run]:
     ]
 
 
-def shared_terrain(runs: Sequence[Run], stage: Stage) -> Terrain:
-    terrain = terrain_of(neighbours(runs, stage), stage.options.plane)
+def shared_terrain(runs: Sequence[Run], stage: Stage, plane: str | Sequence[str] | None) -> Terrain:
+    terrain = terrain_of(neighbours(runs, stage), plane)
     return replace(terrain, paths=terrain.paths[: len(runs)])
 
 
 def surface_heading(stage: Stage, terrain: Terrain, caveat: str, left: float | None = None) -> None:
     """A run's name may replace the title, but never the words that say how to read the picture."""
     title = "A slice of the cost" if terrain.plane else "Cost surface"
-    caveats = ", ".join(stage.say(text) for text in ("a slice" * bool(terrain.plane), caveat) if text)
+    warnings = ["a slice", caveat] if terrain.plane else [caveat]
+    caveats = ", ".join(stage.say(text) for text in warnings if text)
     if stage.subject and caveats:
         small, ending = stage.theme.small, f" ({caveats})"
         room = stage.cell.width - stage.typeface.width(ending, small, bold=True)

@@ -8,12 +8,11 @@ import numpy as np
 from matplotlib.axes import Axes
 
 from gdviz.analysis.cost import full_cost, objective_of
-from gdviz.analysis.describe import why_no_terrain
 from gdviz.analysis.divergence import HUGE, thetas_in_view, useful_span
 from gdviz.base.arrays import Array, early_indices
 from gdviz.base.numbers import FixedWidth
 from gdviz.landscape.plane import parameter_index
-from gdviz.landscape.terrain import framed_paths, same_terrain, terrain_of
+from gdviz.landscape.terrain import framed_paths, terrain_of
 from gdviz.maths.boxes import bounds, padded
 from gdviz.maths.costs import CostFunction
 from gdviz.run.run import Run
@@ -21,39 +20,39 @@ from gdviz.scene.drawing.axes import Axis, frame_axes, heading, to_points
 from gdviz.scene.drawing.stage import MOVING, Box, Drawing, Key, Stage, add_line, together
 from gdviz.scene.panels import marks
 from gdviz.scene.panels.arrows import arrow
-from gdviz.scene.panels.base import Panel
+from gdviz.scene.panels.builtin import Slice
+from gdviz.scene.panels.options import limited
 from gdviz.scene.timeline import Position
 
 
-class Slice(Panel):
-    def why_not(self, run: Run) -> str | None:
-        return why_no_terrain(run) or (None if full_cost(run) else "its cost was only sampled on one plane")
+def keys(panel: Slice, runs: Sequence[Run], stage: Stage) -> list[Key]:
+    found = []
+    if len(stage.timeline.runs) == 1:
+        found.append(Key(stage.say("tangent"), _tangent_style(stage)))
+    cut_off = [run for run in runs if marks.is_cut_off(panel, _points(run, _column(panel, run)))]
+    return found + marks.exit_keys(runs, stage, cut_off)
 
-    def shares(self, first: Run, other: Run) -> bool:
-        return same_terrain(first, other)
 
-    def keys(self, runs: Sequence[Run], stage: Stage) -> list[Key]:
-        tangent = Key(stage.say("tangent"), _tangent_style(stage))
-        return [tangent] * (len(stage.timeline.runs) == 1) + marks.exit_keys(runs, stage)
-
-    def draw(self, ax: Axes, runs: Sequence[Run], stage: Stage) -> Drawing:
-        first, names = runs[0], runs[0].names
-        column = parameter_index(stage.options.parameter or names[0], names)
-        cost, objective = full_cost(first), objective_of(first)
-        assert cost is not None
-        framed = marks.neighbours(runs, stage)
-        low, high = _range(framed, column)
-        axis = np.linspace(low, high, int(np.clip(300_000 // (objective.work if objective else 1), 25, 160)))
-        view = _View(cost, column, axis, np.column_stack([[low, high], _heights(framed, cost, column, axis)]))
-        x, y = Axis((low, high), stage.say(names[column])), Axis(view.window[:, 1], stage.say("cost"))
-        box = frame_axes(ax, stage, x, y)
-        drawings = [_ball(ax, stage, run, view, box) for run in runs]
-        if len(stage.timeline.runs) > 1:
-            heading(stage, stage.say("Cost against {name}", name=x.label), box.left)
-            return together(*drawings)
-        return together(
-            *drawings, _tangent_and_step(ax, stage, first, view, box), _slope(stage, first, view, box, x.label)
-        )
+def draw(panel: Slice, ax: Axes, runs: Sequence[Run], stage: Stage) -> Drawing:
+    first, names = runs[0], runs[0].names
+    column = _column(panel, first)
+    cost, objective = full_cost(first), objective_of(first)
+    assert cost is not None
+    framed = marks.neighbours(runs, stage)
+    low, high = limited(_range(framed, column), panel.xlim)
+    axis = np.linspace(low, high, int(np.clip(300_000 // (objective.work if objective else 1), 25, 160)))
+    if panel.xlim is None:
+        heights = _heights(framed, cost, column, axis)
+    else:
+        heights = _heights_of_part(framed, cost, column, axis)
+    view = _View(cost, column, axis, np.column_stack([[low, high], limited(heights, panel.ylim)]))
+    x, y = Axis((low, high), stage.say(names[column])), Axis(view.window[:, 1], stage.say("cost"))
+    box = frame_axes(ax, stage, x, y)
+    drawings = [_ball(ax, stage, run, view, box) for run in runs]
+    if len(stage.timeline.runs) > 1:
+        heading(stage, stage.say("Cost against {name}", name=x.label), box.left)
+        return together(*drawings)
+    return together(*drawings, _tangent_and_step(ax, stage, first, view, box), _slope(stage, first, view, box, x.label))
 
 
 @dataclass(frozen=True)
@@ -72,6 +71,14 @@ class _View:
         nudge = 1e-5 * np.ptp(self.axis)
         before, here, after = _along(self.cost, theta, self.column, theta[self.column] + np.array([-nudge, 0, nudge]))
         return here, (after - before) / (2 * nudge)
+
+
+def _column(panel: Slice, run: Run) -> int:
+    return 0 if panel.parameter is None else parameter_index(panel.parameter, run.names)
+
+
+def _points(run: Run, column: int) -> Array:
+    return np.column_stack([run.thetas[:, column], run.cost])
 
 
 def _tangent_style(stage: Stage) -> dict[str, Any]:
@@ -108,6 +115,17 @@ def _heights(runs: Sequence[Run], cost: CostFunction, column: int, axis: Array) 
     )
 
 
+def _heights_of_part(runs: Sequence[Run], cost: CostFunction, column: int, axis: Array) -> Array:
+    """For a range that the user chose: the curves as they are while a run is in it, or else as they end."""
+    thetas = []
+    for run in runs:
+        path = thetas_in_view(run)
+        within = path[(path[:, column] >= axis[0]) & (path[:, column] <= axis[-1])]
+        thetas += list(_some(within) if len(within) else path[-1:])
+    seen = np.ravel([_along(cost, theta, column, axis) for theta in thetas])
+    return padded(bounds(seen[np.abs(seen) < HUGE, None]), 0.14)[:, 0]
+
+
 def _on_one_curve(run: Run, column: int) -> bool:
     """Whether the other parameters stand still, so that the whole path lies on one slice."""
     ranges = np.ptp(thetas_in_view(run), axis=0)
@@ -115,7 +133,7 @@ def _on_one_curve(run: Run, column: int) -> bool:
 
 
 def _ball(ax: Axes, stage: Stage, run: Run, view: _View, box: Box) -> Drawing:
-    points = np.column_stack([run.thetas[:, view.column], run.cost])
+    points = _points(run, view.column)
     shares = (points - view.window[0]) / np.ptp(view.window, axis=0)
     ground = {"color": stage.theme.points, "linewidth": stage.theme.line}
     if _on_one_curve(run, view.column):

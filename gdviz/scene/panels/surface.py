@@ -13,10 +13,10 @@ from gdviz.landscape.levels import contour_levels
 from gdviz.maths.boxes import exit_point, inside, mesh
 from gdviz.run.run import Run
 from gdviz.scene.drawing.camera import Camera, floor_frame, lit, set_up_camera
-from gdviz.scene.drawing.stage import MOVING, Drawing, Key, Stage, add_line, together
+from gdviz.scene.drawing.stage import MOVING, Drawing, Stage, add_line, together
 from gdviz.scene.drawing.track import Track
 from gdviz.scene.panels import marks
-from gdviz.scene.panels.contour import Contour
+from gdviz.scene.panels.builtin import Surface
 from gdviz.scene.theme import blend
 from gdviz.scene.timeline import Position
 
@@ -25,38 +25,33 @@ _LIFT = 0.42
 """The share of the cube's height between the floor and the lowest cost."""
 
 
-class Surface(Contour):
-    weight = 1.25
+def draw(panel: Surface, ax: Axes, runs: Sequence[Run], stage: Stage) -> Drawing:
+    terrain = marks.shared_terrain(runs, stage, panel.plane)
+    window, size = terrain.window, np.ptp(terrain.window, axis=0)
+    cost, (_, values) = terrain.within(window), terrain.grid(window, 3 * _CELLS + 1)
+    floor = terrain.floor(values)
+    height, compressed = _height(values, floor)
+    marks.surface_heading(stage, terrain, "log height" if compressed else "")
 
-    def keys(self, runs: Sequence[Run], stage: Stage) -> list[Key]:
-        return marks.exit_keys(runs, stage)
+    def raised(shares: Array) -> Array:
+        return np.column_stack([shares, height(cost(window[0] + shares * size))])
 
-    def draw(self, ax: Axes, runs: Sequence[Run], stage: Stage) -> Drawing:
-        terrain = marks.shared_terrain(runs, stage)
-        window, size = terrain.window, np.ptp(terrain.window, axis=0)
-        cost, (_, values) = terrain.within(window), terrain.grid(window, 3 * _CELLS + 1)
-        floor = terrain.floor(values)
-        height, compressed = _height(values, floor)
-        marks.surface_heading(stage, terrain, "log height" if compressed else "")
-
-        def raised(shares: Array) -> Array:
-            return np.column_stack([shares, height(cost(window[0] + shares * size))])
-
-        grid = raised(mesh([np.linspace(0, 1, _CELLS + 1)] * 2)).reshape(_CELLS + 1, _CELLS + 1, 3)
-        paths = [_within_floor((path - window[0]) / size) for path in terrain.paths]
-        tops = np.nan_to_num(grid.reshape(-1, 3))
-        camera = set_up_camera(ax, stage, _azimuth(paths[0][0], grid), tops, orbit=stage.options.orbit)
-        minima = raised((terrain.minima[inside(window, terrain.minima)] - window[0]) / size)
-        starts = raised(np.array([path[0] for path, _ in paths]))
-        scenery = together(
-            floor_frame(ax, stage, camera, window, marks.axis_names(terrain, runs[0], stage, brief=True)),
-            _scenery(ax, stage, camera, grid, _floor_lines(values, floor, len(minima)), starts, minima),
-        )
-        scenery.update(stage.timeline.positions[0])
-        routes = [
-            _route(ax, stage, camera, run, raised(path), left) for run, (path, left) in zip(runs, paths, strict=True)
-        ]
-        return together(*routes, *[scenery] * stage.options.orbit)
+    grid = raised(mesh([np.linspace(0, 1, _CELLS + 1)] * 2)).reshape(_CELLS + 1, _CELLS + 1, 3)
+    paths = [_within_floor((path - window[0]) / size) for path in terrain.paths]
+    tops = np.nan_to_num(grid.reshape(-1, 3))
+    camera = set_up_camera(ax, stage, _azimuth(paths[0][0], grid), tops, orbit=panel.turns_camera)
+    minima = raised((terrain.minima[inside(window, terrain.minima)] - window[0]) / size)
+    starts = raised(np.array([path[0] for path, _ in paths]))
+    scenery = together(
+        floor_frame(ax, stage, camera, window, marks.axis_names(terrain, runs[0], stage, brief=True)),
+        _scenery(ax, stage, camera, grid, _floor_lines(values, floor, len(minima)), starts, minima),
+    )
+    scenery.update(Position(0, {}))
+    routes = [
+        _route(ax, stage, camera, run, raised(path), leaves=left, orbit=panel.turns_camera)
+        for run, (path, left) in zip(runs, paths, strict=True)
+    ]
+    return together(*routes, scenery) if panel.turns_camera else together(*routes)
 
 
 def _height(values: Array, floor: float) -> tuple[Callable[[Array], Array], bool]:
@@ -146,8 +141,8 @@ def _scenery(
     return Drawing([rings, sheet, *(line for line, _ in points)], update)
 
 
-def _route(ax: Axes, stage: Stage, camera: Camera, run: Run, path: Array, leaves: bool) -> Drawing:
-    orbit, style = stage.options.orbit, stage.stroke(run, 0.8)
+def _route(ax: Axes, stage: Stage, camera: Camera, run: Run, path: Array, *, leaves: bool, orbit: bool) -> Drawing:
+    style = stage.stroke(run, 0.8)
     faint = {"color": stage.theme.mix(stage.color(run), 0.6), "linewidth": 2.6, "zorder": MOVING}
     shadow = Track(ax, camera.project(path[:, :2]), layered=not orbit, **style | faint)
     track, dot = Track(ax, camera.project(path), layered=not orbit, **style), stage.dot(ax, run)

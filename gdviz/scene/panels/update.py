@@ -1,7 +1,7 @@
 """The update rule with this step's numbers in it."""
 
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 
 import numpy as np
 from matplotlib.axes import Axes
@@ -14,54 +14,46 @@ from gdviz.landscape.plane import parameter_index
 from gdviz.run.run import Run
 from gdviz.scene.drawing.stage import Drawing, Stage
 from gdviz.scene.drawing.text import BRACKET_SPACE
-from gdviz.scene.panels.base import Panel
+from gdviz.scene.panels.builtin import Update
 from gdviz.scene.timeline import Position
 
 _FIELD = re.compile(r"\{(\w+)\}")
 _SYMBOLS = {"name": "θ", "theta": "θ", "g": "gradient", "lr": "rate", "alpha": "α", "kept": "(1 − rate × decay)"}
 
 
-class Update(Panel):
-    def why_not(self, run: Run) -> str | None:
-        if update_terms_of(run) is None:
-            return "its steps are not single updates by a known rule (record every update, and give optimizer=)"
-        return None
+def height(run: Run, stage: Stage) -> float:
+    updates = _update_terms(run)
+    rows = len(updates.rule.lines)
+    return len(_rule_lines(run, stage)) * stage.theme.small * 1.4 + rows * _size(updates, stage) * 1.35 + 4
 
-    def shares(self, first: Run, other: Run) -> bool:
-        return False
 
-    def band(self, runs: Sequence[Run], stage: Stage) -> float:
-        updates = _update_terms(runs[0])
-        rows = len(updates.rule.lines)
-        return len(_rule_lines(runs[0], stage)) * stage.theme.small * 1.4 + rows * _size(updates, stage) * 1.35 + 4
+def draw(panel: Update, ax: Axes, run: Run, stage: Stage) -> Drawing:
+    ax.set_visible(False)
+    cell, small = stage.cell, stage.theme.small
+    updates, columns = _update_terms(run), _columns(panel, run, stage)
+    top = cell.bottom + (cell.height + height(run, stage)) / 2
+    for line in _rule_lines(run, stage):
+        top -= small * 1.4
+        stage.label(cell.left + cell.width / 2, top + 0.4 * small, line, ha="center", color=stage.theme.muted)
+    writers = [[_writer(run, updates, line, column) for line in updates.rule.lines] for column in columns]
+    room, widest = cell.width / len(columns), [_widest(run, stage, lines) for lines in writers]
+    size, shown = min(stage.typeface.largest(text, room - 15, _size(updates, stage), small) for text in widest), []
+    for place, lines in enumerate(writers):
+        left = cell.left + room * place + max(0, room - stage.typeface.width(widest[place], size)) / 2
+        for row, writer in enumerate(lines, start=1):
+            baseline = top - row * _size(updates, stage) * 1.35 + 0.3 * size
+            shown.append((stage.label(left, baseline, "", size, color=stage.color(run)), writer))
+    baseline, text = top - _size(updates, stage) * 1.35 + 0.3 * size, stage.say("training ends here")
+    ending = stage.label(cell.left + cell.width / 2, baseline, text, size, ha="center", color=stage.theme.muted)
 
-    def draw(self, ax: Axes, runs: Sequence[Run], stage: Stage) -> Drawing:
-        ax.set_visible(False)
-        run, cell, small = runs[0], stage.cell, stage.theme.small
-        updates, columns = _update_terms(run), _columns(run, stage)
-        top = cell.bottom + (cell.height + self.band(runs, stage)) / 2
-        for line in _rule_lines(run, stage):
-            top -= small * 1.4
-            stage.label(cell.left + cell.width / 2, top + 0.4 * small, line, ha="center", color=stage.theme.muted)
-        writers = [[_writer(run, updates, line, column) for line in updates.rule.lines] for column in columns]
-        room, widest = cell.width / len(columns), [_widest(run, stage, lines) for lines in writers]
-        size, shown = min(stage.typeface.largest(text, room - 15, _size(updates, stage), small) for text in widest), []
-        for place, lines in enumerate(writers):
-            left = cell.left + room * place + max(0, room - stage.typeface.width(widest[place], size)) / 2
-            for row, writer in enumerate(lines, start=1):
-                baseline = top - row * _size(updates, stage) * 1.35 + 0.3 * size
-                shown.append((stage.label(left, baseline, "", size, color=stage.color(run)), writer))
-        baseline, text = top - _size(updates, stage) * 1.35 + 0.3 * size, stage.say("training ends here")
-        ending = stage.label(cell.left + cell.width / 2, baseline, text, size, ha="center", color=stage.theme.muted)
+    def update(position: Position) -> None:
+        index = position.index(run)
+        known = index < np.shape(updates.terms["theta"])[0]
+        ending.set_visible(not known)
+        for label, writer in shown:
+            label.set_text(writer(index) if known else "")
 
-        def update(position: Position) -> None:
-            index = position.index(run)
-            known = index < np.shape(updates.terms["theta"])[0]
-            ending.set_visible(not known)
-            for label, writer in shown:
-                label.set_text(writer(index) if known else "")
-
-        return Drawing([ending, *(label for label, _ in shown)], update)
+    return Drawing([ending, *(label for label, _ in shown)], update)
 
 
 def _update_terms(run: Run) -> UpdateTerms:
@@ -74,10 +66,10 @@ def _size(updates: UpdateTerms, stage: Stage) -> float:
     return stage.theme.small + (7.5 if len(updates.rule.lines) == 1 else 2)
 
 
-def _columns(run: Run, stage: Stage) -> list[int]:
+def _columns(panel: Update, run: Run, stage: Stage) -> list[int]:
     """The first and the last parameter side by side, where there is room, or else one."""
-    if stage.options.parameter is not None:
-        return [parameter_index(stage.options.parameter, run.names)]
+    if panel.parameter is not None:
+        return [parameter_index(panel.parameter, run.names)]
     both, updates = sorted({0, run.size - 1}), _update_terms(run)
     writers = [_writer(run, updates, line, column) for line in updates.rule.lines for column in both]
     widest = _widest(run, stage, writers)
@@ -140,6 +132,8 @@ def _field(values: Array, sizes: Array, bracketed: bool, *, fades: bool) -> Call
         digits = number.lstrip(DIGIT_SPACE + SIGN_SPACE)
         if bracketed and (digits.startswith(MINUS) or "e" in digits):
             return f"{number[: len(number) - len(digits)]}({digits})"
-        return 2 * BRACKET_SPACE * (bracketed and fixed_width.signed) + number
+        if bracketed and fixed_width.signed:
+            return 2 * BRACKET_SPACE + number
+        return number
 
     return text

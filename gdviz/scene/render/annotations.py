@@ -20,6 +20,8 @@ def annotate(ax: Axes, stage: Stage) -> None:
         if isinstance(line, Track):
             placer.avoid(to_points.transform(line.whole))
     for note in wanted:
+        if not ax.viewLim.contains(*note.point):
+            continue
         ring = {"marker": "o", "markersize": 38, "fillstyle": "none", "markeredgewidth": 2, "color": theme.ink}
         add_line(ax, *np.transpose([note.point]), zorder=4, **ring)
         text, point = (

@@ -15,8 +15,7 @@ from gdviz.run.run import Run
 from gdviz.scene.drawing.stage import Box, Drawing, Stage, together
 from gdviz.scene.drawing.text import Typeface
 from gdviz.scene.options import Options
-from gdviz.scene.panels import Cell
-from gdviz.scene.panels.cost import Cost
+from gdviz.scene.panels.cells import Cell
 from gdviz.scene.render.annotations import annotate
 from gdviz.scene.render.footer import draw_footer
 from gdviz.scene.render.layout import GAP_DOWN, arrange
@@ -85,7 +84,7 @@ def _compose(plan: Plan, figure: Figure) -> Drawing:
     room = max(top - bottom - GAP_DOWN - 4, 200)
     strips = sum(band + GAP_DOWN for band in bands if band is not None) if weights else room
     body = Box(frame.left, bottom + 4 + strips, frame.width, max(room - strips, 150))
-    plots = iter(arrange(body, weights, star=_star(plan.cells)))
+    plots = iter(arrange(body, weights, main_plot=_main_plot(plan.cells)))
     level, drawings = bottom + 4 + strips, [header, footer]
     for (panel, group), band in zip(plan.cells, bands, strict=True):
         if band is None:
@@ -96,7 +95,7 @@ def _compose(plan: Plan, figure: Figure) -> Drawing:
             cell = Box(frame.left, level, frame.width, share - GAP_DOWN)
         split = len(group) < len(runs)
         own = replace(stage, cell=cell, subject=_subject(group, names) if split else "")
-        ax = figure.add_axes((0, 0, 1, 1), label=type(panel).__name__.lower())
+        ax = figure.add_axes((0, 0, 1, 1), label=panel.name)
         drawings.append(panel.draw(ax, group, own))
         annotate(ax, own)
     for ax in figure.axes:
@@ -105,11 +104,12 @@ def _compose(plan: Plan, figure: Figure) -> Drawing:
     return together(*drawings)
 
 
-def _star(cells: Sequence[Cell]) -> int | None:
+def _main_plot(cells: Sequence[Cell]) -> int | None:
     """A true cost surface is the main picture. A slice of one takes second place to the model."""
-    if not isinstance(cells[-1][0], Cost):
+    last_panel, first_runs = cells[-1][0], cells[0][1]
+    if not last_panel.suits_low_cell:
         return None
-    return 0 if cells[0][1][0].size > 2 else 1
+    return 0 if first_runs[0].size > 2 else 1
 
 
 def _subject(group: Sequence[Run], names: dict[Run, str]) -> str:

@@ -10,11 +10,13 @@ def draw_footer(stage: Stage, keys: list[Key], settings: str) -> tuple[Drawing, 
     """Draw from the bottom of `stage.cell` up, and return the height at which the footer ends."""
     captions, bottom = _captions(stage)
     cell, theme, small = stage.cell, stage.theme, stage.theme.small
-    entries = [*{key.text: key for key in keys}.values(), *[Key(settings)] * bool(settings)]
+    entries = list({key.text: key for key in keys}.values())
+    if settings:
+        entries.append(Key(settings))
     rows: list[list[tuple[Key, float]]] = []
     for key in entries:
-        key = key._replace(text=stage.typeface.clipped(key.text, cell.width - _MARK * bool(key.style), small))
-        width = stage.typeface.width(key.text, small) + _MARK * bool(key.style)
+        key = key._replace(text=stage.typeface.clipped(key.text, cell.width - _mark_width(key), small))
+        width = stage.typeface.width(key.text, small) + _mark_width(key)
         if not rows or sum(taken + _GAP for _, taken in rows[-1]) + width > cell.width:
             rows.append([])
         rows[-1].append((key, width))
@@ -26,10 +28,14 @@ def draw_footer(stage: Stage, keys: list[Key], settings: str) -> tuple[Drawing, 
             if key.style:
                 marks = [left + 15] if key.style.get("linestyle") == "none" else [left + 2, left + 14, left + 25]
                 add_line(stage.overlay, marks, [bottom + 0.62 * small] * len(marks), **{**key.style, "zorder": 1})
-            stage.label(left + _MARK * bool(key.style), bottom + 0.28 * small, key.text, color=theme.muted)
+            stage.label(left + _mark_width(key), bottom + 0.28 * small, key.text, color=theme.muted)
             left += width + _GAP
         bottom += small * 1.35
     return captions, bottom
+
+
+def _mark_width(key: Key) -> float:
+    return _MARK if key.style else 0
 
 
 def _captions(stage: Stage) -> tuple[Drawing, float]:

@@ -7,17 +7,17 @@ from gdviz.scene.drawing.stage import Box
 GAP_ACROSS, GAP_DOWN = 26, 10
 
 
-def arrange(body: Box, weights: list[float], *, star: int | None) -> list[Box]:
+def arrange(body: Box, weights: list[float], *, main_plot: int | None) -> list[Box]:
     """One cell for each weight, in the rows that make the cells nearest to a pleasant shape.
 
-    `star` is for two plots and then a curve: which of the two deserves half of the frame.
+    `main_plot` is for two plots and then a curve: which of the two deserves half of the frame.
     """
     count = len(weights)
-    if count == 3 and star is not None and body.height > 560 and body.width > 1.3 * body.height:
+    if count == 3 and main_plot is not None and body.height > 560 and body.width > 1.3 * body.height:
         # Each gets its natural shape: one square, beside a wide plot above a wide curve.
         halves = _row(body, [1, 1])
-        other, curve = _column(halves[1 - star], [1.62, 1])
-        return [other, halves[1], curve] if star else [halves[0], other, curve]
+        other, curve = _column(halves[1 - main_plot], [1.62, 1])
+        return [other, halves[1], curve] if main_plot else [halves[0], other, curve]
     if count == 3 and body.width / 3 < 350:
         # Too narrow for three in a row: the first gets half, and the other two share the rest.
         if body.width > 1.2 * body.height:

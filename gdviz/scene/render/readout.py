@@ -15,6 +15,8 @@ from gdviz.scene.drawing.text import Label
 from gdviz.scene.timeline import Position
 
 _SWATCH = 36
+_WIDEST_NUMBER = -8.88e100
+"""A run that blows up needs room for a sign and a three-digit exponent."""
 
 
 @dataclass(frozen=True)
@@ -68,7 +70,9 @@ def _clock(stage: Stage) -> _Field:
 
 def _series(stage: Stage, run: Run, name: str, values: Array, fixed_width: FixedWidth) -> _Field:
     prefix, span = stage.typeface.clipped(name, 260, stage.theme.small), useful_span(run)
-    samples = np.append(values[early_indices(len(run), 12)], [-8.88e100] * (span.in_view < len(run)))
+    samples = values[early_indices(len(run), 12)].astype(float)
+    if span.in_view < len(run):
+        samples = np.append(samples, _WIDEST_NUMBER)
 
     def text(value: float) -> str:
         # Short of divergence, NaN is a cost that was not measured at this snapshot.
@@ -121,7 +125,8 @@ def _legend(stage: Stage, top: float, indent: float) -> tuple[Drawing, float]:
     runs, size, room = stage.timeline.runs, stage.theme.small + 0.5, stage.cell.width - indent
     # Costs in different units go by their own names, so that nobody compares them.
     kinds = [cost_name(run, stage.say) or stage.say("cost") for run in runs]
-    kinds = kinds if len(set(kinds)) > 1 else [stage.say("cost")] * len(runs)
+    if len(set(kinds)) == 1:
+        kinds = [stage.say("cost")] * len(runs)
     watched = sorted(
         (run.cost[: useful_span(run).in_view] for run in runs), key=lambda cost: -np.nan_to_num(abs(cost[-1]))
     )

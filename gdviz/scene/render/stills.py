@@ -32,8 +32,8 @@ def strip(plan: Plan, count: int) -> Figure:
     clocks = next((clocks for clocks in options if len(clocks) >= count), timeline.clocks_at(np.linspace(0, 1, 999)))
     clocks = np.unique(clocks)
     clocks = clocks[np.unique(np.linspace(0, len(clocks) - 1, count).round().astype(int))]
-    cells = [(_Frozen(panel, timeline.position_at(clock)), runs) for clock in clocks]
-    fading = replace(plan.options, trail=plan.options.trail or True, captions=())
+    cells = [(_Frozen(panel.with_history(), timeline.position_at(clock)), runs) for clock in clocks]
+    fading = replace(plan.options, captions=())
     return build(replace(plan, cells=cells, options=fading, numbers=False))[0]
 
 

@@ -50,7 +50,7 @@ class Timeline(Clock):
         tick = max(0, int(self.ticks.searchsorted(clock, side="right")) - 1)
         caption = sum(start <= tick for start in self._caption_ticks) - 1
         turn = 0.0
-        if self._options.orbit:
+        if self._options.camera_turns:
             # The camera is where the clip has it on arriving at this tick.
             turn = self._turns[self._places.searchsorted(tick)]
         return self._positions(np.array([tick]), np.array([turn]), [caption])[0]
@@ -91,7 +91,7 @@ class Timeline(Clock):
     @cached_property
     def _turns(self) -> Array:
         """For each frame, how far the camera has gone. It turns while a passage plays, and waits out the holds."""
-        if not self._options.orbit:
+        if not self._options.camera_turns:
             return np.zeros(self._options.frames)
         turns, travelled = [], 0
         for passage in self._passages:

@@ -51,11 +51,7 @@ class Clock:
 
     def stretch(self, clock: Array) -> Array:
         """The clock as the cost curve's axis spaces it."""
-        since = np.asarray(clock, dtype=float) - self.start
-        return since if self.knee is None else np.arcsinh(since / self.knee * _KNEE_SHARPNESS)
-
-    def unstretch(self, stretched: Array) -> Array:
-        return self.start + (stretched if self.knee is None else np.sinh(stretched) * self.knee / _KNEE_SHARPNESS)
+        return stretched(clock, self.start, self.knee)
 
     def _knee(self) -> float | None:
         """Logarithmic where most of a run's drop would be squeezed into the first few pixels."""
@@ -70,6 +66,16 @@ class Clock:
         if soonest < _SQUEEZED * (self.horizon - self.start):
             return float(max(first_step, soonest / _KNEES_TO_DROP))
         return None
+
+
+def stretched(clock: Array, start: float, knee: float | None) -> Array:
+    """Linear up to the knee and logarithmic beyond it, so that the start has a place. With no knee, linear."""
+    since = np.asarray(clock, dtype=float) - start
+    return since if knee is None else np.arcsinh(since / knee * _KNEE_SHARPNESS)
+
+
+def unstretched(places: Array, start: float, knee: float | None) -> Array:
+    return start + (places if knee is None else np.sinh(places) * knee / _KNEE_SHARPNESS)
 
 
 def _first_below(cost: Array, share_of_drop: float) -> int:

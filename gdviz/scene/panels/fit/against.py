@@ -9,14 +9,17 @@ from gdviz.maths.boxes import bounds, padded
 from gdviz.run.run import Run
 from gdviz.scene.drawing.axes import Axis, frame_axes, heading
 from gdviz.scene.drawing.stage import Drawing, Stage, add_line, together
+from gdviz.scene.panels.builtin import Fit
 from gdviz.scene.panels.fit.points import point_style
 from gdviz.scene.panels.fit.predictor import predictor
+from gdviz.scene.panels.options import limited
 
 
-def draw(ax: Axes, runs: Sequence[Run], stage: Stage) -> Drawing:
+def draw(panel: Fit, ax: Axes, runs: Sequence[Run], stage: Stage) -> Drawing:
     data, say = runs[0].known_data, stage.say
     actual = data.y[sample_rows(data)]
     ends, wider = (padded(bounds(actual[:, None]), margin)[:, 0] for margin in (0.06, 0.25))
+    ends, wider = limited(ends, panel.xlim), limited(wider, panel.ylim)
     box = frame_axes(ax, stage, Axis(ends, say("actual {name}", name=say(data.y_name))), Axis(wider, say("predicted")))
     sampled = len(actual) < len(data.y)
     title = "Fit, {shown} of {all} points" if sampled else "Predicted against actual"

@@ -12,34 +12,33 @@ from gdviz.analysis.divergence import useful_span
 from gdviz.base.arrays import Array, spread_indices
 from gdviz.landscape.probes import input_window
 from gdviz.maths.boxes import bounds, padded
+from gdviz.maths.data import Data
 from gdviz.run.run import Run
 from gdviz.scene.drawing.axes import Axis, frame_axes
 from gdviz.scene.drawing.stage import MOVING, Box, Drawing, Stage, add_line, together
+from gdviz.scene.panels.builtin import Fit
 from gdviz.scene.panels.fit.equation import equation_heading
 from gdviz.scene.panels.fit.features import feature_axes
 from gdviz.scene.panels.fit.points import batch_style, has_batches, point_groups, shown_rows
-from gdviz.scene.panels.fit.predictor import predictor
+from gdviz.scene.panels.fit.predictor import predictor, probes_across
+from gdviz.scene.panels.options import limited
 from gdviz.scene.timeline import Position
 
 Curve = Callable[[float], Array]
 _MOST_RESIDUALS = 400
 
 
-def draw(ax: Axes, runs: Sequence[Run], stage: Stage) -> Drawing:
+def draw(panel: Fit, ax: Axes, runs: Sequence[Run], stage: Stage) -> Drawing:
     data = runs[0].known_data
-    ends = input_window(data)
-    curves = {run: predictor(run, ends if run.model and run.known_model.is_straight else None) for run in runs}
+    ends = limited(input_window(data)[:, 0], panel.xlim)[:, None]
+    probes = probes_across(data, ends)
+    curves = {run: predictor(run, ends if run.model and run.known_model.is_straight else probes) for run in runs}
     if data.classes:
-        names = [
-            stage.typeface.clipped(stage.say(name), stage.cell.width / 4, stage.theme.small) for name in data.classes
-        ]
-        top = len(names) - 1
-        marks = (np.array([0, 0.5, 1]), [names[0], "0.5", names[1]]) if top == 1 else (np.arange(top + 1), names)
-        y = Axis((-0.08 * top, 1.08 * top), stage.say(data.y_name), lambda _: marks)
+        y = _class_axis(panel, data, stage)
     else:
         first = spread_indices(useful_span(runs[0]).in_view, 6) if _diverges_alone(runs) else [0]
         starts = [predict(index)[:, 0] for _, predict in curves.values() for index in first]
-        y = Axis(_y_range(runs, starts), stage.say(data.y_name))
+        y = Axis(limited(_y_range(runs, starts), panel.ylim), stage.say(data.y_name))
     box = frame_axes(ax, stage, feature_axes(runs, stage, ends)[0], y)
     for x, targets, style in point_groups(stage, data):
         add_line(ax, x[:, 0], targets, **style)
@@ -48,13 +47,25 @@ def draw(ax: Axes, runs: Sequence[Run], stage: Stage) -> Drawing:
         curve = _curve(x[:, 0], predict, y)
         drawings.append(_line(ax, stage, run, curve))
         # A diverging line is soon out of view, so its earlier places stay to tell the story.
-        if stage.options.trail or _diverges_alone(runs):
-            drawings.append(_earlier_lines(ax, stage, run, curve))
-        if stage.options.residuals:
-            drawings.append(_residuals(ax, stage, run, curve, box, np.ptp(ends) / (y.high - y.low)))
-        if has_batches(run, stage):
+        if panel.trail or _diverges_alone(runs):
+            drawings.append(_earlier_lines(panel, ax, stage, run, curve))
+        if panel.residuals:
+            drawings.append(_residuals(panel, ax, stage, run, curve, box))
+        if panel.batch and has_batches(run):
             drawings.append(_batch(ax, stage, run))
     return together(*drawings)
+
+
+def _class_axis(panel: Fit, data: Data, stage: Stage) -> Axis:
+    names = [stage.typeface.clipped(stage.say(name), stage.cell.width / 4, stage.theme.small) for name in data.classes]
+    top = len(names) - 1
+    ticks = {0: names[0], 0.5: "0.5", 1: names[1]} if top == 1 else dict(enumerate(names))
+    low, high = limited(np.array([-0.08, 1.08]) * top, panel.ylim)
+    shown = {place: text for place, text in ticks.items() if low <= place <= high}
+    if top == 1 and len(shown) < 2:
+        # Too few to read a scale from, but any height is a probability.
+        return Axis((low, high), stage.say(data.y_name))
+    return Axis((low, high), stage.say(data.y_name), lambda _: (np.array(list(shown)), list(shown.values())))
 
 
 def _diverges_alone(runs: Sequence[Run]) -> bool:
@@ -96,14 +107,14 @@ def _line(ax: Axes, stage: Stage, run: Run, curve: Curve) -> Drawing:
     return Drawing([line], lambda position: line.set_data(*curve(position.places[run]).T))
 
 
-def _earlier_lines(ax: Axes, stage: Stage, run: Run, curve: Curve) -> Drawing:
-    if not stage.options.trail:
+def _earlier_lines(panel: Fit, ax: Axes, stage: Stage, run: Run, curve: Curve) -> Drawing:
+    if not panel.trail:
         indices = spread_indices(useful_span(run).in_view, 14)
-    elif stage.options.trail is True:
+    elif panel.trail is True:
         clocks = stage.timeline.clocks_at(np.linspace(0, 1, 15)[:-1])
         indices = np.unique(stage.timeline.clocks[run].searchsorted(clocks).clip(0, len(run) - 1))
     else:
-        indices = np.flatnonzero(np.diff(run.steps // stage.options.trail, prepend=-np.inf))
+        indices = np.flatnonzero(np.diff(run.steps // panel.trail, prepend=-np.inf))
         indices = indices[spread_indices(len(indices), 100)]
     earlier, color = [curve(index) for index in indices], to_rgba(stage.color(run))
     lines = LineCollection([], linewidths=stage.theme.line * 0.45, zorder=MOVING)
@@ -118,9 +129,15 @@ def _earlier_lines(ax: Axes, stage: Stage, run: Run, curve: Curve) -> Drawing:
     return Drawing([lines], update)
 
 
-def _residuals(ax: Axes, stage: Stage, run: Run, curve: Curve, box: Box, x_per_y: float) -> Drawing:
+def _residuals(panel: Fit, ax: Axes, stage: Stage, run: Run, curve: Curve, box: Box) -> Drawing:
     data, color = run.known_data, stage.color(run)
+    (left, right), (bottom, top) = ax.get_xlim(), ax.get_ylim()
+    x_per_y = (right - left) / (top - bottom)
     rows = shown_rows(len(data.y))
+    # The curve is known only across the window.
+    rows = rows[(data.x[rows, 0] >= left) & (data.x[rows, 0] <= right)]
+    if not len(rows):
+        return together()
     rows = rows[spread_indices(len(rows), _MOST_RESIDUALS)]
     x, y = data.x[rows, 0], data.y[rows]
     bars = add_line(
@@ -138,7 +155,7 @@ def _residuals(ax: Axes, stage: Stage, run: Run, curve: Curve, box: Box, x_per_y
     def update(position: Position) -> None:
         fitted = np.interp(x, *curve(position.places[run]).T)
         bars.set_data(x.repeat(3), np.column_stack([y, fitted, y * np.nan]).ravel())
-        if stage.options.residuals == "squares":
+        if panel.residuals == "squares":
             far = x + widths * np.abs(fitted - y)
             squares.set_verts(
                 np.nan_to_num(np.stack([[x, y], [far, y], [far, fitted], [x, fitted]]).transpose(2, 0, 1))

@@ -25,9 +25,14 @@ def shown_rows(count: int) -> Array:
 def point_style(stage: Stage, data: Data, *, test: bool = False, label: int | None = None) -> dict[str, Any]:
     theme, count = stage.theme, len(data.y)
     size = float(np.interp(np.log10(count), [0.6, 1.3, 2.3, 3.5], [15, 12, 8.5, 4])) * theme.line / 4
-    color = theme.classes[label % len(theme.classes)] if label is not None else theme.test if test else theme.points
-    marker = _MARKERS[label % len(_MARKERS)] if label is not None else "D" if test else "o"
-    size *= 1 if label is None else 1.45 if marker in "^v" else 1.15
+    if label is not None:
+        color, marker = theme.classes[label % len(theme.classes)], _MARKERS[label % len(_MARKERS)]
+        # A triangle looks smaller than a circle of its size.
+        size *= 1.45 if marker in "^v" else 1.15
+    elif test:
+        color, marker = theme.test, "D"
+    else:
+        color, marker = theme.points, "o"
     style = {"linestyle": "none", "marker": marker, "color": color, "zorder": 3}
     if test:
         return style | {"markersize": size * 0.8, "markerfacecolor": theme.background, "markeredgewidth": size / 5}
@@ -59,8 +64,8 @@ def _sets_and_classes(stage: Stage, data: Data) -> list[Group]:
     return groups
 
 
-def has_batches(run: Run, stage: Stage) -> bool:
-    return stage.options.batch and run.updates is not None and run.updates.batches is not None
+def has_batches(run: Run) -> bool:
+    return run.updates is not None and run.updates.batches is not None
 
 
 def batch_style(stage: Stage, run: Run, color: str) -> dict[str, Any]:
@@ -75,7 +80,7 @@ def batch_style(stage: Stage, run: Run, color: str) -> dict[str, Any]:
     }
 
 
-def keys_for(runs: Sequence[Run], stage: Stage) -> list[Key]:
+def keys_for(runs: Sequence[Run], stage: Stage, *, batch: bool) -> list[Key]:
     data, say, keys = runs[0].known_data, stage.say, []
     scores = any(run.predictions and not run.predictions.calibrated for run in runs)
     if data.classes and data.features == 2:
@@ -83,17 +88,18 @@ def keys_for(runs: Sequence[Run], stage: Stage) -> list[Key]:
             Key(say(name), point_style(stage, data, label=label) | {"markersize": 12})
             for label, name in enumerate(data.classes)
         ]
-        keys += [Key(say("shades: 50%, 65%, 80%, 95% sure"))] * (
-            len(runs) == 1 and len(data.classes) == 2 and not scores
-        )
-    keys += [Key(say("scores, not probabilities"))] * scores
+        if len(runs) == 1 and len(data.classes) == 2 and not scores:
+            keys.append(Key(say("shades: 50%, 65%, 80%, 95% sure")))
+    if scores:
+        keys.append(Key(say("scores, not probabilities")))
     if data.test_y is not None and data.features <= 2:
-        keys += [Key(say("training data"), point_style(stage, data) | {"markersize": 11})] * (not data.classes)
+        if not data.classes:
+            keys.append(Key(say("training data"), point_style(stage, data) | {"markersize": 11}))
         test = point_style(stage, data, test=True) | {"markersize": 9, "markeredgewidth": 2}
         keys.append(Key(say("test data"), test | ({"color": stage.theme.muted, "marker": "o"} if data.classes else {})))
     if _mixed_stacks(stage, data) is not None:
         keys.append(Key(say("pies: points at one place")))
-    batched = [run for run in runs if has_batches(run, stage)]
+    batched = [run for run in runs if batch and has_batches(run)]
     if batched and data.features == 1:
         color = stage.color(batched[0]) if len(batched) == 1 else stage.theme.muted
         keys.append(Key(say("current batch"), batch_style(stage, batched[0], color) | {"markersize": 15}))

@@ -5,10 +5,19 @@ from collections.abc import Callable
 import numpy as np
 
 from gdviz.base.arrays import Array
-from gdviz.landscape.probes import probe_inputs
+from gdviz.landscape.probes import input_window, probe_inputs
+from gdviz.maths.data import Data
 from gdviz.maths.losses import probabilities
 from gdviz.run.run import Run
 from gdviz.scene.timeline import between
+
+
+def probes_across(data: Data, window: Array) -> Array:
+    """The usual line or grid of inputs, spread over a window, so that a model's formula is sharp in any."""
+    usual, probes = input_window(data), probe_inputs(data)
+    if np.array_equal(window, usual):
+        return probes
+    return window[0] + (probes - usual[0]) / np.ptp(usual, axis=0) * np.ptp(window, axis=0)
 
 
 def predictor(run: Run, x: Array | None = None) -> tuple[Array, Callable[[float], Array]]:

@@ -15,10 +15,12 @@ from gdviz.landscape.probes import input_window
 from gdviz.run.run import Run
 from gdviz.scene.drawing.axes import frame_axes
 from gdviz.scene.drawing.stage import Drawing, Stage, add_line, together
+from gdviz.scene.panels.builtin import Fit
 from gdviz.scene.panels.fit.equation import equation_heading
 from gdviz.scene.panels.fit.features import feature_axes
 from gdviz.scene.panels.fit.points import point_groups
-from gdviz.scene.panels.fit.predictor import predictor
+from gdviz.scene.panels.fit.predictor import predictor, probes_across
+from gdviz.scene.panels.marks import window_of
 from gdviz.scene.timeline import Position
 
 _LEADS = (0.0, 0.3, 0.6, 0.9)
@@ -26,18 +28,19 @@ _LEADS = (0.0, 0.3, 0.6, 0.9)
 _TINTS = (0.07, 0.15, 0.23, 0.32)
 
 
-def draw(ax: Axes, runs: Sequence[Run], stage: Stage) -> Drawing:
+def draw(panel: Fit, ax: Axes, runs: Sequence[Run], stage: Stage) -> Drawing:
     data = runs[0].known_data
-    x, y = feature_axes(runs, stage, input_window(data))
+    window = window_of(panel, input_window(data))
+    x, y = feature_axes(runs, stage, window)
     box = frame_axes(ax, stage, x, y, grid=len(runs) > 1)
     for points, _, style in point_groups(stage, data):
         add_line(ax, *points.T, **style)
-    regions = [_regions(ax, stage, run, shaded=len(runs) == 1) for run in runs]
+    regions = [_regions(ax, stage, run, probes_across(data, window), shaded=len(runs) == 1) for run in runs]
     return together(equation_heading(runs, stage, box.left, "Decision regions"), *regions)
 
 
-def _regions(ax: Axes, stage: Stage, run: Run, *, shaded: bool) -> Drawing:
-    theme, (inputs, predict) = stage.theme, predictor(run)
+def _regions(ax: Axes, stage: Stage, run: Run, probes: Array, *, shaded: bool) -> Drawing:
+    theme, (inputs, predict) = stage.theme, predictor(run, probes)
     side, classes = math.isqrt(len(inputs)), len(run.known_data.classes)
     x, y = inputs.T.reshape(2, side, side)
     colors = [theme.mix(theme.classes[label % len(theme.classes)], tint) for label in range(classes) for tint in _TINTS]

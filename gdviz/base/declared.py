@@ -1,0 +1,105 @@
+"""Options that are declared once, as `name: Annotated[type, Option(help, default)]` in a TypedDict or a dataclass.
+
+Type checkers read such a class as it stands. The decorators here spell it out for `help()` and notebooks, and the
+command line makes its options from it.
+"""
+
+import functools
+import inspect
+import textwrap
+from collections.abc import Callable, Collection, Iterable
+from dataclasses import dataclass
+from difflib import get_close_matches
+from typing import Annotated, Any, NamedTuple, TypeVar, cast, get_args, get_origin
+
+from gdviz.base.errors import GdvizError
+
+Function = TypeVar("Function", bound=Callable[..., Any])
+Class = TypeVar("Class", bound=type)
+
+_DOCSTRING_WIDTH = 100
+
+
+@dataclass(frozen=True)
+class Option:
+    help: str
+    default: Any = None
+    metavar: str | None = None
+    """What stands for the value in `--help`."""
+    python_only: bool = False
+
+
+class Declared(NamedTuple):
+    type: Any
+    option: Option
+
+
+def declared(owner: type) -> dict[str, Declared]:
+    """The options of a TypedDict or a dataclass, with those that it inherits, by name."""
+    found = {}
+    for base in reversed(owner.__mro__):
+        for name, hint in inspect.get_annotations(base).items():
+            if get_origin(hint) is Annotated:
+                found[name] = Declared(*get_args(hint))
+    return found
+
+
+def require_known(names: Iterable[str], known: Collection[str], owner: str) -> None:
+    for name in names:
+        if name not in known:
+            advice = f"Choose from: {', '.join(known)}." if known else "It has none."
+            if likely := get_close_matches(name, known, n=1):
+                advice = f"Did you mean {likely[0]}? {advice}"
+            raise GdvizError(f"Unknown option {name!r} for {owner}. {advice}")
+
+
+def spell_out(options: type, *, defaults: bool = True) -> Callable[[Function], Function]:
+    """For a function that takes `**options: Unpack[options]`. Without `defaults`, each option's default is None."""
+
+    def decorate(function: Function) -> Function:
+        spelt = _with_keywords(function, function.__name__, declared(options), defaults=defaults)
+        spelt.__doc__ = _with_help(function.__doc__, declared(options))
+        return spelt
+
+    return decorate
+
+
+def spell_out_fields(cls: Class) -> Class:
+    """For a dataclass whose fields are options that default to None."""
+    constructor = _with_keywords(vars(cls)["__init__"], cls.__name__, declared(cls), defaults=False)
+    cls.__init__ = constructor  # type: ignore[misc]
+    cls.__doc__ = _with_help(cls.__doc__, declared(cls))
+    return cls
+
+
+def _with_keywords(function: Function, owner: str, options: dict[str, Declared], *, defaults: bool) -> Function:
+    """The function, with each option in its signature, and a plain error for any other keyword."""
+    signature = inspect.signature(function)
+    parameters = {name: each for name, each in signature.parameters.items() if each.kind != each.VAR_KEYWORD}
+    for name, (kind, option) in options.items():
+        default, annotation = (option.default, kind) if defaults else (None, kind | None)
+        parameters[name] = inspect.Parameter(
+            name, inspect.Parameter.KEYWORD_ONLY, default=default, annotation=annotation
+        )
+    keywords = [name for name, each in parameters.items() if each.kind != each.VAR_POSITIONAL and name != "self"]
+
+    @functools.wraps(function)
+    def checked(*arguments: Any, **given: Any) -> Any:
+        require_known(given, keywords, owner)
+        return function(*arguments, **given)
+
+    checked.__signature__ = signature.replace(parameters=list(parameters.values()))  # type: ignore[attr-defined]
+    checked.__annotations__ = {name: each.annotation for name, each in parameters.items() if name != "self"}
+    checked.__annotations__["return"] = signature.return_annotation
+    return cast(Function, checked)
+
+
+def _with_help(docstring: str | None, options: dict[str, Declared]) -> str:
+    """Add the options to the arguments, which a docstring lists just before its example."""
+    text, heading, example = inspect.cleandoc(docstring or "").partition("\n\nExample:")
+    if options and "Args:" not in text:
+        text += "\n\nArgs:"
+    for name, (_, option) in options.items():
+        entry = f"    {name}: {option.help}"
+        text += "\n" + textwrap.fill(entry, _DOCSTRING_WIDTH, subsequent_indent="        ")
+    return text + heading + example

@@ -1,0 +1,358 @@
+"""gdviz's own panels: their options, the runs that they can show, and which of them a run gets by default.
+
+Each imports its drawing code only when it draws, so that `--help` can list them without loading matplotlib.
+"""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from gdviz.analysis.cost import full_cost
+from gdviz.analysis.describe import coefficients, why_no_terrain
+from gdviz.analysis.divergence import useful_span
+from gdviz.analysis.update_terms import update_terms_of
+from gdviz.base.arrays import Array, require
+from gdviz.base.declared import spell_out_fields
+from gdviz.landscape.plane import parameter_index, parameter_pair
+from gdviz.landscape.terrain import same_terrain
+from gdviz.run.run import Run
+from gdviz.scene.panels import options
+from gdviz.scene.panels.base import Panel
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+
+    from gdviz.scene.drawing.stage import Drawing, Key, Stage
+
+
+def _check(panel: Panel, **checks: Callable[[str, Any], Any]) -> None:
+    """Check each of these options that is set, and keep it in its plain form."""
+    for name, check in checks.items():
+        if (value := getattr(panel, name)) is not None:
+            object.__setattr__(panel, name, check(name, value))
+
+
+@dataclass(frozen=True, kw_only=True)
+class FlatPanel(Panel):
+    """A plot with two axes of numbers, which can be given limits and annotations."""
+
+    xlim: options.XLim = None
+    ylim: options.YLim = None
+
+    def __post_init__(self) -> None:
+        _check(self, xlim=options.checked_limits, ylim=options.checked_limits)
+
+    @property
+    def has_limits(self) -> bool:
+        """Whether the user chose any of the window."""
+        return self.xlim is not None or self.ylim is not None
+
+
+@spell_out_fields
+@dataclass(frozen=True, kw_only=True)
+class Fit(FlatPanel):
+    """The model on its data: a line or curve, a plane in 3D, decision regions, or predicted against actual.
+
+    Example:
+        gdviz.animate(run, panels=[gdviz.Fit(residuals="squares"), "cost"])
+    """
+
+    residuals: options.Residuals = None
+    trail: options.Trail = None
+    batch: options.Batch = None
+
+    name = "fit"
+    weight = 1.1
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        _check(self, residuals=options.checked_residuals, trail=options.checked_trail, batch=options.checked_switch)
+
+    def why_not(self, run: Run) -> str | None:
+        if run.data is None:
+            return "it has no data (give data=(x, y), or --data with a log)"
+        if run.model is None and run.predictions is None:
+            return "its predictions are not known (give predict= to the recorder)"
+        if run.data.classes and run.data.features > 2:
+            return "classes over more than two features have no flat picture"
+        if self.has_limits and run.data.features == 2 and not run.data.classes:
+            return "two features are drawn in 3D, which takes no xlim or ylim"
+        return None
+
+    def shares(self, first: Run, other: Run) -> bool:
+        return first.known_data.same_points(other.known_data) and first.known_data.classes == other.known_data.classes
+
+    def with_history(self) -> Panel:
+        return replace(self, trail=self.trail or True)
+
+    def keys(self, runs: Sequence[Run], stage: "Stage") -> list["Key"]:
+        from gdviz.scene.panels import fit
+
+        return fit.keys(self, runs, stage)
+
+    def draw(self, ax: "Axes", runs: Sequence[Run], stage: "Stage") -> "Drawing":
+        from gdviz.scene.panels import fit
+
+        return fit.draw(self, ax, runs, stage)
+
+
+@spell_out_fields
+@dataclass(frozen=True, kw_only=True)
+class Weights(Panel):
+    """A weighted sum's weights as bars, in the data's own units.
+
+    Example:
+        gdviz.animate(run, panels=[gdviz.Weights(), "cost"])
+    """
+
+    name = "weights"
+    gives_way = 4
+
+    def why_not(self, run: Run) -> str | None:
+        return "its model is not a weighted sum" if coefficients(run, run.thetas[:1]) is None else None
+
+    def shares(self, first: Run, other: Run) -> bool:
+        return first.size == other.size and first.known_data.same_points(other.known_data)
+
+    def draw(self, ax: "Axes", runs: Sequence[Run], stage: "Stage") -> "Drawing":
+        from gdviz.scene.panels import weights
+
+        return weights.draw(ax, runs, stage)
+
+
+class _Landscape(Panel):
+    """The cost over a plane of parameters."""
+
+    plane: str | Sequence[str] | None
+
+    def why_not(self, run: Run) -> str | None:
+        return "it has one parameter, which the slice panel shows" if run.size == 1 else why_no_terrain(run)
+
+    def shares(self, first: Run, other: Run) -> bool:
+        return same_terrain(first, other)
+
+    def check_names(self, run: Run) -> None:
+        if self.plane is not None:
+            parameter_pair(self.plane, run.names)
+
+
+@spell_out_fields
+@dataclass(frozen=True, kw_only=True)
+class Contour(FlatPanel, _Landscape):
+    """The cost from above, with the path, the start and the minimum.
+
+    Example:
+        gdviz.animate(run, panels=[gdviz.Contour(), gdviz.Contour(xlim=(0, 2), gradient=True)])
+    """
+
+    gradient: options.Gradient = None
+    velocity: options.Velocity = None
+    field: options.Field = None
+    plane: options.Plane = None
+
+    name = "contour"
+    weight = 1.06
+    gives_way = 2
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        switch = options.checked_switch
+        _check(self, gradient=switch, velocity=switch, field=switch, plane=options.checked_plane)
+
+    def keys(self, runs: Sequence[Run], stage: "Stage") -> list["Key"]:
+        from gdviz.scene.panels import contour
+
+        return contour.keys(self, runs, stage)
+
+    def draw(self, ax: "Axes", runs: Sequence[Run], stage: "Stage") -> "Drawing":
+        from gdviz.scene.panels import contour
+
+        return contour.draw(self, ax, runs, stage)
+
+
+@spell_out_fields
+@dataclass(frozen=True, kw_only=True)
+class Surface(_Landscape):
+    """The cost in 3D, with the path and its shadow.
+
+    Example:
+        gdviz.animate(run, panels=[gdviz.Surface(orbit=True), "cost"])
+    """
+
+    orbit: options.Orbit = None
+    plane: options.Plane = None
+
+    name = "surface"
+    weight = 1.25
+    gives_way = 3
+
+    def __post_init__(self) -> None:
+        _check(self, orbit=options.checked_switch, plane=options.checked_plane)
+
+    @property
+    def turns_camera(self) -> bool:
+        return bool(self.orbit)
+
+    def keys(self, runs: Sequence[Run], stage: "Stage") -> list["Key"]:
+        from gdviz.scene.panels import marks
+
+        return marks.exit_keys(runs, stage)
+
+    def draw(self, ax: "Axes", runs: Sequence[Run], stage: "Stage") -> "Drawing":
+        from gdviz.scene.panels import surface
+
+        return surface.draw(self, ax, runs, stage)
+
+
+@spell_out_fields
+@dataclass(frozen=True, kw_only=True)
+class Slice(FlatPanel):
+    """The cost against one parameter; for one run, with the tangent and the step that it leads to.
+
+    Example:
+        gdviz.animate(run, panels=[gdviz.Slice(parameter="W"), gdviz.Slice(parameter="b")])
+    """
+
+    parameter: options.Parameter = None
+
+    name = "slice"
+    gives_way = 2
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        _check(self, parameter=options.checked_parameter)
+
+    def why_not(self, run: Run) -> str | None:
+        if reason := why_no_terrain(run):
+            return reason
+        return None if full_cost(run) else "its cost was only sampled on one plane"
+
+    def shares(self, first: Run, other: Run) -> bool:
+        return same_terrain(first, other)
+
+    def check_names(self, run: Run) -> None:
+        if self.parameter is not None:
+            parameter_index(self.parameter, run.names)
+
+    def keys(self, runs: Sequence[Run], stage: "Stage") -> list["Key"]:
+        from gdviz.scene.panels import slice
+
+        return slice.keys(self, runs, stage)
+
+    def draw(self, ax: "Axes", runs: Sequence[Run], stage: "Stage") -> "Drawing":
+        from gdviz.scene.panels import slice
+
+        return slice.draw(self, ax, runs, stage)
+
+
+@spell_out_fields
+@dataclass(frozen=True, kw_only=True)
+class Cost(FlatPanel):
+    """The cost curve as it grows, with the test curve where there is one.
+
+    Example:
+        gdviz.animate(run, panels=["fit", gdviz.Cost(yscale="linear", ylim=(0, 20))])
+    """
+
+    xscale: options.XScale = None
+    yscale: options.YScale = None
+
+    name = "cost"
+    weight = 0.86
+    suits_low_cell = True
+    stays_together = True
+    gives_way = 1
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        _check(self, xscale=options.checked_scale, yscale=options.checked_scale)
+        if self.xscale == "log" and self.xlim is not None:
+            require(all(end is None or end >= 0 for end in self.xlim), "On a log scale, xlim cannot go below 0.")
+        if self.yscale == "log" and self.ylim is not None:
+            require(all(end is None or end > 0 for end in self.ylim), "On a log scale, ylim must be above 0.")
+
+    def why_not(self, run: Run) -> str | None:
+        costs: Array = run.cost[: useful_span(run).in_view]
+        if self.yscale == "log" and (np.any(costs < 0) or not np.any(costs > 0)):
+            return "its cost is not above 0, which yscale=log needs"
+        return None
+
+    def shares(self, first: Run, other: Run) -> bool:
+        if first.loss and other.loss:
+            return (
+                first.loss == other.loss
+                and first.scaling_used.y_scale == other.scaling_used.y_scale
+                and first.known_data.same_points(other.known_data)
+            )
+        if first.function or other.function:
+            return same_terrain(first, other)
+        return first.data is None or other.data is None or first.data.same_points(other.data)
+
+    def keys(self, runs: Sequence[Run], stage: "Stage") -> list["Key"]:
+        from gdviz.scene.panels import cost
+
+        return cost.keys(self, runs, stage)
+
+    def draw(self, ax: "Axes", runs: Sequence[Run], stage: "Stage") -> "Drawing":
+        from gdviz.scene.panels import cost
+
+        return cost.draw(self, ax, runs, stage)
+
+
+@spell_out_fields
+@dataclass(frozen=True, kw_only=True)
+class Update(Panel):
+    """The update rule with this step's numbers in it, if that rule reproduces the recorded path.
+
+    Example:
+        gdviz.animate(run, panels=["contour", gdviz.Update(parameter="b")])
+    """
+
+    parameter: options.Parameter = None
+
+    name = "update"
+
+    def __post_init__(self) -> None:
+        _check(self, parameter=options.checked_parameter)
+
+    def why_not(self, run: Run) -> str | None:
+        if update_terms_of(run) is None:
+            return "its steps are not single updates by a known rule (record every update, and give optimizer=)"
+        return None
+
+    def shares(self, first: Run, other: Run) -> bool:
+        return False
+
+    def check_names(self, run: Run) -> None:
+        if self.parameter is not None:
+            parameter_index(self.parameter, run.names)
+
+    def band(self, runs: Sequence[Run], stage: "Stage") -> float:
+        from gdviz.scene.panels import update
+
+        return update.height(runs[0], stage)
+
+    def draw(self, ax: "Axes", runs: Sequence[Run], stage: "Stage") -> "Drawing":
+        from gdviz.scene.panels import update
+
+        return update.draw(self, ax, runs[0], stage)
+
+
+PANELS: dict[str, type[Panel]] = {panel.name: panel for panel in (Fit, Weights, Contour, Surface, Slice, Cost, Update)}
+
+
+def default_panels(runs: Sequence[Run], *, orbit: bool) -> list[Panel]:
+    """The panels that suit the first run. Any that can show none of the runs is left out later."""
+    first = runs[0]
+    if first.data is None and first.size == 2 and not why_no_terrain(first):
+        if len(runs) > 1 or orbit:
+            return [Contour(), Surface()]
+        return [Contour(), Surface(), Cost()]
+    landscape: Panel = Surface() if orbit else Contour()
+    if first.size == 1:
+        landscape = Slice()
+    if first.data is not None and first.data.features > 2:
+        return [Fit(), Weights(), landscape, Cost()]
+    return [Fit(), landscape, Cost()]

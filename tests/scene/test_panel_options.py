@@ -1,0 +1,186 @@
+"""Panels own their options, and a user's panel has the same contract."""
+
+import dataclasses
+
+import numpy as np
+import pytest
+from looking import Picture
+from reference import line_run, noisy_line
+
+import gdviz
+from gdviz import Contour, Cost, Fit, Slice, Surface
+
+X, Y = noisy_line()
+SHORT = {"duration": 1, "fps": 4}
+BEST_W, BEST_B = np.polyfit(X, Y, 1)
+
+
+def mse(w, b):
+    return np.mean((np.outer(w, X) + np.reshape(b, (-1, 1)) - Y) ** 2, axis=1)
+
+
+def frames(**options):
+    return np.array(list(gdviz.animate(line_run(), size=(480, 270), **SHORT, **options).frames()))
+
+
+def test_panels_are_frozen_values():
+    assert Contour(xlim=[0, 2]) == Contour(xlim=(0.0, 2.0)) != Contour()
+    assert len({Contour(plane=["W", "b"]), Contour(plane="W,b")}) == 1
+    with pytest.raises(dataclasses.FrozenInstanceError):
+        Fit().trail = True
+
+
+def test_a_scenes_option_reaches_every_panel_that_does_not_set_it():
+    plain, own = frames(panels="contour"), frames(panels=[Contour(gradient=True)])
+    assert not np.array_equal(plain, own)
+    assert np.array_equal(frames(panels="contour", gradient=True), own)
+    assert np.array_equal(frames(panels=[Contour()], gradient=True), own)
+    assert np.array_equal(frames(panels=[Contour(gradient=False)], gradient=True), plain)
+
+
+def test_two_panels_of_one_kind_can_differ():
+    picture = Picture(line_run(), panels=[Contour(), Contour(plane="b,W"), Slice(parameter="b"), Slice()], **SHORT)
+    assert [ax.get_xlabel() for ax in picture.figure.axes[1:]] == ["W", "b", "b", "W"]
+
+
+def test_only_the_surface_that_orbits_turns():
+    one_snapshot = gdviz.from_history({"W": [1.0], "b": [0.0]}, data=(X, Y), loss="squared")
+    first, *_, last = gdviz.animate(one_snapshot, panels=[Surface(), Surface(orbit=True)], **SHORT).frames()
+    assert np.array_equal(first[:, :630], last[:, :630])
+    assert not np.array_equal(first[:, 650:], last[:, 650:])
+
+
+@pytest.mark.parametrize("panel", [Fit, Contour, Slice, Cost])
+def test_limits_are_the_axes_ends_and_one_may_stay_open(panel):
+    picture = Picture(line_run(), panels=[panel(xlim=(0.5, 2), ylim=(1, 7)), panel(ylim=(-90, None))], **SHORT)
+    assert picture.window(panel.name).T.tolist() == [[0.5, 2], [1, 7]]
+    assert picture.window(panel.name, 1)[0, 1] == -90
+    assert picture.window(panel.name, 1)[1, 1] > 0
+    assert picture.text_faults() == []
+
+
+@pytest.mark.parametrize(("offset", "stars"), [(0, 1), (3, 0)])
+def test_contours_are_true_and_many_in_a_tiny_window(offset, stars):
+    w, b = BEST_W + offset, BEST_B
+    picture = Picture(line_run(), panels=[Contour(xlim=(w - 1e-3, w + 1e-3), ylim=(b - 2e-3, b + 2e-3))], **SHORT)
+    bands, window = picture.bands(), picture.window("contour")
+    assert len(bands.levels) > 6
+    for level, band in zip(bands.levels[1:-1], bands.get_paths(), strict=False):
+        inner = band.vertices[((band.vertices > window[0]) & (band.vertices < window[1])).all(axis=1)]
+        assert mse(*inner.T).max() == pytest.approx(level, abs=np.ptp(bands.levels) * 1e-3)
+    assert len(picture.marked("contour", "*")) == stars
+    assert ("minimum" in picture.text) == bool(stars)
+    assert "start" not in picture.text
+
+
+def test_a_path_that_limits_cut_off_gets_a_cross_and_its_key():
+    w = line_run().params["W"]
+    edge = (w[0] + w[-1]) / 2
+    assert w[0] < edge < w[1:].min()
+    for panel in (Contour, Slice):
+        picture = Picture(line_run(), panels=[panel(xlim=(None, edge))], **SHORT)
+        assert "left the view" in picture.text
+        assert picture.marked(panel.name, "X")[0, 0] > 0.95
+        assert len(picture.frame(0).marked(panel.name, "X")) == 0
+    assert "left the view" not in Picture(line_run(), panels=[Cost(xlim=(0, 5))], **SHORT).text
+    assert "left the view" in Picture(line_run(), panels=[Cost(ylim=(line_run().cost[1], None))], **SHORT).text
+
+
+def test_a_curve_is_drawn_afresh_beyond_the_data():
+    run = gdviz.from_history({"W": [[0, 1.0]], "b": [0.0]}, data=(X, Y), model="poly:2", loss="squared")
+    (line,) = Picture(run, panels=[Fit(xlim=(20, 21), ylim=(390, 450))], **SHORT).moving("fit")
+    x, y = line.get_xydata().T
+    assert (x[0], x[-1], len(x) > 100) == (pytest.approx(20), pytest.approx(21), True)
+    assert y == pytest.approx(x**2)
+
+
+def test_an_annotation_out_of_view_is_not_named():
+    notes = [("fit", (1, 3), "inside"), ("fit", (2.01, 3), "outside")]
+    text = Picture(line_run(), panels=[Fit(xlim=(0, 2), ylim=(0, 6))], annotations=notes, **SHORT).text
+    assert ("inside" in text, "outside" in text) == (True, False)
+
+
+@pytest.mark.parametrize(("scale", "middle"), [("linear", 50.5), ("log", 10)])
+def test_the_costs_scales(scale, middle):
+    run = gdviz.from_history(cost=np.append(1e3 / np.arange(1, 3000), 0))
+    picture = Picture(run, panels=[Cost(xscale=scale, yscale=scale, xlim=(1, 100), ylim=(1, 100))], **SHORT)
+    ax = picture.ax("cost")
+    assert (ax.transData - ax.transAxes).transform((middle, middle)) == pytest.approx([0.5, 0.5])
+    assert picture.text.count("(log scale)") == (2 if scale == "log" else 0)
+    whole = Picture(run, panels=[Cost(xscale=scale, yscale=scale)], **SHORT)
+    assert whole.text.count("(log scale)") == (2 if scale == "log" else 0)
+    assert (whole.window("cost")[0] < [0, 1 / 3]).all()
+    assert (whole.window("cost")[1] > [2999, 1000]).all()
+
+
+def test_a_range_of_steps_frames_the_costs_within_it():
+    run = gdviz.from_history(cost=1000.0 - np.arange(1000))
+    low, high = Picture(run, panels=[Cost(xlim=(100, 200))], **SHORT).window("cost")[:, 1]
+    assert 790 < low < 800 < 900 < high < 910
+
+
+def two_features():
+    return gdviz.from_history({"W": [[0, 1.0]], "b": [0.0]}, data=(np.column_stack([X, X**2]), Y), loss="squared")
+
+
+@pytest.mark.parametrize(
+    ("make", "cause"),
+    [
+        (lambda: Contour(xlim=(2, 1)), "lower first"),
+        (lambda: Contour(xlim=3), "two numbers"),
+        (lambda: Fit(ylim=(0, np.nan)), "two numbers"),
+        (lambda: Fit(xlim=(1, 1 + 1e-14)), "too close"),
+        (lambda: Fit(residuals="circles"), "squares"),
+        (lambda: Fit(trail=-1), "number of steps"),
+        (lambda: Surface(orbit="fast"), "True or False"),
+        (lambda: Surface(plane="W"), "two different"),
+        (lambda: Cost(yscale="sqrt"), "linear, log"),
+        (lambda: Cost(yscale="log", ylim=(0, 1)), "above 0"),
+        (lambda: gdviz.animate(line_run(), panels=[Slice(parameter="c")]), "no parameter 'c'"),
+        (lambda: gdviz.animate(line_run(), panels="cost", residuals="circles"), "squares"),
+        (lambda: gdviz.animate(line_run(), panels=[Fit]), r"Fit\(\)"),
+        (lambda: gdviz.animate(two_features(), panels=[Fit(xlim=(0, 1))]), "3D"),
+        (lambda: gdviz.animate(gdviz.from_history(cost=[1, -1]), panels=[Cost(yscale="log")]), "not above 0"),
+        (lambda: Picture(line_run(), panels=[Contour(xlim=(1e6, None))]), "both ends"),
+    ],
+)
+def test_a_mistake_names_its_cause(make, cause):
+    with pytest.raises(gdviz.GdvizError, match=cause):
+        make()
+
+
+class Blank:
+    def draw(self, ax, runs, stage):
+        return [], lambda position: None
+
+
+def test_a_users_panel_says_why_not():
+    class Picky(Blank):
+        def why_not(self, run):
+            return "it is too short" if len(run) < 10 else None
+
+    gdviz.animate(line_run(), panels=[Picky()])
+    with pytest.raises(gdviz.GdvizError, match="The picky panel cannot show this run: it is too short"):
+        gdviz.animate(line_run(steps=3), panels=[Picky()])
+
+
+def test_a_users_panel_has_its_sharing_keys_weight_and_band():
+    class Wide(Blank):
+        weight = 2
+
+        def keys(self, runs, stage):
+            return [("my key", {"color": "red"})]
+
+    class Strip(Blank):
+        def shares(self, first, other):
+            return False
+
+        def band(self, runs, stage):
+            return 50
+
+    picture = Picture([line_run(), line_run(rate=0.01)], panels=[Blank(), Wide(), Strip()], **SHORT)
+    assert picture.panels == ["blank", "wide", "strip", "strip"]
+    assert "my key" in picture.text
+    assert picture.ax("wide").bbox.width > 2 * picture.ax("blank").bbox.width
+    assert picture.ax("strip").bbox.height == pytest.approx(50)
+    assert picture.ax("strip").bbox.width > 1200

@@ -1,0 +1,115 @@
+"""What `help()`, a notebook and a type checker see."""
+
+import inspect
+import os
+import re
+import subprocess
+import sys
+import textwrap
+from pathlib import Path
+from typing import Any
+
+import pytest
+from reference import line_run
+
+import gdviz
+
+ROOT = Path(__file__).parents[2]
+
+
+def public_callables():
+    for name in gdviz.__all__:
+        value = getattr(gdviz, name)
+        yield pytest.param(value, id=name)
+        if inspect.isclass(value):
+            for method_name, method in inspect.getmembers(value, inspect.isroutine):
+                ours = (getattr(method, "__module__", None) or "").startswith("gdviz")
+                if ours and not method_name.startswith("_"):
+                    yield pytest.param(method, id=f"{name}.{method_name}")
+
+
+@pytest.mark.parametrize("public", public_callables())
+def test_a_public_name_has_a_true_signature_and_a_docstring_with_an_example(public):
+    docstring = inspect.getdoc(public) or ""
+    assert "Example" in docstring
+    if public is gdviz.GdvizError:
+        return  # Its constructor is Exception's.
+    signature = inspect.signature(public)
+    if not inspect.isclass(public):
+        assert signature.return_annotation not in (signature.empty, Any, "Any")
+    described = docstring.partition("Example")[0]
+    for name, parameter in signature.parameters.items():
+        if name != "self":
+            assert parameter.kind != parameter.VAR_KEYWORD or (public, name) == (gdviz.Recorder.log, "params")
+            assert parameter.annotation is not parameter.empty
+            assert re.search(rf"\b{name}\b", described), f"{name} is not described"
+
+
+def test_signatures_show_the_defaults_that_apply():
+    defaults = {name: each.default for name, each in inspect.signature(gdviz.animate).parameters.items()}
+    assert [defaults[name] for name in ("fps", "duration", "batch", "title")] == [25, 6, True, None]
+    assert repr(gdviz.animate(line_run())) == "<Scene of 1 run(s), 1280x720, 6 s>"
+    assert inspect.signature(gdviz.lesson).parameters["duration"].default is None
+
+
+@pytest.mark.parametrize(
+    ("call", "advice"),
+    [
+        (lambda: gdviz.animate(line_run(), titel="x"), "Did you mean title?"),
+        (lambda: gdviz.lesson("descent", them="dark"), "Did you mean theme?"),
+        (lambda: gdviz.animate(line_run()).save("a.gif", maxsize=5), "Did you mean max_size?"),
+        (lambda: gdviz.save_deck([], "a.pptx", fps=5), "loop, embed, deck."),
+        (lambda: gdviz.Contour(xlims=(0, 1)), "Did you mean xlim?"),
+    ],
+)
+def test_a_misspelt_option_gets_one_helpful_line(call, advice):
+    with pytest.raises(gdviz.GdvizError) as raised:
+        call()
+    assert advice in str(raised.value)
+    assert "\n" not in str(raised.value)
+
+
+GIVEN = """\
+import gdviz
+run: gdviz.Run
+scene: gdviz.Scene
+slow: gdviz.Scene
+fast: gdviz.Scene
+diverging: gdviz.Scene
+x: list[float]
+y: list[float]
+"""
+MISTAKES = [
+    'gdviz.animate(run, titel="x")',
+    'gdviz.animate(run, fps="fast")',
+    "gdviz.animte",
+    'gdviz.lesson("descent", clock="wall")',
+    'scene.save("a.gif", loops=False)',
+    'gdviz.save_deck([scene], "a.pptx", embed="avi")',
+    'gdviz.Cost(yscale="stretched")',
+    "gdviz.animate(run, panels=[3])",
+    "gdviz.Contour().xlim = (0, 1)",
+]
+
+
+def examples():
+    """From the pages about scenes, and from the docstrings."""
+    for page in ("reference", "slides", "lessons", "architecture"):
+        text = (ROOT / "docs" / f"{page}.md").read_text(encoding="utf-8")
+        blocks = re.findall(r"```python\n(.*?)```", text, re.DOTALL)
+        yield from (block for block in blocks if re.search(r"animate\(|lesson\(|\.save", block))
+    for public in (gdviz.animate, gdviz.lesson, gdviz.save_deck, gdviz.Scene.save, gdviz.Fit, gdviz.Cost):
+        yield textwrap.dedent(inspect.getdoc(public).partition("Example:\n")[2]) + "\n"
+
+
+def test_a_type_checker_rejects_mistakes_and_accepts_the_examples(tmp_path):
+    (tmp_path / "wrong.py").write_text(GIVEN + "\n".join(MISTAKES))
+    (tmp_path / "right.py").write_text(GIVEN + "".join(examples()), encoding="utf-8")
+    command = [sys.executable, "-m", "mypy", "--config-file", ROOT / "pyproject.toml", "--allow-untyped-defs"]
+    command += ["--follow-imports", "silent", "--cache-dir", ROOT / ".mypy_cache" / "users", "wrong.py", "right.py"]
+    done = subprocess.run(
+        command, cwd=tmp_path, env=os.environ | {"MYPYPATH": str(ROOT)}, capture_output=True, text=True
+    )
+    first = GIVEN.count("\n") + 1
+    rejected = set(re.findall(r"^(\S+:\d+): error", done.stdout, re.MULTILINE))
+    assert rejected == {f"wrong.py:{first + line}" for line in range(len(MISTAKES))}, done.stdout + done.stderr
