@@ -1,6 +1,7 @@
 """Panels own their options, and a user's panel has the same contract."""
 
 import dataclasses
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -12,6 +13,7 @@ from gdviz import Contour, Cost, Fit, Slice, Surface
 
 X, Y = noisy_line()
 SHORT = {"duration": 1, "fps": 4}
+DATED = Path(__file__).parents[1] / "fixtures/v2-dates.npz"
 BEST_W, BEST_B = np.polyfit(X, Y, 1)
 
 
@@ -86,6 +88,14 @@ def test_a_path_that_limits_cut_off_gets_a_cross_and_its_key():
     assert "left the view" in Picture(line_run(), panels=[Cost(ylim=(line_run().cost[1], None))], **SHORT).text
 
 
+def test_a_run_that_blows_up_is_followed_to_the_edge_of_a_wide_window():
+    run = line_run(rate=0.2)
+    picture = Picture(run, panels=[Cost(yscale="log", ylim=(1, 1e25), xlim=(0, 60))], **SHORT)
+    assert picture.marked("cost", "X")[0, 0] == pytest.approx(np.argmax(run.cost > 1e25) / 60, abs=0.02)
+    picture = Picture(run, panels=[Slice(xlim=(-1e9, 1e9))], **SHORT).step(30)
+    assert picture.marked("slice", "o")[0] == pytest.approx([run.params["W"][30], run.cost[30]])
+
+
 def test_a_curve_is_drawn_afresh_beyond_the_data():
     run = gdviz.from_history({"W": [[0, 1.0]], "b": [0.0]}, data=(X, Y), model="poly:2", loss="squared")
     (line,) = Picture(run, panels=[Fit(xlim=(20, 21), ylim=(390, 450))], **SHORT).moving("fit")
@@ -141,6 +151,7 @@ def two_features():
         (lambda: gdviz.animate(line_run(), panels=[Fit]), r"Fit\(\)"),
         (lambda: gdviz.animate(two_features(), panels=[Fit(xlim=(0, 1))]), "3D"),
         (lambda: gdviz.animate(gdviz.from_history(cost=[1, -1]), panels=[Cost(yscale="log")]), "not above 0"),
+        (lambda: Picture(DATED, panels=[Fit(xlim=(20210101, 20220101))]), "months since Jan 2021"),
         (lambda: Picture(line_run(), panels=[Contour(xlim=(1e6, None))]), "both ends"),
     ],
 )

@@ -28,7 +28,7 @@ def public_callables():
                     yield pytest.param(method, id=f"{name}.{method_name}")
 
 
-@pytest.mark.parametrize("public", public_callables())
+@pytest.mark.parametrize("public", list(public_callables()))
 def test_a_public_name_has_a_true_signature_and_a_docstring_with_an_example(public):
     docstring = inspect.getdoc(public) or ""
     assert "Example" in docstring

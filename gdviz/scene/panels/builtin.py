@@ -13,10 +13,11 @@ from gdviz.analysis.cost import full_cost
 from gdviz.analysis.describe import coefficients, why_no_terrain
 from gdviz.analysis.divergence import useful_span
 from gdviz.analysis.update_terms import update_terms_of
-from gdviz.base.arrays import Array, require
+from gdviz.base.arrays import require
 from gdviz.base.declared import spell_out_fields
 from gdviz.landscape.plane import parameter_index, parameter_pair
 from gdviz.landscape.terrain import same_terrain
+from gdviz.maths.data import Data
 from gdviz.run.run import Run
 from gdviz.scene.panels import options
 from gdviz.scene.panels.base import Panel
@@ -25,6 +26,9 @@ if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
     from gdviz.scene.drawing.stage import Drawing, Key, Stage
+
+_CALENDAR = np.array(["0100", "9900"], "datetime64[us]")
+"""The years that an axis can show, with room for a tick beyond each end."""
 
 
 def _check(panel: Panel, **checks: Callable[[str, Any], Any]) -> None:
@@ -79,6 +83,15 @@ class Fit(FlatPanel):
             return "classes over more than two features have no flat picture"
         if self.has_limits and run.data.features == 2 and not run.data.classes:
             return "two features are drawn in 3D, which takes no xlim or ylim"
+        return self._off_calendar(run.data) if run.data.features <= 2 else None
+
+    def _off_calendar(self, data: Data) -> str | None:
+        """As when a date is typed as 20210101."""
+        for scale in data.time_scales:
+            limits = (self.xlim, self.ylim)[scale.column] or ()
+            first, last = scale.elapsed(_CALENDAR)
+            if any(not first < end < last for end in limits if end is not None):
+                return f"its limits count {scale.in_words}, and {limits} lies off the calendar"
         return None
 
     def shares(self, first: Run, other: Run) -> bool:
@@ -274,7 +287,7 @@ class Cost(FlatPanel):
             require(all(end is None or end > 0 for end in self.ylim), "On a log scale, ylim must be above 0.")
 
     def why_not(self, run: Run) -> str | None:
-        costs: Array = run.cost[: useful_span(run).in_view]
+        costs = run.cost[: useful_span(run).in_view]
         if self.yscale == "log" and (np.any(costs < 0) or not np.any(costs > 0)):
             return "its cost is not above 0, which yscale=log needs"
         return None

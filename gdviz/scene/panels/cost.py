@@ -76,7 +76,11 @@ def _kept_point(run: Run, stage: Stage) -> Array:
 
 def _curves(panel: Cost, ax: Axes, run: Run, stage: Stage, x: Axis, y: Axis) -> Drawing:
     clock, span = stage.timeline.clocks[run], useful_span(run)
-    shown = min(span.on_curve + 1, len(run))
+    gone = span.on_curve
+    if panel.ylim is not None:
+        # The user's window may reach higher than ours, so a run that blows up is followed for as long as it can be.
+        gone = max(gone, np.flatnonzero(np.isfinite(run.cost)).max(initial=-1) + 1)
+    shown = min(gone + 1, len(run))
     points = np.column_stack([clock, run.cost])[:shown]
     curve, dot = Track(ax, points, **stage.stroke(run, 0.9)), stage.dot(ax, run, 3.3)
     tests = []
@@ -88,7 +92,7 @@ def _curves(panel: Cost, ax: Axes, run: Run, stage: Stage, x: Axis, y: Axis) -> 
     def update(position: Position) -> None:
         place = position.places[run]
         tip = curve.grow(place)
-        dot.set_data(*tip[: 0 if place >= span.on_curve else 1].T)
+        dot.set_data(*tip[: 0 if place >= gone else 1].T)
         for test in tests:
             test.grow(place)
 

@@ -45,7 +45,7 @@ def draw(panel: Slice, ax: Axes, runs: Sequence[Run], stage: Stage) -> Drawing:
         heights = _heights(framed, cost, column, axis)
     else:
         heights = _heights_of_part(framed, cost, column, axis)
-    view = _View(cost, column, axis, np.column_stack([[low, high], limited(heights, panel.ylim)]))
+    view = _View(cost, column, axis, np.column_stack([[low, high], limited(heights, panel.ylim)]), panel.has_limits)
     x, y = Axis((low, high), stage.say(names[column])), Axis(view.window[:, 1], stage.say("cost"))
     box = frame_axes(ax, stage, x, y)
     drawings = [_ball(ax, stage, run, view, box) for run in runs]
@@ -61,6 +61,16 @@ class _View:
     column: int
     axis: Array
     window: Array
+    chosen_by_user: bool
+
+    def shares_of(self, run: Run) -> Array:
+        """The run's points, in shares of the axes."""
+        return (_points(run, self.column) - self.window[0]) / np.ptp(self.window, axis=0)
+
+    def snapshots_shown(self, run: Run) -> int:
+        """A run that blows up stays longer in a window that is wider than ours."""
+        in_ours = useful_span(run).in_view
+        return max(in_ours, marks.last_shown(run, self.shares_of(run))) if self.chosen_by_user else in_ours
 
     def curve(self, theta: Array) -> Array:
         heights = _along(self.cost, theta, self.column, self.axis)
@@ -133,8 +143,7 @@ def _on_one_curve(run: Run, column: int) -> bool:
 
 
 def _ball(ax: Axes, stage: Stage, run: Run, view: _View, box: Box) -> Drawing:
-    points = _points(run, view.column)
-    shares = (points - view.window[0]) / np.ptp(view.window, axis=0)
+    points, shares, shown = _points(run, view.column), view.shares_of(run), view.snapshots_shown(run)
     ground = {"color": stage.theme.points, "linewidth": stage.theme.line}
     if _on_one_curve(run, view.column):
         add_line(ax, *view.curve(run.thetas[0]), **ground)
@@ -151,7 +160,7 @@ def _ball(ax: Axes, stage: Stage, run: Run, view: _View, box: Box) -> Drawing:
         curve.set_data(*view.curve(theta))
         dot.set(
             data=([theta[view.column]], [view.tangent(theta)[0]]),
-            visible=position.index(run) < useful_span(run).in_view,
+            visible=position.index(run) < shown,
         )
 
     return together(Drawing([curve, dot], update), marks.exit_mark(ax, stage, run, shares))
@@ -162,7 +171,7 @@ def _tangent_and_step(ax: Axes, stage: Stage, run: Run, view: _View, box: Box) -
     tangent = add_line(ax, **_tangent_style(stage), **on_frame)
     step = add_line(ax, color=stage.color(run), linewidth=3.5, **on_frame)
     drop = add_line(ax, color=stage.color(run), linewidth=1.6, linestyle=(0, (2, 2.2)), **on_frame)
-    hops = _on_one_curve(run, view.column)
+    hops, shown = _on_one_curve(run, view.column), view.snapshots_shown(run)
 
     def update(position: Position) -> None:
         # A ball that hops leaves its tangent where the hop began. One that rides a moving curve takes it along.
@@ -178,7 +187,7 @@ def _tangent_and_step(ax: Axes, stage: Stage, run: Run, view: _View, box: Box) -
         step.set_data(*arrow(np.array([start[0], level]), np.array([end[0] - start[0], 0])).T)
         drop.set_data([here[0], here[0]], [here[1], level])
         for line in (tangent, step, drop):
-            line.set_visible(index < useful_span(run).in_view)
+            line.set_visible(index < shown)
 
     return Drawing([tangent, step, drop], update)
 
