@@ -290,7 +290,7 @@ def test_a_users_own_panel():
     scene = gdviz.animate(line_run(), panels=["fit", Slope()], **SHORT)
     picture = Picture(scene)
     picture.figure.canvas.draw()
-    assert picture.ax("custom").lines[0].get_xydata()[0] == pytest.approx([60, descend(X, Y)[0][-1]])
+    assert picture.ax("slope").lines[0].get_xydata()[0] == pytest.approx([60, descend(X, Y)[0][-1]])
     assert np.array_equal(list(scene.frames())[-1], np.asarray(picture.figure.canvas.buffer_rgba())[..., :3])
 
 

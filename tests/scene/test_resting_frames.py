@@ -68,9 +68,15 @@ OPTIONS = [
 ]
 
 
-def timeline_of(runs, **options):
+class Turning(gdviz.Cost):
+    """Stands in for an orbiting surface, which not every run can have."""
+
+    turns_camera = True
+
+
+def timeline_of(runs, orbit=False, **options):
     clock = "examples" if runs[0].settings.batch_size else "steps"
-    return gdviz.animate(runs, panels="cost", clock=clock, **options)._plan.timeline
+    return gdviz.animate(runs, panels=Turning() if orbit else "cost", clock=clock, **options)._plan.timeline
 
 
 def latest_snapshot(run, moment):
