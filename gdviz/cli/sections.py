@@ -23,8 +23,7 @@ class SectionedCommand(click.Command):
         return [*super().get_params(ctx), *(option for _, options in self._sections() for option in options)]
 
     def format_options(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
-        sections: list[tuple[str, Sequence[click.Parameter]]] = [("Options", super().get_params(ctx))]
-        sections += self._sections()
-        for title, options in sections:
+        own = [parameter for parameter in super().get_params(ctx) if isinstance(parameter, click.Option)]
+        for title, options in [("Options", own), *self._sections()]:
             with formatter.section(title):
                 formatter.write_dl([row for option in options if (row := option.get_help_record(ctx))])

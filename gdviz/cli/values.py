@@ -12,7 +12,8 @@ from gdviz.base.errors import GdvizError, choose
 from gdviz.scene.panels.builtin import PANELS
 
 _SWITCH_WORDS = {"true": True, "yes": True, "on": True, "false": False, "no": False, "off": False}
-_HELP_WIDTH = 76
+_HELP_WIDTH = 48
+"""What a terminal of 80 columns leaves beside the option's name."""
 
 
 def flag(name: str) -> str:

@@ -8,7 +8,6 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from gdviz.maths.schedules import SCHEDULES
 from PIL import Image
 
 import gdviz
@@ -18,6 +17,7 @@ from gdviz.maths.functions import FUNCTIONS
 from gdviz.maths.losses import LOSSES
 from gdviz.maths.models import MODELS
 from gdviz.maths.optimizers import OPTIMIZERS
+from gdviz.maths.schedules import SCHEDULES
 from gdviz.scene.panels.builtin import PANELS
 from gdviz.scene.theme import THEMES
 
