@@ -44,20 +44,23 @@ def declared(owner: type) -> dict[str, Declared]:
     return found
 
 
-def require_known(names: Iterable[str], known: Collection[str], owner: str) -> None:
+def require_known(names: Iterable[str], known: Collection[str], owner: str, others: str = "") -> None:
     for name in names:
         if name not in known:
-            advice = f"Choose from: {', '.join(known)}." if known else "It has none."
+            advice = f"Choose from: {', '.join(known)}{others}." if known else "It has none."
             if likely := get_close_matches(name, known, n=1):
                 advice = f"Did you mean {likely[0]}? {advice}"
             raise GdvizError(f"Unknown option {name!r} for {owner}. {advice}")
 
 
-def spell_out(options: type, *, defaults: bool = True) -> Callable[[Function], Function]:
-    """For a function that takes `**options: Unpack[options]`. Without `defaults`, each option's default is None."""
+def spell_out(options: type, *, defaults: bool = True, others: str = "") -> Callable[[Function], Function]:
+    """For a function that takes `**options: Unpack[options]`.
+
+    Without `defaults`, each option's default is None. `others` ends the error's list of the known options.
+    """
 
     def decorate(function: Function) -> Function:
-        spelt = _with_keywords(function, function.__name__, declared(options), defaults=defaults)
+        spelt = _with_keywords(function, function.__name__, declared(options), defaults=defaults, others=others)
         spelt.__doc__ = _with_help(function.__doc__, declared(options))
         return spelt
 
@@ -72,7 +75,9 @@ def spell_out_fields(cls: Class) -> Class:
     return cls
 
 
-def _with_keywords(function: Function, owner: str, options: dict[str, Declared], *, defaults: bool) -> Function:
+def _with_keywords(
+    function: Function, owner: str, options: dict[str, Declared], *, defaults: bool, others: str = ""
+) -> Function:
     """The function, with each option in its signature, and a plain error for any other keyword."""
     signature = inspect.signature(function)
     parameters = {name: each for name, each in signature.parameters.items() if each.kind != each.VAR_KEYWORD}
@@ -85,7 +90,7 @@ def _with_keywords(function: Function, owner: str, options: dict[str, Declared],
 
     @functools.wraps(function)
     def checked(*arguments: Any, **given: Any) -> Any:
-        require_known(given, keywords, owner)
+        require_known(given, keywords, owner, others)
         return function(*arguments, **given)
 
     checked.__signature__ = signature.replace(parameters=list(parameters.values()))  # type: ignore[attr-defined]

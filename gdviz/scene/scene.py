@@ -34,6 +34,8 @@ from gdviz.scene.timeline import Timeline
 if TYPE_CHECKING:
     from matplotlib.animation import FuncAnimation
 
+_NOT_FOR_SAVING = "; give others to animate"
+
 
 @spell_out(AnimateOptions)
 def animate(runs: Run | PathLike | Sequence[Run | PathLike], **options: Unpack[AnimateOptions]) -> "Scene":
@@ -108,7 +110,7 @@ class Scene:
             Words(options.labels),
         )
 
-    @spell_out(FileOptions)
+    @spell_out(FileOptions, others=_NOT_FOR_SAVING)
     def save(self, path: PathLike, *more: PathLike, **options: Unpack[FileOptions]) -> Path:
         """Write each file in the format of its suffix, and return the first one's path.
 
@@ -201,7 +203,7 @@ class Scene:
         return f"<Scene of {len(self.runs)} run(s), {options.size[0]}x{options.size[1]}, {options.duration:g} s>"
 
 
-@spell_out(DeckOptions)
+@spell_out(DeckOptions, others=_NOT_FOR_SAVING)
 def save_deck(scenes: Sequence[Scene], path: PathLike, **options: Unpack[DeckOptions]) -> Path:
     """Write one slide for each scene, and return the deck's path.
 

@@ -58,7 +58,7 @@ def test_signatures_show_the_defaults_that_apply():
         (lambda: gdviz.animate(line_run(), titel="x"), "Did you mean title?"),
         (lambda: gdviz.lesson("descent", them="dark"), "Did you mean theme?"),
         (lambda: gdviz.animate(line_run()).save("a.gif", maxsize=5), "Did you mean max_size?"),
-        (lambda: gdviz.save_deck([], "a.pptx", fps=5), "loop, embed, deck."),
+        (lambda: gdviz.save_deck([], "a.pptx", fps=5), "loop, embed, deck; give others to animate."),
         (lambda: gdviz.Contour(xlims=(0, 1)), "Did you mean xlim?"),
     ],
 )
