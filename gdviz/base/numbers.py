@@ -15,8 +15,10 @@ SIGN_SPACE = "\u2002"
 
 def short(value: float, digits: int = 3) -> str:
     """A number to `digits` significant digits, never dropping digits before the point."""
-    if not math.isfinite(value):
-        return "NaN" if math.isnan(value) else "∞" if value > 0 else MINUS + "∞"
+    if math.isnan(value):
+        return "NaN"
+    if math.isinf(value):
+        return "∞" if value > 0 else MINUS + "∞"
     if value == 0:
         return "0"
     if 1e-4 <= abs(value) < 10.0 ** max(7, digits):
@@ -30,7 +32,7 @@ def short(value: float, digits: int = 3) -> str:
 
 def distinct(values: Array) -> list[str]:
     """Labels for round values, with as many digits as they need and no more."""
-    gap = np.diff(np.sort(values)).min() if len(values) > 1 else abs(values[0]) if len(values) else 0
+    gap = np.diff(np.sort(values)).min() if len(values) > 1 else np.abs(values).max(initial=0)
     for digits in range(1, 17):
         rounded = np.array([float(f"{value:.{digits - 1}e}") for value in values])
         if np.allclose(rounded, values, rtol=0, atol=gap * 1e-3):
@@ -42,8 +44,14 @@ def tick_labels(values: Array) -> list[str]:
     """As `distinct`, with thousands and millions shortened where that loses nothing."""
     if not (1e5 <= np.abs(values).max(initial=0) < 1e9 and (values[np.abs(values) >= 1000] % 1000 == 0).all()):
         return distinct(values)
-    units = [(1e6, "M") if abs(value) >= 1e6 else (1e3, "k") if abs(value) >= 1e3 else (1, "") for value in values]
-    return [short(value / unit, 6) + letter for value, (unit, letter) in zip(values, units, strict=True)]
+    return [_abbreviated(value) for value in values]
+
+
+def _abbreviated(value: float) -> str:
+    for unit, letter in ((1e6, "M"), (1e3, "k")):
+        if abs(value) >= unit:
+            return short(value / unit, 6) + letter
+    return short(value, 6)
 
 
 def round_to(value: float, digits: int = 1) -> float:

@@ -7,6 +7,7 @@ from typing import Any
 import gdviz
 from gdviz.base.arrays import require
 from gdviz.cli.options import READING, flags, given
+from gdviz.maths.models import MODELS
 from gdviz.run.file import is_run_file
 
 _FOR_FUNCTIONS = {"optimizer", "lr", "epochs", "init", "momentum", "schedule", "seed"}
@@ -69,8 +70,8 @@ def _for_file(path: str, paths: list[str | None], options: dict[str, Any]) -> di
 
 def _may_be_labels(columns: dict[str, Any], training: dict[str, Any]) -> bool:
     """A text column is y only where the user names it or asks for a classifier. Otherwise it is a remark."""
-    model = training.get("model", "").lower()
-    return "y" in columns or "logistic" in model or "mlp" in model
+    asked = training.get("model", "").lower()
+    return "y" in columns or any(name in asked and 2 in model.class_counts for name, model in MODELS.items())
 
 
 def _joined_starts(training: dict[str, Any]) -> dict[str, Any]:

@@ -142,7 +142,8 @@ def _rounding(values: Array) -> Array:
     sizes = np.where(np.abs(values) < 1e30, np.abs(values), 0)
     if not sizes.any():
         return sizes
-    leading = 10.0 ** np.floor(np.log10(np.where(sizes > 1e-200, sizes, 1)) + 1e-7)
+    # To some significant digits, a zero is exact.
+    leading = 10.0 ** np.floor(np.log10(np.maximum(sizes, 1e-200)) + 1e-7)
     by_decimals = 10.0 ** -np.arange(13.0)[:, None] * np.ones(len(sizes))
     by_digits = 10.0 ** -np.arange(7.0)[:, None] * leading
     halves = np.zeros(len(sizes))
@@ -150,5 +151,5 @@ def _rounding(values: Array) -> Array:
         # A rounded number may since have been stored in single precision.
         whole = (np.abs(sizes - np.round(sizes / units) * units) <= 1e-7 * sizes).all(axis=1)
         if whole.any():
-            halves = np.maximum(halves, units[whole.argmax()] / 2 * (units is by_decimals or sizes > 0))
-    return np.where(halves > SINGLE_PRECISION * sizes, halves, 0)
+            halves = np.maximum(halves, units[whole.argmax()] / 2)
+    return np.where(halves > SINGLE_PRECISION * sizes + 1e-200, halves, 0)

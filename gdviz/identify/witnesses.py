@@ -55,7 +55,7 @@ def term_of(loss: Loss) -> Term:
 
 
 def _log_loss_of_class(label: int) -> Term:
-    return Term(lambda output, y: LogLoss().value(output, y) * (y == label), slack=_clipping)
+    return Term(lambda output, y: np.where(y == label, LogLoss().value(output, y), 0), slack=_clipping)
 
 
 BROADCAST = (Term(lambda output, y: (output - y.mean()) ** 2 + y.var()),)

@@ -6,6 +6,9 @@ from gdviz.maths.data import Data
 
 MOST_ROWS = 500
 
+_ALONG_A_CURVE, _ACROSS_REGIONS, _ACROSS_A_SHEET = 200, 90, 13
+"""Points each way: enough for a smooth curve, for a sharp boundary, and for a mesh that can be seen through."""
+
 
 def input_window(data: Data) -> Array:
     return padded(bounds(*(x for x, _ in data.sets())), 0.06)
@@ -19,4 +22,6 @@ def probe_inputs(data: Data) -> Array:
     """A line of points for one feature, a square grid for two, and some of the data's own rows for more."""
     if data.features > 2:
         return data.x[sample_rows(data)]
-    return mesh(even_axes(input_window(data), 200 if data.features == 1 else 90 if data.classes else 13))
+    if data.features == 1:
+        return mesh(even_axes(input_window(data), _ALONG_A_CURVE))
+    return mesh(even_axes(input_window(data), _ACROSS_REGIONS if data.classes else _ACROSS_A_SHEET))

@@ -132,6 +132,10 @@ def as_dates(values: Array | Sequence[Any], what: str) -> Array | None:
     return np.array(_on_one_clock([moments.get(text) for text in texts]), dtype=_MOMENT)
 
 
+def looks_like_a_date(text: str) -> bool:
+    return bool(_from_iso(text) or _date_and_clock(text))
+
+
 def _from_iso(text: str) -> datetime | None:
     if text[4:5] != "-":  # Python would also take the number 20210325 for a date.
         return None

@@ -8,6 +8,7 @@ from dataclasses import dataclass, field
 from itertools import islice
 
 from gdviz.base.errors import GdvizError
+from gdviz.maths.dates import looks_like_a_date
 from gdviz.read.cells import read_cell
 
 Row = tuple[str, ...]
@@ -96,6 +97,9 @@ def _find_separator(sample: list[str]) -> str:
         headed[separator] = 2 * words >= width
     others = "\t;|" if headed[","] > headed[" "] else "\t;| "
     grouped = any(_commas_are_inside_numbers(split[separator]) for separator in others)
+    if grouped and 2 * sum(any(looks_like_a_date(cell.strip()) for cell in row) for row in split[","]) > len(sample):
+        # The spaces in "12 Mar 2021,5" are the date's own.
+        return ","
     best = max("\t;|" if grouped else "\t;|,", key=numbers.__getitem__)
     if not numbers[best] or (numbers[" "] > 2 * numbers[best] and headed[" "] >= headed[best]):
         return " "  # The other character is only in some text.

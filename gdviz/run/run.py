@@ -25,7 +25,25 @@ from gdviz.run.settings import Settings
 class Run:
     """What a recorder, `fit`, `descend`, `from_history` or `load` gives. It is immutable.
 
-    The first axis of `steps`, `cost`, `test_cost` and each of `params` is the snapshot.
+    Args:
+        steps: The step of each snapshot.
+        params: Each parameter by name, with a row for each snapshot.
+        cost: The cost at each snapshot's parameters.
+        test_cost: The same on the test data.
+        name: The run's name in a race.
+        unit: The word for a step.
+        trained: What the optimizer moved, in the model's order, where that is not `params` as they stand.
+        data: The points, in their own units.
+        scaling: None where training saw the data as it is.
+        model: Set where a formula gives the predictions.
+        loss: Set where a formula gives the cost.
+        function: Set where the cost is a formula in one or two variables.
+        settings: The optimizer, the rate and the batches, as far as they are known.
+        surface: Samples of a cost that has no formula.
+        predictions: Samples of a model that has no formula.
+        updates: The gradient and the rate between snapshots.
+        notes: Messages from recording.
+        kept_step: The earlier step whose weights were put back after training, as early stopping does.
 
     Example:
         >>> run.params["W"][-1], run.cost[-1]
@@ -38,14 +56,10 @@ class Run:
     name: str = ""
     unit: str = "step"
     trained: Mapping[str, Array] | None = None
-    """What the optimizer moved, in the model's order, where that is not `params` as they stand."""
     data: Data | None = None
     scaling: Scaling | None = None
-    """None where training saw the data as it is."""
     model: str | None = None
-    """Set where a formula gives the predictions."""
     loss: Loss | None = None
-    """Set where a formula gives the cost."""
     function: Function | None = None
     settings: Settings = field(default_factory=Settings)
     surface: SampledSurface | None = None
@@ -53,7 +67,6 @@ class Run:
     updates: Updates | None = None
     notes: tuple[str, ...] = ()
     kept_step: int | None = None
-    """The earlier step whose weights were put back after training, as early stopping does."""
 
     def __post_init__(self) -> None:
         freeze_fields(self, steps=np.int64, cost=float, test_cost=float)
@@ -142,7 +155,14 @@ class Run:
         return self.scaling or Scaling.none(self.known_data.features)
 
     def noted(self, note: str) -> "Run":
-        """The same run, with one more message."""
+        """The same run, with one more message.
+
+        Args:
+            note: A sentence for `notes`.
+
+        Example:
+            >>> run = run.noted("The cost was never finite.")
+        """
         return replace(self, notes=(*self.notes, note))
 
     def save(self, path: PathLike) -> Path:

@@ -191,3 +191,12 @@ def test_the_sheet_is_for_the_workbook_when_the_test_table_is_text(tmp_path):
     main(["fit", str(book), *options, "-o", str(tmp_path / "run.npz")])
     data = gdviz.load(tmp_path / "run.npz").data
     assert (data.test_x[:, 0].tolist(), data.test_y.tolist()) == ([5, 6], [1200, 1500])
+
+
+@pytest.mark.parametrize("row", ["{day} Mar 2021,{y}", "{day} Mar 2021 0:00,{y}", "{day} Mar 2021;{y},0"])
+def test_dates_with_spaces_need_no_header(row, tmp_path):
+    path = tmp_path / "sales.csv"
+    path.write_text("".join(row.format(day=day, y=day + 3) + "\n" for day in (12, 13, 15, 19)))
+    table = gdviz.read_table(path)
+    assert table.x[:, 0].astype("datetime64[D]").tolist() == [date(2021, 3, day) for day in (12, 13, 15, 19)]
+    assert table.y.tolist() == [15, 16, 18, 22]

@@ -24,7 +24,8 @@ def public_callables():
         if inspect.isclass(value):
             for method_name, method in inspect.getmembers(value, inspect.isroutine):
                 ours = (getattr(method, "__module__", None) or "").startswith("gdviz")
-                if ours and not method_name.startswith("_"):
+                # Keras calls a callback's on_ methods. Users do not.
+                if ours and not method_name.startswith(("_", "on_")):
                     yield pytest.param(method, id=f"{name}.{method_name}")
 
 
