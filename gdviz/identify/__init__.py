@@ -135,7 +135,9 @@ def _evidence(run: Run, chosen: Array, candidates: list[Candidate], clues: Clues
     for candidate in candidates[:2]:
         if candidate.model.is_weighted_sum and not candidate.data.classes:
             best = Objective(candidate.model, Squared(), candidate.data, candidate.scaling).lowest
-            probes.append(best[np.argsort(candidate.order)])
+            # Lines that cut through the points tell most. Of one that misses them all, MAE shows only a mean.
+            around = best * np.random.default_rng(0).normal(1, 0.2, (3, len(best)))
+            probes += [theta[np.argsort(candidate.order)] for theta in (best, *around)]
     # Single precision, so that the variables hold exactly these values.
     thetas = np.array(probes).astype(np.float32).astype(float)
     costs = np.array([clues.cost_at(theta) for theta in thetas])

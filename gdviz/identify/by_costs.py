@@ -9,6 +9,8 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from itertools import product
 
+import numpy as np
+
 from gdviz.base.arrays import Array
 from gdviz.base.numbers import round_to
 from gdviz.identify.by_path import arrival_bits
@@ -158,6 +160,8 @@ def _with_any_threshold(trials: list[Trial], stated: Loss | None) -> Iterator[Pr
     for trial, timing, costs in _under(_SHARP_TIMINGS, _likeliest(trials)):
         kinds = [loss for loss in _losses_for(trial.candidate, None) if loss.takes_threshold]
         losses = [loss for kind in kinds for loss in trial.likeliest_thresholds(kind, costs)]
+        # A threshold that only one snapshot reaches could have been set to match any cost there.
+        losses = [loss for loss in losses if np.count_nonzero(trial.change_with_threshold(loss)) > 1]
         for loss in losses if may_name else ():
             usual = trial.usual_factor(loss, costs)
             if match := usual or trial.any_factor(loss, costs):
@@ -187,7 +191,7 @@ def _witnessed_by(
         return  # Not even with every penalty.
     for penalties in penalty_sets:
         match = trial.witnessed(witness, penalties, costs)
-        if match and _is_enough(trial, timing, match, choices + len(match.factors)):
+        if match and _missing_bits(trial, timing, match, choices + len(match.factors)) <= 0:
             yield Proof(trial.candidate, timing, None, witness, penalties, match.factors)
 
 
@@ -211,6 +215,12 @@ def _is_round(factor: float) -> bool:
 
 
 def _is_enough(trial: Trial, timing: Timing, match: Match, choices: float) -> bool:
+    """For a common cost, a path that ends on the best fit makes up for some missing bits."""
+    missing = _missing_bits(trial, timing, match, choices)
+    return missing <= 0 or missing <= arrival_bits(trial.candidate, trial.evidence.thetas[-1])
+
+
+def _missing_bits(trial: Trial, timing: Timing, match: Match, choices: float) -> float:
     if timing is not Timing.ON_TIME and not trial.evidence.every_update:
         # A delay between sparse snapshots hides the first one, which tells costs apart best. Each choice counts more.
         choices = 1 + 1.5 * choices
@@ -218,8 +228,7 @@ def _is_enough(trial: Trial, timing: Timing, match: Match, choices: float) -> bo
         choices += 1
     if trial.candidate.defies_names:
         choices += 3
-    missing = _BITS + _BITS_FOR_A_CHOICE * choices - match.bits
-    return missing <= 0 or missing <= arrival_bits(trial.candidate, trial.evidence.thetas[-1])
+    return _BITS + _BITS_FOR_A_CHOICE * choices - match.bits
 
 
 def _under(timings: tuple[Timing, ...], trials: list[Trial]) -> Iterator[tuple[Trial, Timing, Costs]]:

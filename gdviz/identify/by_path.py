@@ -53,25 +53,28 @@ def arriving(run: Run, candidates: list[Candidate], loss: Loss | None = None) ->
     endings = _endings(run, candidates, loss)
     arrived = [candidate for candidate, ending in endings.items() if ending.arrived]
     as_given = [candidate for candidate in arrived if candidate.scaling is candidates[0].scaling]
+    close = [candidate for candidate, ending in endings.items() if ending.end <= _CLOSE]
     if as_given:
-        return as_given[0] if len(as_given) == 1 or as_given[0].named else None
+        # With W near b, the other order ends close to the data too.
+        is_alone = sum(candidate.scaling is candidates[0].scaling for candidate in close) == 1
+        return as_given[0] if is_alone or as_given[0].named else None
     # A path may pass a scaled fit's parameters by chance, and different scalings may have the same best fit.
     ruled_out = all(
         ending.end > _FAR for candidate, ending in endings.items() if candidate.scaling is candidates[0].scaling
     )
     if not (arrived and ruled_out):
         return None
-    close = [candidate for candidate, ending in endings.items() if ending.end <= _CLOSE]
     return arrived[0] if all(map(arrived[0].draws_like, close)) else None
 
 
 def following_batch_costs(run: Run, candidates: list[Candidate]) -> Candidate | None:
     """The one candidate that ends close to the data, if the costs are its own but for the noise of mini-batches."""
     as_given = [candidate for candidate in candidates if not candidate.guesses_scaling and not candidate.defies_names]
-    close = [candidate for candidate, ending in _endings(run, as_given, None).items() if ending.end <= _CLOSE]
-    if len(close) != 1:
+    endings = _endings(run, as_given, None)
+    possible = [candidate for candidate, ending in endings.items() if ending.end <= _FAR]
+    if len(possible) != 1 or endings[possible[0]].end > _CLOSE:
         return None
-    (candidate,), chosen = close, early_indices(len(thetas_in_view(run)), _COSTS_CHECKED)[1:]
+    (candidate,), chosen = possible, early_indices(len(thetas_in_view(run)), _COSTS_CHECKED)[1:]
     objective = _objective(candidate.on_a_sample(_SAMPLE), None)
     before, after = (np.log(objective(run.thetas[rows][:, candidate.order])) for rows in (chosen - 1, chosen))
     costs, late = np.log(run.cost[chosen]), slice(len(chosen) // 2, None)

@@ -170,11 +170,15 @@ class Trial:
 
         return misfit
 
+    def change_with_threshold(self, loss: Loss) -> Array:
+        """Of each snapshot's loss, if the threshold were a little wider."""
+        wider = replace(loss, threshold=(loss.threshold or 1) * 1.01)
+        return self.of_loss(wider).values - self.of_loss(loss).values
+
     def with_free_threshold(self, match: Match, loss: Loss, costs: Costs, *, free_factor: bool) -> Match:
         """The same match, counting that the threshold was chosen to fit."""
-        series = self.of_loss(loss)
-        wider = self.of_loss(replace(loss, threshold=(loss.threshold or 1) * 1.01))
-        free = [wider.values - series.values, series.values] if free_factor else [wider.values - series.values]
+        series, change = self.of_loss(loss), self.change_with_threshold(loss)
+        free = [change, series.values] if free_factor else [change]
         return self._match([series], match.factors, costs, free)
 
     def _match(self, parts: list[Series], factors: Array, costs: Costs, free: list[Array]) -> Match:

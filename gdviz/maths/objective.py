@@ -104,8 +104,9 @@ class Objective:
 
     @cached_property
     def _stretches(self) -> list[tuple[Array, Array]]:
-        firsts = range(0, len(self.targets), _ROWS_AT_ONCE)
-        return [(self.inputs[row : row + _ROWS_AT_ONCE], self.targets[row : row + _ROWS_AT_ONCE]) for row in firsts]
+        size = min(_ROWS_AT_ONCE, _CHUNK // self.model.values_per_row)
+        firsts = range(0, len(self.targets), size)
+        return [(self.inputs[row : row + size], self.targets[row : row + size]) for row in firsts]
 
     @cached_property
     def _least_squares(self) -> LeastSquares:

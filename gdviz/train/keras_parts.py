@@ -19,7 +19,7 @@ def rates_from(schedule: Any) -> Callable[[Array], Array]:
 
     @tf.function(input_signature=[tf.TensorSpec([None], tf.int64)], autograph=False)
     def rates(updates: Any) -> Any:
-        return tf.map_fn(at, updates, fn_output_signature=tf.float64)
+        return tf.vectorized_map(at, updates, warn=False)
 
     return lambda updates: rates(updates).numpy()
 
