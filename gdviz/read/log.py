@@ -3,6 +3,7 @@
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import repeat
 
 import numpy as np
 
@@ -15,7 +16,7 @@ from gdviz.read.log_columns import EXAMPLE, column_series, parse_names
 from gdviz.read.log_labels import assign_roles
 from gdviz.read.log_printed import Series, labelled_series, positional_series
 from gdviz.read.log_steps import choose_counter, count_steps, place_tests
-from gdviz.read.log_values import spell, unwrap
+from gdviz.read.log_values import spell_all, unwrap
 from gdviz.read.sheet import read_sheet
 from gdviz.read.source import load, name_of, report_skipped
 
@@ -62,7 +63,7 @@ def _nothing_to_draw(name: str) -> GdvizError:
 
 
 def _assemble(series: Series, lines: Sequence[int] | None, name: str, mark: str | None) -> Log:
-    series = {label: [spell(text, name, mark) for text in texts] for label, texts in series.items() if any(texts)}
+    series = {label: spell_all(texts, name, mark) for label, texts in series.items() if any(texts)}
     # Of two labels for one quantity, such as loss and a closing train_loss, the one with fewer gaps wins.
     roles = assign_roles(sorted(series, key=lambda label: series[label].count("")))
     needed = ([roles.cost] if roles.cost else []) + roles.params
@@ -77,14 +78,15 @@ def _assemble(series: Series, lines: Sequence[int] | None, name: str, mark: str 
     counter = choose_counter({unit: [series[label][row] for row in rows] for unit, label in roles.counters.items()})
     unit = "step" if counter in (None, "batch") else str(counter)
     wanted = needed + ([roles.counters[counter]] if counter else [])
-    gaps = {row: label for row in rows for label in wanted if not series[label][row]}
+    with_gaps = [label for label in wanted if "" in series[label]]
+    gaps = {row: label for row in rows for label in with_gaps if not series[label][row]}
     places = [lines[row] if lines else row + 1 for row in gaps]
     report_skipped(name, places, len(rows), " or ".join(sorted(set(gaps.values()))), "line" if lines else "record")
     rows = [row for row in rows if row not in gaps]
 
     def numbers(label: str, rows: Sequence[int]) -> np.ndarray:
         texts = [series[label][row] or "nan" for row in rows]
-        sizes = {text.count(" ") for text in map(str.strip, texts)}
+        sizes = set(map(str.count, map(str.strip, texts), repeat(" ")))
         if len(sizes) > 1 or (any(sizes) and label not in roles.params):
             raise GdvizError(f"{name}: {label} changes its length, or has several numbers. Log one number for it.")
         values = np.fromiter(map(float, " ".join(texts).split()), float)

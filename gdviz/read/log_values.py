@@ -30,8 +30,14 @@ def unwrap(text: str) -> str:
     return _PARENTHESISED.sub(r" \1", text)
 
 
+def spell_all(values: list[str], name: str, mark: str | None) -> list[str]:
+    """The numbers in each printed value, with spaces between. Without a decimal `mark`, 1,234 is refused."""
+    if not re.search(r"[\[,]", "".join(values)):
+        return values
+    return [spell(value, name, mark) for value in values]
+
+
 def spell(value: str, name: str, mark: str | None) -> str:
-    """The numbers in a printed value, with spaces between. Without a decimal `mark`, 1,234 is refused."""
     if value.startswith("["):
         return " ".join(re.findall(_NUMBER, value))
     if "," not in value:

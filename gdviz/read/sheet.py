@@ -71,6 +71,8 @@ def _not_data(
 ) -> tuple[set[int], set[int]]:
     """The rows to drop without a word (blanks, rules, the header again), and those to mention."""
     texts = set(filterfalse(_BARE_NUMBER.fullmatch, chain.from_iterable(rows)))
+    if not texts and set(map(len, rows)) == {shape.width}:
+        return set(), set()
     silent, notes = set(), _summaries(rows, shape, texts)
     names = [cell.strip().casefold() for cell in header or () if cell.strip()]
     last = next((i for i in reversed(range(len(rows))) if i not in notes and _is_solid(rows[i], shape)), -1)
