@@ -3,7 +3,6 @@
 import os
 import shutil
 import stat
-import tempfile
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -23,6 +22,7 @@ def check_output(path: PathLike, inputs: Iterable[PathLike] = ()) -> Path:
     if target.exists() and any(Path(source).exists() and target.samefile(source) for source in inputs):
         raise GdvizError(f"{target} is also an input. Give the output another name.")
     check_unprotected(target)
+    _check_not_in_use(target)
     # The new file is made beside the old one, wherever a link leads, and then moved over it.
     folder = target.resolve().parent
     if folder.is_dir() and not _may_write(folder):
@@ -39,8 +39,35 @@ def check_unprotected(output: Path) -> None:
         raise GdvizError(f"{output} is write-protected. Make it writable, or give the output another name.")
 
 
+def _check_not_in_use(output: Path) -> None:
+    """On Windows, a program such as PowerPoint locks the file that it has open."""
+    if not output.is_file():
+        return
+    try:
+        output.open("r+b").close()
+    except OSError as error:
+        raise write_failure(output, error) from error
+
+
 def _may_write(path: Path) -> bool:
     return os.access(path, os.W_OK, effective_ids=os.access in os.supports_effective_ids)
+
+
+def write_failure(path: PathLike, error: OSError) -> GdvizError:
+    if isinstance(error, PermissionError) and Path(path).exists():
+        return GdvizError(f"Cannot replace {path}. If it is open in PowerPoint or another program, close it.")
+    return GdvizError(f"Cannot write {path}: {error.strerror or error}. Choose another place.")
+
+
+@contextmanager
+def scratch_folder(parent: Path) -> Iterator[Path]:
+    """Not a TemporaryDirectory: on Windows that is for its owner alone, and so are the files moved out of it."""
+    folder = parent / f".gdviz-{os.urandom(8).hex()}"
+    try:
+        folder.mkdir()
+        yield folder
+    finally:
+        shutil.rmtree(folder, ignore_errors=True)
 
 
 @contextmanager
@@ -48,11 +75,11 @@ def replacing(path: PathLike) -> Iterator[Path]:
     """Yield a scratch path of the same name, and move it over `path` only if the block succeeds."""
     target = check_output(path).resolve()
     try:
-        with tempfile.TemporaryDirectory(dir=target.parent, prefix=".gdviz-") as folder:
-            scratch = Path(folder, target.name)
+        with scratch_folder(target.parent) as folder:
+            scratch = folder / Path(path).name
             yield scratch
             if target.exists():
                 shutil.copymode(target, scratch)
             scratch.replace(target)
     except OSError as error:
-        raise GdvizError(f"Cannot write {path}: {error.strerror or error}. Choose another place.") from error
+        raise write_failure(path, error) from error

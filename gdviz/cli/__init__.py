@@ -1,5 +1,7 @@
 """The command line: parses, calls the API, prints."""
 
+import gc
+import io
 import os
 import signal
 import sys
@@ -10,6 +12,9 @@ import click
 from gdviz import GdvizError
 from gdviz.cli.commands import gdviz
 
+# More than a usual command makes. Python's 700 would search the libraries for garbage hundreds of times as they load.
+_OBJECTS_BETWEEN_COLLECTIONS = 200_000
+
 
 def console() -> None:
     """The `gdviz` program: settings for the whole process, then `main`."""
@@ -19,9 +24,14 @@ def console() -> None:
     os.environ["KERAS_BACKEND"] = "tensorflow"
     # Being told to stop is then like Ctrl-C, which removes a half-written file.
     signal.signal(signal.SIGTERM, signal.default_int_handler)
-    if hasattr(sys.stdout, "reconfigure"):
-        sys.stdout.reconfigure(errors="backslashreplace")
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        # A snippet goes into a document, and Windows would redirect it as cp1252, which has no minus sign or Greek.
+        encoding = sys.stdout.encoding if sys.stdout.isatty() else "utf-8"
+        sys.stdout.reconfigure(encoding=encoding, errors="backslashreplace")
+    gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
     main()
+    # Every file is closed by now, and taking matplotlib apart object by object would only delay the exit.
+    gc.freeze()
 
 
 def main(arguments: list[str] | None = None) -> None:

@@ -7,25 +7,13 @@ from pathlib import Path
 from typing import Any
 
 from gdviz.base.arrays import require
-from gdviz.base.errors import GdvizError, choose
+from gdviz.base.errors import GdvizError
 from gdviz.base.files import PathLike, check_output
-
-FORMATS: dict[str, tuple[str, ...]] = {
-    ".gif": ("loop", "max_size"),
-    ".mp4": (),
-    ".webp": ("loop",),
-    ".html": ("loop",),
-    ".pptx": ("loop", "embed", "deck"),
-    ".tex": ("loop",),
-    ".png": ("step", "strip"),
-    ".pdf": ("step", "strip"),
-    ".svg": ("step", "strip"),
-}
-"""Each suffix, and the options that it takes."""
+from gdviz.export.formats import FORMATS, format_of
 
 
 def writer(name: str) -> Any:
-    """A format's module, imported only when it is wanted: FFmpeg and python-pptx are slow to load."""
+    """A file of this folder, imported only when it is wanted: FFmpeg and python-pptx are slow to load."""
     return import_module(f"{__name__}.{name}")
 
 
@@ -42,25 +30,19 @@ class SaveOptions:
     def check(self, paths: Sequence[PathLike], inputs: Sequence[PathLike] = ()) -> list[Path]:
         """Find every mistake that can be found before any work is done."""
         targets = [check_output(path, [*inputs, *filter(None, [self.deck])]) for path in paths]
-        for target in targets:
-            if target.suffix.lower() not in FORMATS:
-                raise GdvizError(f"Cannot tell the format of {target}. End its name in one of: {', '.join(FORMATS)}.")
-            if target.suffix.lower() == ".tex":
-                writer("beamer").check_beamer(target)
+        formats = [format_of(target) for target in targets]
         for name in ("step", "strip", "max_size", "embed", "deck"):
-            takers = [suffix for suffix, names in FORMATS.items() if name in names]
-            used = getattr(self, name) is None or any(target.suffix.lower() in takers for target in targets)
+            takers = [suffix for suffix, entry in FORMATS.items() if name in entry.options]
+            used = getattr(self, name) is None or any(name in entry.options for entry in formats)
             require(
                 used,
                 f"{name.replace('_', '-')} applies to {', '.join(takers)} only. Add such an output, or leave it out.",
             )
         require(self.step is None or self.strip is None, "Give step for one moment or strip for several, not both.")
         require(self.strip is None or self.strip in range(2, 13), "strip is the number of moments, from 2 to 12.")
-        require(self.deck is None or Path(self.deck).is_file(), f"There is no deck {self.deck}. Check the name.")
-        if self.max_size is not None:
-            writer("budget").parse_size(self.max_size)
-        if self.embed is not None:
-            choose("embed", self.embed, writer("pptx").EMBEDS)
+        for target, entry in zip(targets, formats, strict=True):
+            if check := getattr(entry.load(), "check", None):
+                check(target, self)
         self.embeddable(targets)
         return targets
 

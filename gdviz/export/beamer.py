@@ -2,21 +2,24 @@
 
 import re
 import shutil
-import tempfile
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 
 from gdviz.base.errors import GdvizError
-from gdviz.base.files import check_output, check_unprotected
-from gdviz.export.clip import Clip
+from gdviz.base.files import check_output, check_unprotected, scratch_folder, write_failure
+from gdviz.export import SaveOptions
+from gdviz.export.clip import AddShot, Clip, Pixels
+from gdviz.export.encoding import encoding_in_background
 from gdviz.export.latex import FIT_ON_SLIDE, check_latex_name, comment
-from gdviz.export.png import write_png
+from gdviz.export.png import png_bytes
 
 # Lists the frames of the last export: the only files in the folder that the next one may replace or delete.
 _MANIFEST = ".written-by-gdviz"
 _FRAME_NAME = re.compile(r"frame-\d+\.png")
 
 
-def check_beamer(target: Path) -> None:
+def check(target: Path, options: SaveOptions) -> None:
     """Refuse a name that LaTeX cannot take, and frames that may not be replaced, before any work is done."""
     check_latex_name(target.name)
     folder = _frames_folder(target)
@@ -31,10 +34,11 @@ def check_beamer(target: Path) -> None:
         check_unprotected(folder / name)
 
 
-def write_beamer(clip: Clip, path: Path, *, loop: bool = True) -> None:
+@contextmanager
+def writer(clip: Clip, path: Path, options: SaveOptions) -> Iterator[AddShot]:
     """Write `path` and the folder `<stem>-frames` beside it. A failure leaves both as they were."""
     target = check_output(path)
-    check_beamer(target)
+    check(target, options)
     folder = _frames_folder(target)
     digits = max(3, len(str(len(clip.held) - 1)))
     numbers = [f"{frame:0{digits}}" for frame in range(len(clip.held))]
@@ -42,14 +46,15 @@ def write_beamer(clip: Clip, path: Path, *, loop: bool = True) -> None:
     try:
         earlier = _earlier_files(folder)
         _check_nothing_in_the_way(folder, set(names) - set(earlier))
-        with tempfile.TemporaryDirectory(dir=target.parent, prefix=".gdviz-") as scratch:
+        with scratch_folder(target.parent) as scratch:
             new, old = Path(scratch, "new"), Path(scratch, "old")
             new.mkdir()
             old.mkdir()
-            _write_frames(clip, [new / name for name in names])
+            with _frames_writer(clip, [new / name for name in names]) as add:
+                yield add
             (new / _MANIFEST).write_text("\n".join(names) + "\n", encoding="utf-8")
             snippet = Path(scratch, "new.tex")
-            snippet.write_text(_snippet(clip, folder.name, numbers, loop), encoding="utf-8")
+            snippet.write_text(_snippet(clip, folder.name, numbers, options.loop), encoding="utf-8")
 
             if folder.exists():
                 moves = [(folder / name, old / name) for name in earlier]
@@ -61,7 +66,7 @@ def write_beamer(clip: Clip, path: Path, *, loop: bool = True) -> None:
                 moves.append((target.resolve(), old / "old.tex"))
             _move_all_or_none([*moves, (snippet, target.resolve())])
     except OSError as error:
-        raise GdvizError(f"Cannot write {path}: {error.strerror or error}. Choose another place.") from error
+        raise write_failure(path, error) from error
 
 
 def _frames_folder(target: Path) -> Path:
@@ -82,11 +87,18 @@ def _check_nothing_in_the_way(folder: Path, names: set[str]) -> None:
             raise GdvizError(f"{folder / name} was not written by gdviz. Move it, or choose another output name.")
 
 
-def _write_frames(clip: Clip, paths: list[Path]) -> None:
-    for first, end in clip.shots():
-        write_png(clip.draw(first), paths[first])
-        for repeat in paths[first + 1 : end]:
-            shutil.copyfile(paths[first], repeat)
+@contextmanager
+def _frames_writer(clip: Clip, paths: list[Path]) -> Iterator[AddShot]:
+    def encode(pixels: Pixels, shot: range) -> tuple[bytes, range]:
+        return png_bytes(pixels), shot
+
+    def store(encoded: tuple[bytes, range]) -> None:
+        picture, shot = encoded
+        for frame in shot:
+            paths[frame].write_bytes(picture)
+
+    with encoding_in_background(encode, store, path=paths[0], threads=2) as submit:
+        yield lambda shot: submit(clip.draw(shot.start).copy(), shot)
 
 
 def _snippet(clip: Clip, folder_name: str, numbers: list[str], loop: bool) -> str:

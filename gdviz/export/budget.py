@@ -2,15 +2,16 @@
 
 import re
 from collections.abc import Iterator
+from contextlib import contextmanager
 from decimal import Decimal
 from pathlib import Path
 from typing import NamedTuple
 
 from gdviz.base import messages
 from gdviz.base.errors import GdvizError
-from gdviz.export.clip import Clip
+from gdviz.export.clip import AddShot, Clip, play
 from gdviz.export.encoding import reporting_failure
-from gdviz.export.gif import write_gif
+from gdviz.export.gif_stream import gif_writer
 
 _UNITS = {"": 1, "k": 10**3, "m": 10**6, "g": 10**9}
 
@@ -45,22 +46,28 @@ def parse_size(text: str | int) -> int:
     return size
 
 
-def write_gif_within(clip: Clip, path: Path, max_bytes: int, *, loop: bool = True) -> None:
+@contextmanager
+def gif_writer_within(clip: Clip, path: Path, max_bytes: int, *, loop: bool = True) -> Iterator[AddShot]:
+    with gif_writer(clip, path, loop=loop) as add:
+        yield add
+    if path.stat().st_size > max_bytes:
+        _shrink(clip, path, max_bytes, loop)
+
+
+def _shrink(clip: Clip, path: Path, max_bytes: int, loop: bool) -> None:
+    """Replace the GIF that was asked for, which is too large."""
     ladder = list(_ladder(clip))
     asked = ladder[0]
-    sizes: dict[int, int] = {}
+    sizes = {0: path.stat().st_size}
     best: tuple[_Settings, bytes] | None = None
-    rung: int | None = 0
-    while rung is not None:
+    while (rung := _next_rung(ladder, sizes, max_bytes)) is not None:
         tried = ladder[rung]
         same_frames = (tried.size, tried.fps) == (asked.size, asked.fps)
-        write_gif(clip if same_frames else clip.remake(tried.size, tried.fps), path, loop=loop, colors=tried.colors)
+        cheaper = clip if same_frames else clip.remake(tried.size, tried.fps)
+        play(cheaper, gif_writer(cheaper, path, loop=loop, colors=tried.colors))
         sizes[rung] = path.stat().st_size
         if sizes[rung] <= max_bytes:
-            if tried == asked:
-                return
             best = tried, path.read_bytes()
-        rung = _next_rung(ladder, sizes, max_bytes)
 
     if best is None:
         path.unlink()

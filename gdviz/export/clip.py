@@ -1,12 +1,20 @@
 """What a writer is given: frames and the words that go with them."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Sequence
+from contextlib import AbstractContextManager, ExitStack
 from dataclasses import dataclass
+from fractions import Fraction
+from functools import cached_property
+from itertools import pairwise
 
 import numpy as np
 from numpy.typing import NDArray
 
 Pixels = NDArray[np.uint8]
+
+AddShot = Callable[[range], None]
+Writer = AbstractContextManager[AddShot]
+"""Entering it begins a file, and leaving it finishes the file. In between, it is told of each of the clip's shots."""
 
 
 @dataclass(frozen=True)
@@ -37,7 +45,31 @@ class Clip:
     def fps(self) -> float:
         return len(self.held) / self.duration
 
-    def shots(self) -> Iterator[tuple[int, int]]:
-        """Each distinct picture, as its first frame and the frame after its last."""
+    @property
+    def exact_fps(self) -> Fraction:
+        return Fraction(self.fps).limit_denominator(10_000)
+
+    @cached_property
+    def shots(self) -> list[range]:
+        """The frames of each distinct picture."""
         starts = [frame for frame, repeats in enumerate(self.held) if frame == 0 or not repeats]
-        return zip(starts, [*starts[1:], len(self.held)], strict=True)
+        return [range(*ends) for ends in pairwise([*starts, len(self.held)])]
+
+    def draw_last(self) -> Pixels:
+        return self.draw(self.shots[-1].start)
+
+
+@dataclass(frozen=True)
+class Still:
+    draw: Callable[[], Pixels]
+    savefig: Callable[..., None]
+    """As matplotlib's."""
+
+
+def play(clip: Clip, *writers: Writer) -> None:
+    """Take the writers through the clip in step, so that one drawing of a frame can serve them all."""
+    with ExitStack() as stack:
+        adders = [stack.enter_context(writer) for writer in writers]
+        for shot in clip.shots:
+            for add in adders:
+                add(shot)

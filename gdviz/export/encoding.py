@@ -1,7 +1,7 @@
 """Running an encoder beside the drawing, and reporting its failures."""
 
 from collections import deque
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import contextmanager, suppress
 from pathlib import Path
@@ -9,34 +9,34 @@ from typing import BinaryIO, TypeVar
 
 from gdviz.base.errors import GdvizError
 
-Item = TypeVar("Item")
 Encoded = TypeVar("Encoded")
 
 # Enough to ride out a slow frame, and few enough that whole frames in the queue take little memory.
 _WAITING = 4
 
 
-def encode_in_background(
-    items: Iterable[Item],
-    encode: Callable[[Item], Encoded],
-    store: Callable[[Encoded], object],
-    *,
-    path: Path,
-    threads: int,
-) -> None:
-    """Produce items and store their encodings, in order, on this thread. The others end before this returns."""
+@contextmanager
+def encoding_in_background(
+    encode: Callable[..., Encoded], store: Callable[[Encoded], object], *, path: Path, threads: int
+) -> Iterator[Callable[..., None]]:
+    """Yield a function that has its arguments encoded on other threads, which end when the block does.
+
+    The results are stored in order, on this thread.
+    """
     waiting: deque[Future[Encoded]] = deque()
+    workers = ThreadPoolExecutor(threads, thread_name_prefix="gdviz-encoder")
 
     def store_all_but(count: int) -> None:
         with reporting_failure(path):
             while len(waiting) > count:
                 store(waiting.popleft().result())
 
-    workers = ThreadPoolExecutor(threads, thread_name_prefix="gdviz-encoder")
+    def submit(*arguments: object) -> None:
+        waiting.append(workers.submit(encode, *arguments))
+        store_all_but(_WAITING)
+
     try:
-        for item in items:
-            waiting.append(workers.submit(encode, item))
-            store_all_but(_WAITING)
+        yield submit
         store_all_but(0)
     finally:
         workers.shutdown(cancel_futures=True)

@@ -1,7 +1,8 @@
 """PowerPoint slides, one for each clip."""
 
 import tempfile
-from collections.abc import Iterable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
@@ -9,10 +10,13 @@ from pptx.dml.color import RGBColor
 from pptx.oxml import parse_xml
 from pptx.oxml.ns import nsdecls
 
-from gdviz.base.errors import GdvizError, choose
-from gdviz.export.clip import Clip
-from gdviz.export.gif import write_gif
-from gdviz.export.mp4 import write_mp4
+from gdviz.base.arrays import require
+from gdviz.base.errors import choose
+from gdviz.export import SaveOptions
+from gdviz.export.clip import AddShot, Clip, Writer
+from gdviz.export.encoding import reporting_failure
+from gdviz.export.gif_stream import gif_writer
+from gdviz.export.mp4 import h264_writer, plays_on_windows, warn_about_windows
 from gdviz.export.plaintext import one_line, printable
 from gdviz.export.png import write_png
 from gdviz.export.pptx_deck import add_empty_slide, new_deck, open_deck, set_notes
@@ -50,29 +54,56 @@ _AUTOPLAY = """
 """
 
 
-def write_pptx(
-    clips: Iterable[Clip], path: Path, *, embed: str = "mp4", deck: Path | None = None, loop: bool = True
-) -> None:
-    """Write a new 16:9 deck, or a copy of `deck` with the slides added at its end."""
-    add_clip = choose("embed format", embed, EMBEDS)
-    presentation = new_deck() if deck is None else open_deck(Path(deck), output=Path(path))
+def check(target: Path, options: SaveOptions) -> None:
+    require(options.deck is None or Path(options.deck).is_file(), f"There is no deck {options.deck}. Check the name.")
+    _embed(options)
+
+
+@contextmanager
+def writer(clip: Clip, path: Path, options: SaveOptions) -> Iterator[AddShot]:
+    with deck_writer(path, options) as slide_writer, slide_writer(clip) as add:
+        yield add
+
+
+@contextmanager
+def deck_writer(path: Path, options: SaveOptions) -> Iterator[Callable[[Clip], Writer]]:
+    """A new 16:9 deck, or a copy of the user's. Yields a function that makes the writer of a slide at its end."""
+    embed = _embed(options)
+    presentation = new_deck() if options.deck is None else open_deck(Path(options.deck), output=path)
     slides_before = len(presentation.slides)
-    for clip in clips:
+    playable = []
+
+    @contextmanager
+    def slide_writer(clip: Clip) -> Iterator[AddShot]:
         slide = add_empty_slide(presentation)
-        slide.name = one_line(clip.title)
         box = _centred(clip.size, (presentation.slide_width, presentation.slide_height))
-        with tempfile.TemporaryDirectory() as folder:
-            shape = add_clip(slide, clip, box, Path(folder), loop)
-        shape.name = one_line(clip.title) or "gdviz"
-        shape.element.xpath("p:nvPicPr/p:cNvPr")[0].set("descr", one_line(clip.description))
-        set_notes(presentation, slide, printable(clip.notes))
-        if deck is None:
+        with tempfile.TemporaryDirectory() as folder, embed(slide, clip, box, Path(folder), options.loop) as add:
+            yield add
+        _describe(presentation, slide, clip)
+        if options.deck is None:
             # A square clip on a wide slide should not sit between white bars.
             slide.background.fill.solid()
-            slide.background.fill.fore_color.rgb = RGBColor(*clip.draw(0)[0, 0, :3].tolist())
-    if len(presentation.slides) == slides_before:
-        raise GdvizError("There are no scenes to put on slides. Give at least one.")
-    presentation.save(str(path))
+            slide.background.fill.fore_color.rgb = RGBColor(*clip.draw_last()[0, 0, :3].tolist())
+        playable.append(embed is _add_gif or plays_on_windows(clip))
+
+    yield slide_writer
+    require(len(presentation.slides) > slides_before, "There are no scenes to put on slides. Give at least one.")
+    with reporting_failure(path):
+        presentation.save(str(path))
+    if not all(playable):
+        warn_about_windows(path)
+
+
+def _embed(options: SaveOptions) -> Callable[..., Writer]:
+    return choose("embed", "mp4" if options.embed is None else options.embed, EMBEDS)
+
+
+def _describe(presentation: Any, slide: Any, clip: Clip) -> None:
+    shape = slide.shapes[-1]
+    slide.name = one_line(clip.title)
+    shape.name = one_line(clip.title) or "gdviz"
+    shape.element.xpath("p:nvPicPr/p:cNvPr")[0].set("descr", one_line(clip.description))
+    set_notes(presentation, slide, printable(clip.notes))
 
 
 def _centred(clip_size: tuple[int, int], slide_size: tuple[int, int]) -> Box:
@@ -82,10 +113,12 @@ def _centred(clip_size: tuple[int, int], slide_size: tuple[int, int]) -> Box:
     return (slide_size[0] - width) // 2, (slide_size[1] - height) // 2, width, height
 
 
-def _add_video(slide: Any, clip: Clip, box: Box, folder: Path, loop: bool) -> Any:
+@contextmanager
+def _add_video(slide: Any, clip: Clip, box: Box, folder: Path, loop: bool) -> Iterator[AddShot]:
     video, poster = folder / "clip.mp4", folder / "poster.png"
-    write_mp4(clip, video)
-    write_png(clip.draw(len(clip.held) - 1), poster)
+    with h264_writer(clip, video) as add:
+        yield add
+    write_png(clip.draw_last(), poster)
     shape = slide.shapes.add_movie(str(video), *box, poster_frame_image=str(poster), mime_type="video/mp4")
     timing = _AUTOPLAY.format(
         namespaces=nsdecls("p"),
@@ -97,13 +130,14 @@ def _add_video(slide: Any, clip: Clip, box: Box, folder: Path, loop: bool) -> An
         slide="<p:tgtEl><p:sldTgt/></p:tgtEl>",
     )
     slide.element.replace(slide.element.timing, parse_xml(timing))
-    return shape
 
 
-def _add_gif(slide: Any, clip: Clip, box: Box, folder: Path, loop: bool) -> Any:
+@contextmanager
+def _add_gif(slide: Any, clip: Clip, box: Box, folder: Path, loop: bool) -> Iterator[AddShot]:
     gif = folder / "clip.gif"
-    write_gif(clip, gif, loop=loop)
-    return slide.shapes.add_picture(str(gif), *box)
+    with gif_writer(clip, gif, loop=loop) as add:
+        yield add
+    slide.shapes.add_picture(str(gif), *box)
 
 
 EMBEDS = {"mp4": _add_video, "gif": _add_gif}

@@ -7,6 +7,7 @@ from pathlib import Path
 from urllib.parse import quote
 
 from gdviz.base.errors import GdvizError, choose
+from gdviz.export.formats import FORMATS
 from gdviz.export.latex import FIT_ON_SLIDE, check_latex_name, comment
 from gdviz.export.plaintext import one_line
 
@@ -26,7 +27,8 @@ def check_snippet(destination: str, path: Path) -> None:
 
 def _embed_for(destination: str, path: Path) -> Embed:
     name = str(destination).strip().lower()
-    embeds = choose("snippet destination", "revealjs" if name == "reveal.js" else destination, DESTINATIONS)
+    kinds = choose("snippet destination", "revealjs" if name == "reveal.js" else destination, DESTINATIONS)
+    embeds = {suffix: kinds[kind] for suffix, entry in FORMATS.items() for kind in entry.embeds_as if kind in kinds}
     if path.suffix.lower() not in embeds:
         raise GdvizError(f"A {name} snippet cannot embed {path.name!r}. Write one of: {', '.join(embeds)}.")
     return embeds[path.suffix.lower()]
@@ -89,29 +91,24 @@ def _beamer_still(path: Path, description: str) -> str:
     return _beamer_frame(path, description, "", rf"\includegraphics[{FIT_ON_SLIDE}]")
 
 
-_IMAGES = (".gif", ".webp", ".png", ".svg")
-
 DESTINATIONS: dict[str, dict[str, Embed]] = {
     "markdown": {
-        **dict.fromkeys(_IMAGES, _markdown_image),
-        ".mp4": _video('width="100%" autoplay'),
-        ".html": _player('width="100%" height="500" style="border:0"'),
+        "image": _markdown_image,
+        "video": _video('width="100%" autoplay'),
+        "player": _player('width="100%" height="500" style="border:0"'),
     },
     "revealjs": {
-        **dict.fromkeys(_IMAGES, _image('class="r-stretch"')),
-        ".mp4": _video('class="r-stretch" data-autoplay'),
-        ".html": _player('class="r-stretch" style="border:0"', source="data-src"),
+        "image": _image('class="r-stretch"'),
+        "video": _video('class="r-stretch" data-autoplay'),
+        "player": _player('class="r-stretch" style="border:0"', source="data-src"),
     },
-    "quarto": {
-        **dict.fromkeys((*_IMAGES, ".pdf"), _quarto_image),
-        ".mp4": _quarto_video,
-        ".html": _quarto_player,
-    },
+    "quarto": {"image": _quarto_image, "figure": _quarto_image, "video": _quarto_video, "player": _quarto_player},
     "marp": {
         # Marp reads words such as "bg" and "contrast" in a Markdown image's alt text as commands.
-        **dict.fromkeys(_IMAGES, _image('height="520"')),
-        ".mp4": _video('height="520" autoplay'),
-        ".html": _player('width="100%" height="560" style="border:0"'),
+        "image": _image('height="520"'),
+        "video": _video('height="520" autoplay'),
+        "player": _player('width="100%" height="560" style="border:0"'),
     },
-    "beamer": {".tex": _beamer_animation, ".pdf": _beamer_still, ".png": _beamer_still},
+    "beamer": {"latex": _beamer_animation, "figure": _beamer_still},
 }
+"""For each destination, how it embeds each kind of file that `Format.embeds_as` names."""

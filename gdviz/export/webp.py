@@ -6,15 +6,18 @@ the whole file in memory, works on one thread and compresses each frame several 
 
 import io
 import struct
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 
 import numpy as np
 from PIL import Image
 
-from gdviz.export.changes import changes
-from gdviz.export.clip import Clip
+from gdviz.export import SaveOptions
+from gdviz.export.changes import Changes
+from gdviz.export.clip import AddShot, Clip
 from gdviz.export.delays import delays
-from gdviz.export.encoding import check_sides, created, encode_in_background, reporting_failure
+from gdviz.export.encoding import check_sides, created, encoding_in_background, reporting_failure
 from gdviz.export.patch import Patch, enclose
 
 _LONGEST_SIDE = 16383
@@ -25,19 +28,27 @@ _WHITE = 0xFFFFFFFF
 _RIFF_HEADER_BYTES = 12
 
 
-def write_webp(clip: Clip, path: Path, *, loop: bool = True) -> None:
+@contextmanager
+def writer(clip: Clip, path: Path, options: SaveOptions) -> Iterator[AddShot]:
     check_sides(clip.size, _LONGEST_SIDE, "WebP")
-    frames, milliseconds = zip(*delays(clip, ticks_per_second=1000, longest=_LONGEST_DELAY), strict=True)
+    timed = delays(clip, ticks_per_second=1000, longest=_LONGEST_DELAY)
     width, height = clip.size
     canvas = _chunk(b"VP8X", struct.pack("<I", _ANIMATED_WITH_ALPHA) + _fields(width - 1, height - 1))
-    animation = _chunk(b"ANIM", struct.pack("<IH", _WHITE, 0 if loop else 1))
-    # A frame's position is stored halved, so it must be even.
-    patches = (enclose(where, colors, width, align=2) for where, colors in changes(clip, frames))
+    animation = _chunk(b"ANIM", struct.pack("<IH", _WHITE, 0 if options.loop else 1))
+    # Transparent black differs from every pixel of an opaque frame.
+    changes = Changes(np.zeros((height, width, 4), np.uint8))
     with created(path) as file:
         with reporting_failure(path):
             file.write(_chunk(b"RIFF", b"WEBP") + canvas + animation)
-        timed = zip(patches, milliseconds, strict=True)
-        encode_in_background(timed, lambda item: _frame_chunk(*item), file.write, path=path, threads=2)
+        with encoding_in_background(_frame_chunk, file.write, path=path, threads=2) as submit:
+
+            def add(shot: range) -> None:
+                for milliseconds in timed.get(shot.start, ()):
+                    where, colors = changes.to(clip.draw(shot.start))
+                    # A frame's position is stored halved, so it must be even.
+                    submit(enclose(where, colors, width, align=2), milliseconds)
+
+            yield add
         with reporting_failure(path):
             length = file.tell() - 8
             file.seek(4)

@@ -3,12 +3,11 @@ from dataclasses import replace
 from pathlib import Path
 
 import pytest
-from numbered_clips import AWKWARD, UNPRINTABLE, number_in, numbered_clip
+from numbered_clips import AWKWARD, UNPRINTABLE, number_in, numbered_clip, write
 from PIL import Image, ImageOps
 from programs import require
 
 from gdviz.base.errors import GdvizError
-from gdviz.export.beamer import write_beamer
 from gdviz.export.snippets import snippet
 
 
@@ -17,7 +16,7 @@ def contents(folder):
 
 
 def test_frames_are_consecutive_and_held_ones_repeat(tmp_path):
-    write_beamer(numbered_clip(5, held={1, 4}, fps=12.5), tmp_path / "fit.tex")
+    write(numbered_clip(5, held={1, 4}, fps=12.5), tmp_path / "fit.tex")
     frames = sorted((tmp_path / "fit-frames").glob("*.png"))
     assert [frame.name for frame in frames] == [f"frame-00{number}.png" for number in range(5)]
     assert [number_in(Image.open(frame)) for frame in frames] == [0, 0, 2, 3, 3]
@@ -28,16 +27,16 @@ def test_frames_are_consecutive_and_held_ones_repeat(tmp_path):
 
 
 def test_padding_grows_with_the_clip(tmp_path):
-    write_beamer(numbered_clip(1001, held=range(1, 1001), size=(16, 9)), tmp_path / "fit.tex", loop=False)
+    write(numbered_clip(1001, held=range(1, 1001), size=(16, 9)), tmp_path / "fit.tex", loop=False)
     assert {len(frame.name) for frame in (tmp_path / "fit-frames").glob("*.png")} == {len("frame-0000.png")}
     assert "loop" not in (tmp_path / "fit.tex").read_text()
 
 
 def test_a_second_export_removes_its_own_stale_frames_and_nothing_else(tmp_path):
-    write_beamer(numbered_clip(6), tmp_path / "fit.tex")
+    write(numbered_clip(6), tmp_path / "fit.tex")
     for name in ("notes.txt", "frame-900.png"):
         (tmp_path / "fit-frames" / name).write_text("mine")
-    write_beamer(numbered_clip(2), tmp_path / "fit.tex")
+    write(numbered_clip(2), tmp_path / "fit.tex")
     names = {path.name for path in (tmp_path / "fit-frames").glob("[!.]*")}
     assert names == {"frame-000.png", "frame-001.png", "frame-900.png", "notes.txt"}
     assert {path.name for path in tmp_path.iterdir()} == {"fit.tex", "fit-frames"}
@@ -49,7 +48,7 @@ def test_a_users_file_in_the_way_is_kept(tmp_path, name):
     (tmp_path / name).write_text("mine")
     before = contents(tmp_path)
     with pytest.raises(GdvizError, match="another output name"):
-        write_beamer(numbered_clip(3), tmp_path / "fit.tex")
+        write(numbered_clip(3), tmp_path / "fit.tex")
     assert contents(tmp_path) == before
 
 
@@ -62,14 +61,14 @@ def test_an_interrupt_while_drawing_leaves_nothing(tmp_path):
         return clip.draw(frame)
 
     with pytest.raises(KeyboardInterrupt):
-        write_beamer(replace(clip, draw=draw), tmp_path / "fit.tex")
+        write(replace(clip, draw=draw), tmp_path / "fit.tex")
     assert contents(tmp_path) == {}
 
 
 @pytest.mark.parametrize(("fault", "raised"), [(KeyboardInterrupt, KeyboardInterrupt), (PermissionError, GdvizError)])
 @pytest.mark.parametrize("failing_move", range(9))
 def test_a_failure_at_any_move_restores_the_earlier_export(tmp_path, monkeypatch, failing_move, fault, raised):
-    write_beamer(numbered_clip(2, size=(16, 9)), tmp_path / "fit.tex")
+    write(numbered_clip(2, size=(16, 9)), tmp_path / "fit.tex")
     before = contents(tmp_path)
     moves, move = iter(range(100)), Path.replace
 
@@ -80,14 +79,14 @@ def test_a_failure_at_any_move_restores_the_earlier_export(tmp_path, monkeypatch
 
     monkeypatch.setattr(Path, "replace", failing)
     with pytest.raises(raised):
-        write_beamer(numbered_clip(3, size=(32, 18)), tmp_path / "fit.tex")
+        write(numbered_clip(3, size=(32, 18)), tmp_path / "fit.tex")
     assert contents(tmp_path) == before
 
 
 @pytest.mark.parametrize("name", ["50%.tex", "#1.tex", "a{b.tex", "two  spaces.tex"])
 def test_names_that_latex_cannot_read_are_refused(tmp_path, name):
     with pytest.raises(GdvizError, match="Choose one without"):
-        write_beamer(numbered_clip(2), tmp_path / name)
+        write(numbered_clip(2), tmp_path / name)
     assert contents(tmp_path) == {}
 
 
@@ -97,7 +96,7 @@ def test_pdflatex_compiles_the_snippets(tmp_path):
     text = f"{AWKWARD}{UNPRINTABLE}\r\\undefined"
     paths = [Path("fit.tex"), Path("my figures/lr_0.1 & größe 損失, v2.tex")]
     for frames, path in zip((4, 7), paths, strict=True):
-        write_beamer(numbered_clip(frames, title=text, description=text), tmp_path / path)
+        write(numbered_clip(frames, title=text, description=text), tmp_path / path)
     paths.append(Path("my figures/lr_0.1 & größe 損失, v2-frames/frame-005.png"))
     slides = "\n".join(snippet("beamer", path, text) for path in paths)
     preamble = "\\documentclass{beamer}\\usepackage{animate}\\setbeamertemplate{navigation symbols}{}"

@@ -7,12 +7,12 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from numbered_clips import AWKWARD, UNPRINTABLE, number_in, numbered_clip
+from numbered_clips import AWKWARD, UNPRINTABLE, number_in, numbered_clip, write
 from PIL import Image
 from programs import require
 
 import gdviz
-from gdviz.export.html import LABELS, notebook_html, write_html
+from gdviz.export.html import LABELS, notebook_html
 
 PATIENCE = 30
 QUIET = [
@@ -64,7 +64,7 @@ def page(browser):
 @pytest.fixture
 def show(page, tmp_path):
     def show(clip, **options):
-        write_html(clip, tmp_path / "player.html", **options)
+        write(clip, tmp_path / "player.html", **options)
         page.goto((tmp_path / "player.html").as_uri())
         settle(page)
 
@@ -245,7 +245,7 @@ def test_a_browser_that_cannot_play_it_shows_the_last_frame(page, show):
 @pytest.fixture(params=["same origin", "another origin"])
 def embedded(request, page, tmp_path):
     """The player's frame in a stand-in deck. Two file:// pages have different origins; a srcdoc has its parent's."""
-    write_html(paced_clip(), tmp_path / "player.html")
+    write(paced_clip(), tmp_path / "player.html")
     text = (tmp_path / "player.html").read_text("utf-8").replace("&", "&amp;").replace('"', "&quot;")
     source = f'srcdoc="{text}"' if request.param == "same origin" else 'src="player.html"'
     (tmp_path / "deck.html").write_text(DECK.format(source=source), "utf-8")
@@ -303,3 +303,18 @@ def test_two_players_in_a_notebook_do_not_interfere(page):
     assert_shows(second, 2, "epoch 2")
     assert_shows(first, 0, "epoch 0")
     assert first.text_content("#description") == AWKWARD
+
+
+@pytest.mark.parametrize("trusted", [True, False])
+def test_a_notebook_shows_either_the_player_or_the_last_frame_and_a_hint(page, trusted):
+    page.evaluate("html => { document.body.innerHTML = html }", notebook_html(numbered_clip(description=AWKWARD)))
+    if not trusted:
+        page.evaluate("document.querySelectorAll('iframe, script, style').forEach(element => element.remove())")
+    still, hint = page.locator("img"), page.get_by_text("trust the notebook")
+    assert (still.is_visible(), hint.is_visible()) == (not trusted, not trusted)
+    assert still.get_attribute("alt") == AWKWARD
+    if trusted:
+        player = page.locator("iframe").bounding_box()
+        assert player["height"] == pytest.approx(player["width"] * 9 / 16 + 44, abs=1)
+    else:
+        assert number_in(Image.open(io.BytesIO(still.screenshot()))) == 11

@@ -12,7 +12,15 @@ from pptx.oxml import parse_xml
 from programs import require
 
 from gdviz.base.errors import GdvizError
-from gdviz.export.pptx import write_pptx
+from gdviz.export import SaveOptions
+from gdviz.export.clip import play
+from gdviz.export.pptx import deck_writer
+
+
+def write_pptx(clips, path, **options):
+    with deck_writer(path, SaveOptions(**options)) as slide_writer:
+        for clip in clips:
+            play(clip, slide_writer(clip))
 
 
 @pytest.fixture

@@ -2,7 +2,10 @@
 
 import base64
 import io
+import os
 import re
+import subprocess
+import sys
 import threading
 import warnings
 from pathlib import Path
@@ -17,10 +20,11 @@ from pptx import Presentation
 from reference import line_run
 
 import gdviz
-from gdviz.export import FORMATS
+from gdviz.export.formats import FORMATS
 from gdviz.scene.render.frames import Painter
 
 SMALL = {"size": (480, 270), "duration": 1}
+CLIP_SUFFIXES = [suffix for suffix, entry in FORMATS.items() if not entry.still]
 
 
 def shots(path):
@@ -62,7 +66,7 @@ def test_playing_once(tmp_path):
     assert "loop" not in Image.open(gdviz.animate(line_run(), **SMALL).save(tmp_path / "a.gif", loop=False)).info
 
 
-@pytest.mark.parametrize("suffix", ["gif", "mp4", "webp", "html", "pptx", "tex"])
+@pytest.mark.parametrize("suffix", [suffix[1:] for suffix in CLIP_SUFFIXES])
 @pytest.mark.parametrize("error", [KeyboardInterrupt, MemoryError])
 def test_a_failed_export_leaves_nothing_and_damages_nothing(suffix, error, tmp_path, monkeypatch):
     paint, calls = Painter.paint, []
@@ -181,6 +185,104 @@ def test_what_only_another_user_may_write_is_refused(denied, tmp_path, monkeypat
     monkeypatch.setattr("os.access", lambda path, *_, **__: path != tmp_path / denied)
     with pytest.raises(gdviz.GdvizError, match="is write-protected"):
         gdviz.animate(line_run(), **SMALL).save(tmp_path / "a.gif")
+
+
+def test_formats_saved_together_share_one_drawing_and_come_out_as_they_do_alone(tmp_path, monkeypatch):
+    scene = gdviz.animate(line_run(), size=(320, 180), duration=2)
+    names = [f"a{suffix}" for suffix in FORMATS]
+    for folder in ("alone", "together"):
+        (tmp_path / folder).mkdir()
+    for name in names:
+        scene.save(tmp_path / "alone" / name)
+    paint, painted = Painter.paint, []
+    monkeypatch.setattr(
+        Painter, "paint", lambda painter, position: painted.append(position) or paint(painter, position)
+    )
+    scene.save(*(tmp_path / "together" / name for name in names))
+    distinct = len({position.clock for position in painted})
+    assert 30 < distinct <= len(painted) <= distinct + 8, "only the GIF's palette draws frames again"
+    # Decks hold the time, and WebM files a random number.
+    for file in (tmp_path / "alone").rglob("*.*"):
+        if file.suffix not in (".pptx", ".webm"):
+            assert file.read_bytes() == (tmp_path / "together" / file.relative_to(tmp_path / "alone")).read_bytes()
+
+
+def test_beamer_frames_are_exact(tmp_path):
+    scene = gdviz.animate(line_run(), size=(321, 181), duration=1)
+    scene.save(tmp_path / "a.tex", tmp_path / "a.tex")
+    for path, frame in zip(sorted(tmp_path.glob("a-frames/*.png")), scene.frames(), strict=True):
+        assert np.array_equal(Image.open(path), frame)
+
+
+def test_changing_a_frame_leaves_the_later_ones_alone():
+    scene = gdviz.animate(line_run(), **SMALL)
+    for frame, expected in zip(scene.frames(), list(scene.frames()), strict=True):
+        assert np.array_equal(frame, expected)
+        frame[:] = 0
+
+
+def test_the_table_of_formats_loads_no_library():
+    script = (
+        "import sys, gdviz.export.formats; print({'matplotlib', 'av', 'pptx', 'PIL', 'imageio'} & set(sys.modules))"
+    )
+    assert subprocess.check_output([sys.executable, "-c", script], text=True).strip() == "set()"
+
+
+@pytest.mark.parametrize("refusing", ["open", "replace"], ids=["before the work", "opened meanwhile"])
+def test_an_output_that_is_open_in_powerpoint_says_close_it(refusing, tmp_path, monkeypatch):
+    target, real = tmp_path / "a.pptx", getattr(Path, refusing)
+    target.write_text("earlier")
+
+    def as_on_windows(*arguments, **options):
+        if target in arguments:
+            raise PermissionError(13, "Access is denied")
+        return real(*arguments, **options)
+
+    with monkeypatch.context() as patch, pytest.raises(gdviz.GdvizError, match=r"a\.pptx.*PowerPoint.*close it"):
+        patch.setattr(Path, refusing, as_on_windows)
+        gdviz.animate(line_run(), **SMALL).save(target)
+    assert [(path.name, path.read_text()) for path in tmp_path.iterdir()] == [("a.pptx", "earlier")]
+
+
+@pytest.mark.parametrize("name", ["a.gif", "a.tex", "a.png"])
+def test_no_output_is_moved_out_of_a_private_folder(name, tmp_path, monkeypatch):
+    """On Windows it would stay private."""
+    move, modes = Path.replace, set()
+
+    def watched(source, destination):
+        modes.add(source.parent.stat().st_mode)
+        return move(source, destination)
+
+    monkeypatch.setattr(Path, "replace", watched)
+    gdviz.animate(line_run(), size=(160, 90), duration=1, fps=2).save(tmp_path / name)
+    (tmp_path / "ordinary").mkdir()
+    assert modes == {(tmp_path / "ordinary").stat().st_mode}
+
+
+def test_a_redirected_snippet_is_utf_8_where_the_system_prefers_cp1252(tmp_path):
+    line_run().save(tmp_path / "run.npz")
+    command = [sys.executable, "-m", "gdviz", "render", "run.npz", "-o", "a.svg", "--snippet", "markdown"]
+    windows = os.environ | {"PYTHONIOENCODING": "cp1252"}
+    printed = subprocess.check_output([*command, "--title", "Größe − θ′"], cwd=tmp_path, env=windows)
+    assert "![Größe − θ′." in printed.decode("utf-8")
+
+
+def test_a_deck_warns_of_windows_once(tmp_path, capsys):
+    scene = gdviz.animate(line_run(), size=(1600, 900), duration=0.02, fps=240)
+    gdviz.save_deck([scene, scene], tmp_path / "a.pptx")
+    assert capsys.readouterr().err.count("Windows may not play the video in a.pptx") == 1
+
+
+def test_a_font_that_matplotlib_chokes_on_is_passed_over(tmp_path, monkeypatch, capsys):
+    def as_on_macos(path):
+        raise TypeError("'NoneType' object is not subscriptable")
+
+    monkeypatch.setattr("matplotlib.font_manager.findSystemFonts", lambda: ["LastResort.otf"])
+    monkeypatch.setattr("matplotlib.font_manager.fontManager.addfont", as_on_macos)
+    with pytest.raises(gdviz.GdvizError, match="'Helvetika' is not installed"):
+        gdviz.animate(line_run(), font="Helvetika")
+    gdviz.animate(line_run(), title="\U00030000", **SMALL).save(tmp_path / "a.png")
+    assert "No installed font" in capsys.readouterr().err
 
 
 def in_threads(*jobs):

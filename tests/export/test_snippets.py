@@ -6,7 +6,7 @@ from numbered_clips import AWKWARD, UNPRINTABLE
 from programs import require
 
 from gdviz.base.errors import GdvizError
-from gdviz.export.snippets import DESTINATIONS, check_snippet, snippet
+from gdviz.export.snippets import check_snippet, snippet
 
 
 def tags(text):
@@ -26,6 +26,7 @@ def tags(text):
         ("quarto", "fit.mp4", "{{< video fit.mp4 >}}"),
         ("quarto", "fit.svg", '![](fit.svg){fig-alt="A fit"}'),
         ("quarto", "fit.html", "```{=html}\n<iframe"),
+        ("markdown", "fit.webm", '<video src="fit.webm"'),
         ("marp", "fit.mp4", "autoplay loop muted playsinline"),
         ("beamer", "figures/fit.tex", r"\input{figures/fit.tex}"),
         ("beamer", "fit.pdf", "keepaspectratio]{fit.pdf}"),
@@ -36,9 +37,8 @@ def test_each_destination_gets_its_own_syntax(destination, name, part):
     assert part in snippet(destination, Path(name), "A fit")
 
 
-@pytest.mark.parametrize(
-    ("destination", "suffix"), [(name, suffix) for name in ("revealjs", "marp") for suffix in DESTINATIONS[name]]
-)
+@pytest.mark.parametrize("destination", ["revealjs", "marp"])
+@pytest.mark.parametrize("suffix", [".gif", ".webp", ".png", ".svg", ".mp4", ".webm", ".html"])
 def test_html_attributes_hold_any_text_and_file_name(destination, suffix):
     ((_, attributes),) = tags(snippet(destination, Path(f'a b/#1 "50%"{suffix}'), f"{AWKWARD}\n{UNPRINTABLE}"))
     assert attributes.get("alt", attributes.get("title")) == AWKWARD
@@ -53,7 +53,7 @@ def test_markdown_holds_any_text_and_file_name():
 @pytest.mark.parametrize(
     ("destination", "name", "advice"),
     [
-        ("beamer", "fit.gif", r"\.tex, \.pdf, \.png"),
+        ("beamer", "fit.gif", r"\.tex, \.png, \.pdf"),
         ("beamer", "50%.pdf", "without '%'"),
         ("markdown", "fit.pptx", r"\.gif"),
         ("revealjs", "fit.tex", r"\.html"),

@@ -1,4 +1,4 @@
-"""The GIF, MP4, WebP and PNG writers, checked by decoding their files."""
+"""The GIF, MP4, WebM, WebP and PNG writers, checked by decoding their files."""
 
 import logging
 import re
@@ -14,19 +14,19 @@ import numpy as np
 import pytest
 from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.figure import Figure
+from numbered_clips import write
 from PIL import Image, ImageSequence
 
 from gdviz.base.errors import GdvizError
-from gdviz.export.budget import parse_size, write_gif_within
-from gdviz.export.clip import Clip
-from gdviz.export.gif import PALETTE_SAMPLES, write_gif
-from gdviz.export.mp4 import write_mp4
+from gdviz.export.budget import parse_size
+from gdviz.export.clip import Clip, play
+from gdviz.export.gif_stream import PALETTE_SAMPLES, gif_writer
+from gdviz.export.mp4 import h264_writer
 from gdviz.export.png import write_png
-from gdviz.export.webp import write_webp
 
 GREEN = (44, 160, 44)
-WRITERS = {"gif": write_gif, "mp4": write_mp4, "webp": write_webp}
-every_format = pytest.mark.parametrize("suffix", WRITERS)
+every_format = pytest.mark.parametrize("suffix", ["gif", "mp4", "webm", "webp"])
+video_formats = pytest.mark.parametrize("suffix", ["mp4", "webm"])
 image_formats = pytest.mark.parametrize("suffix", ["gif", "webp"])
 
 
@@ -45,6 +45,10 @@ def clip_of(pictures, fps=25, order=None, remake=None):
 
     caller = threading.current_thread()
     return Clip((width, height), len(order) / fps, held, draw, [""] * len(order), [0], "", "", "", remake)
+
+
+def write_gif(clip, path, **options):
+    play(clip, gif_writer(clip, path, **options))
 
 
 def moving_dot(count, size=(64, 48)):
@@ -148,7 +152,7 @@ def test_gif_refuses_an_impossible_palette(tmp_path):
 
 
 def test_webp_is_lossless(tmp_path):
-    write_webp(clip_of(plot()), tmp_path / "a.webp")
+    write(clip_of(plot()), tmp_path / "a.webp")
     assert np.array_equal(read_image(tmp_path / "a.webp")[0], plot())
 
 
@@ -157,7 +161,7 @@ def test_webp_is_lossless(tmp_path):
 @pytest.mark.parametrize("count", [7, 61])
 def test_image_lasts_as_long_as_the_clip(tmp_path, suffix, fps, count):
     source, path = moving_dot(count), tmp_path / f"a.{suffix}"
-    WRITERS[suffix](clip_of(source, fps), path)
+    write(clip_of(source, fps), path)
     pictures, delays, _ = read_image(path)
     assert sum(delays) == pytest.approx(1000 * count / fps, abs=5.01)
     assert min(delays) >= 20
@@ -168,7 +172,7 @@ def test_image_lasts_as_long_as_the_clip(tmp_path, suffix, fps, count):
 @image_formats
 def test_held_frames_become_longer_delays(tmp_path, suffix):
     path = tmp_path / f"a.{suffix}"
-    WRITERS[suffix](clip_of(moving_dot(3), 10, order=[0, 0, 0, 1, 2, 2]), path)
+    write(clip_of(moving_dot(3), 10, order=[0, 0, 0, 1, 2, 2]), path)
     assert read_image(path)[1] == [300, 100, 200]
 
 
@@ -182,7 +186,7 @@ def test_gif_splits_a_delay_that_is_too_long_to_store(tmp_path):
 )
 def test_loop_count(tmp_path, suffix, loop, stored):
     path = tmp_path / f"a.{suffix}"
-    WRITERS[suffix](clip_of(moving_dot(3)), path, loop=loop)
+    write(clip_of(moving_dot(3)), path, loop=loop)
     assert read_image(path)[2] == stored
 
 
@@ -191,13 +195,13 @@ def test_loop_count(tmp_path, suffix, loop, stored):
 @pytest.mark.parametrize("shown", [[0], [0, 1, 1, 2]], ids=["one frame", "a repeat that is not marked as held"])
 def test_small_images(tmp_path, suffix, size, shown):
     source, path = moving_dot(3, size)[shown], tmp_path / f"a.{suffix}"
-    WRITERS[suffix](clip_of(source), path)
+    write(clip_of(source), path)
     assert np.array_equal(read_image(path)[0], source)
 
 
 def test_mp4_plays_everywhere(tmp_path):
     path = tmp_path / "a.mp4"
-    write_mp4(clip_of(plot()), path)
+    write(clip_of(plot()), path)
     pictures, report = read_video(path)
     assert re.search(r"h264 \(High\).*yuv420p\(tv, bt709, progressive\)", report)
     assert path.read_bytes().index(b"moov") < path.read_bytes().index(b"mdat")
@@ -205,36 +209,58 @@ def test_mp4_plays_everywhere(tmp_path):
     assert min(psnr(picture @ luma, source @ luma) for picture, source in zip(pictures, plot(), strict=True)) > 38
 
 
-def test_mp4_colours(tmp_path):
+@video_formats
+def test_video_colours(tmp_path, suffix):
     colors = np.array([[GREEN, (255, 255, 255), (0, 0, 0), (213, 94, 0), (0, 114, 178)]], np.uint8)
     source = [np.roll(colors, shift, axis=1).repeat(32, 0).repeat(32, 1) for shift in range(3)]
-    write_mp4(clip_of(source), tmp_path / "a.mp4")
-    error = read_video(tmp_path / "a.mp4")[0].astype(int) - source
+    write(clip_of(source), tmp_path / f"a.{suffix}")
+    error = read_video(tmp_path / f"a.{suffix}")[0].astype(int) - source
     assert abs(error[:, 16, 16::32]).max() <= 3
 
 
 @pytest.mark.parametrize(("fps", "order"), [(2, [0]), (30, [0, 0, 1, 2, 2, 2]), (120, [0] * 11 + [1]), (7 / 3, [0, 1])])
-def test_mp4_holds_every_frame_and_lasts_as_long_as_the_clip(tmp_path, fps, order):
+@video_formats
+def test_video_holds_every_frame_and_lasts_as_long_as_the_clip(tmp_path, suffix, fps, order):
     source = moving_dot(3)
-    write_mp4(clip_of(source, fps, order), tmp_path / "a.mp4")
-    pictures, report = read_video(tmp_path / "a.mp4")
+    write(clip_of(source, fps, order), tmp_path / f"a.{suffix}")
+    pictures, report = read_video(tmp_path / f"a.{suffix}")
     assert [np.argmax([psnr(picture, each) for each in source]) for picture in pictures] == order
     assert float(re.search(r"Duration: 00:00:([\d.]+)", report)[1]) == pytest.approx(len(order) / fps, abs=0.01)
     times = [float(time) for time in re.findall(r"pts_time:([\d.]+)", report)]
-    assert times == pytest.approx(np.arange(len(order)) / fps, abs=1e-4)
+    assert times == pytest.approx(np.arange(len(order)) / fps, abs=1e-4 if suffix == "mp4" else 1e-3)
+
+
+def test_webm_is_tagged_vp9_at_the_size_asked(tmp_path):
+    source = plot()[:, :269, :479]
+    write(clip_of(source), tmp_path / "a.webm")
+    pictures, report = read_video(tmp_path / "a.webm")
+    assert re.search(r"matroska,webm.*vp9 \(Profile 0\), yuv420p\(tv, bt709, progressive\)", report, re.DOTALL)
+    luma = np.array([0.2126, 0.7152, 0.0722])
+    assert min(psnr(picture @ luma, frame @ luma) for picture, frame in zip(pictures, source, strict=True)) > 38
+
+
+@pytest.mark.parametrize(
+    ("size", "fps"), [((1920, 1080), 120), ((1920, 1080), 121), ((3840, 2160), 30), ((4096, 2320), 1), ((8704, 16), 1)]
+)
+def test_mp4_warns_of_windows_where_the_encoder_goes_above_level_5_1(tmp_path, told, size, fps):
+    write(clip_of(moving_dot(1, size), fps), tmp_path / "a.mp4")
+    content = (tmp_path / "a.mp4").read_bytes()
+    level = content[content.index(b"avcC") + 7]
+    assert ("Windows may not play the video in a.mp4" in told.text) == (level > 51)
 
 
 def test_mp4_pads_odd_sides_with_the_edge(tmp_path):
     source = np.zeros((1, 41, 41, 3), np.uint8)
     source[:, -1] = source[:, :, -1] = 200
-    write_mp4(clip_of(source), tmp_path / "a.mp4")
+    write(clip_of(source), tmp_path / "a.mp4")
     (picture,), _ = read_video(tmp_path / "a.mp4")
     assert picture.shape == (42, 42, 3)
     assert psnr(picture, np.pad(source[0], ((0, 1), (0, 1), (0, 0)), "edge")) > 40
 
 
 def test_mp4_keyframe_interval(tmp_path):
-    write_mp4(clip_of(moving_dot(12)), tmp_path / "a.mp4", keyframe_interval=5)
+    clip = clip_of(moving_dot(12))
+    play(clip, h264_writer(clip, tmp_path / "a.mp4", keyframe_interval=5))
     assert "".join(re.findall(r"iskey:(\d)", read_video(tmp_path / "a.mp4")[1])) == "100001000010"
 
 
@@ -257,14 +283,14 @@ def test_a_failure_in_drawing_passes_through_and_stops_the_threads(tmp_path, suf
         return clip.draw(frame)
 
     with pytest.raises(failure):
-        WRITERS[suffix](replace(clip, draw=draw), tmp_path / f"a.{suffix}")
+        write(replace(clip, draw=draw), tmp_path / f"a.{suffix}")
     assert set(threading.enumerate()) <= threads
 
 
 @every_format
 def test_a_missing_folder_is_reported(tmp_path, suffix):
     with pytest.raises(GdvizError, match="Cannot write"):
-        WRITERS[suffix](clip_of(moving_dot(2)), tmp_path / "missing" / f"a.{suffix}")
+        write(clip_of(moving_dot(2)), tmp_path / "missing" / f"a.{suffix}")
 
 
 @image_formats
@@ -274,20 +300,20 @@ def test_an_encoder_failure_is_reported(tmp_path, monkeypatch, suffix):
 
     monkeypatch.setattr(Image.Image, "save", fail)
     with pytest.raises(GdvizError, match="out of memory"):
-        WRITERS[suffix](clip_of(moving_dot(20)), tmp_path / f"a.{suffix}")
+        write(clip_of(moving_dot(20)), tmp_path / f"a.{suffix}")
 
 
 @every_format
 def test_a_size_beyond_the_format_is_refused(tmp_path, suffix):
     with pytest.raises(GdvizError, match="smaller size"):
-        WRITERS[suffix](clip_of(moving_dot(1, (70_000, 2))), tmp_path / f"a.{suffix}")
+        write(clip_of(moving_dot(1, (70_000, 2))), tmp_path / f"a.{suffix}")
 
 
 @every_format
 def test_a_name_that_looks_like_an_address_is_a_file(tmp_path, monkeypatch, suffix):
     monkeypatch.chdir(tmp_path)
     path = Path(f"rate:0.1 %d é.{suffix}")
-    WRITERS[suffix](clip_of(moving_dot(2)), path)
+    write(clip_of(moving_dot(2)), path)
     assert path.stat().st_size > 0
 
 
@@ -298,7 +324,7 @@ def test_frames_are_not_kept(tmp_path, suffix):
     def peak(count):
         tracemalloc.start()
         try:
-            WRITERS[suffix](clip_of(noise, order=[0, 1] * (count // 2)), tmp_path / f"a.{suffix}")
+            write(clip_of(noise, order=[0, 1] * (count // 2)), tmp_path / f"a.{suffix}")
             return tracemalloc.get_traced_memory()[1]
         finally:
             tracemalloc.stop()
@@ -343,7 +369,7 @@ def test_budget_lowers_colours_then_frame_rate_then_pixels(tmp_path, told, share
     clip, path = resizable(), tmp_path / "a.gif"
     write_gif(clip, path, loop=False)
     limit = int(path.stat().st_size * share)
-    write_gif_within(clip, path, limit, loop=False)
+    write(clip, path, max_size=limit, loop=False)
     assert path.stat().st_size <= limit
     assert re.findall(r"the (colours|frame rate|size) from", "".join(set(told.messages))) == lowered
     pictures, delays, loop = read_image(path)
@@ -355,11 +381,11 @@ def test_budget_gives_up_no_frames_where_fewer_colours_are_enough(tmp_path):
     clip, path = clip_of(plot("white", True)), tmp_path / "a.gif"
     write_gif(clip, path, colors=32)
     remade = replace(clip, remake=lambda size, fps: clip_of(plot("white", True)[:: int(np.ceil(25 / fps))], fps))
-    write_gif_within(remade, path, int(path.stat().st_size * 1.3))
+    write(remade, path, max_size=int(path.stat().st_size * 1.3))
     assert len(read_image(path)[0]) == 16
 
 
 def test_budget_says_how_small_it_got(tmp_path):
     with pytest.raises(GdvizError, match=r"not fit in 1 kB: the smallest was [\d.]+ kB.*8 fps and 480x270"):
-        write_gif_within(resizable(), tmp_path / "a.gif", 1000)
+        write(resizable(), tmp_path / "a.gif", max_size=1000)
     assert not (tmp_path / "a.gif").exists()

@@ -2,7 +2,9 @@
 
 import numpy as np
 
-from gdviz.export.clip import Clip
+from gdviz.export import SaveOptions
+from gdviz.export.clip import Clip, play
+from gdviz.export.formats import format_of
 
 BITS = 8
 AWKWARD = "</script><!-- a & b 5% $x_1$ ${y} #1 \"q\" 'r' \\end{frame} ^^M [z](u) <b>損失 الكلفة"
@@ -35,6 +37,10 @@ def numbered_clip(
         remake=lambda size, fps: numbered_clip(frames, size=size, fps=fps),
         **words,
     )
+
+
+def write(clip, path, **options):
+    play(clip, format_of(path).load().writer(clip, path, SaveOptions(**options)))
 
 
 def number_in(image, shape=16 / 9):

@@ -65,7 +65,8 @@ def _add_new_fonts() -> None:
     for path in set(font_manager.findSystemFonts()) - {entry.fname for entry in manager.ttflist}:
         try:
             manager.addfont(path)
-        except (OSError, RuntimeError):
+        except Exception:
+            # A font that cannot be read is of no use, whatever the error. macOS's LastResort.otf raises TypeError.
             continue
 
 

@@ -1,8 +1,11 @@
 """The FuncAnimation driver. This is the only file that touches pyplot."""
 
 import math
-from collections.abc import Iterator
-from contextlib import contextmanager
+import os
+from collections.abc import Callable, Iterator
+from contextlib import AbstractContextManager, contextmanager, nullcontext
+from dataclasses import replace
+from pathlib import Path
 from typing import Any
 
 import imageio_ffmpeg
@@ -11,16 +14,54 @@ from matplotlib import pyplot
 from matplotlib.animation import FuncAnimation
 from matplotlib.artist import Artist
 
+from gdviz.base.arrays import Array, require
+from gdviz.export import SaveOptions
 from gdviz.scene.render.figure import Plan, build
-from gdviz.scene.render.style import DRAWING, StyledFigure, styled
+from gdviz.scene.render.movie_figure import MovieFigure
+from gdviz.scene.render.saving import Exported, write_clips
+from gdviz.scene.render.style import DRAWING, styled
+from gdviz.scene.timeline import Position
+
+_OWN_SUFFIXES = (".gif", ".mp4")
+# A user who changes one of these has asked for matplotlib's own writer.
+_WRITER_SETTINGS = ("writer", "codec", "bitrate", "ffmpeg_path", "ffmpeg_args")
 
 
 class _Animation(FuncAnimation):
-    figure: StyledFigure
+    def __init__(self, plan: Plan) -> None:
+        self.figure, self._plan = new_window(plan), plan
+        self._drawing = build(plan, self.figure)[1]
+        self._parts_as_built = self.figure.parts()
+        count = len(plan.timeline.positions)
+        interval = 1000 * plan.options.duration / count
+        super().__init__(self.figure, self._frame, count, interval=interval, blit=self.figure.canvas.supports_blit)
 
-    def save(self, *args: Any, **options: Any) -> None:
-        with self._exporting():
-            super().save(*args, **options)
+    def save(
+        self,
+        filename: Any,
+        writer: Any = None,
+        fps: Any = None,
+        dpi: Any = None,
+        codec: Any = None,
+        bitrate: Any = None,
+        extra_args: Any = None,
+        metadata: Any = None,
+        extra_anim: Any = None,
+        savefig_kwargs: Any = None,
+        *,
+        progress_callback: Callable[[int, int], Any] | None = None,
+    ) -> None:
+        """As matplotlib's. gdviz's quicker writers make a GIF or an MP4, unless an argument needs matplotlib's."""
+        for_matplotlib = (writer, codec, bitrate, extra_args, metadata, extra_anim, savefig_kwargs)
+        own = all(argument is None for argument in for_matplotlib) and self._suits_own_writers(filename)
+        # Another animation may move anything.
+        drawing = nullcontext() if extra_anim else self._drawing_what_moves()
+        with self._exporting(), drawing:
+            if own:
+                self._save_with_own_writers(Path(filename), fps, dpi, progress_callback)
+            else:
+                arguments = (writer, fps, dpi, codec, bitrate, extra_args, metadata, extra_anim, savefig_kwargs)
+                super().save(filename, *arguments, progress_callback=progress_callback)
 
     def to_html5_video(self, *args: Any, **options: Any) -> str:
         with self._exporting():
@@ -29,6 +70,56 @@ class _Animation(FuncAnimation):
     def to_jshtml(self, *args: Any, **options: Any) -> str:
         with self._exporting():
             return super().to_jshtml(*args, **options)
+
+    def _frame(self, number: int) -> list[Artist]:
+        with styled(self.figure.settings):
+            self._drawing.update(self._plan.timeline.positions[number])
+        return list(self._drawing.artists)
+
+    def _post_draw(self, framedata: Any, blit: bool) -> None:
+        # While saving, matplotlib would draw each frame for the screen as well as for the file.
+        if not self.figure.canvas.is_saving():
+            super()._post_draw(framedata, blit)  # type: ignore[misc]
+
+    def _drawing_what_moves(self) -> AbstractContextManager[None]:
+        """What the user has added or reordered may lie over the moving parts, and then each frame is drawn whole."""
+        if self.figure.parts() != self._parts_as_built:
+            return nullcontext()
+        return self.figure.drawing_only(self._drawing.artists)
+
+    def _suits_own_writers(self, filename: Any) -> bool:
+        keys = [f"animation.{name}" for name in _WRITER_SETTINGS]
+        current, defaults = (dict(dict.items(each)) for each in (matplotlib.rcParams, matplotlib.rcParamsDefault))
+        return (
+            isinstance(filename, str | os.PathLike)
+            and Path(filename).suffix.lower() in _OWN_SUFFIXES
+            and all(current[key] == defaults[key] for key in keys)
+            and self.figure.is_opaque()
+        )
+
+    def _save_with_own_writers(
+        self, path: Path, fps: float | None, dpi: Any, report: Callable[[int, int], Any] | None
+    ) -> None:
+        # This keeps matplotlib from warning that the animation was never used.
+        self._draw_was_started = True
+        require(fps is None or fps > 0, f"fps must be a number above 0, not {fps!r}.")
+
+        def paint(position: Position) -> Array:
+            self._drawing.update(position)
+            return self.figure.pixels(dpi)
+
+        clip = Exported(self._plan, description="", notes="").clip(paint)
+        # The user may have resized the figure.
+        height, width = clip.draw(0).shape[:2]
+        count = len(clip.held)
+        clip = replace(clip, size=(width, height), duration=clip.duration if fps is None else count / fps)
+
+        def report_frames(shot: range) -> None:
+            if report is not None:
+                for frame in shot:
+                    report(frame, count)
+
+        write_clips(clip, [path], SaveOptions(), after_shot=report_frames)
 
     @contextmanager
     def _exporting(self) -> Iterator[None]:
@@ -40,30 +131,19 @@ class _Animation(FuncAnimation):
             yield
 
 
-def new_window(plan: Plan) -> StyledFigure:
+def new_window(plan: Plan) -> MovieFigure:
     # The backend is chosen first, since choosing it may change settings that `styled` would then put back.
     with DRAWING:
         pyplot.get_backend()
     with styled(plan.settings):
-        figure = pyplot.figure(FigureClass=StyledFigure, **plan.figure_options)
-    assert isinstance(figure, StyledFigure)
+        figure = pyplot.figure(FigureClass=MovieFigure, **plan.figure_options)
+    assert isinstance(figure, MovieFigure)
     figure.settings = plan.settings
     return figure
 
 
 def func_animation(plan: Plan) -> FuncAnimation:
-    figure, positions = new_window(plan), plan.timeline.positions
-    drawing = build(plan, figure)[1]
-
-    def frame(number: int) -> list[Artist]:
-        with styled(figure.settings):
-            drawing.update(positions[number])
-        return list(drawing.artists)
-
-    interval = 1000 * plan.options.duration / len(positions)
-    animation = _Animation(figure, frame, frames=len(positions), interval=interval, blit=figure.canvas.supports_blit)
-    animation.figure = figure
-    return animation
+    return _Animation(plan)
 
 
 def show(plan: Plan) -> None:

@@ -49,8 +49,14 @@ class Plan:
     def figure_options(self) -> dict[str, Any]:
         """A point is 1/720 of the shorter side, so the picture is the same at any resolution."""
         dpi = 72 * min(self.options.size) / _SHORTER_SIDE
-        # The sliver keeps a side from being truncated to one pixel less.
-        return {"figsize": tuple((side + 1e-7) / dpi for side in self.options.size), "dpi": dpi}
+        figsize = []
+        for side in self.options.size:
+            inches = side / dpi
+            # matplotlib 3.10 truncates inches times dpi, which rounding can leave a hair short of the last pixel.
+            while inches * dpi < side:
+                inches = float(np.nextafter(inches, np.inf))
+            figsize.append(inches)
+        return {"figsize": tuple(figsize), "dpi": dpi}
 
 
 def build(plan: Plan, figure: Figure | None = None) -> tuple[Figure, Drawing]:

@@ -1,14 +1,31 @@
 """The fast driver: the static picture is drawn once, and each frame adds only what moves."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from itertools import groupby
 
 import numpy as np
-from matplotlib.backends.backend_agg import FigureCanvasAgg
+from matplotlib.artist import Artist
+from matplotlib.backends.backend_agg import FigureCanvasAgg, RendererAgg
 
 from gdviz.base.arrays import Array
+from gdviz.export.changes import Changes
 from gdviz.scene.render.figure import Plan, build
 from gdviz.scene.render.style import styled
 from gdviz.scene.timeline import Position
+
+
+class Backdrop:
+    """The static picture, copied from a renderer that has just drawn everything but the moving artists."""
+
+    def __init__(self, renderer: RendererAgg, moving: Sequence[Artist]) -> None:
+        self._pixels, self._moving = np.array(renderer.buffer_rgba()), moving
+
+    def draw_frame(self, renderer: RendererAgg) -> Array:
+        pixels = np.asarray(renderer.buffer_rgba())
+        np.copyto(pixels, self._pixels)
+        for artist in self._moving:
+            artist.draw(renderer)
+        return pixels
 
 
 class Painter:
@@ -24,23 +41,25 @@ class Painter:
         assert isinstance(canvas, FigureCanvasAgg)
         canvas.draw()
         self._renderer = canvas.get_renderer()
-        self._pixels = np.asarray(self._renderer.buffer_rgba())
-        self._background = self._pixels.copy()
+        self._backdrop = Backdrop(self._renderer, self._drawing.artists)
 
     def paint(self, position: Position) -> Array:
         """RGBA pixels, which the next call overwrites."""
-        np.copyto(self._pixels, self._background)
         self._drawing.update(position)
-        for artist in self._drawing.artists:
-            artist.draw(self._renderer)
-        return self._pixels
+        return self._backdrop.draw_frame(self._renderer)
 
 
 def rgb_frames(plan: Plan) -> Iterator[Array]:
     settings = plan.settings
     with styled(settings):
         painter = Painter(plan)
-    for position in plan.timeline.positions:
+        pixels = painter.paint(plan.timeline.positions[0])
+    # Dropping the alpha of a whole frame takes longer than drawing it, so only what changes is carried over.
+    rgb, changes = np.dstack([pixels[..., channel] for channel in range(3)]), Changes(pixels)
+    for position, repeats in groupby(plan.timeline.positions):
         with styled(settings):
-            pixels = painter.paint(position)
-        yield pixels[..., :3].copy()
+            where, colors = changes.to(painter.paint(position))
+        for channel in range(3):
+            rgb.reshape(-1, 3)[:, channel][where] = colors.view(np.uint8)[channel::4]
+        for _ in repeats:
+            yield rgb.copy()

@@ -1,19 +1,21 @@
 """From a figure's plan to files, by suffix."""
 
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager, nullcontext
 from dataclasses import dataclass, replace
+from functools import lru_cache
 from pathlib import Path
 
 from gdviz.base.files import replacing
 from gdviz.base.messages import progress
-from gdviz.export import FORMATS, SaveOptions, writer
-from gdviz.export.clip import Clip, Pixels
+from gdviz.export import SaveOptions
+from gdviz.export.clip import AddShot, Clip, Pixels, Still, play
+from gdviz.export.formats import format_of
 from gdviz.scene.render import stills
 from gdviz.scene.render.figure import Plan
 from gdviz.scene.render.frames import Painter
 from gdviz.scene.render.style import styled
-from gdviz.scene.timeline import Timeline
+from gdviz.scene.timeline import Position, Timeline
 
 
 @dataclass(frozen=True)
@@ -24,10 +26,11 @@ class Exported:
     description: str
     notes: str
 
-    def clip(self) -> Clip:
-        """Use inside `styled`."""
+    def clip(self, paint: Callable[[Position], Pixels] | None = None) -> Clip:
+        """Use inside `styled`. By default, a new figure paints the frames."""
         plan = self.plan
-        timeline, say, painter = plan.timeline, plan.say, Painter(plan)
+        paint = paint or Painter(plan).paint
+        timeline, say = plan.timeline, plan.say
         positions = timeline.positions
 
         def remake(size: tuple[int, int], fps: float) -> Clip:
@@ -38,7 +41,7 @@ class Exported:
             size=plan.options.size,
             duration=plan.options.duration,
             held=[frame > 0 and position == positions[frame - 1] for frame, position in enumerate(positions)],
-            draw=lambda frame: painter.paint(positions[frame]),
+            draw=lambda frame: paint(positions[frame]),
             steps=[f"{say(timeline.unit)} {timeline.reached(position)}" for position in positions],
             stops=timeline.stops,
             title=say(plan.options.title or "Gradient descent"),
@@ -50,76 +53,66 @@ class Exported:
 
 
 def notebook_html(scene: Exported) -> str:
+    from gdviz.export import html
+
     with styled(scene.plan.settings):
-        return str(writer("html").notebook_html(scene.clip()))
-
-
-def _gif(clip: Clip, path: Path, options: SaveOptions) -> None:
-    if options.max_size is None:
-        writer("gif").write_gif(clip, path, loop=options.loop)
-    else:
-        budget = writer("budget")
-        budget.write_gif_within(clip, path, budget.parse_size(options.max_size), loop=options.loop)
-
-
-_WRITERS: dict[str, Callable[[Clip, Path, SaveOptions], None]] = {
-    ".gif": _gif,
-    ".mp4": lambda clip, path, _: writer("mp4").write_mp4(clip, path),
-    ".webp": lambda clip, path, options: writer("webp").write_webp(clip, path, loop=options.loop),
-    ".html": lambda clip, path, options: writer("html").write_html(clip, path, loop=options.loop),
-}
+        return html.notebook_html(scene.clip())
 
 
 def save_all(scene: Exported, targets: Sequence[Path], options: SaveOptions) -> None:
-    for target in targets:
-        suffix = target.suffix.lower()
-        if suffix == ".pptx":
-            write_deck([scene], target, options)
-        elif "step" in FORMATS[suffix]:
-            _write_still(scene.plan, target, options)
-        elif suffix == ".tex":
-            with _watched(scene, target) as clip:
-                writer("beamer").write_beamer(clip, target, loop=options.loop)
-        else:
-            with replacing(target) as scratch, _watched(scene, target) as clip:
-                _WRITERS[suffix](clip, scratch, options)
+    # A file that is named twice is written once.
+    distinct = {target.resolve(): target for target in targets}.values()
+    pictures = [target for target in distinct if format_of(target).still]
+    clips = [target for target in distinct if not format_of(target).still]
+    with styled(scene.plan.settings):
+        if pictures:
+            _write_stills(scene.plan, pictures, options)
+        if clips:
+            write_clips(scene.clip(), clips, options)
+
+
+def write_clips(
+    clip: Clip, targets: Sequence[Path], options: SaveOptions, after_shot: AddShot = lambda shot: None
+) -> None:
+    """All the files from one drawing of the frames."""
+    with ExitStack() as stack:
+        clip = stack.enter_context(_shared(clip, ", ".join(target.name for target in targets)))
+        writers = []
+        for target in targets:
+            entry = format_of(target)
+            path = target if entry.several_files else stack.enter_context(replacing(target))
+            writers.append(entry.load().writer(clip, path, options))
+        play(clip, *writers, nullcontext(after_shot))
 
 
 def write_deck(scenes: Sequence[Exported], target: Path, options: SaveOptions) -> None:
-    def clips() -> Iterator[Clip]:
+    from gdviz.export.pptx import deck_writer
+
+    with replacing(target) as scratch, deck_writer(scratch, options) as slide_writer:
         for scene in scenes:
-            with _watched(scene, target) as clip:
-                yield clip
+            with styled(scene.plan.settings), _shared(scene.clip(), target.name) as clip:
+                play(clip, slide_writer(clip))
 
-    deck, each = None if options.deck is None else Path(options.deck), clips()
-    try:
+
+def _write_stills(plan: Plan, targets: Sequence[Path], options: SaveOptions) -> None:
+    figure = stills.strip(plan, options.strip) if options.strip else stills.still(plan, options.step)
+    still = Still(lambda: stills.pixels_of(figure), figure.savefig)
+    for target in targets:
         with replacing(target) as scratch:
-            writer("pptx").write_pptx(each, scratch, embed=options.embed or "mp4", deck=deck, loop=options.loop)
-    finally:
-        # After a failure, this is what gives the user's matplotlib settings back.
-        each.close()  # type: ignore[attr-defined]
-
-
-def _write_still(plan: Plan, target: Path, options: SaveOptions) -> None:
-    with replacing(target) as scratch, styled(plan.settings):
-        figure = stills.strip(plan, options.strip) if options.strip else stills.still(plan, options.step)
-        if target.suffix.lower() == ".png":
-            writer("png").write_png(stills.pixels_of(figure), scratch)
-        else:
-            stills.save_vector(figure, scratch)
+            format_of(target).load().write_still(still, scratch)
 
 
 @contextmanager
-def _watched(scene: Exported, target: Path) -> Iterator[Clip]:
-    """The clip, with gdviz's style in force and a progress bar that counts its frames."""
-    with styled(scene.plan.settings):
-        clip = scene.clip()
-        total = len(clip.held) - sum(clip.held)
-        with progress(total, target.name, " frames") as bar:
+def _shared(clip: Clip, name: str) -> Iterator[Clip]:
+    """The clip, drawing a frame once however many writers ask for it in turn, with a progress bar."""
+    total = len(clip.shots)
+    with progress(total, name, " frames") as bar:
 
-            def draw(frame: int) -> Pixels:
-                # A writer may draw a few frames twice, for a palette or a poster.
-                bar.update(bar.n < total)
-                return clip.draw(frame)
+        @lru_cache(maxsize=1)
+        def draw(frame: int) -> Pixels:
+            # A writer may draw a few frames ahead of their turn, for a palette.
+            if bar.n < total:
+                bar.update()
+            return clip.draw(frame)
 
-            yield replace(clip, draw=draw)
+        yield replace(clip, draw=draw)

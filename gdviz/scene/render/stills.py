@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
-from pathlib import Path
 
 import numpy as np
 from matplotlib.axes import Axes
@@ -56,8 +55,3 @@ class _Frozen(Panel):
 def pixels_of(figure: Figure) -> Array:
     figure.canvas.draw()
     return np.asarray(figure.canvas.buffer_rgba())  # type: ignore[attr-defined]
-
-
-def save_vector(figure: Figure, path: Path) -> None:
-    # Without a date, the same scene gives the same file.
-    figure.savefig(path, metadata={"CreationDate" if path.suffix.lower() == ".pdf" else "Date": None})

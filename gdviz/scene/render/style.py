@@ -70,11 +70,18 @@ def settings_for(theme: Theme, families: tuple[str, ...]) -> dict[str, Any]:
 def styled(settings: dict[str, Any]) -> Iterator[None]:
     """Other threads wait until the block ends, so never hand control to the user's code from inside it."""
     with DRAWING:
-        current: dict[Any, Any] = dict(dict.items(matplotlib.rcParams))
-        changed: Any = {key: value for key, value in settings.items() if current[key] != value}
-        # Overflow and NaN are valid data here: they are what divergence looks like.
-        with matplotlib.rc_context(changed), without_font_chatter(), np.errstate(all="ignore"):
-            yield
+        # `rc_context` would do, but it takes a tenth as long as a frame, and some callers come here for each frame.
+        live: Any = matplotlib.rcParams
+        before = dict(dict.items(live))
+        # As in `rc_context`, a backend that is chosen meanwhile stays chosen.
+        del before["backend"]
+        try:
+            live.update({key: value for key, value in settings.items() if before[key] != value})
+            # Overflow and NaN are valid data here: they are what divergence looks like.
+            with without_font_chatter(), np.errstate(all="ignore"):
+                yield
+        finally:
+            dict.update(live, before)
 
 
 class StyledFigure(Figure):

@@ -1,0 +1,125 @@
+"""GIF with one palette, in which each frame holds only the pixels that changed.
+
+Pillow compresses each frame. The blocks around them are written here, because its own animation writer keeps every
+frame in memory.
+"""
+
+import struct
+import tempfile
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+
+import numpy as np
+from numpy.typing import NDArray
+from PIL import Image
+
+from gdviz.base.errors import GdvizError
+from gdviz.export.changes import Changes, Colors, packed
+from gdviz.export.clip import AddShot, Clip, Pixels
+from gdviz.export.delays import delays
+from gdviz.export.encoding import check_sides, created, encoding_in_background, reporting_failure
+from gdviz.export.palette import TRANSPARENT, Palette
+from gdviz.export.patch import Patch, enclose
+
+PALETTE_SAMPLES = 8
+"""Up to this many frames are drawn an extra time, to choose the palette."""
+
+# Where more than this share of a patch changes, its transparent pixels cost more than they save.
+_BUSY_SHARE = 0.1
+
+_LARGEST_FIELD = 0xFFFF
+_SCREEN = struct.Struct("<6sHHBxx")
+_CONTROL = struct.Struct("<3sBHBx")
+_DESCRIPTOR = struct.Struct("<cHHHHx")
+_TABLE_OF_256 = 0xF7
+_KEEP_WITH_TRANSPARENCY = 0b101
+_LOOP_FOREVER = b"!\xff\x0bNETSCAPE2.0\x03\x01\x00\x00\x00"
+
+
+@contextmanager
+def gif_writer(clip: Clip, path: Path, *, loop: bool = True, colors: int = 256) -> Iterator[AddShot]:
+    """`colors` counts the palette's transparent entry."""
+    if not 4 <= colors <= 256:
+        raise GdvizError(f"A GIF cannot be made with {colors} colours. Use 4 to 256.")
+    check_sides(clip.size, _LARGEST_FIELD, "GIF")
+    timed = delays(clip, ticks_per_second=100, longest=_LARGEST_FIELD)
+    width, height = clip.size
+    with created(path) as file:
+        palette = Palette(_samples(clip, list(timed)), colors, width * height)
+        screen = _SCREEN.pack(b"GIF89a", width, height, _TABLE_OF_256)
+        with reporting_failure(path):
+            file.write(screen + palette.table() + (_LOOP_FOREVER if loop else b""))
+        patcher = _Patcher(palette)
+        # A second encoder would only take the interpreter lock away from the drawing.
+        with encoding_in_background(_frame_blocks, file.write, path=path, threads=1) as submit:
+
+            def add(shot: range) -> None:
+                for hundredths in timed.get(shot.start, ()):
+                    submit(patcher.patch_to(clip.draw(shot.start)), hundredths)
+
+            yield add
+        with reporting_failure(path):
+            file.write(b";")
+            # The palette may have gained colours that the samples missed.
+            file.seek(len(screen))
+            file.write(palette.table())
+
+
+def _samples(clip: Clip, frames: Sequence[int]) -> Iterator[Colors]:
+    """All the pixels of the first frame, then those that differ in a few others."""
+    first, *others = sorted({frames[round(at)] for at in np.linspace(0, len(frames) - 1, PALETTE_SAMPLES)})
+    pixels = clip.draw(first)
+    changes = Changes(pixels)
+    yield packed(pixels)
+    for frame in others:
+        yield changes.to(clip.draw(frame)).colors
+
+
+class _Patcher:
+    """Follows what a viewer shows, and makes the patch that turns it into the next frame."""
+
+    def __init__(self, palette: Palette) -> None:
+        self._palette = palette
+        self._changes: Changes | None = None
+
+    def patch_to(self, pixels: Pixels) -> Patch:
+        height, width = pixels.shape[:2]
+        if self._changes is None:
+            self._changes = Changes(pixels)
+            self._shown = self._palette.indices(packed(pixels))
+            return Patch(self._shown.reshape(height, width).copy(), 0, 0)
+        where, colors = self._changes.to(pixels)
+        indices = self._palette.indices(colors)
+        differs = self._shown[where] != indices
+        where, indices = where[differs], indices[differs]
+        self._shown[where] = indices
+        patch = enclose(where, indices, width)
+        if _BUSY_SHARE * patch.pixels.size < len(where) < patch.pixels.size:
+            return _with_whole_runs(patch, self._shown.reshape(height, width))
+        return patch
+
+
+def _with_whole_runs(patch: Patch, picture: NDArray[np.uint8]) -> Patch:
+    """Repaint all of each run of one colour that the patch touches. It looks the same and compresses better."""
+    height, width = patch.pixels.shape
+    covered = picture[patch.top : patch.top + height, patch.left : patch.left + width].ravel()
+    starts = np.flatnonzero(np.append(True, covered[1:] != covered[:-1]))
+    runs = np.maximum.reduceat(patch.pixels.ravel(), starts)
+    return patch._replace(pixels=np.repeat(runs, np.diff(starts, append=len(covered))).reshape(height, width))
+
+
+def _frame_blocks(patch: Patch, hundredths: int) -> bytes:
+    height, width = patch.pixels.shape
+    control = _CONTROL.pack(b"!\xf9\x04", _KEEP_WITH_TRANSPARENCY, hundredths, TRANSPARENT)
+    return control + _DESCRIPTOR.pack(b",", patch.left, patch.top, width, height) + _compress(patch)
+
+
+def _compress(patch: Patch) -> bytes:
+    """Save the indices as a grey still, and cut the image data out of it."""
+    # Pillow lets other threads run only while it writes to a real file.
+    with tempfile.TemporaryFile(buffering=0) as file:
+        Image.fromarray(patch.pixels).save(file, "GIF", optimize=False, interlace=False)
+        file.seek(0)
+        still = file.read()
+    return still[_SCREEN.size + 3 * 256 + _DESCRIPTOR.size : -1]

@@ -1,0 +1,76 @@
+"""A FuncAnimation's figure. matplotlib turns blitting off to save a movie, so this figure does its own."""
+
+import io
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from typing import Any
+
+import numpy as np
+from matplotlib.artist import Artist
+from matplotlib.backends.backend_agg import RendererAgg
+from matplotlib.colors import to_rgba
+
+from gdviz.base.arrays import Array
+from gdviz.scene.render.frames import Backdrop
+from gdviz.scene.render.style import StyledFigure
+
+
+class MovieFigure(StyledFigure):
+    _moving: Sequence[Artist] | None = None
+    _backdrops: dict[tuple[Any, ...], Backdrop]
+
+    def parts(self) -> list[tuple[Artist, float]]:
+        """What the figure and its axes hold, and at which heights."""
+        return [(child, child.get_zorder()) for parent in (self, *self.axes) for child in parent.get_children()]
+
+    def is_opaque(self) -> bool:
+        return self.get_frameon() and to_rgba(self.get_facecolor())[3] == 1
+
+    @contextmanager
+    def drawing_only(self, moving: Sequence[Artist]) -> Iterator[None]:
+        """Within the block, all else is drawn once, as it is by then."""
+        self._moving, self._backdrops = moving, {}
+        try:
+            yield
+        finally:
+            self._moving, self._backdrops = None, {}
+
+    def draw(self, renderer: Any) -> None:
+        if self._moving is None or not isinstance(renderer, RendererAgg):
+            super().draw(renderer)
+            return
+        # `savefig` may change these for the time that it runs.
+        look = renderer.width, renderer.height, renderer.dpi, to_rgba(self.get_facecolor())
+        if look not in self._backdrops:
+            with _hidden(self._moving):
+                super().draw(renderer)
+            # The user may have hidden a whole plot.
+            shown = [artist for artist in self._moving if artist.axes is None or artist.axes.get_visible()]
+            self._backdrops[look] = Backdrop(renderer, shown)
+        self._backdrops[look].draw_frame(renderer)
+
+    def pixels(self, dpi: Any) -> Array:
+        """RGBA, as `savefig` would draw it."""
+        catcher = _PixelCatcher()
+        self.savefig(catcher, format="rgba", dpi=dpi, backend="agg")
+        return catcher.pixels
+
+
+class _PixelCatcher(io.BytesIO):
+    """Keeps what Agg writes as it comes, with its height and width and without a copy."""
+
+    def write(self, buffer: Any) -> int:
+        self.pixels = np.asarray(buffer)
+        return self.pixels.size
+
+
+@contextmanager
+def _hidden(artists: Sequence[Artist]) -> Iterator[None]:
+    visible = [artist for artist in artists if artist.get_visible()]
+    try:
+        for artist in visible:
+            artist.set_visible(False)
+        yield
+    finally:
+        for artist in visible:
+            artist.set_visible(True)
