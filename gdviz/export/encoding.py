@@ -17,7 +17,7 @@ _WAITING = 4
 
 @contextmanager
 def encoding_in_background(
-    encode: Callable[..., Encoded], store: Callable[[Encoded], object], *, path: Path, threads: int
+    encode: Callable[..., Encoded], store: Callable[[Encoded], object] = lambda _: None, *, path: Path, threads: int
 ) -> Iterator[Callable[..., None]]:
     """Yield a function that has its arguments encoded on other threads, which end when the block does.
 

@@ -5,14 +5,15 @@ frame in memory.
 """
 
 import struct
-import tempfile
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
+from functools import partial
 from pathlib import Path
+from typing import BinaryIO
 
 import numpy as np
 from numpy.typing import NDArray
-from PIL import Image
+from PIL import Image, ImageFile
 
 from gdviz.base.errors import GdvizError
 from gdviz.export.changes import Changes, Colors, packed
@@ -34,6 +35,7 @@ _CONTROL = struct.Struct("<3sBHBx")
 _DESCRIPTOR = struct.Struct("<cHHHHx")
 _TABLE_OF_256 = 0xF7
 _KEEP_WITH_TRANSPARENCY = 0b101
+_EIGHT_BITS_A_PIXEL, _END_OF_FRAME = b"\x08", b"\0"
 _LOOP_FOREVER = b"!\xff\x0bNETSCAPE2.0\x03\x01\x00\x00\x00"
 
 
@@ -51,8 +53,8 @@ def gif_writer(clip: Clip, path: Path, *, loop: bool = True, colors: int = 256) 
         with reporting_failure(path):
             file.write(screen + palette.table() + (_LOOP_FOREVER if loop else b""))
         patcher = _Patcher(palette)
-        # A second encoder would only take the interpreter lock away from the drawing.
-        with encoding_in_background(_frame_blocks, file.write, path=path, threads=1) as submit:
+        # One thread, so that it can write straight to the file.
+        with encoding_in_background(partial(_write_frame, file), path=path, threads=1) as submit:
 
             def add(shot: range) -> None:
                 for hundredths in timed.get(shot.start, ()):
@@ -87,7 +89,7 @@ class _Patcher:
         height, width = pixels.shape[:2]
         if self._changes is None:
             self._changes = Changes(pixels)
-            self._shown = self._palette.indices(packed(pixels))
+            self._shown = self._palette.indices_of_frame(packed(pixels))
             return Patch(self._shown.reshape(height, width).copy(), 0, 0)
         where, colors = self._changes.to(pixels)
         indices = self._palette.indices(colors)
@@ -109,17 +111,10 @@ def _with_whole_runs(patch: Patch, picture: NDArray[np.uint8]) -> Patch:
     return patch._replace(pixels=np.repeat(runs, np.diff(starts, append=len(covered))).reshape(height, width))
 
 
-def _frame_blocks(patch: Patch, hundredths: int) -> bytes:
+def _write_frame(file: BinaryIO, patch: Patch, hundredths: int) -> None:
     height, width = patch.pixels.shape
     control = _CONTROL.pack(b"!\xf9\x04", _KEEP_WITH_TRANSPARENCY, hundredths, TRANSPARENT)
-    return control + _DESCRIPTOR.pack(b",", patch.left, patch.top, width, height) + _compress(patch)
-
-
-def _compress(patch: Patch) -> bytes:
-    """Save the indices as a grey still, and cut the image data out of it."""
-    # Pillow lets other threads run only while it writes to a real file.
-    with tempfile.TemporaryFile(buffering=0) as file:
-        Image.fromarray(patch.pixels).save(file, "GIF", optimize=False, interlace=False)
-        file.seek(0)
-        still = file.read()
-    return still[_SCREEN.size + 3 * 256 + _DESCRIPTOR.size : -1]
+    file.write(control + _DESCRIPTOR.pack(b",", patch.left, patch.top, width, height) + _EIGHT_BITS_A_PIXEL)
+    # This is how Pillow's guide has a plug-in run an encoder. On a real file, it lets the drawing go on meanwhile.
+    ImageFile._save(Image.fromarray(patch.pixels), file, [ImageFile._Tile("gif", (0, 0, width, height), 0, "L")])
+    file.write(_END_OF_FRAME)

@@ -60,6 +60,12 @@ class Palette:
             indices[unknown] = self._index_of.take(new)
         return indices
 
+    def indices_of_frame(self, pixels: Colors) -> NDArray[np.uint8]:
+        """As `indices`, but quicker for a whole frame."""
+        colors, lengths = _runs(pixels)
+        self._learn(*_histogram(pixels))
+        return np.repeat(self.indices(colors), lengths)
+
     def _learn(self, colors: Colors, counts: Floats) -> None:
         nearest, errors = _nearest(_unpack(colors), self._entries)
         spare = self._room - len(self._entries)
@@ -71,10 +77,17 @@ class Palette:
         self._index_of[colors] = nearest + 1
 
 
+def _runs(pixels: Colors) -> tuple[Colors, NDArray[np.intp]]:
+    """The colour and the length of each run. Plots are mostly runs of one colour, so these are few."""
+    starts = np.flatnonzero(pixels[1:] != pixels[:-1]) + 1
+    if len(pixels):
+        starts = np.append(0, starts)
+    return pixels[starts], np.diff(starts, append=len(pixels))
+
+
 def _histogram(pixels: Colors) -> tuple[Colors, Floats]:
-    # Plots are mostly runs of one colour, and sorting the runs is much quicker than sorting the pixels.
-    starts = np.flatnonzero(np.concatenate([np.ones(min(1, len(pixels)), bool), pixels[1:] != pixels[:-1]]))
-    return _merge([(pixels[starts] & _RGB, np.diff(starts, append=len(pixels)).astype(np.float32))])
+    colors, lengths = _runs(pixels)
+    return _merge([(colors & _RGB, lengths.astype(np.float32))])
 
 
 def _merge(histograms: list[tuple[Colors, Floats]]) -> tuple[Colors, Floats]:

@@ -298,7 +298,7 @@ def test_an_encoder_failure_is_reported(tmp_path, monkeypatch, suffix):
     def fail(*arguments, **options):
         raise ValueError("out of memory")
 
-    monkeypatch.setattr(Image.Image, "save", fail)
+    monkeypatch.setattr(Image, "fromarray", fail)
     with pytest.raises(GdvizError, match="out of memory"):
         write(clip_of(moving_dot(20)), tmp_path / f"a.{suffix}")
 
