@@ -10,6 +10,7 @@ from matplotlib.lines import Line2D
 
 from gdviz.base.words import Words
 from gdviz.run.run import Run
+from gdviz.scene.drawing.line import Line
 from gdviz.scene.drawing.text import Label, Typeface
 from gdviz.scene.options import Options
 from gdviz.scene.theme import Theme
@@ -111,6 +112,6 @@ class Stage:
 
 def add_line(ax: Axes, x: Any = (), y: Any = (), **style: Any) -> Line2D:
     """`ax.plot` without its argument parsing and autoscaling."""
-    line = Line2D(x, y, **style)
+    line = Line(x, y, **style)
     ax.add_artist(line)
     return line

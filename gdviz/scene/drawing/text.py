@@ -3,11 +3,11 @@
 import math
 import re
 import unicodedata
-from dataclasses import dataclass
 from functools import lru_cache
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
+from matplotlib.backend_bases import GraphicsContextBase
 from matplotlib.backends.backend_agg import RendererAgg
 from matplotlib.colors import to_rgb
 from matplotlib.font_manager import FontProperties
@@ -22,10 +22,12 @@ _SINGLE = rf"0-9.,+(){MINUS}{''.join(_AS_WIDE_AS)} "
 _PIECES = re.compile(f"[{_SINGLE}]|[^{_SINGLE}]+")
 _DIGITS = tuple("0123456789")
 _ASCENT, _DESCENT = 1.05, 0.32
+_UNCLIPPED = GraphicsContextBase()
 
 
-@dataclass(frozen=True)
-class Typeface:
+class Typeface(NamedTuple):
+    """A tuple, since it is a key of the glyph caches, and a tuple is the quickest to look up."""
+
     families: tuple[str, ...]
     dpi: float
 
@@ -138,7 +140,7 @@ class Label(Text):
             x, y = self.get_transform().transform(self.get_unitless_position())
             x -= {"left": 0, "center": 0.5, "right": 1}[self.get_horizontalalignment()] * picture.shape[1]
             y -= math.ceil(self._size * renderer.dpi / 72 * _DESCENT)
-            renderer.draw_image(renderer.new_gc(), round(x), round(y), picture)
+            renderer.draw_image(_UNCLIPPED, round(x), round(y), picture)
 
     def _pixels(self, typeface: Typeface) -> Array:
         key = self.get_text(), (self.get_color(), typeface.dpi)

@@ -5,9 +5,9 @@ from typing import Any
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.backends.backend_agg import RendererAgg
-from matplotlib.lines import Line2D
 
 from gdviz.base.arrays import Array
+from gdviz.scene.drawing.line import Line
 
 _FAR = 1e5
 """Pixels. Agg misdraws coordinates much larger than this."""
@@ -16,7 +16,7 @@ _INK_PER_LAYER = 1500
 """Pixels of length after which a stretch is drawn once into a cached layer, not again in every frame."""
 
 
-class Track(Line2D):
+class Track(Line):
     def __init__(self, ax: Axes, points: Array, *, layered: bool = True, **style: Any) -> None:
         """The axes' limits must be final. Rows of `points` that are not finite are passed over."""
         super().__init__([], [], **style)
