@@ -19,13 +19,13 @@ _BT709 = 1
 _X264 = {
     "preset": "veryfast",
     "profile": "high",
-    # On a plot, little moves and little is gained by analysis: a fixed quantizer with no lookahead, B-frames or
-    # sub-pixel search takes a third of the time. Deblocking would only blur thin lines. The low quantizer of key
-    # frames (ipratio) keeps the still text crisp, and that of the colour planes wipes the tint that a moving line
-    # would leave behind.
+    # On a plot, little moves and little is gained by analysis: a fixed quantizer with no lookahead, B-frames,
+    # sub-pixel search or arithmetic coding takes a third of the time. Deblocking would only blur thin lines. The low
+    # quantizer of key frames (ipratio) keeps the still text crisp, and that of the colour planes wipes the tint that
+    # a moving line would leave behind.
     "x264-params": (
         "qp=26:ipratio=2:chroma-qp-offset=-3:bframes=0:weightp=0:scenecut=0:me=dia:partitions=p8x8,i8x8,i4x4"
-        ":subme=0:no-deblock=1"
+        ":subme=0:cabac=0:no-deblock=1"
     ),
 }
 # The second works through a hold while the drawing waits. A fixed number makes the same file on any machine.

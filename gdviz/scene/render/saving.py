@@ -88,10 +88,21 @@ def write_clips(
 def write_deck(scenes: Sequence[Exported], target: Path, options: SaveOptions) -> None:
     from gdviz.export.pptx import deck_writer
 
-    with replacing(target) as scratch, deck_writer(scratch, options) as slide_writer:
+    def clips() -> Iterator[Clip]:
         for scene in scenes:
-            with styled(scene.plan.settings), _shared(scene.clip(), target.name) as clip:
-                play(clip, slide_writer(clip))
+            with styled(scene.plan.settings):
+                clip = scene.clip()
+            yield clip
+
+    upcoming = clips()
+    with replacing(target) as scratch, deck_writer(scratch, options) as slide_writer:
+        clip = next(upcoming)
+        for scene in scenes:
+            with styled(scene.plan.settings), _shared(clip, target.name) as shared, slide_writer(shared) as add:
+                for shot in shared.shots:
+                    add(shot)
+                # The next figure is built while the other core encodes this clip's closing hold.
+                clip = next(upcoming, clip)
 
 
 def _write_stills(plan: Plan, targets: Sequence[Path], options: SaveOptions) -> None:
