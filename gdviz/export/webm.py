@@ -40,6 +40,7 @@ def writer(clip: Clip, path: Path, options: SaveOptions) -> Iterator[AddShot]:
                 quality=None,
                 macro_block_size=1,
                 # imageio's own `fps` is rounded to hundredths.
+                ffmpeg_log_level="error",
                 input_params=["-r", str(clip.exact_fps)],
                 output_params=[word for pair in _FFMPEG_OPTIONS.items() for word in pair],
             )

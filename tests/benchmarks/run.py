@@ -1,9 +1,12 @@
 """gdviz beside the stock routes, in turn and in separate processes. Prints a Markdown table of medians and ratios.
 
-Usage: python tests/benchmarks/run.py [--repeats N] [ROWS...]. Run it on an idle Linux or macOS machine.
+Usage: python tests/benchmarks/run.py [--repeats N] [--earlier CHECKOUT] [ROWS...].
+Run it on an idle Linux or macOS machine.
 """
 
 import argparse
+import compileall
+import importlib.util
 import os
 import platform
 import statistics
@@ -16,29 +19,35 @@ from typing import NamedTuple
 
 HERE = Path(__file__).resolve().parent
 ROUTES = {"ffmpeg": "FFMpegWriter", "pillow": "PillowWriter", "imageio": "imageio"}
+QUICK = 3
+"""Jobs of about a second are the noisiest and the cheapest, so they run this many times as often."""
 
 
 class Result(NamedTuple):
     inside: float
     """Seconds, as the script timed itself."""
+    part: float
+    """The script's second number, if it printed one."""
     whole: float
+    processor: float
+    """Seconds of all cores together."""
     megabytes: float
 
 
-def once(*arguments):
-    """Run Python on the arguments, and return what it printed, its seconds and its peak memory."""
+def once(*arguments, **environment):
+    """Run Python on the arguments, and return what it printed, its seconds and the resources that it used."""
     command = [sys.executable, *(str(HERE / part) if part.endswith(".py") else part for part in arguments)]
     began = time.perf_counter()
     with (
         tempfile.TemporaryFile() as errors,
-        subprocess.Popen(command, stdout=subprocess.PIPE, stderr=errors) as process,
+        subprocess.Popen(command, stdout=subprocess.PIPE, stderr=errors, env=os.environ | environment) as process,
     ):
         printed = process.stdout.read().decode()
         _, status, usage = os.wait4(process.pid, 0)
         if status:
             errors.seek(0)
             sys.exit(f"{command} failed:\n{errors.read().decode()}")
-    return printed, time.perf_counter() - began, usage.ru_maxrss / (1e6 if sys.platform == "darwin" else 1e3)
+    return printed, time.perf_counter() - began, usage
 
 
 def medians(repeats, **jobs):
@@ -46,9 +55,15 @@ def medians(repeats, **jobs):
     results = {name: [] for name in jobs}
     for _ in range(repeats):
         for name, arguments in jobs.items():
-            printed, whole, megabytes = once(*arguments)
-            results[name].append(Result(float(printed or "nan"), whole, megabytes))
+            printed, whole, usage = once(*arguments)
+            inside, part = map(float, [*printed.split(), "nan", "nan"][:2])
+            megabytes = usage.ru_maxrss / (1e6 if sys.platform == "darwin" else 1e3)
+            results[name].append(Result(inside, part, whole, usage.ru_utime + usage.ru_stime, megabytes))
     return {name: Result(*map(statistics.median, zip(*rounds, strict=True))) for name, rounds in results.items()}
+
+
+def render(*arguments):
+    return "-m", "gdviz", "render", *arguments, "-o", "command.gif"
 
 
 def row(measure, ours, other, result, target, met):
@@ -66,9 +81,14 @@ def speedup(measure, ours, other, name, target):
     )
 
 
+def within(measure, ours, other, name, target):
+    ratio = ours / other
+    row(measure, f"{ours:.2f} s", f"{other:.2f} s, {name}", f"{ratio:.2f}x the time", f"{target}x", ratio <= target)
+
+
 def gif_race(scene, measure, target, repeats, **more):
     stock = {route: ("stock.py", scene, route, "stock.gif") for route in ROUTES}
-    found = medians(repeats, ours=("ours.py", scene, "ours.gif"), **stock, **more)
+    found = medians(repeats * QUICK, ours=("ours.py", scene, "ours.gif"), **more) | medians(repeats, **stock)
     fastest = min(ROUTES, key=lambda route: found[route].inside)
     speedup(measure, found["ours"].inside, found[fastest].inside, ROUTES[fastest], target)
     return found
@@ -76,8 +96,7 @@ def gif_race(scene, measure, target, repeats, **more):
 
 def standard(repeats):
     once("ours.py", "standard", "run.npz")
-    command = ("-m", "gdviz", "render", "run.npz", "-o", "command.gif")
-    found = gif_race("standard", "Standard scene to GIF", 25, repeats, command=command)
+    found = gif_race("standard", "Standard scene to GIF", 45, repeats, command=render("run.npz"))
     fastest = min(ROUTES, key=lambda route: found[route].whole)
     speedup("`gdviz render`, whole process", found["command"].whole, found[fastest].whole, ROUTES[fastest], 12)
 
@@ -87,6 +106,86 @@ def video(repeats):
         repeats, ours=("ours.py", "standard", "ours.mp4"), stock=("stock.py", "standard", "ffmpeg", "stock.mp4")
     )
     speedup("Standard scene to MP4", found["ours"].inside, found["stock"].inside, "FFMpegWriter", 15)
+
+
+def write_tables():
+    """In another process, since a child's peak memory is at least this one's."""
+    once("scenes.py", "table.csv", "classes.csv")
+
+
+def table(repeats):
+    write_tables()
+    found = medians(repeats, ours=render("table.csv"), stock=("by_hand.py", "table.csv", "stock.gif"))
+    speedup(
+        "Table to GIF, whole process", found["ours"].whole, found["stock"].whole, "TensorFlow and FuncAnimation", 20
+    )
+
+
+def commands(repeats):
+    write_tables()
+    once("-m", "gdviz", "fit", "table.csv", "-o", "table.npz")
+    targets = {
+        "table.csv": 1.3,
+        "--function rosenbrock": 2,
+        "table.csv --optimizer sgd,momentum,adam": 2,
+        "classes.csv --model mlp": 2,
+    }
+    found = medians(repeats * QUICK, saved=render("table.npz"), **{line: render(*line.split()) for line in targets})
+    saved = found.pop("saved").whole
+    for line, result in found.items():
+        ratio = result.whole / saved
+        row(
+            f"`gdviz render {line}`, whole process",
+            f"{result.whole:.2f} s, {result.megabytes:.0f} MB",
+            f"{saved:.2f} s, the table's saved run",
+            f"{ratio:.2f}x the time",
+            f"{targets[line]}x, 250 MB",
+            ratio <= targets[line] and result.megabytes < 250,
+        )
+
+
+def calls(repeats):
+    names = ("gif", "mp4", "html", "pptx", "four", "beamer", "frames", "animation-gif", "animation-mp4")
+    results = medians(repeats * QUICK, **{name: ("calls.py", name) for name in names})
+    found = {name: result.inside for name, result in results.items()}
+    within("`func_animation().save` to GIF", found["animation-gif"], found["gif"], "`Scene.save`", 3)
+    within("`func_animation().save` to MP4", found["animation-mp4"], found["mp4"], "`Scene.save`", 3)
+    within("`Scene.frames()`", found["frames"], found["gif"], "GIF", 1)
+    within("Beamer frames", found["beamer"], found["gif"], "GIF", 2)
+    apart = sum(found[name] for name in ("gif", "mp4", "html", "pptx"))
+    within("GIF, MP4, HTML and PowerPoint at once", found["four"], apart, "one by one", 0.75)
+
+
+def writers(repeats):
+    measures = {"pillow": 'writer="pillow"', "ffmpeg": 'writer="ffmpeg"', "jshtml": "to_jshtml()"}
+    for name, result in medians(repeats, **{name: ("calls.py", name) for name in measures}).items():
+        theirs, share = result.inside - result.part, result.part / result.inside
+        row(
+            f"`func_animation()`, `{measures[name]}`",
+            f"{result.inside:.2f} s",
+            f"{theirs:.2f} s of it in matplotlib's writer",
+            f"{share:.0%} is gdviz's drawing",
+            "under half",
+            share < 0.5,
+        )
+
+
+def course(repeats, earlier=None):
+    command = ("-m", "gdviz", "lesson", "all", "-o", "course.pptx")
+    ours = medians(repeats, ours=command)["ours"]
+    measure, cores, frames = "`gdviz lesson all`, whole process", ours.processor / ours.whole, frames_in("course.pptx")
+    row(measure, f"{ours.whole:.2f} s, {frames:,} frames", "", f"{cores:.1f} cores busy", "1.5", cores >= 1.5)
+    if earlier:
+        seconds = statistics.median(once(*command, PYTHONPATH=earlier)[1] for _ in range(repeats))
+        speedup(measure, ours.whole, seconds * frames / frames_in("course.pptx"), "earlier, for as many frames", 3)
+
+
+def frames_in(deck):
+    script = (
+        "import sys, zipfile, av; deck = zipfile.ZipFile(sys.argv[1]); "
+        "print(sum(av.open(deck.open(name)).streams[0].frames for name in deck.namelist() if name.endswith('.mp4')))"
+    )
+    return int(once("-c", script, deck)[0])
 
 
 def fidelity(_):
@@ -147,15 +246,7 @@ def training(repeats):
             repeats, **{job: ("training.py", job) for job in ("by-hand", "recorder", "session", "trainer")}
         ).items()
     }
-    ratio = found["recorder"] / found["by-hand"]
-    row(
-        "Recorder",
-        f"{found['recorder']:.2f} s",
-        f"{found['by-hand']:.2f} s, lists",
-        f"{ratio:.2f}x the time",
-        "1.25x",
-        ratio <= 1.25,
-    )
+    within("Recorder", found["recorder"], found["by-hand"], "lists", 1.25)
     speedup("Trainer, 17,000 updates", found["trainer"], found["session"], "Session loop", 10)
 
 
@@ -183,7 +274,12 @@ def scale(repeats):
 
 ROWS = {
     "standard": standard,
+    "table": table,
+    "commands": commands,
     "video": video,
+    "calls": calls,
+    "writers": writers,
+    "course": course,
     "surface": lambda repeats: gif_race("surface", "3D surface, still camera", 15, repeats),
     "race": lambda repeats: gif_race("race", "Race of five", 15, repeats),
     "regions": lambda repeats: gif_race("regions", "Decision regions", 4, repeats),
@@ -200,13 +296,17 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("rows", nargs="*", metavar="ROW", help=f"any of: {', '.join(ROWS)}")
     parser.add_argument("--repeats", type=int, default=3)
+    parser.add_argument("--earlier", type=os.path.abspath, help="an earlier checkout, to compare the course with")
     arguments = parser.parse_args()
+    rows = ROWS | {"course": lambda repeats: course(repeats, arguments.earlier)}
+    # pip does this as it installs.
+    compileall.compile_dir(Path(importlib.util.find_spec("gdviz").origin).parent, quiet=1)
     print(f"{platform.platform()}, {os.cpu_count()} cores, Python {platform.python_version()}\n")
     print("| Measure | gdviz | Compared with | Result | Target | Met |\n|---|---|---|---|---|---|")
     with tempfile.TemporaryDirectory() as folder:
         os.chdir(folder)
         for name in arguments.rows or ROWS:
-            ROWS[name](arguments.repeats)
+            rows[name](arguments.repeats)
 
 
 if __name__ == "__main__":

@@ -1,4 +1,9 @@
-"""The trainings that both sides draw, in plain NumPy, so that no benchmark times a training by accident."""
+"""The trainings that both sides draw, in plain NumPy, so that no benchmark times a training by accident.
+
+Usage: scenes.py POINTS.csv CLASSES.csv writes their data as tables.
+"""
+
+import sys
 
 import numpy as np
 
@@ -67,3 +72,8 @@ def network_descent(x, y, steps=600):
             history[name].append(weights[name])
             weights[name] = weights[name] - 0.5 * gradient
     return {name: np.array(values) for name, values in history.items()}, np.array(costs)
+
+
+if __name__ == "__main__":
+    np.savetxt(sys.argv[1], np.column_stack(points()), "%.5g", ",", header="x,y", comments="")
+    np.savetxt(sys.argv[2], np.column_stack(classes()), "%.5g", ",", header="x1,x2,label", comments="")

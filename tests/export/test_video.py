@@ -230,9 +230,10 @@ def test_video_holds_every_frame_and_lasts_as_long_as_the_clip(tmp_path, suffix,
     assert times == pytest.approx(np.arange(len(order)) / fps, abs=1e-4 if suffix == "mp4" else 1e-3)
 
 
-def test_webm_is_tagged_vp9_at_the_size_asked(tmp_path):
+def test_webm_is_tagged_vp9_at_the_size_asked(tmp_path, capfd):
     source = plot()[:, :269, :479]
     write(clip_of(source), tmp_path / "a.webm")
+    assert capfd.readouterr().err == ""
     pictures, report = read_video(tmp_path / "a.webm")
     assert re.search(r"matroska,webm.*vp9 \(Profile 0\), yuv420p\(tv, bt709, progressive\)", report, re.DOTALL)
     luma = np.array([0.2126, 0.7152, 0.0722])
