@@ -25,7 +25,7 @@ def console() -> None:
     # Being told to stop is then like Ctrl-C, which removes a half-written file.
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     if isinstance(sys.stdout, io.TextIOWrapper):
-        # A snippet goes into a document, and Windows would redirect it as cp1252, which has no minus sign or Greek.
+        # Windows would redirect snippets and facts as cp1252, which has no minus sign or Greek.
         encoding = sys.stdout.encoding if sys.stdout.isatty() else "utf-8"
         sys.stdout.reconfigure(encoding=encoding, errors="backslashreplace")
     gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)

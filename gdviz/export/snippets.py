@@ -1,6 +1,8 @@
 """The lines that embed an output file in a document or a deck."""
 
+import io
 import re
+import sys
 from collections.abc import Callable
 from html import escape
 from pathlib import Path
@@ -18,6 +20,16 @@ def snippet(destination: str, path: Path, description: str) -> str:
     """The lines for a document in the folder that `path` is relative to."""
     path = Path(path)
     return _embed_for(destination, path)(path, one_line(description))
+
+
+def print_snippet(destination: str, path: Path, description: str) -> None:
+    """Redirected, it is UTF-8 like the document that it goes into. Windows would use cp1252, which has no Greek."""
+    text = snippet(destination, path, description)
+    if isinstance(sys.stdout, io.TextIOWrapper) and not sys.stdout.isatty():
+        sys.stdout.flush()
+        sys.stdout.buffer.write(f"{text}\n".encode())
+    else:
+        print(text)
 
 
 def check_snippet(destination: str, path: Path) -> None:

@@ -66,7 +66,8 @@ def _frame_chunk(patch: Patch, milliseconds: int) -> bytes:
 
 
 def _chunk(name: bytes, payload: bytes) -> bytes:
-    return name + struct.pack("<I", len(payload)) + payload + b"\0" * (len(payload) % 2)
+    padding = b"\0" if len(payload) % 2 else b""
+    return name + struct.pack("<I", len(payload)) + payload + padding
 
 
 def _fields(*values: int) -> bytes:

@@ -116,9 +116,7 @@ def write_tables():
 def table(repeats):
     write_tables()
     found = medians(repeats, ours=render("table.csv"), stock=("by_hand.py", "table.csv", "stock.gif"))
-    speedup(
-        "Table to GIF, whole process", found["ours"].whole, found["stock"].whole, "TensorFlow and FuncAnimation", 20
-    )
+    speedup("Table to GIF, whole process", found["ours"].whole, found["stock"].whole, "a user's script", 20)
 
 
 def commands(repeats):
@@ -128,7 +126,7 @@ def commands(repeats):
         "table.csv": 1.3,
         "--function rosenbrock": 2,
         "table.csv --optimizer sgd,momentum,adam": 2,
-        "classes.csv --model mlp": 2,
+        "classes.csv --x x1,x2 --y label --model mlp": 2,
     }
     found = medians(repeats * QUICK, saved=render("table.npz"), **{line: render(*line.split()) for line in targets})
     saved = found.pop("saved").whole

@@ -1,3 +1,4 @@
+import io
 from html.parser import HTMLParser
 from pathlib import Path
 
@@ -6,7 +7,7 @@ from numbered_clips import AWKWARD, UNPRINTABLE
 from programs import require
 
 from gdviz.base.errors import GdvizError
-from gdviz.export.snippets import check_snippet, snippet
+from gdviz.export.snippets import check_snippet, print_snippet, snippet
 
 
 def tags(text):
@@ -43,6 +44,15 @@ def test_html_attributes_hold_any_text_and_file_name(destination, suffix):
     ((_, attributes),) = tags(snippet(destination, Path(f'a b/#1 "50%"{suffix}'), f"{AWKWARD}\n{UNPRINTABLE}"))
     assert attributes.get("alt", attributes.get("title")) == AWKWARD
     assert attributes.get("src", attributes.get("data-src")) == f"a%20b/%231%20%2250%25%22{suffix}"
+
+
+def test_a_scripts_redirected_snippet_is_utf_8_and_in_its_place(monkeypatch):
+    redirected = io.TextIOWrapper(io.BytesIO(), "cp1252", newline="\n")
+    monkeypatch.setattr("sys.stdout", redirected)
+    print("before")
+    print_snippet("markdown", Path("a.gif"), "Größe − θ")
+    print("after", flush=True)
+    assert redirected.buffer.getvalue().decode("utf-8") == "before\n![Größe − θ](a.gif)\nafter\n"
 
 
 def test_markdown_holds_any_text_and_file_name():

@@ -13,7 +13,7 @@ from gdviz.run.run import Run
 from gdviz.scene.drawing.stage import Drawing, Key, Stage, together
 from gdviz.scene.panels.base import Panel
 from gdviz.scene.render.figure import Plan, build
-from gdviz.scene.timeline import Position
+from gdviz.scene.timeline import Position, Timeline
 
 
 def still(plan: Plan, step: float | None) -> Figure:
@@ -26,14 +26,20 @@ def still(plan: Plan, step: float | None) -> Figure:
 def strip(plan: Plan, count: int) -> Figure:
     """The first plot at moments spread as the clip spreads its time, with the earlier lines fading."""
     timeline, (panel, runs) = plan.timeline, plan.cells[0]
-    # Where a run has few steps, neighbouring shares land on the same one, so ask for more until there are enough.
-    options = (np.unique(timeline.clocks_at(np.linspace(0, 1, asked))) for asked in range(count, 20 * count))
-    clocks = next((clocks for clocks in options if len(clocks) >= count), timeline.clocks_at(np.linspace(0, 1, 999)))
-    clocks = np.unique(clocks)
-    clocks = clocks[np.unique(np.linspace(0, len(clocks) - 1, count).round().astype(int))]
-    cells = [(_Frozen(panel.with_history(), timeline.position_at(clock)), runs) for clock in clocks]
+    cells = [
+        (_Frozen(panel.with_history(), timeline.position_at(clock)), runs) for clock in _key_moments(timeline, count)
+    ]
     fading = replace(plan.options, captions=())
     return build(replace(plan, cells=cells, options=fading, numbers=False))[0]
+
+
+def _key_moments(timeline: Timeline, count: int) -> Array:
+    # Where a run has few steps, neighbouring shares land on the same one, so ask for more until there are enough.
+    for asked in [*range(count, 20 * count), 999]:
+        clocks = np.unique(timeline.clocks_at(np.linspace(0, 1, asked)))
+        if len(clocks) >= count:
+            break
+    return clocks[np.unique(np.linspace(0, len(clocks) - 1, count).round().astype(int))]
 
 
 class _Frozen(Panel):
