@@ -1,6 +1,6 @@
 """The other ways out of the standard scene, each timed with its libraries loaded.
 
-Usage: calls.py CALL. Prints the seconds.
+Usage: calls.py CALL. Prints the seconds, and then the frames that `Scene.save` drew, or the seconds that are gdviz's.
 """
 
 import sys
@@ -12,6 +12,7 @@ import pptx  # noqa: F401
 from matplotlib import animation, pyplot
 
 import gdviz
+from gdviz.scene.render.frames import Painter
 
 import ours
 import scenes
@@ -64,7 +65,9 @@ def main(name):
     run, animate = ours.run_and_options("standard")[0], gdviz.animate
     options = {"size": scenes.SIZE, "fps": scenes.FPS, "duration": scenes.FRAMES / scenes.FPS}
     if name in CALLS:
-        print(timed(lambda: CALLS[name](animate(run, **options))))
+        paint, painted = Painter.paint, []
+        Painter.paint = lambda painter, position: painted.append(position) or paint(painter, position)
+        print(timed(lambda: CALLS[name](animate(run, **options))), len(painted))
     else:
         print(*through_matplotlib(animate(run, **options), MATPLOTLIBS_WRITERS[name]))
 

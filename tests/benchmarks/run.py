@@ -151,7 +151,15 @@ def calls(repeats):
     within("`Scene.frames()`", found["frames"], found["gif"], "GIF", 1)
     within("Beamer frames", found["beamer"], found["gif"], "GIF", 2)
     apart = sum(found[name] for name in ("gif", "mp4", "html", "pptx"))
-    within("GIF, MP4, HTML and PowerPoint at once", found["four"], apart, "one by one", 0.75)
+    drawn, drawn_for_gif = results["four"].part, results["gif"].part
+    row(
+        "GIF, MP4, HTML and PowerPoint at once",
+        f"{found['four']:.2f} s",
+        f"{apart:.2f} s, one by one",
+        f"{drawn:.0f} frames drawn, against {drawn_for_gif:.0f} for the GIF",
+        "drawn once",
+        drawn <= drawn_for_gif,
+    )
 
 
 def writers(repeats):
