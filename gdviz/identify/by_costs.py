@@ -17,7 +17,7 @@ from gdviz.identify.by_path import arrival_bits
 from gdviz.identify.candidates import Candidate
 from gdviz.identify.evidence import Costs, Evidence, Timing
 from gdviz.identify.trial import NEAR_MISS, Match, Trial
-from gdviz.identify.witnesses import COMMON, PENALTIES, Term, Witness, term_of, witnesses_for
+from gdviz.identify.witnesses import COMMON, PENALTIES, Term, Witness, term_of, terms_for, witnesses_for
 from gdviz.maths.losses import Loss, losses_for, usual_factors
 
 _BITS = 13
@@ -117,8 +117,20 @@ def _with_any_factor(trials: list[Trial], stated: Loss | None) -> Iterator[Proof
     for trial, timing, costs in _under(_SHARP_TIMINGS, trials):
         for loss in _possible_losses(trial, costs, stated):
             match = trial.any_factor(loss, costs)
-            if match and not _could_be_a_slip(trial, timing, match) and not _could_be_a_delay(trial, loss, match):
+            if match is None or _could_be_a_slip(trial, timing, match) or _could_be_a_delay(trial, loss, match):
+                continue
+            if _is_commonest(trial, loss) or not _several_terms_fit(trial, costs):
                 yield from _named(trial, timing, loss, match)
+
+
+def _is_commonest(trial: Trial, loss: Loss) -> bool:
+    return loss.key == _losses_for(trial.candidate, None)[0].key
+
+
+def _several_terms_fit(trial: Trial, costs: Costs) -> bool:
+    """While the line stays on one side of all the points, pinball loss is a multiple of MAE."""
+    fitting = [term for term in terms_for(trial.candidate.data) if trial.rough.misfit((term,), costs, ()) <= 1]
+    return sum(trial.witnessed((term,), (), costs) is not None for term in fitting) > 1
 
 
 def _could_be_a_slip(trial: Trial, timing: Timing, match: Match) -> bool:
@@ -199,7 +211,7 @@ def _named(trial: Trial, timing: Timing, loss: Loss, match: Match | None) -> Ite
     if match is None or match.closeness > _CLOSENESS:
         return
     factor, choices = float(match.factors[0]), 0
-    if loss.key != _losses_for(trial.candidate, None)[0].key:
+    if not _is_commonest(trial, loss):
         choices += 1
     if loss.threshold not in (None, 1):
         choices += 2

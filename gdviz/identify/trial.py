@@ -10,7 +10,7 @@ from gdviz.base.arrays import Array
 from gdviz.base.numbers import round_to
 from gdviz.identify.candidates import Candidate
 from gdviz.identify.evidence import SINGLE_PRECISION, Costs, Evidence, Timing
-from gdviz.identify.witnesses import PENALTIES, Term, Witness, penalties_of, term_of, witnesses_for
+from gdviz.identify.witnesses import PENALTIES, Term, Witness, penalties_of, term_of, terms_for
 from gdviz.maths.losses import Absolute, Loss, Squared, usual_factors
 
 _SUMMING_ERROR = 2e-5
@@ -133,7 +133,7 @@ class Trial:
     def blend_misfit(self, timing: Timing) -> float:
         """The same for all the witnesses at once. Where they cannot give the costs together, none can alone."""
         if timing not in self._blend_misfits:
-            terms = dict.fromkeys(term for witness in witnesses_for(self.candidate.data) for term in witness)
+            terms = terms_for(self.candidate.data)
             self._blend_misfits[timing] = self.misfit(tuple(terms), self.evidence.costs[timing])
         return self._blend_misfits[timing]
 

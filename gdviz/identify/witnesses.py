@@ -107,6 +107,11 @@ def witnesses_for(data: Data) -> list[Witness]:
     return list(_FOR_NUMBERS.values())
 
 
+def terms_for(data: Data) -> list[Term]:
+    """Those of all the witnesses, each once."""
+    return list(dict.fromkeys(term for witness in witnesses_for(data) for term in witness))
+
+
 def penalties_of(thetas: Array, *, bias: bool) -> dict[str, Array]:
     """Each penalty at each theta, whose bias, if it has one, is last."""
     weights = thetas[:, :-1] if bias else thetas

@@ -125,7 +125,7 @@ class Scene:
         targets = chosen.check([path, *more], self._sources)
         save_all(self._exported(), targets, chosen)
         for target in chosen.embeddable(targets):
-            print(writer("snippets").snippet(chosen.snippet, target, self.description))
+            writer("snippets").print_snippet(chosen.snippet, target, self.description)
         return targets[0]
 
     def frames(self) -> Iterator[Array]:

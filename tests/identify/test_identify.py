@@ -217,3 +217,9 @@ def test_a_log_loss_with_an_epsilon_is_a_log_loss():
     p = 1 / (1 + np.exp(-np.outer(W, X) - b[:, None]))
     cost = -np.mean(labels * np.log(p + 1e-5) + (1 - labels) * np.log(1 - p + 1e-5), axis=1)
     assert gdviz.info(gdviz.from_history({"W": W, "b": b}, cost, data=(X, labels)))["loss"] == "log loss"
+
+
+def test_a_pinball_loss_that_was_only_seen_from_one_side_is_not_called_mae():
+    W, b = np.linspace(3, 2.5, 40), 3 + np.linspace(1, 0, 40) ** 2
+    run = gdviz.from_history({"W": W, "b": b}, COSTS["pinball"](residuals(X, Y, W, b), W), data=(X, Y))
+    assert run.loss is None
