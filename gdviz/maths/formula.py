@@ -1,7 +1,6 @@
 """Arithmetic in x and y, read from text. The text is parsed into a tree and never run."""
 
 import ast
-import cmath
 import math
 import operator
 from collections.abc import Callable, Mapping, Sequence
@@ -13,30 +12,27 @@ import numpy as np
 
 from gdviz.base.arrays import Array
 from gdviz.base.errors import GdvizError
+from gdviz.maths.derivatives import RULES
 
 LONGEST = 300
 FUNCTIONS = ("sin", "cos", "tan", "tanh", "sinh", "cosh", "atan", "exp", "log", "sqrt", "abs")
 _CONSTANTS = {"pi": math.pi, "e": math.e}
-_OPERATORS: dict[type, Callable[..., Any]] = {
-    ast.Add: operator.add,
-    ast.Sub: operator.sub,
-    ast.Mult: operator.mul,
-    ast.Div: operator.truediv,
-    ast.Pow: operator.pow,
-    ast.USub: operator.neg,
-    ast.UAdd: lambda value: value,
+_OPERATORS: dict[type, str] = {
+    ast.Add: "add",
+    ast.Sub: "subtract",
+    ast.Mult: "multiply",
+    ast.Div: "divide",
+    ast.Pow: "power",
+    ast.USub: "negative",
+    ast.UAdd: "positive",
 }
 _AS_TYPED = str.maketrans({"^": "**", "−": "-", "×": "*", "·": "*", "²": "**2", "³": "**3", "π": "pi"})
 _ALLOWED = f"Use numbers, one or two variables, + - * / ** and {', '.join(FUNCTIONS)}, as in x**2 + 10*y**2."
 
 
-_ON_ARRAYS = {name: getattr(np, name) for name in FUNCTIONS}
-_ON_COMPLEX_NUMBERS = {name: getattr(cmath, name) for name in FUNCTIONS if name != "abs"} | {
-    "abs": lambda z: z * np.sign(z.real).item()
-}
-_NUDGE = 1e-150
-_OUT_OF_DOMAIN = 1e-20
-"""An imaginary part this large did not come from the nudge, but from the root or the log of a negative number."""
+_ON_ARRAYS = {name: getattr(np, name) for name in RULES}
+
+_UNITS = {count: np.eye(count).tolist() for count in (1, 2)}
 
 Compiled = Callable[[Sequence[Any]], Any]
 """From the variables' values, a formula's."""
@@ -46,20 +42,15 @@ Compiled = Callable[[Sequence[Any]], Any]
 class Formula:
     variables: tuple[str, ...]
     on_arrays: Compiled
-    on_complex_numbers: Compiled
+    with_slope: Compiled
 
     def gradient(self, point: Array) -> Array:
-        """Exact: f(x + ih) is f(x) + ih f′(x), with no difference of near numbers to lose digits in."""
-        values, slopes = point.tolist(), []
-        for variable, value in enumerate(values):
-            nudged = values.copy()
-            nudged[variable] = complex(value, _NUDGE)
-            try:
-                change = self.on_complex_numbers(nudged).imag
-            except (ArithmeticError, ValueError):
-                change = math.nan
-            slopes.append(change / _NUDGE if abs(change) < _OUT_OF_DOMAIN else math.nan)
-        return np.array(slopes)
+        """NaN where the formula has no value or no slope."""
+        values = point.tolist()
+        try:
+            return np.array([self.with_slope(list(zip(values, unit, strict=True)))[1] for unit in _UNITS[len(values)]])
+        except (ArithmeticError, ValueError):
+            return np.full(len(values), np.nan)
 
 
 @lru_cache(maxsize=64)
@@ -75,7 +66,7 @@ def parse_formula(text: str) -> Formula:
         raise GdvizError(f"The formula {text!r} has {len(variables)} variables. {_ALLOWED}")
     # Constants are floats, so that 9**9**9 overflows and ends.
     on_arrays = _compiled(tree, variables, _ON_ARRAYS, np.float64)
-    return Formula(tuple(variables), on_arrays, _compiled(tree, variables, _ON_COMPLEX_NUMBERS, float))
+    return Formula(tuple(variables), on_arrays, _compiled(tree, variables, RULES, lambda value: (float(value), 0.0)))
 
 
 def _variables(node: ast.expr) -> set[str]:
@@ -118,11 +109,11 @@ def _compiled(
             case ast.Name(id=name):
                 return operator.itemgetter(variables.index(name))
             case ast.UnaryOp(op=op, operand=operand):
-                return applied(_OPERATORS[type(op)], operand)
+                return applied(functions[_OPERATORS[type(op)]], operand)
             case ast.Call(func=ast.Name(id=name), args=[argument]):
                 return applied(functions[name], argument)
             case ast.BinOp(left=left, op=op, right=right):
-                combine, first, second = _OPERATORS[type(op)], compile_node(left), compile_node(right)
+                combine, first, second = functions[_OPERATORS[type(op)]], compile_node(left), compile_node(right)
                 return lambda values: combine(first(values), second(values))
         raise AssertionError("parse_formula admits no other node")
 

@@ -13,6 +13,7 @@ from looking import Picture
 from reference import noisy_line
 
 import gdviz
+from gdviz.maths import formula
 from gdviz.maths.data import Scaling, make_data
 from gdviz.maths.functions import FUNCTIONS, Function
 from gdviz.maths.losses import LOSSES, parse_loss
@@ -54,6 +55,7 @@ KERAS_SCHEDULES = {
     "cosine": keras.optimizers.schedules.CosineDecay(0.05, 40, alpha=0.01),
     "exponential": keras.optimizers.schedules.ExponentialDecay(0.05, 40, 0.01),
 }
+FORMULAS = [f"{name}(x * y**2) / (y - x)" for name in formula.FUNCTIONS] + ["y**101 + x**-y", "abs(y) * exp(600 * x)"]
 ARGUMENTS = {"poly": "poly:3", "mlp": "mlp:3"}
 PAIRS = [
     (model, loss)
@@ -203,19 +205,19 @@ def test_each_schedule(name):
     assert run.updates.lr == pytest.approx([float(KERAS_SCHEDULES[name](step)) for step in range(40)], rel=1e-5)
 
 
-@pytest.mark.parametrize("function", [*FUNCTIONS.values(), Function("abs(x - 1) * sin(y) + exp(-x) / sqrt(y**2 + 1)")])
+@pytest.mark.parametrize("function", [*FUNCTIONS.values(), *map(Function, FORMULAS)])
 def test_each_function_and_its_gradient(function):
     point = tf.Variable(np.array([0.7, -1.3])[: len(function.variables)])
     with tf.GradientTape() as tape:
-        names = {"abs": tf.abs, "sin": tf.sin, "exp": tf.exp, "sqrt": tf.sqrt}
+        names = {name: getattr(tf.math, name) for name in formula.FUNCTIONS}
         value = eval(function.formula, names | dict(zip(function.variables, tf.unstack(point), strict=True)))
     assert function(point.numpy()[None])[0] == pytest.approx(float(value), rel=1e-12)
     assert function.gradient(point.numpy()) == pytest.approx(tape.gradient(value, point).numpy(), rel=1e-12)
 
 
 def test_a_function_has_no_gradient_outside_its_domain():
-    for formula in ("sqrt(x)", "log(x)", "x**0.5", "1 / (x + 1)"):
-        assert np.isnan(Function(formula).gradient(np.array([-1.0]))).all()
+    for text in ("sqrt(x)", "log(x)", "x**0.5", "1 / (x + 1)"):
+        assert np.isnan(Function(text).gradient(np.array([-1.0]))).all()
 
 
 def test_training_and_drawing_load_no_tensorflow(tmp_path):
