@@ -65,3 +65,7 @@ def test_points_that_hide_no_other_kind_are_drawn_plainly():
     picture = picture_of([*CORNERS, *[(2, 2)] * 50], [0, 1, *[0] * 50], ("a", "b"))
     assert "pies" not in picture.text
     assert len(picture.marked("fit", "o")) == 51
+
+
+def test_one_test_point_on_a_training_point_makes_no_pie():
+    assert "pies" not in picture_of([0, 4, 2], [1, 5, 3], test=(np.array([[2.0]]), np.array([3.0]))).text

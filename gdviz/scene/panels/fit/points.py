@@ -12,6 +12,8 @@ from gdviz.scene.drawing.stage import Key, Stage
 from gdviz.scene.panels.fit.stacks import Group, Stacks
 
 MOST_POINTS = 3000
+_BY_CHANCE = 3
+"""So few training and test points at one place say nothing about a fit, and are not worth a pie."""
 _MARKERS = "o^sDvP"
 
 
@@ -51,7 +53,7 @@ def _mixed_stacks(stage: Stage, data: Data) -> Stacks | None:
     if len(groups) == 1 or data.features > 2:
         return None
     stacks = Stacks(groups, y_is_height=not (data.classes and data.features == 2))
-    return stacks if stacks.any_mixed else None
+    return stacks if stacks.largest_mixed > (0 if data.classes else _BY_CHANCE) else None
 
 
 def _sets_and_classes(stage: Stage, data: Data) -> list[Group]:

@@ -38,8 +38,10 @@ class Stacks:
         np.add.at(self._counts, (places.ravel(), kinds), 1)
 
     @property
-    def any_mixed(self) -> bool:
-        return bool((np.count_nonzero(self._counts, axis=1) > 1).any())
+    def largest_mixed(self) -> int:
+        """The most points at one place that are not all of one kind, or 0."""
+        mixed = np.count_nonzero(self._counts, axis=1) > 1
+        return int(self._counts[mixed].sum(axis=1).max(initial=0))
 
     def groups(self) -> list[Group]:
         """Stacks of one kind grow too, or a pie of two would outweigh two hundred points that agree."""
