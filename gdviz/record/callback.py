@@ -9,9 +9,9 @@ import tensorflow as tf
 
 from gdviz.base.arrays import Array, require, to_array
 from gdviz.base.errors import choose
-from gdviz.record import keras_sets
+from gdviz.record.examples import Examples, as_examples
 from gdviz.record.keras_points import Points, find_points
-from gdviz.record.keras_sets import Examples
+from gdviz.record.keras_sets import FitCall
 from gdviz.record.recorder import Recorder
 from gdviz.record.settings_watch import SettingsWatch
 from gdviz.record.snapshots import Snapshot
@@ -53,19 +53,18 @@ class KerasRecorder(keras.callbacks.Callback):
         return self._recorder.run
 
     def on_train_begin(self, logs: Any = None) -> None:
-        model, fit = self.model, keras_sets.arguments_of_fit(self.model)
+        model, fit = self.model, FitCall.running_on(self.model)
         self._first_iteration = int(model.optimizer.iterations) - self._step
-        others = getattr(fit.get("callbacks"), "callbacks", [])
-        self._stopper = next((other for other in others if getattr(other, "restore_best_weights", False)), None)
+        self._stopper = fit.restoring_callback()
         self._epoch_steps, self._last_weights = {}, None
-        trained = keras_sets.training_set(fit)
+        trained = fit.training_set(as_examples(*self._given))
         if self._recorder is not None:
             same = model is self._first[0] and model.loss == self._first[1] and self._recorder.trains_on(trained)
             require(same, "This recorder holds a run of another model or loss, or other data. Make a new one.")
             self._recorder.unmark()
             return
-        points = find_points(self._given, trained, keras_sets.validation_set(fit), self._options)
-        points = replace(points, train=keras_sets.with_class_weights(points.train, fit))
+        points = find_points(self._given, trained, fit.validation_set(), self._options)
+        points = replace(points, train=fit.with_class_weights(points.train))
         if not model.built:
             model(points.train.x[:1])
         self._recorder = _FitRecorder(model, points, trained is None, {"unit": self._unit} | self._options)

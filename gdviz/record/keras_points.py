@@ -8,7 +8,7 @@ import numpy as np
 from gdviz.base.arrays import Array
 from gdviz.identify.scalings import stated_scaling
 from gdviz.maths.data import Data, Scaling, make_data
-from gdviz.record.keras_sets import Examples, as_examples
+from gdviz.record.examples import Examples, as_examples
 from gdviz.record.matching import match
 
 _MOST_DATA_VALUES = 20_000_000

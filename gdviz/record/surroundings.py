@@ -69,6 +69,27 @@ class Surroundings:
             variable.assign(value)
 
 
+@contextmanager
+def rewound(roots: list[Any]) -> Iterator[None]:
+    """The names, lists, arrays and random generators that some user's code reaches end as they began."""
+    meanings = [(name, name.get()) for name in Reach(roots).names]
+    changeable = {id(value): value for _, value in meanings if _can_be_shuffled(value)}
+    contents = [(value, value.copy()) for value in changeable.values()]
+    with Surroundings(roots, [], [], eager=False).undisturbed():
+        try:
+            yield
+        finally:
+            for name, meaning in meanings:
+                name.bind(meaning)
+            for value, content in contents:
+                value[:] = content
+
+
+def _can_be_shuffled(value: Any) -> bool:
+    # A subclass of ndarray may be a file that is larger than memory.
+    return type(value) is list or (type(value) is np.ndarray and value.ndim > 0 and value.flags.writeable)
+
+
 def _state_of(generator: Any) -> Any:
     if isinstance(generator, np.random.Generator):
         return generator.bit_generator.state
