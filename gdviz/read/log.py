@@ -10,10 +10,10 @@ import numpy as np
 from gdviz.base import limits
 from gdviz.base.errors import GdvizError
 from gdviz.base.files import PathLike
+from gdviz.base.log_labels import assign_roles
 from gdviz.read.cells import decimal_mark
 from gdviz.read.grid import SAMPLE
 from gdviz.read.log_columns import EXAMPLE, column_series, parse_names
-from gdviz.read.log_labels import assign_roles
 from gdviz.read.log_printed import Series, labelled_series, positional_series
 from gdviz.read.log_steps import choose_counter, count_steps, place_tests
 from gdviz.read.log_values import spell_all, unwrap

@@ -4,8 +4,8 @@ import re
 from collections.abc import Sequence
 
 from gdviz.base.errors import GdvizError
+from gdviz.base.log_labels import HELD_OUT, assign_roles, meaning
 from gdviz.read.column import Column, Sheet
-from gdviz.read.log_labels import HELD_OUT, assign_roles, meaning
 from gdviz.read.log_printed import Series
 from gdviz.read.log_values import VALUE, unwrap
 from gdviz.read.source import quote

@@ -4,7 +4,7 @@ import re
 from collections import Counter
 from dataclasses import dataclass, replace
 
-from gdviz.read.log_labels import HELD_OUT, Meaning, meaning
+from gdviz.base.log_labels import HELD_OUT, Meaning, meaning
 from gdviz.read.log_values import VALUE, spell
 
 # Each label's values, one for each record, and empty where the record has none.
