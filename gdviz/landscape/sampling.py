@@ -9,18 +9,39 @@ from gdviz.maths.costs import CostFunction
 from gdviz.run.parts import Plane, SampledSurface
 
 
-def sample_surface(cost: CostFunction, paths: list[Array], count: int, plane: Plane | None = None) -> SampledSurface:
+def lines_beyond(count: int, *, on_a_plane: bool) -> tuple[float, ...]:
+    """Further lines on each side, in widths of the window. They leave room for equal axes, and for other runs."""
+    if count > 40:
+        return 0.04, 0.1, 0.2, 0.35, 0.55, 0.8, 1.1
+    if count > 20:
+        return 0.1, 0.25, 0.5, 0.9
+    # Each point of so small a grid is dear, and no other run can share a plane.
+    return () if on_a_plane else (0.15, 0.5)
+
+
+def sample_surface(
+    cost: CostFunction, paths: list[Array], count: int, plane: Plane | None = None, *, coarse: bool = False
+) -> SampledSurface:
     """Frame the paths as a formula would be framed, and sample `count` lines each way across that window."""
     minima = np.empty((0, 2)) if plane else find_minima(cost, paths)
     window = frame(cost, paths, minima)
-    # A few lines further out leave room for equal axes, and for other runs on the same cost.
-    beyond = np.array([0.04, 0.1, 0.2, 0.35, 0.55, 0.8, 1.1] if count > 40 else [0.1, 0.25, 0.5, 0.9])
+    beyond = np.array(lines_beyond(count, on_a_plane=plane is not None))
+    axes = list(even_axes(window, count))
+    if coarse:
+        # The picture gives the cost at the path's end as a number, so the surface there must be no guess.
+        axes = [_through(axis, end) for axis, end in zip(axes, paths[0][-1], strict=True)]
     axes = [
-        np.concatenate([axis[0] - np.ptp(axis) * beyond[::-1], axis, axis[-1] + np.ptp(axis) * beyond])
-        for axis in even_axes(window, count)
+        np.concatenate([axis[0] - np.ptp(axis) * beyond[::-1], axis, axis[-1] + np.ptp(axis) * beyond]) for axis in axes
     ]
     values = cost(mesh(axes)).reshape([len(axis) for axis in axes])
-    return SampledSurface(tuple(axes), values, window, minima, plane)
+    return SampledSurface(tuple(axes), values, window, minima, plane, coarse)
+
+
+def _through(axis: Array, point: float) -> Array:
+    """The same number of lines between the same ends, with one of them on a point between those."""
+    before = int(np.clip(np.abs(axis - point).argmin(), 1, len(axis) - 2))
+    after = np.linspace(point, axis[-1], len(axis) - before)
+    return np.concatenate([np.linspace(axis[0], point, before, endpoint=False), after])
 
 
 def find_minima(cost: CostFunction, paths: list[Array], reach: float = 30) -> Array:

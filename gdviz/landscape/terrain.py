@@ -35,6 +35,8 @@ class Terrain:
     """The price of one evaluation."""
     extent: Array | None = None
     """The window outside which the cost is unknown."""
+    samples: SampledSurface | None = None
+    """Where the cost is read from a stored grid."""
     _cheapened: dict[bytes, CostFunction] = field(default_factory=dict, init=False)
 
     def within(self, window: Array) -> CostFunction:
@@ -166,7 +168,7 @@ def _stored(
     extents = [np.array([[axis[0] for axis in each.axes], [axis[-1] for axis in each.axes]]) for each in surfaces]
     sound = [each.window for each, run in zip(surfaces, runs, strict=True) if useful_span(run).diverged_from is None]
     extent = max(extents, key=lambda box: np.ptp(box, axis=0).prod())
-    return Terrain(cost, paths, bounds(*sound or [surface.window]), surface.minima, names, plane, 2, extent)
+    return Terrain(cost, paths, bounds(*sound or [surface.window]), surface.minima, names, plane, 2, extent, surface)
 
 
 def _transposed(terrain: Terrain) -> Terrain:

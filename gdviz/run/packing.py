@@ -99,13 +99,15 @@ class Packer:
             seed=settings.seed,
         )
 
-    def _surface(self, surface: SampledSurface) -> schema.SurfaceV1:
-        return schema.SurfaceV1(
+    def _surface(self, surface: SampledSurface) -> schema.SurfaceV2:
+        return schema.SurfaceV2(
             axes=tuple(self._array(axis) for axis in surface.axes),
             values=self._array(surface.values),
             window=self._array(surface.window),
             minima=self._array(surface.minima),
             plane=None if surface.plane is None else self._plane(surface.plane),
+            coarse=surface.coarse,
+            rows=surface.rows,
         )
 
     def _plane(self, plane: Plane) -> schema.PlaneV1:
@@ -209,13 +211,15 @@ class Unpacker:
             seed=settings.seed,
         )
 
-    def _surface(self, surface: schema.SurfaceV1) -> SampledSurface:
+    def _surface(self, surface: schema.SurfaceV2) -> SampledSurface:
         return SampledSurface(
             axes=tuple(self._array(axis) for axis in surface.axes),
             values=self._array(surface.values),
             window=self._array(surface.window),
             minima=self._array(surface.minima),
             plane=None if surface.plane is None else self._plane(surface.plane),
+            coarse=surface.coarse,
+            rows=surface.rows,
         )
 
     def _plane(self, plane: schema.PlaneV1) -> Plane:

@@ -41,6 +41,10 @@ class SampledSurface:
     """The lower and the upper corner of the part to show. The grid reaches further."""
     minima: Array
     plane: Plane | None = None
+    coarse: bool = False
+    """Whether the grid has fewer lines than usual, because the cost takes long."""
+    rows: tuple[int, int] | None = None
+    """Where the values are those of a sample of the data: how many rows it has, and how many the data has."""
 
     def __post_init__(self) -> None:
         freeze_fields(self, values=float, window=float, minima=float)
@@ -51,6 +55,7 @@ class SampledSurface:
         require(np.isfinite(self.values).any(), "The cost is not finite anywhere near the path.")
         require(self.window.shape == (2, count) and (self.window[1] > self.window[0]).all(), "The window is empty.")
         require(np.isfinite(self.window).all() and self.minima.shape[1:] == (count,), "The window does not fit.")
+        require(self.rows is None or 0 < self.rows[0] < self.rows[1], "A sample must be some of the rows.")
 
     def fits(self, size: int) -> bool:
         return size == len(self.axes) if self.plane is None else (len(self.plane.origin), len(self.axes)) == (size, 2)

@@ -124,9 +124,15 @@ class LossV2(Strict):
     delta: float | None
 
 
+class SurfaceV2(SurfaceV1):
+    coarse: bool = False
+    rows: tuple[int, int] | None = None
+
+
 class RunV2(RunV1):
     data: DataV2 | None
     loss: LossV2 | None  # type: ignore[assignment]
+    surface: SurfaceV2 | None
     kept_step: int | None = None
 
 

@@ -155,11 +155,26 @@ def surface_heading(stage: Stage, terrain: Terrain, caveat: str, left: float | N
     title = "A slice of the cost" if terrain.plane else "Cost surface"
     warnings = ["a slice", caveat] if terrain.plane else [caveat]
     caveats = ", ".join(stage.say(text) for text in warnings if text)
+    if sampling := _how_sampled(stage, terrain):
+        caveats = f"{caveats}, {sampling}" if caveats else sampling
+        if not stage.subject:
+            heading(stage, stage.say("Cost: {caveats}", caveats=caveats), left)
+            return
     if stage.subject and caveats:
         small, ending = stage.theme.small, f" ({caveats})"
         room = stage.cell.width - stage.typeface.width(ending, small, bold=True)
         stage = replace(stage, subject=stage.typeface.clipped(stage.subject, room, small, bold=True) + ending)
     heading(stage, stage.say(f"{title}, {caveat}" if caveat else title), left)
+
+
+def _how_sampled(stage: Stage, terrain: Terrain) -> str:
+    """Empty unless a slow cost had to be sampled sparingly."""
+    samples = terrain.samples
+    if samples is not None and samples.rows is not None:
+        return stage.say("on {some} of {all} rows", some=f"{samples.rows[0]:,}", all=f"{samples.rows[1]:,}")
+    if samples is not None and samples.coarse:
+        return stage.say("from {n} samples", n=f"{samples.values.size:,}")
+    return ""
 
 
 def axis_names(terrain: Terrain, run: Run, stage: Stage, *, brief: bool = False) -> list[str]:
