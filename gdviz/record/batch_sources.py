@@ -81,7 +81,7 @@ class _DatasetCopy:
         self._counts = [node.attr["value"].tensor.int64_val for node in graph.node if node.name in names]
         self._own_counts = [count[0] for count in self._counts]
         self.repeats = bool(self._counts)
-        self._once = self._built([1] * len(self._counts))
+        self._once = self._built([1 for _ in self._counts])
         self.surely_ends = bool(self._once.cardinality() >= 0)
 
     def one_pass(self) -> Iterable[Any]:

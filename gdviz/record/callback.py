@@ -1,46 +1,112 @@
 """Recording `model.fit`."""
 
-from dataclasses import replace
-from typing import Any
+from collections.abc import Callable, Sequence
+from typing import TYPE_CHECKING, Any, Literal
 
-import keras
-import numpy as np
-import tensorflow as tf
-
-from gdviz.base.arrays import Array, require, to_array
+from gdviz.base.arguments import ArrayLike, Number, Optimizer, Pair, StatedScale
+from gdviz.base.arrays import Array, require
 from gdviz.base.errors import choose
-from gdviz.record.examples import Examples, as_examples
-from gdviz.record.keras_points import Points, find_points
-from gdviz.record.keras_sets import FitCall
-from gdviz.record.recorder import Recorder
-from gdviz.record.settings_watch import SettingsWatch
-from gdviz.record.snapshots import Snapshot
+from gdviz.base.messages import warn
+from gdviz.record.keras_options import KerasOptions
 from gdviz.run.run import Run
 
-_ROWS_AT_ONCE = 4096
-_RUNNING_MEAN_SLACK = 1.5
-"""Keras's own loss, a mean over an epoch's batches, is within this factor of the costs during that epoch."""
-_OWN_LOSS = (
-    "Keras's loss shows that model.fit has other data than the recorder, and a generator cannot be read twice. So no "
-    "fit is drawn, and the costs are Keras's own running means. Give the recorder the rows that fit gets."
+if TYPE_CHECKING:
+    from gdviz.record.fit_recorder import FitRecorder
+
+try:
+    import keras
+    import tensorflow  # noqa: F401
+    from keras.callbacks import Callback
+except ModuleNotFoundError:
+    # TensorFlow has no wheel for some computers. There the class can still be imported, and says so when it is used.
+    keras, Callback = None, object
+
+_NO_TENSORFLOW = (
+    "KerasRecorder needs TensorFlow and Keras, which are not both installed. "
+    "Run pip install tensorflow, or record any other loop with gdviz.Recorder's log()."
 )
+_SLOW_BY_BATCH = "Each batch will wait for the cost over all the data. To record fewer, give every=, as in every=50."
 
 
-class KerasRecorder(keras.callbacks.Callback):
-    """A callback that evaluates the compiled loss, with regularizers, at each recorded set of weights.
+class KerasRecorder(Callback):
+    """A callback for `model.fit` that records the weights, and the compiled loss at those weights.
 
-    `per` is "epoch" or "batch". Other options are those of `Recorder`.
+    Args:
+        inputs: x, as an array in the units to draw. `fit` may get some or all of its rows, shifted and scaled or not.
+        targets: y, likewise.
+        per: Record after each "epoch", or after each "batch". Each snapshot takes one pass over the data.
+        every: Keep one snapshot in this many, and the last.
+        test: An `(x, y)` pair, for the test curve. By default, the validation data.
+        scale: How the data was scaled for `fit`, where that cannot be read, as with a generator.
+        cost: A function without arguments, to record in place of the compiled loss.
+        test_cost: The same for the test curve.
+        predict: A function from x to predictions, to draw in place of the model's outputs.
+        model: Such as "linear" or "poly:3", where it cannot be proved.
+        optimizer: Not needed. The compiled optimizer takes its place.
+        lr: Not needed. The compiled optimizer's rate takes its place.
+        plane: Two parameters to sample the landscape on, as in "W1,b", where there are more than two.
+        surface: False skips the sampling of a cost that has no formula, so that run has no landscape.
+        name: The run's name in a race.
+        unit: The word for a step. By default "epoch", or "step" for batches.
+        x: The label of x, or one for each column.
+        y: The label of y.
+        live: Update a figure during training.
+
+    Example:
+        >>> rec = gdviz.KerasRecorder(x, y)
+        >>> model.fit(x, y, epochs=100, callbacks=[rec])
+        >>> gdviz.animate(rec.run).save("fit.gif")
     """
 
-    def __init__(self, x: Any, y: Any, /, *, per: str = "epoch", every: int = 1, **options: Any) -> None:
+    def __init__(
+        self,
+        inputs: ArrayLike,
+        targets: ArrayLike,
+        /,
+        *,
+        per: Literal["epoch", "batch"] = "epoch",
+        every: int = 1,
+        test: Pair | None = None,
+        scale: StatedScale | None = None,
+        cost: Callable[[], Number] | None = None,
+        test_cost: Callable[[], Number] | None = None,
+        predict: Callable[[Any], ArrayLike] | None = None,
+        model: str | None = None,
+        optimizer: Optimizer | None = None,
+        lr: Number | None = None,
+        plane: str | Sequence[str] | None = None,
+        surface: bool = True,
+        name: str = "",
+        unit: str | None = None,
+        x: str | Sequence[str] | None = None,
+        y: str | None = None,
+        live: bool = False,
+    ) -> None:
+        require(keras is not None, _NO_TENSORFLOW)
         super().__init__()
         self._unit = choose("per", per, {"epoch": "epoch", "batch": "step"})
         require(isinstance(every, int) and every >= 1, "every must be a whole number, 1 or more.")
-        self._given, self._every, self._options = (x, y), every, options
-        self._recorder: _FitRecorder | None = None
+        self._every = every
+        self._options = KerasOptions(
+            given=(inputs, targets),
+            test=test,
+            scale=scale,
+            x=x,
+            y=y,
+            cost=cost,
+            test_cost=test_cost,
+            predict=predict,
+            model=model,
+            optimizer=optimizer,
+            lr=lr,
+            plane=plane,
+            surface=surface,
+            name=name,
+            unit=self._unit if unit is None else unit,
+            live=live,
+        )
+        self._recorder: FitRecorder | None = None
         self._step = self._recorded = self._first_iteration = self._calls = 0
-        self._first: tuple[Any, Any] = None, None
-        """The model and its loss."""
         self._stopper: Any = None
         """A callback that will put earlier weights back."""
         self._epoch_steps: dict[int, int] = {}
@@ -48,28 +114,38 @@ class KerasRecorder(keras.callbacks.Callback):
 
     @property
     def run(self) -> Run:
+        """Everything recorded so far. The first reading identifies the model, and samples the cost if need be.
+
+        Example:
+            >>> gdviz.animate(rec.run).save("fit.gif")
+        """
         require(self._recorder is not None, "Nothing has been recorded. Pass this in model.fit(callbacks=[...]).")
         assert self._recorder is not None
         return self._recorder.run
 
     def on_train_begin(self, logs: Any = None) -> None:
-        model, fit = self.model, FitCall.running_on(self.model)
-        self._first_iteration = int(model.optimizer.iterations) - self._step
+        from gdviz.record.fit_recorder import FitRecorder
+        from gdviz.record.keras_sets import FitCall
+
+        model, backend = self.model, keras.backend.backend()
+        require(
+            backend == "tensorflow" or not isinstance(model, keras.Model),
+            f"KerasRecorder needs Keras's TensorFlow backend, not {backend}. "
+            "Set KERAS_BACKEND=tensorflow, or hand the weights to gdviz.Recorder's log().",
+        )
+        fit = FitCall.running_on(model)
+        self._first_iteration = self._iterations() - self._step
         self._stopper = fit.restoring_callback()
         self._epoch_steps, self._last_weights = {}, None
-        trained = fit.training_set(as_examples(*self._given))
-        if self._recorder is not None:
-            same = model is self._first[0] and model.loss == self._first[1] and self._recorder.trains_on(trained)
+        if self._recorder is None:
+            self._recorder = FitRecorder(model, fit, self._options)
+            if self._unit == "step" and self._every == 1 and self._recorder.snapshots_are_slow:
+                warn(_SLOW_BY_BATCH)
+            self._recorder.snapshot(0)
+        else:
+            same = self._recorder.is_continued_by(model, fit)
             require(same, "This recorder holds a run of another model or loss, or other data. Make a new one.")
             self._recorder.unmark()
-            return
-        points = find_points(self._given, trained, fit.validation_set(), self._options)
-        points = replace(points, train=fit.with_class_weights(points.train))
-        if not model.built:
-            model(points.train.x[:1])
-        self._recorder = _FitRecorder(model, points, trained is None, {"unit": self._unit} | self._options)
-        self._first = model, model.loss
-        self._recorder.snapshot(0)
 
     def on_train_batch_begin(self, batch: int, logs: Any = None) -> None:
         # By now any scheduler has set this batch's rate.
@@ -79,7 +155,7 @@ class KerasRecorder(keras.callbacks.Callback):
     def on_train_batch_end(self, batch: int, logs: Any = None) -> None:
         if self._unit == "step":
             # With steps_per_execution, callbacks are skipped and `batch` can overshoot. The optimizer counts right.
-            self._advance(int(self.model.optimizer.iterations) - self._first_iteration)
+            self._advance(self._iterations() - self._first_iteration)
 
     def on_epoch_end(self, epoch: int, logs: Any = None) -> None:
         assert self._recorder is not None
@@ -102,6 +178,19 @@ class KerasRecorder(keras.callbacks.Callback):
             if step < self._step:
                 self._recorder.mark(self._stopper.best_weights, step)
 
+    # Legacy Keras asks each callback which of the batch hooks it has.
+    def _implements_train_batch_hooks(self) -> bool:
+        return True
+
+    def _implements_test_batch_hooks(self) -> bool:
+        return False
+
+    def _implements_predict_batch_hooks(self) -> bool:
+        return False
+
+    def _iterations(self) -> int:
+        return int(self.model.optimizer.iterations.numpy())
+
     def _advance(self, step: int) -> None:
         self._step, self._calls = step, self._calls + 1
         if self._calls % self._every == 0:
@@ -111,84 +200,3 @@ class KerasRecorder(keras.callbacks.Callback):
         if self._recorder is not None and self._step > self._recorded:
             self._recorder.snapshot(self._step)
             self._recorded = self._step
-
-
-class _FitRecorder(Recorder):
-    def __init__(self, model: Any, points: Points, on_trust: bool, options: dict[str, Any]) -> None:
-        """`on_trust` says that fit's own data could not be read, so Keras's loss has to bear the points out."""
-        predict = tf.function(lambda x: model(x, training=False), reduce_retracing=True, autograph=False)
-        costs = {"cost": _cost(model, points.train), "test_cost": points.test and _cost(model, points.test)}
-        own = {name: value for name, value in options.items() if name not in ("test", "scale", "x", "y")}
-        super().__init__(model, **{"predict": predict} | costs | own)
-        self._model, self._points, self._on_trust = model, points, on_trust
-        self._data = points.data
-        self._scaling = points.scaling
-        self._examiner = replace(self._examiner, x=points.train.x[:1].astype(model.variable_dtype))
-        self._watch = SettingsWatch(None, None)
-        self.logs: dict[int, dict[str, Any]] = {}
-        """What Keras reported at the end of each epoch, by step."""
-
-    def trains_on(self, trained: Examples | None) -> bool:
-        """A Dataset gives its rows in a new order each time, so only their sums are compared."""
-        if trained is None or self._on_trust:
-            return True
-        pairs = zip(trained[:2], self._points.train[:2], strict=True)
-        return all(a.shape == b.shape and np.isclose(np.abs(a).mean(), np.abs(b).mean(), rtol=0.01) for a, b in pairs)
-
-    def watch(self, optimizer: Any) -> None:
-        self._watch.look(optimizer)
-
-    def snapshot_of(self, weights: list[Array], step: int) -> None:
-        self._take(self._measured(weights, step))
-
-    def mark(self, weights: list[Array], step: int) -> None:
-        self._snapshots.marked, self._run = self._measured(weights, step), None
-
-    def unmark(self) -> None:
-        self._snapshots.marked, self._run = None, None
-
-    def _measured(self, weights: list[Array], step: int) -> Snapshot:
-        with self._variables().borrowed():
-            self._model.set_weights(weights)
-            return Snapshot(step, *self._variables().measure())
-
-    def _bare(self, snapshots: list[Snapshot]) -> Run:
-        run = replace(super()._bare(snapshots), settings=self._watch.steady)
-        if run.test_cost is None and any("val_loss" in logs for logs in self.logs.values()):
-            # Validation data that cannot be read is known only through Keras, which evaluates it after each epoch.
-            run = replace(run, test_cost=self._logged("val_loss", run.steps))
-        return run if self._points.note is None else run.noted(self._points.note)
-
-    def _explained(self, run: Run, snapshots: list[Snapshot]) -> Run:
-        if self._on_trust and not self._is_borne_out(run):
-            own_loss = replace(run, cost=self._logged("loss", run.steps), data=None, scaling=None)
-            return own_loss.noted(_OWN_LOSS)
-        return super()._explained(run, snapshots)
-
-    def _logged(self, name: str, steps: Array) -> Array:
-        return np.array([float(self.logs.get(step, {}).get(name, np.nan)) for step in steps])
-
-    def _is_borne_out(self, run: Run) -> bool:
-        if not self.logs:
-            return False
-        start, end = [0, *self.logs][-2:]
-        during = run.cost[run.steps.searchsorted(start, side="right") - 1 : run.steps.searchsorted(end) + 1]
-        own = float(self.logs[end].get("loss", np.nan))
-        return bool(during.min() / _RUNNING_MEAN_SLACK <= own <= during.max() * _RUNNING_MEAN_SLACK)
-
-
-def _cost(model: Any, examples: Examples) -> Any:
-    x, y, weights = examples
-    columns, rows = [x, y] + ([] if weights is None else [to_array(weights)]), len(x)
-    size = rows if getattr(model.loss, "reduction", None) == "sum" else _ROWS_AT_ONCE
-    chunks = [
-        [tf.constant(column[start : start + size], dtype=model.variable_dtype) for column in columns]
-        for start in range(0, rows, size)
-    ]
-
-    @tf.function(autograph=False, reduce_retracing=True)
-    def share(x: Any, y: Any, weights: Any = None) -> Any:
-        loss = model.compute_loss(x=x, y=y, y_pred=model(x, training=False), sample_weight=weights, training=False)
-        return tf.cast(loss, tf.float64) * tf.cast(tf.shape(x)[0], tf.float64) / rows
-
-    return lambda: tf.add_n([share(*chunk) for chunk in chunks])

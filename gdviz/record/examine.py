@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 
 from gdviz.analysis.divergence import thetas_in_view
+from gdviz.base.arrays import Array
 from gdviz.identify import NO_FORMULA, Clues, identify
 from gdviz.identify.evidence import telling_snapshots
 from gdviz.landscape.plane import find_plane
@@ -14,6 +15,7 @@ from gdviz.landscape.sampling import sample_surface
 from gdviz.record.live import Live
 from gdviz.record.predictions import Predictor
 from gdviz.record.snapshots import Snapshot
+from gdviz.record.surface_plan import RowCost, grid_for, rows_for_a_plane
 from gdviz.run.run import Run
 
 _CLOSED = "The session was closed before its cost could be sampled. Read rec.run while it is open."
@@ -21,9 +23,7 @@ _NOT_REPEATABLE = (
     "The cost does not depend on the parameters alone, so it has no surface. It may use the current mini-batch "
     "or dropout, or something that changed before rec.run was read."
 )
-_GRID_LINES = {1: 301, 2: 61}
-"""For one parameter, and each way for two. A plane through more has fewer, since each cost takes longer."""
-_PLANE_LINES = 25
+_SAMPLES_TRIED = 16
 
 
 @dataclass(frozen=True)
@@ -35,6 +35,8 @@ class Examiner:
     """The x that the user gave, whose shape and type `predict` expects."""
     model: str | None
     plane: str | Sequence[str] | None
+    surface: bool
+    """Whether to sample a cost that has no formula."""
 
     def sketch(self, run: Run) -> Run:
         """A quick run for a live figure. It touches no variable."""
@@ -73,23 +75,40 @@ class Examiner:
             return _without(bare, rebound)
         if predictor is not None and run.model is None:
             run = predictor.stored()
+        if not self.surface:
+            return run
         if not repeatable:
             return run.noted(_NOT_REPEATABLE if len(chosen) else "The cost was never finite.")
-        live.write(snapshots[chosen[-1]].values)
-        return self._with_surface(run, np.argsort(identified.order), live)
+        return self._with_surface(run, np.argsort(identified.order), live, snapshots[chosen[-1]])
 
-    def _with_surface(self, run: Run, to_given_order: Any, live: Live) -> Run:
+    def _with_surface(self, run: Run, to_given_order: Array, live: Live, end: Snapshot) -> Run:
+        live.write(end.values)
         path = thetas_in_view(run)
         plane = find_plane([path], run.names, self.plane) if run.size > 2 else None
-        with live.sampler(lambda points: (plane.lift(points) if plane else points)[:, to_given_order]) as cost:
-            count = _PLANE_LINES if plane else _GRID_LINES[run.size]
-            return replace(run, surface=sample_surface(cost, [plane.project(path) if plane else path], count, plane))
+        rows = None
+        # With one or two parameters the surface gives the minimum and the gradients, so it needs every row.
+        if plane and (cost := live.row_cost) and (count := rows_for_a_plane(cost)) < cost.rows:
+            live, rows = _on_a_typical_sample(live, cost, count, end.cost), (count, cost.rows)
+        with live.sampler(lambda points: (plane.lift(points) if plane else points)[:, to_given_order]) as sampler:
+            paths = [plane.project(path) if plane else path]
+            grid = grid_for(run.size, sampler.work)
+            surface = sample_surface(sampler.cost, paths, grid.lines, plane, coarse=grid.coarse)
+        return replace(run, surface=replace(surface, rows=rows))
+
+
+def _on_a_typical_sample(live: Live, cost: RowCost, count: int, true_cost: float) -> Live:
+    """Of a few fixed samples, the one nearest to the true cost. A trained network owes most of that to a few rows."""
+    random = np.random.default_rng(0)
+    samples = [random.choice(cost.rows, count, replace=False) for _ in range(_SAMPLES_TRIED)]
+    return live.on_rows(min(samples, key=lambda rows: abs(live.on_rows(rows).cost() - true_cost)))
 
 
 def _repeats(live: Live, snapshots: list[Snapshot]) -> bool:
     """Whether going back to recorded values gives the recorded costs again, however often they are asked for."""
     if live.uses_up_input:
         return False
+    if stand_in := live.stand_in():
+        return bool(np.isclose(stand_in.cost(), stand_in.cost(), rtol=1e-4, atol=0))
     slack = 1e-6 * np.median([abs(snapshot.cost) for snapshot in snapshots])
     for snapshot in snapshots:
         live.write(snapshot.values)

@@ -8,6 +8,7 @@ import numpy as np
 import tensorflow as tf
 
 from gdviz.base.arrays import Array
+from gdviz.record.graph_work import work_of
 
 
 class GraphBuffer:
@@ -41,20 +42,15 @@ class GraphBuffer:
         calls, stride = self._counters.numpy()
         if not calls:
             return np.empty(0), np.empty(0), [], 1
-        rows = self._rows.numpy()
         wanted = np.arange(0, calls, stride * every)
-        rows = rows[
-            np.append(wanted // every % self._capacity, [self._capacity] * int(wanted[-1] != calls - 1)).astype(int)
-        ]
+        places = wanted // every % self._capacity
+        if wanted[-1] != calls - 1:
+            places = np.append(places, self._capacity)
+        rows = self._rows.numpy()[places]
         self._counters.assign([0, 1])
         parts = np.split(rows[:, 2:], np.cumsum([int(np.prod(shape)) for shape in self._shapes])[:-1], axis=1)
         values = [part.reshape(-1, *shape) for part, shape in zip(parts, self._shapes, strict=True)]
         return rows[:, 0], rows[:, 1], values, int(stride)
-
-
-def read_variables(variables: list[Any]) -> list[Any]:
-    """Their values as tensors. Nothing is copied unless a variable is then changed."""
-    return [tf.convert_to_tensor(variable) for variable in variables]
 
 
 def outside_the_graph(action: Callable[[], Any]) -> None:
@@ -66,8 +62,11 @@ def outside_the_graph(action: Callable[[], Any]) -> None:
 @contextmanager
 def compiled_costs(
     variables: list[Any], cost: Callable[[], Any], one_by_one: Callable[[Array], Array]
-) -> Iterator[Callable[[Array], Array]]:
-    """The cost at many thetas in one call. A cost that cannot be traced, or that traces wrongly, runs eagerly."""
+) -> Iterator[tuple[Callable[[Array], Array], float | None]]:
+    """The cost at many thetas in one call, and the work for each, where a graph shows it.
+
+    A cost that cannot be traced, or that traces wrongly, runs eagerly.
+    """
     sizes = [int(np.prod(variable.shape)) for variable in variables]
 
     def at(theta: Any) -> Any:
@@ -76,18 +75,23 @@ def compiled_costs(
         return tf.cast(tf.reshape(cost(), []), tf.float64)
 
     try:
-        many = tf.function(lambda thetas: tf.map_fn(at, thetas, parallel_iterations=1), autograph=False)
+        one = tf.function(at, autograph=False).get_concrete_function(tf.TensorSpec([sum(sizes)], tf.float64))
+        work = work_of(one)
+        many = tf.function(lambda thetas: tf.map_fn(one, thetas, parallel_iterations=1), autograph=False)
         traced = many.get_concrete_function(tf.TensorSpec([None, sum(sizes)], tf.float64))
     except Exception:
         # The cost is the user's code, and may use .numpy(), Python branches or anything else that needs values.
-        yield one_by_one
+        yield one_by_one, None
         return
     touched = [(variable, variable.numpy()) for variable in traced.variables]
     try:
         here = np.concatenate([np.ravel(variable.numpy()) for variable in variables]).astype(float)
         trial = np.array([here * 1.25 + 0.01, here])
         agrees = np.allclose(traced(trial).numpy(), one_by_one(trial), rtol=1e-3, equal_nan=True)
-        yield (lambda thetas: traced(thetas).numpy()) if agrees else one_by_one
+        if agrees:
+            yield (lambda thetas: traced(thetas).numpy()), work
+        else:
+            yield one_by_one, None
     finally:
         for variable, value in touched:
             variable.assign(value)

@@ -1,7 +1,6 @@
 """The points to draw for a Keras model: the user's own, where they are shown to be what it trains on."""
 
 from dataclasses import dataclass, replace
-from typing import Any
 
 import numpy as np
 
@@ -9,6 +8,7 @@ from gdviz.base.arrays import Array
 from gdviz.identify.scalings import stated_scaling
 from gdviz.maths.data import Data, Scaling, make_data
 from gdviz.record.examples import Examples, as_examples
+from gdviz.record.keras_options import KerasOptions
 from gdviz.record.matching import match
 
 _MOST_DATA_VALUES = 20_000_000
@@ -29,17 +29,18 @@ class Points:
     note: str | None = None
 
 
-def find_points(
-    given: tuple[Any, Any], trained: Examples | None, validation: Examples | None, options: dict[str, Any]
-) -> Points:
-    """`options` are the recorder's. Without `trained`, the given points are taken on trust until they are checked."""
-    ours, test = as_examples(*given), None if options.get("test") is None else as_examples(*options["test"])
+def find_points(ours: Examples, trained: Examples | None, validation: Examples | None, options: KerasOptions) -> Points:
+    """`ours` are the recorder's rows. Without `trained`, they are taken on trust until they are checked."""
+    test = None if options.test is None else as_examples(*options.test)
     if not (_drawable(ours) and (trained is None or _drawable(trained))):
         return Points(trained or ours, test or validation, note=_NOT_DRAWABLE)
-    data = make_data(given, options.get("test"), options.get("x"), options.get("y"))
-    scaling = stated_scaling(options.get("scale"), data)
+    data = make_data(options.given, options.test, options.x, options.y)
+    scaling = stated_scaling(options.scale, data)
     if trained is None:
         trained = _scaled(ours, scaling)
+    elif np.array_equal(trained.x, ours.x) and np.array_equal(trained.y, ours.y):
+        # The usual case. Matching would take several copies of the data to find the same.
+        scaling = Scaling.none(data.features)
     elif found := match(data, make_data(trained[:2]), scaling):
         rows, scaling = found
         data = replace(data, x=data.x[rows], y=data.y[rows])

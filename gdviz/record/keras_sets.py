@@ -18,7 +18,7 @@ class FitCall:
     x: Any = None
     y: Any = None
     sample_weight: Any = None
-    class_weight: dict[int, float] | None = None
+    class_weight: dict[Any, float] | None = None
     steps_per_epoch: int | None = None
     validation_data: Any = None
     validation_steps: int | None = None
@@ -41,13 +41,13 @@ class FitCall:
             # With steps_per_epoch, each epoch goes on where the last one stopped, so all the rows take part.
             return plain_examples(self.x, self.y, self.sample_weight)
         source = source_for(self.x)
-        return source and all_rows(source, self.steps_per_epoch, given)
+        return None if source is None else all_rows(source, self.steps_per_epoch, given)
 
     def validation_set(self) -> Examples | None:
         if isinstance(self.validation_data, tuple | list):
             return plain_examples(*self.validation_data)
         source = source_for(self.validation_data)
-        return source and all_rows(source, self.validation_steps, None)
+        return None if source is None else all_rows(source, self.validation_steps, None)
 
     def with_class_weights(self, examples: Examples) -> Examples:
         if not self.class_weight:

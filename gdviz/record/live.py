@@ -1,24 +1,41 @@
 """The user's variables and cost while they are alive: read them, try other values, and put them back."""
 
+import copy
 import inspect
 import math
-import sys
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from functools import cached_property
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from gdviz.base.arrays import Array, one_number, require
 from gdviz.base.errors import GdvizError
 from gdviz.base.messages import progress, warn
-from gdviz.record.reach import Reach
+from gdviz.record.reach import Reach, is_of_tensorflow, is_variable
+from gdviz.record.surface_plan import BUDGET, FEWEST_ROWS, WORK_FOR_A_VALUE, RowCost
 from gdviz.record.surroundings import Surroundings
+
+_ARRAYS_IN_A_LOSS = 5
+"""A loss in NumPy writes about this many arrays as long as the data: products, sums, gaps, their squares."""
+_SLOW_WORK = BUDGET / 100
+"""A cost that takes this much is not evaluated in full merely to check it."""
+_MOST_WORK_IN_A_GRAPH = 5e7
+"""Past this, calling from Python adds little, and a graph would hold many copies of the rows."""
+
+
+class Sampler(NamedTuple):
+    cost: Callable[[Array], Array]
+    """At many points."""
+    work: float
+    """For each point."""
 
 
 class Live:
     """Eager variables, or NumPy arrays that are changed in place, and a cost that is a function."""
+
+    _feed: Any = None
 
     def __init__(
         self, params: Mapping[str, Any], cost: Any, test_cost: Any, predict: Any, model: Any, state: list[Any]
@@ -68,6 +85,23 @@ class Live:
     def cost(self) -> float:
         return one_number(self._cost())
 
+    @property
+    def row_cost(self) -> RowCost | None:
+        return self._cost if isinstance(self._cost, RowCost) else None
+
+    def on_rows(self, rows: Array) -> "Live":
+        """The same variables, with the cost on these rows. Only where there is a `row_cost`."""
+        sample = copy.copy(self)
+        sample._cost = self._cost.on(rows)
+        return sample
+
+    def stand_in(self) -> "Live | None":
+        """A few rows of a slow cost, which show as well as all of them whether it is random."""
+        cost = self.row_cost
+        if cost is None or cost.work < _SLOW_WORK:
+            return None
+        return self.on_rows(np.arange(min(cost.rows, FEWEST_ROWS)))
+
     def measure(self) -> tuple[list[Array], float, float]:
         """The values, the cost and the test cost, now."""
         self._surroundings.remember()
@@ -83,8 +117,13 @@ class Live:
     def _rehearse(self, first_cost: float) -> None:
         """With everything put back, a second call gives the same cost, unless something was out of reach."""
         self._rehearsed = True
+        stand_in = self.stand_in()
+        if stand_in is not None:
+            with self._surroundings.undisturbed():
+                first_cost = stand_in.cost()
         with self._surroundings.undisturbed():
-            self.uses_up_input = not np.isclose(self.cost(), first_cost, rtol=1e-5, atol=0, equal_nan=True)
+            second_cost = (stand_in or self).cost()
+        self.uses_up_input = not np.isclose(second_cost, first_cost, rtol=1e-5, atol=0, equal_nan=True)
         if self.uses_up_input:
             warn(
                 "The cost gives another number each time, so it draws on an iterator or a random generator that gdviz "
@@ -131,10 +170,10 @@ class Live:
         return self.cost()
 
     @contextmanager
-    def sampler(self, lift: Callable[[Array], Array]) -> Iterator[Callable[[Array], Array]]:
-        """A function that gives the cost at many points, which `lift` turns into thetas. Only inside `borrowed`."""
+    def sampler(self, lift: Callable[[Array], Array]) -> Iterator[Sampler]:
+        """The cost at points, which `lift` turns into thetas. Only inside `borrowed`."""
         size = sum(value.size for value in self._template)
-        with self._many_costs() as many, progress(None, "Sampling the cost", " points") as bar:
+        with self._many_costs() as (many, traced_work), progress(None, "Sampling the cost", " points") as bar:
 
             def cost(points: Array) -> Array:
                 costs = [np.empty(0)]
@@ -143,17 +182,33 @@ class Live:
                     bar.update(len(part))
                 return np.concatenate(costs)
 
-            yield cost
+            yield Sampler(cost, self._work(traced_work, size))
+
+    def _work(self, traced_work: float | None, size: int) -> float:
+        # Each point's parameters are made, cast and assigned.
+        setting_up = 3 * WORK_FOR_A_VALUE * size
+        if self.row_cost is not None:
+            return setting_up + self.row_cost.work
+        reached = (name.get() for name in Reach([self._cost, self._feed]).names)
+        rows = max((value.shape[0] for value in reached if _has_rows(value)), default=1)
+        # Each row meets each parameter at least once, even where a graph does not give the number of rows.
+        guess = rows * (size + _ARRAYS_IN_A_LOSS * WORK_FOR_A_VALUE)
+        return setting_up + max(traced_work or 0, guess)
 
     @contextmanager
-    def _many_costs(self) -> Iterator[Callable[[Array], Array]]:
-        if "tensorflow" in sys.modules and not any(isinstance(variable, np.ndarray) for variable in self.variables):
+    def _many_costs(self) -> Iterator[tuple[Callable[[Array], Array], float | None]]:
+        if self._gains_from_a_graph():
             from gdviz.record.graph import compiled_costs
 
             with compiled_costs(self.variables[: len(self.names)], self._cost, self._one_by_one) as many:
                 yield many
         else:
-            yield self._one_by_one
+            yield self._one_by_one, None
+
+    def _gains_from_a_graph(self) -> bool:
+        if self.row_cost is not None:
+            return self.row_cost.work < _MOST_WORK_IN_A_GRAPH
+        return all(is_of_tensorflow(variable) for variable in self.variables)
 
     def _one_by_one(self, thetas: Array) -> Array:
         with np.errstate(all="ignore"):
@@ -214,8 +269,8 @@ class SessionLive(Live):
         return [np.array(value) for value in values], one_number(cost), test_cost
 
     @contextmanager
-    def _many_costs(self) -> Iterator[Callable[[Array], Array]]:
-        yield self._one_by_one
+    def _many_costs(self) -> Iterator[tuple[Callable[[Array], Array], float | None]]:
+        yield self._one_by_one, None
 
     @property
     def alive(self) -> bool:
@@ -224,6 +279,15 @@ class SessionLive(Live):
         except RuntimeError:
             return False
         return True
+
+
+def _has_rows(value: Any) -> bool:
+    """An array, a tensor or a table of data."""
+    if not hasattr(type(value), "__array__") or is_variable(value):
+        return False
+    shape: Any = getattr(value, "shape", ())
+    # A graph's tensor may have no known rank, which is false, or no known length.
+    return bool(shape) and len(shape) > 0 and shape[0] is not None
 
 
 def takes(function: Any, count: int) -> bool:

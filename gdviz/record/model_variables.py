@@ -36,12 +36,14 @@ def _own_name(variable: Any) -> str:
 
 def _layer_names(variables: list[Any]) -> list[str] | None:
     """W and b for one layer of Keras's, and W1, b1, W2 and so on for several."""
-    kinds = [getattr(variable, "path", "").rpartition("/")[2] for variable in variables]
+    # A layer's variable has a path such as dense/kernel. One that the user has named kernel keeps that name.
+    kinds = [_own_name(variable).partition("/")[2].rpartition("/")[2] for variable in variables]
     if kinds[0] != "kernel" or not set(kinds) <= {"kernel", "bias"}:
         return None
     names, layer = [], 0
     for kind in kinds:
-        layer += kind == "kernel"
+        if kind == "kernel":
+            layer += 1
         letter = "W" if kind == "kernel" else "b"
         names.append(f"{letter}{layer}" if kinds.count("kernel") > 1 else letter)
     return names

@@ -22,7 +22,8 @@ from gdviz.run.run import Run
 
 _MOST_SNAPSHOTS = 240
 _MOST_VALUES = 8_000_000
-_ROWS_AT_ONCE = 8192
+_MOST_ROWS_AT_ONCE = 8192
+_MOST_VALUES_AT_ONCE = 100_000
 
 
 class Predictor:
@@ -48,7 +49,8 @@ class Predictor:
     def _outputs(self, x: Array) -> Array:
         scaled = self._run.scaling_used.x_in(x).astype(self._dtype).reshape(-1, *self._row_shape)
         outputs = []
-        for rows in np.array_split(scaled, 1 + len(x) // _ROWS_AT_ONCE):
+        parts = 1 + max(len(x) // _MOST_ROWS_AT_ONCE, x.size // _MOST_VALUES_AT_ONCE)
+        for rows in np.array_split(scaled, min(parts, len(x))):
             output = to_numbers(self._predict(rows), "What predict returns")
             require(
                 len(rows) in output.shape[:2] and output.size % len(rows) == 0,
@@ -74,17 +76,20 @@ class Predictor:
         chosen = early_indices(len(run), min(_MOST_SNAPSHOTS, _MOST_VALUES // (len(inputs) * max(columns, 2))))
         if run.kept_step is not None:
             chosen = np.union1d(chosen, run.steps.searchsorted([run.kept_step]))
-        outputs, asked = [], np.vstack([inputs, data.x[scored]])
+        # With many features, the inputs may be the very rows that are scored.
+        asked = inputs if np.array_equal(inputs, data.x[scored]) else np.vstack([inputs, data.x[scored]])
+        outputs = []
         with progress(len(chosen), "Predicting", " snapshots") as bar:
             for index in chosen:
                 outputs.append(self.at(index, asked))
                 bar.update()
         with np.errstate(all="ignore"):
             raw = np.array(outputs)
-            values, calibrated = (
-                self._as_probabilities(raw, labels) if classifies else (run.scaling_used.y_out(raw), True)
-            )
-        accuracy = (values[:, len(inputs) :].argmax(axis=-1) == data.y[scored]).mean(axis=1) if classifies else None
+            if classifies:
+                values, calibrated = self._as_probabilities(raw, labels)
+            else:
+                values, calibrated = run.scaling_used.y_out(raw), True
+        accuracy = (values[:, -len(scored) :].argmax(axis=-1) == data.y[scored]).mean(axis=1) if classifies else None
         return replace(
             run, data=data, predictions=Predictions(chosen, inputs, values[:, : len(inputs)], accuracy, calibrated)
         )

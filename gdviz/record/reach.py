@@ -18,6 +18,8 @@ _MOST_OBJECTS = 5000
 _LONGEST_CONTAINER = 200
 """A longer list or dict holds data, not variables."""
 _LIBRARY_FOLDERS = tuple(sysconfig.get_path(name) for name in ("stdlib", "platstdlib", "purelib", "platlib"))
+_OTHER_LIBRARY_FOLDERS = ("site-packages", "dist-packages")
+"""As of pip install --user, or of a system whose packages an environment shares."""
 UNBOUND = object()
 
 
@@ -107,6 +109,8 @@ class Reach:
             # Layers and metrics list their variables. A seed generator has one, called state.
             self._waiting += [*getattr(thing, "variables", ()), *getattr(thing, "metrics_variables", ())]
             self._waiting.append(getattr(thing, "state", None))
+            # Legacy Keras keeps the running mean of its loss in a metric that only this list holds.
+            self._waiting.append(getattr(thing, "metrics", None))
         if hasattr(thing, "__dict__") and (self._is_users(kind) or kind in (SimpleNamespace, argparse.Namespace)):
             # A framework's base class keeps its own books in private attributes.
             has_framework = hasattr(kind, "trainable_variables")
@@ -127,12 +131,20 @@ class Reach:
         if package in self._own_packages or package == "__main__":
             return True
         file = getattr(sys.modules.get(package), "__file__", None) or ""
-        return package != "gdviz" and package not in sys.stdlib_module_names and not file.startswith(_LIBRARY_FOLDERS)
+        is_installed = file.startswith(_LIBRARY_FOLDERS) or any(folder in file for folder in _OTHER_LIBRARY_FOLDERS)
+        return package != "gdviz" and package not in sys.stdlib_module_names and not is_installed
 
 
 def is_variable(thing: Any) -> bool:
     """Of TensorFlow or of Keras, which are different classes."""
     return hasattr(type(thing), "assign_add") and hasattr(type(thing), "numpy")
+
+
+def is_of_tensorflow(variable: Any) -> bool:
+    """Keras's variables may also hold the arrays of JAX or PyTorch."""
+    if type(variable).__module__.startswith("keras."):
+        return bool(sys.modules["keras"].backend.backend() == "tensorflow")
+    return is_variable(variable) and "tensorflow" in sys.modules
 
 
 def _package(thing: Any) -> str:

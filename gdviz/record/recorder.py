@@ -1,16 +1,15 @@
 """Wrapping the user's own training loop."""
 
-import math
-import operator
 import sys
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
-from typing import Any, TypeVar
+from typing import Any, Protocol, TypeVar
 
 import numpy as np
 
 from gdviz.analysis.update_terms import update_terms_of
-from gdviz.base.arrays import one_number, require, to_array, to_numbers
+from gdviz.base.arguments import ArrayLike, Number, Optimizer, Pair, StatedScale, Tensor
+from gdviz.base.arrays import require
 from gdviz.base.errors import GdvizError
 from gdviz.base.limits import capacity_for
 from gdviz.base.messages import warn
@@ -19,6 +18,7 @@ from gdviz.maths.data import make_data
 from gdviz.maths.models import parse_model
 from gdviz.record.examine import Examiner
 from gdviz.record.live import Live, SessionLive, takes
+from gdviz.record.logbook import Logbook, whole_number
 from gdviz.record.model_variables import variables_of
 from gdviz.record.settings_watch import SettingsWatch
 from gdviz.record.snapshots import Snapshot, Snapshots
@@ -28,26 +28,69 @@ T = TypeVar("T")
 _GRAPH_CAPACITY = 100_000
 
 
+class Module(Protocol):
+    """A Keras model or a `tf.Module`."""
+
+    @property
+    def trainable_variables(self) -> Any: ...
+
+
+class Session(Protocol):
+    """A `tf.compat.v1.Session`."""
+
+    def run(self, fetches: Any, feed_dict: Any = None) -> Any: ...
+
+
 class Recorder:
-    """Takes snapshots of variables and of the cost at those values. docs/recording.md describes each argument."""
+    """Take snapshots of your own loop's variables, and of the cost at those values.
+
+    Args:
+        params: The variables by name, or a Keras model or `tf.Module`. Leave it out to hand values to `log`.
+        cost: A function without arguments that gives the cost over all the training data. With `session`, a tensor.
+        data: The `(x, y)` that is trained on, in its own units.
+        test: An `(x, y)` pair, for the test curve.
+        predict: A function from x to predictions, for a model that gdviz does not know.
+        session: A TensorFlow 1 session.
+        feed: The session's placeholders, with all the data.
+        every: Keep one snapshot in this many, and the last.
+        test_cost: Like `cost`, for the test curve of a cost that has no known formula.
+        scale: How the loop scaled the data: "standard", "minmax" or ((x_shift, x_scale), (y_shift, y_scale)).
+        model: Such as "linear" or "poly:3", where the costs cannot prove it.
+        optimizer: Your Keras optimizer, or its name.
+        lr: The learning rate. A variable is watched for changes, and a number is taken on trust.
+        plane: Two parameters to sample the landscape on, as in "W1,b", where there are more than two.
+        surface: False skips the sampling of a cost that has no formula, so that run has no landscape.
+        name: The run's name in a race.
+        unit: The word for a step, such as "epoch".
+        x: The label of x, or one for each column.
+        y: The label of y.
+        live: Update a figure during training.
+
+    Example:
+        >>> rec = gdviz.Recorder({"W": W, "b": b}, cost=lambda: loss(x, y), data=(x, y))
+        >>> for epoch in rec.track(range(100)):
+        ...     train_step()
+        >>> gdviz.animate(rec.run).save("fit.gif")
+    """
 
     def __init__(
         self,
-        params: Mapping[str, Any] | Any = None,
+        params: Mapping[str, Tensor] | Module | None = None,
         *,
-        cost: Any = None,
-        data: Any = None,
-        test: Any = None,
-        predict: Callable[[Any], Any] | None = None,
-        session: Any = None,
-        feed: Any = None,
+        cost: Callable[[], Number] | Tensor | None = None,
+        data: Pair | None = None,
+        test: Pair | None = None,
+        predict: Callable[[Any], ArrayLike] | None = None,
+        session: Session | None = None,
+        feed: Mapping[Any, ArrayLike] | None = None,
         every: int = 1,
-        test_cost: Any = None,
-        scale: Any = None,
+        test_cost: Callable[[], Number] | Tensor | None = None,
+        scale: StatedScale | None = None,
         model: str | None = None,
-        optimizer: Any = None,
-        lr: float | None = None,
+        optimizer: Optimizer | None = None,
+        lr: Number | None = None,
         plane: str | Sequence[str] | None = None,
+        surface: bool = True,
         name: str = "",
         unit: str = "step",
         x: str | Sequence[str] | None = None,
@@ -63,12 +106,11 @@ class Recorder:
         if predict is None and hasattr(params, "trainable_variables") and callable(params):
             predict = params
         self._live = _live_model(params, cost, test_cost, predict, session, feed)
-        self._shapes: dict[str, tuple[int, ...]] = {}
-        """Of the values that `log` is handed."""
+        self._logbook = Logbook()
         self._data = None if data is None else make_data(data, test, x, y)
         self._scaling, self._name, self._unit = stated_scaling(scale, self._data), str(name), str(unit)
         self._settings = SettingsWatch(optimizer, lr)
-        self._examiner = Examiner(self._live, predict, data and data[0], model, plane)
+        self._examiner = Examiner(self._live, predict, data and data[0], model, plane, surface)
         self._every, self._session = int(every), session
         self._snapshots = Snapshots()
         self._calls, self._step, self._graph_stride = 0, -1, 1
@@ -82,15 +124,32 @@ class Recorder:
             self._view = LiveView(lambda: self._examiner.sketch(self._bare(self._snapshots.all())))
 
     def track(self, iterable: Iterable[T]) -> Iterator[T]:
-        """Yield each item, with a snapshot before the first pass and after each, however the loop ends."""
+        """Yield each item, with a snapshot before the first pass and after each, however the loop ends.
+
+        Args:
+            iterable: What the loop runs over.
+
+        Example:
+            >>> for epoch in rec.track(range(1000)):
+            ...     train_step()
+        """
         self._variables()
         if self._tracing():
             raise GdvizError("track() runs in Python. Inside tf.function, call snapshot() before the loop and in it.")
         require(isinstance(iterable, Iterable), "track takes what the loop runs over, as in rec.track(range(1000)).")
         return self._track(iterable)
 
-    def snapshot(self, step: Any = None) -> None:
-        """Record the variables and the cost as they are now. This also works inside `tf.function`."""
+    def snapshot(self, step: int | Tensor | None = None) -> None:
+        """Record the variables and the cost as they are now. This also works inside `tf.function`.
+
+        Args:
+            step: This snapshot's step. By default, one more than the last.
+
+        Example:
+            >>> rec.snapshot()
+            >>> train_step()
+            >>> rec.snapshot()
+        """
         if self._tracing():
             self._graph_buffer().add(self._variables().tensors(), step, self._every)
         else:
@@ -98,26 +157,44 @@ class Recorder:
             self._take(Snapshot(self._next_step(step), *self._variables().measure()))
             self._calls += 1
 
-    def log(self, *, cost: Any = None, step: Any = None, test_cost: Any = None, **params: Any) -> None:
-        """Record values that the loop hands over, as in `rec.log(W=w, b=b, cost=J)`. Nothing of the loop is called."""
+    def log(
+        self,
+        *,
+        cost: Number | None = None,
+        step: int | Tensor | None = None,
+        test_cost: Number | None = None,
+        **params: ArrayLike,
+    ) -> None:
+        """Record values that the loop hands over. They are copied, and nothing of the loop is called.
+
+        Args:
+            cost: The cost at these parameters, or just before their update.
+            step: This snapshot's step. By default, one more than the last.
+            test_cost: The cost on the test data.
+            **params: The parameters, by name. The usual words for a counter (`epoch`, `iteration`), the cost
+                (`loss`, `val_loss`) and the rate (`lr`, `learning_rate`) mean those instead.
+
+        Example:
+            >>> rec = gdviz.Recorder(data=(x, y))
+            >>> rec.log(W=w, b=b, cost=J)
+        """
         require(self._live is None, "This recorder reads its own variables. For log(), make one with data= alone.")
         require(not self._tracing(), "log() runs in Python. Call it outside tf.function, with what that returns.")
-        require(cost is not None, "log() needs the cost too, as in rec.log(W=w, b=b, cost=J).")
-        values = {name: to_numbers(value, name).copy() for name, value in params.items()}
-        shapes = {name: value.shape for name, value in values.items()}
-        if self._calls == 0:
-            self._shapes = shapes
-        if shapes != self._shapes:
-            raise GdvizError(
-                f"Log the same parameters each time. These are {shapes}, and the first were {self._shapes}."
-            )
-        costs = one_number(cost), math.nan if test_cost is None else one_number(test_cost)
-        self._take(Snapshot(self._next_step(step), [values[name] for name in self._shapes], *costs))
+        entry = self._logbook.read(cost, step, test_cost, params)
+        self._logbook.add(entry)
+        if entry.rate is not None:
+            self._settings.told(entry.rate)
+        # The logbook numbers the steps when the run is read, since a counter may yet repeat or start again.
+        self._take(Snapshot(self._calls, entry.values, entry.cost, entry.test_cost))
         self._calls += 1
 
     @property
     def run(self) -> Run:
-        """Everything recorded so far."""
+        """Everything recorded so far. The first reading identifies the model, and samples the cost if need be.
+
+        Example:
+            >>> gdviz.animate(rec.run).save("fit.gif")
+        """
         self._drain()
         if self._in_pass and self._variables().alive:
             return self._examined(self._snapshots.all(self._unfinished_pass()))
@@ -133,11 +210,11 @@ class Recorder:
 
     def _bare(self, snapshots: list[Snapshot]) -> Run:
         steps, values, cost, test_cost = zip(*snapshots, strict=True)
-        names = list(self._shapes) if self._live is None else self._live.names
+        names = list(self._logbook.shapes) if self._live is None else self._live.names
         params = {name: np.array([each[index] for each in values]) for index, name in enumerate(names)}
         for history in params.values():
             history.flags.writeable = False
-        return Run(
+        run = Run(
             np.array(steps),
             params,
             np.array(cost),
@@ -149,6 +226,7 @@ class Recorder:
             settings=self._settings.steady,
             kept_step=None if self._snapshots.marked is None else self._snapshots.marked.step,
         )
+        return self._logbook.applied_to(run) if self._live is None else run
 
     def _explained(self, run: Run, snapshots: list[Snapshot]) -> Run:
         return self._examiner.examine(run, snapshots)
@@ -182,10 +260,7 @@ class Recorder:
             self._close_loop()
 
     def _next_step(self, step: Any) -> int:
-        try:
-            step = self._step + 1 if step is None else operator.index(to_array(step))
-        except TypeError as error:
-            raise GdvizError(f"step must be a whole number, not {step!r}.") from error
+        step = self._step + 1 if step is None else whole_number(step, "step")
         require(self._calls == 0 or step > self._step, f"Step {step} does not come after step {self._step}.")
         return int(step)
 

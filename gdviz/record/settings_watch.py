@@ -12,19 +12,36 @@ class SettingsWatch:
 
     def __init__(self, optimizer: Any, lr: Any) -> None:
         self._optimizer, self._lr = optimizer, lr
-        self.steady = settings_for(optimizer, lr)
+        self.steady = self._settings_now()
         self.assumes_config = isinstance(optimizer, str) and bool(self.steady.config)
         self._first_rates: list[float] | None = None
+
+    def told(self, rate: float) -> None:
+        """The loop's own word for its rate now."""
+        if self._lr is None:
+            self._first_rates = None
+        self._lr = rate
+        self.look()
 
     def look(self, optimizer: Any = None) -> None:
         """Call this all through training. The first look replaces whatever was set before training began."""
         if optimizer is not None and optimizer is not self._optimizer:
             self._optimizer = optimizer
-            if self._first_rates is not None and settings_for(optimizer, None).optimizer != self.steady.optimizer:
+            if self._first_rates is not None and self._settings_now().optimizer != self.steady.optimizer:
                 self.steady = Settings()
-        sources = (self._lr, getattr(self._optimizer, "learning_rate", None))
+        sources = (self._lr, self._optimizers_rate())
         rates = [float(to_array(source).item()) for source in sources if source is not None]
         if self._first_rates is None:
-            self._first_rates, self.steady = rates, settings_for(self._optimizer, self._lr)
+            self._first_rates, self.steady = rates, self._settings_now()
         elif rates != self._first_rates and self.steady.lr is not None and self.steady.schedule is None:
             self.steady = replace(self.steady, lr=None, schedule=CHANGING)
+
+    def _settings_now(self) -> Settings:
+        return settings_for(self._optimizer, self._optimizers_rate() if self._lr is None else self._lr)
+
+    def _optimizers_rate(self) -> Any:
+        rate: Any = getattr(self._optimizer, "learning_rate", None)
+        if hasattr(rate, "get_config"):
+            # A legacy optimizer gives its schedule, where any other gives the schedule's value.
+            return rate(self._optimizer.iterations)
+        return rate

@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from gdviz.record.reach import Reach
+from gdviz.record.reach import Reach, is_of_tensorflow
 
 
 class Surroundings:
@@ -58,11 +58,7 @@ class Surroundings:
                     name.bind(current)
 
     def _read_variables(self) -> list[Any]:
-        if not self._variables:
-            return []
-        from gdviz.record.graph import read_variables
-
-        return read_variables(self._variables)
+        return [_value_of(variable) for variable in self._variables]
 
     def _write_variables(self, values: list[Any]) -> None:
         for variable, value in zip(self._variables, values, strict=False):
@@ -83,6 +79,15 @@ def rewound(roots: list[Any]) -> Iterator[None]:
                 name.bind(meaning)
             for value, content in contents:
                 value[:] = content
+
+
+def _value_of(variable: Any) -> Any:
+    if not is_of_tensorflow(variable):
+        return np.array(variable.numpy())
+    import tensorflow as tf
+
+    # This also works in a graph, and nothing is copied unless the variable is then changed.
+    return tf.convert_to_tensor(variable)
 
 
 def _can_be_shuffled(value: Any) -> bool:

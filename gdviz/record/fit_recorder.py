@@ -1,0 +1,125 @@
+"""A `Recorder` of a compiled Keras model, whose data and cost are those of its `fit`."""
+
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+import tensorflow as tf
+
+from gdviz.base.arrays import Array
+from gdviz.record.examples import as_examples
+from gdviz.record.keras_cost import KerasCost
+from gdviz.record.keras_options import KerasOptions
+from gdviz.record.keras_points import find_points
+from gdviz.record.keras_sets import FitCall
+from gdviz.record.recorder import Recorder
+from gdviz.record.settings_watch import SettingsWatch
+from gdviz.record.snapshots import Snapshot
+from gdviz.record.surface_plan import BUDGET
+from gdviz.run.run import Run
+
+_RUNNING_MEAN_SLACK = 1.5
+"""Keras's own loss, a mean over an epoch's batches, is within this factor of the costs during that epoch."""
+_OWN_LOSS = (
+    "Keras's loss shows that model.fit has other data than the recorder, and a generator cannot be read twice. So no "
+    "fit is drawn, and the costs are Keras's own running means. Give the recorder the rows that fit gets."
+)
+
+
+class FitRecorder(Recorder):
+    def __init__(self, model: Any, fit: FitCall, options: KerasOptions) -> None:
+        self._given = as_examples(*options.given)
+        trained = fit.training_set(self._given)
+        points = find_points(self._given, trained, fit.validation_set(), options)
+        points = replace(points, train=fit.with_class_weights(points.train))
+        if not model.built:
+            model(points.train.x[:1].astype(model.variable_dtype))
+        predict = tf.function(lambda x: model(x, training=False), reduce_retracing=True, autograph=False)
+        test_cost = None if points.test is None else KerasCost(model, points.test)
+        super().__init__(
+            model,
+            cost=options.cost or KerasCost(model, points.train),
+            test_cost=options.test_cost or test_cost,
+            predict=options.predict or predict,
+            model=options.model,
+            optimizer=options.optimizer,
+            lr=options.lr,
+            plane=options.plane,
+            surface=options.surface,
+            name=options.name,
+            unit=options.unit,
+            live=options.live,
+        )
+        self._model, self._loss, self._points = model, model.loss, points
+        self._on_trust = trained is None
+        """Whether fit's own data could not be read, so that Keras's loss has to bear the points out."""
+        self._data = points.data
+        self._scaling = points.scaling
+        self._examiner = replace(self._examiner, x=points.train.x[:1].astype(model.variable_dtype))
+        self._watch = SettingsWatch(None, None)
+        self.logs: dict[int, dict[str, Any]] = {}
+        """What Keras reported at the end of each epoch, by step."""
+
+    def is_continued_by(self, model: Any, fit: FitCall) -> bool:
+        if model is not self._model or model.loss != self._loss:
+            return False
+        trained = None if self._on_trust else fit.training_set(self._given)
+        if trained is None:
+            return True
+        # A Dataset gives its rows in a new order each time, so only their sums are compared.
+        return all(
+            now.shape == before.shape and np.isclose(_sum_of_squares(now), _sum_of_squares(before), rtol=0.02)
+            for now, before in zip(trained[:2], self._points.train[:2], strict=True)
+        )
+
+    @property
+    def snapshots_are_slow(self) -> bool:
+        cost = self._variables().row_cost
+        return cost is not None and cost.work > BUDGET
+
+    def watch(self, optimizer: Any) -> None:
+        self._watch.look(optimizer)
+
+    def snapshot_of(self, weights: list[Array], step: int) -> None:
+        self._take(self._measured(weights, step))
+
+    def mark(self, weights: list[Array], step: int) -> None:
+        self._snapshots.marked, self._run = self._measured(weights, step), None
+
+    def unmark(self) -> None:
+        self._snapshots.marked, self._run = None, None
+
+    def _measured(self, weights: list[Array], step: int) -> Snapshot:
+        with self._variables().borrowed():
+            self._model.set_weights(weights)
+            return Snapshot(step, *self._variables().measure())
+
+    def _bare(self, snapshots: list[Snapshot]) -> Run:
+        run = replace(super()._bare(snapshots), settings=self._watch.steady)
+        if run.test_cost is None and any("val_loss" in logs for logs in self.logs.values()):
+            # Validation data that cannot be read is known only through Keras, which evaluates it after each epoch.
+            run = replace(run, test_cost=self._logged("val_loss", run.steps))
+        return run if self._points.note is None else run.noted(self._points.note)
+
+    def _explained(self, run: Run, snapshots: list[Snapshot]) -> Run:
+        if self._on_trust and not self._is_borne_out(run):
+            own_loss = replace(run, cost=self._logged("loss", run.steps), data=None, scaling=None)
+            return own_loss.noted(_OWN_LOSS)
+        return super()._explained(run, snapshots)
+
+    def _logged(self, name: str, steps: Array) -> Array:
+        return np.array([float(self.logs.get(step, {}).get(name, np.nan)) for step in steps])
+
+    def _is_borne_out(self, run: Run) -> bool:
+        if not self.logs:
+            return False
+        start, end = [0, *self.logs][-2:]
+        during = run.cost[run.steps.searchsorted(start, side="right") - 1 : run.steps.searchsorted(end) + 1]
+        own = float(self.logs[end].get("loss", np.nan))
+        return bool(during.min() / _RUNNING_MEAN_SLACK <= own <= during.max() * _RUNNING_MEAN_SLACK)
+
+
+def _sum_of_squares(values: Array) -> float:
+    """Without a copy of the values, which may be all of a set of images."""
+    axes = list(range(values.ndim))
+    return float(np.einsum(values, axes, values, axes, [], dtype=float))

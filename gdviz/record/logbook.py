@@ -1,0 +1,146 @@
+"""What the keywords of `rec.log` mean: a parameter, a cost, a counter or the rate."""
+
+import math
+import operator
+import re
+from array import array
+from collections.abc import Mapping
+from dataclasses import replace
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from gdviz.base.arrays import Array, one_number, require, to_array, to_numbers
+from gdviz.base.errors import GdvizError
+from gdviz.base.log_labels import HELD_OUT, assign_roles, meaning
+from gdviz.run.run import Run
+
+_RATE = re.compile(r"lr|learn(?:ing)?_?rate|step_?size", re.IGNORECASE)
+_RATE_OR_PARAMETER = ("alpha", "eta", "rate")
+"""As in y = alpha + beta x. Only a value that never changes is taken for the rate."""
+_METRIC = re.compile(rf"(?:(?:{HELD_OUT}|train)_)?(?:acc|accuracy|mae|r2)", re.IGNORECASE)
+_FINEST_FIRST = ("step", "iteration", "batch", "epoch")
+
+
+class Entry(NamedTuple):
+    values: list[Array]
+    cost: float
+    test_cost: float
+    rate: float | None
+    step: int | None
+    counts: dict[str, int]
+
+
+class Logbook:
+    def __init__(self) -> None:
+        self.shapes: dict[str, tuple[int, ...]] = {}
+        """Of the parameters."""
+        self._steps = array("q")
+        """As `step=` gave them, or else one more than the last."""
+        self._has_steps = self._steps_start_again = False
+        self._counts: dict[str, array[int]] = {}
+        """By unit, the counters that have risen at every entry."""
+        self._start_is_uncounted = False
+
+    def read(self, cost: Any, step: Any, test_cost: Any, others: Mapping[str, Any]) -> Entry:
+        """Check what one call was handed. Nothing is kept until `add`."""
+        roles = assign_roles(others)
+        if cost is None and roles.cost is not None:
+            cost = others[roles.cost]
+        if test_cost is None and roles.test is not None:
+            test_cost = others[roles.test]
+        require(cost is not None, "log() needs the cost too, as in rec.log(W=w, b=b, cost=J).")
+        counts = {unit: whole_number(others[name], name) for unit, name in roles.counters.items()}
+        if step is not None:
+            step = whole_number(step, "step")
+            if counts:
+                # Beside another counter, step may start again with each epoch.
+                counts["step"] = step
+            elif self._steps:
+                require(step > self._steps[-1], f"Step {step} does not come after step {self._steps[-1]}.")
+        rates = [_one_rate(value, name) for name, value in others.items() if _RATE.fullmatch(name)]
+        values = {name: to_numbers(value, name).copy() for name, value in others.items() if _is_parameter(name)}
+        shapes = {name: value.shape for name, value in values.items()}
+        if not self._steps:
+            self.shapes = shapes
+        if shapes != self.shapes:
+            raise GdvizError(
+                f"Log the same parameters each time. These are {shapes}, and the first were {self.shapes}."
+            )
+        return Entry(
+            values=[values[name] for name in self.shapes],
+            cost=one_number(cost),
+            test_cost=math.nan if test_cost is None else one_number(test_cost),
+            rate=rates[0] if rates else None,
+            step=step,
+            counts=counts,
+        )
+
+    def add(self, entry: Entry) -> None:
+        self._add_step(entry.step)
+        if len(self._steps) == 1:
+            self._start_is_uncounted = not entry.counts
+        if len(self._steps) == (2 if self._start_is_uncounted else 1):
+            self._counts = {unit: array("q", [count]) for unit, count in entry.counts.items()}
+            return
+        for unit, counts in list(self._counts.items()):
+            counts.append(entry.counts.get(unit, counts[-1] + 1))
+            if counts[-1] <= counts[-2]:
+                del self._counts[unit]
+
+    def _add_step(self, step: int | None) -> None:
+        following = self._steps[-1] + 1 if self._steps else 0
+        if step is not None:
+            self._has_steps = True
+            self._steps_start_again |= bool(self._steps) and step < following
+        self._steps.append(following if step is None else step)
+
+    def applied_to(self, run: Run) -> Run:
+        """The run, whose steps count the entries, with the loop's own counter and rate."""
+        return _with_a_steady_rate(self._with_its_counter(run))
+
+    def _with_its_counter(self, run: Run) -> Run:
+        if self._has_steps and not self._steps_start_again:
+            return replace(run, steps=np.array(self._steps)[run.steps])
+        unit = next((unit for unit in _FINEST_FIRST if unit in self._counts), None)
+        if unit is None:
+            return run
+        steps = np.array(self._counts[unit])
+        if self._start_is_uncounted:
+            # After the pass that the loop calls 0, one step has been taken.
+            steps = np.append(0, steps + max(0, 1 - steps[0]))
+        names_the_unit = run.unit == "step" and unit != "batch"
+        return replace(run, steps=steps[run.steps], unit=unit if names_the_unit else run.unit)
+
+
+def whole_number(value: Any, name: str) -> int:
+    try:
+        number = operator.index(to_array(value))
+    except TypeError as error:
+        raise GdvizError(f"{name} must be a whole number, not {value!r}.") from error
+    require(abs(number) < 2**53, f"{name} is too large. Count from 0.")
+    return number
+
+
+def _one_rate(value: Any, name: str) -> float:
+    rate = to_numbers(value, name)
+    require(rate.size == 1 and 0 <= rate.item() < math.inf, f"{name} must be one number, 0 or more.")
+    return float(rate.item())
+
+
+def _is_parameter(name: str) -> bool:
+    if _RATE.fullmatch(name) or _METRIC.fullmatch(name):
+        return False
+    known = meaning(name)
+    # "Value" is the cost only in TensorBoard's files.
+    return known is None or known.kind in ("weight", "bias") or known.key == "value"
+
+
+def _with_a_steady_rate(run: Run) -> Run:
+    for name, values in run.params.items():
+        could_be = name.lower() in _RATE_OR_PARAMETER and len(run.params) > 1 and len(run) > 2 and values[0].size == 1
+        if could_be and 0 < values[0].item() < math.inf and (values == values[0]).all():
+            params = {other: history for other, history in run.params.items() if other != name}
+            rate = run.settings.lr or float(f"{values[0].item():.7g}")
+            return replace(run, params=params, settings=replace(run.settings, lr=rate))
+    return run
