@@ -11,7 +11,8 @@ from gdviz.record.examples import Examples, as_examples
 from gdviz.record.keras_options import KerasOptions
 from gdviz.record.matching import match
 
-_MOST_DATA_VALUES = 20_000_000
+_MOST_TABLE_VALUES, _MOST_IMAGE_VALUES = 20_000_000, 4_000_000
+"""A run keeps its data in double precision. Images are not drawn, and give it only an accuracy."""
 _NOT_MATCHED = (
     "model.fit has other data than the recorder, even after a shift and a scale. "
     "The points that are drawn are those that fit was given."
@@ -79,4 +80,5 @@ def _scaled(examples: Examples, scaling: Scaling | None) -> Examples:
 def _drawable(examples: Examples) -> bool:
     x, y, _ = examples
     one_hot = np.isin(y, (0, 1)).all() and y.sum() == len(y)
-    return x.size <= _MOST_DATA_VALUES and (y.size == len(y) or bool(one_hot))
+    most = _MOST_TABLE_VALUES if x.ndim <= 2 else _MOST_IMAGE_VALUES
+    return x.size <= most and (y.size == len(y) or bool(one_hot))
