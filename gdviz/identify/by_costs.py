@@ -13,7 +13,7 @@ import numpy as np
 
 from gdviz.base.arrays import Array
 from gdviz.base.numbers import round_to
-from gdviz.identify.by_path import arrival_bits
+from gdviz.identify.by_path import arrival_bits, is_far_off
 from gdviz.identify.candidates import Candidate
 from gdviz.identify.evidence import Costs, Evidence, Timing
 from gdviz.identify.trial import NEAR_MISS, Match, Trial
@@ -119,8 +119,15 @@ def _with_any_factor(trials: list[Trial], stated: Loss | None) -> Iterator[Proof
             match = trial.any_factor(loss, costs)
             if match is None or _could_be_a_slip(trial, timing, match) or _could_be_a_delay(trial, loss, match):
                 continue
-            if _is_commonest(trial, loss) or not _several_terms_fit(trial, costs):
+            if _is_commonest(trial, loss) or not (
+                _several_terms_fit(trial, costs) or _rests_on_one_snapshot(trial, loss)
+            ):
                 yield from _named(trial, timing, loss, match)
+
+
+def _rests_on_one_snapshot(trial: Trial, loss: Loss) -> bool:
+    """A threshold that only one snapshot reaches could stand in for any other difference there."""
+    return loss.takes_threshold and int(np.count_nonzero(trial.change_with_threshold(loss))) <= 1
 
 
 def _is_commonest(trial: Trial, loss: Loss) -> bool:
@@ -172,8 +179,7 @@ def _with_any_threshold(trials: list[Trial], stated: Loss | None) -> Iterator[Pr
     for trial, timing, costs in _under(_SHARP_TIMINGS, _likeliest(trials)):
         kinds = [loss for loss in _losses_for(trial.candidate, None) if loss.takes_threshold]
         losses = [loss for kind in kinds for loss in trial.likeliest_thresholds(kind, costs)]
-        # A threshold that only one snapshot reaches could have been set to match any cost there.
-        losses = [loss for loss in losses if np.count_nonzero(trial.change_with_threshold(loss)) > 1]
+        losses = [loss for loss in losses if not _rests_on_one_snapshot(trial, loss)]
         for loss in losses if may_name else ():
             usual = trial.usual_factor(loss, costs)
             if match := usual or trial.any_factor(loss, costs):
@@ -237,6 +243,9 @@ def _missing_bits(trial: Trial, timing: Timing, match: Match, choices: float) ->
         # A delay between sparse snapshots hides the first one, which tells costs apart best. Each choice counts more.
         choices = 1 + 1.5 * choices
     if trial.candidate.guesses_scaling:
+        choices += 1
+    if choices and is_far_off(trial.candidate, trial.evidence.thetas[-1]):
+        # Far from the data, many formulas give much the same costs.
         choices += 1
     if trial.candidate.defies_names:
         choices += 3

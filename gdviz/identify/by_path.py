@@ -70,11 +70,10 @@ def arriving(run: Run, candidates: list[Candidate], loss: Loss | None = None) ->
 def following_batch_costs(run: Run, candidates: list[Candidate]) -> Candidate | None:
     """The one candidate that ends close to the data, if the costs are its own but for the noise of mini-batches."""
     as_given = [candidate for candidate in candidates if not candidate.guesses_scaling and not candidate.defies_names]
-    endings = _endings(run, as_given, None)
-    possible = [candidate for candidate, ending in endings.items() if ending.end <= _FAR]
-    if len(possible) != 1 or endings[possible[0]].end > _CLOSE:
+    candidate = nearest_order(run, as_given, None)
+    if candidate is None:
         return None
-    (candidate,), chosen = possible, early_indices(len(thetas_in_view(run)), _COSTS_CHECKED)[1:]
+    chosen = early_indices(len(thetas_in_view(run)), _COSTS_CHECKED)[1:]
     objective = _objective(candidate.on_a_sample(_SAMPLE), None)
     before, after = (np.log(objective(run.thetas[rows][:, candidate.order])) for rows in (chosen - 1, chosen))
     costs, late = np.log(run.cost[chosen]), slice(len(chosen) // 2, None)
@@ -93,10 +92,18 @@ def following_batch_costs(run: Run, candidates: list[Candidate]) -> Candidate | 
 
 def arrival_bits(candidate: Candidate, theta: Array) -> float:
     """How much it says for a candidate that the path ended this near to its best fit."""
+    return float(np.clip(np.log2(_CLOSE / max(_gap_at(candidate, theta), 1e-300)), 0, _MOST_ARRIVAL_BITS))
+
+
+def is_far_off(candidate: Candidate, theta: Array) -> bool:
+    return _gap_at(candidate, theta) > _FAR
+
+
+def _gap_at(candidate: Candidate, theta: Array) -> float:
+    """A network has no one best fit, so it counts as neither near nor far."""
     if not candidate.model.is_weighted_sum:
-        return 0.0
-    (gap,) = _gaps(_objective(candidate.on_a_sample(_SAMPLE), None), theta[None, candidate.order])
-    return float(np.clip(np.log2(_CLOSE / max(gap, 1e-300)), 0, _MOST_ARRIVAL_BITS))
+        return _CLOSE
+    return float(_gaps(_objective(candidate.on_a_sample(_SAMPLE), None), theta[None, candidate.order])[0])
 
 
 def nearest_order(run: Run, candidates: list[Candidate], loss: Loss | None) -> Candidate | None:
