@@ -1,13 +1,12 @@
 """A user's own Keras schedule, or an optimizer that gdviz has no rule for. Whoever has one has loaded TensorFlow."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable, Iterator
 from typing import Any
 
 import numpy as np
 import tensorflow as tf
 
 from gdviz.base.arrays import Array
-from gdviz.maths.optimizers import Optimizer, Step
 
 
 def rates_from(schedule: Any) -> Callable[[Array], Array]:
@@ -17,11 +16,18 @@ def rates_from(schedule: Any) -> Callable[[Array], Array]:
         # Keras also takes a plain function, which it calls with nothing.
         return tf.cast(schedule(update) if hasattr(schedule, "get_config") else schedule(), tf.float64)
 
-    @tf.function(input_signature=[tf.TensorSpec([None], tf.int64)], autograph=False)
-    def rates(updates: Any) -> Any:
-        return tf.vectorized_map(at, updates, warn=False)
+    rates = _traced(lambda updates: tf.vectorized_map(at, updates, warn=False), tf.TensorSpec([None], tf.int64))
+    return lambda updates: rates(tf.constant(updates, tf.int64)).numpy()
 
-    return lambda updates: rates(updates).numpy()
+
+def _traced(function: Callable[[Any], Any], argument: Any) -> Any:
+    """Traced at once. Left until its first call, each run of a race would count towards a retracing warning."""
+    return tf.function(function, autograph=False).get_concrete_function(argument)
+
+
+def _on_this_thread() -> Any:
+    """Handing such small operations to other threads would take longer than doing them."""
+    return tf.experimental.function_executor_type("SINGLE_THREADED_EXECUTOR")
 
 
 def schedule_in(optimizer: Any) -> Any:
@@ -31,26 +37,51 @@ def schedule_in(optimizer: Any) -> Any:
     )
 
 
-class Borrowed(Optimizer):
-    """Steps with a copy of a Keras optimizer, so that the user's own keeps its state and can be used again."""
+class KerasDescent:
+    """Steps with a copy of a Keras optimizer, so that the user's own keeps its state and can be used again.
 
-    title, formula = "", ()
-    _update: Any
+    The loop runs in TensorFlow and asks Python for each gradient, which is several times as quick as the other way round.
+    """
 
-    def __init__(self, optimizer: Any, size: int) -> None:
-        super().__init__()
+    def __init__(self, optimizer: Any, start: Array, gradient: Callable[..., Array]) -> None:
+        self._gradient_at, self._theta = gradient, tf.Variable(start)
+        self._pending: Iterator[tuple[float, tuple[Array, ...]]] = iter(())
+        self._visited: list[tuple[Array, Array]] = []
+        self._error: BaseException | None = None
         copy = type(optimizer).from_config(optimizer.get_config() | {"learning_rate": 1.0})
-        variable = tf.Variable(np.zeros(size))
-        copy.build([variable])
+        copy.build([self._theta])
 
-        def update(values: Any) -> Any:
-            variable.assign(values[:size])
-            copy.learning_rate.assign(tf.cast(values[-1], copy.learning_rate.dtype))
-            copy.apply_gradients([(values[size:-1], variable)])
-            return variable.read_value()
+        def update(done: Any) -> tuple[Any]:
+            gradient, rate = tf.numpy_function(self._gradient_and_rate, [self._theta], [tf.float64, tf.float64])
+            gradient.set_shape(start.shape)
+            rate.set_shape(())
+            copy.learning_rate.assign(tf.cast(rate, copy.learning_rate.dtype))
+            copy.apply_gradients([(gradient, self._theta)])
+            return (done + 1,)
 
-        compiled = tf.function(update, autograph=False).get_concrete_function(tf.TensorSpec([2 * size + 1], tf.float64))
-        object.__setattr__(self, "_update", compiled)
+        def updates(count: Any) -> None:
+            tf.while_loop(lambda done: done < count, update, (0,), parallel_iterations=1)
 
-    def step(self, theta: Array, g: Array, lr: Any, *memory: Any) -> Step:
-        return (self._update(tf.constant(np.concatenate([theta, g, [lr]]))).numpy(),)
+        with _on_this_thread():
+            self._updates = _traced(updates, tf.TensorSpec([], tf.int32))
+
+    def advance(self, rates: Array, batches: Iterable[tuple[Array, ...]]) -> tuple[Array, Array]:
+        self._pending, self._visited = zip(rates.tolist(), batches, strict=False), []
+        try:
+            with _on_this_thread():
+                self._updates(tf.constant(len(rates)))
+        except tf.errors.OpError as wrapped:
+            raise self._error or wrapped from None
+        thetas, gradients = np.array(self._visited).swapaxes(0, 1)
+        return np.vstack([thetas[1:], self._theta.numpy()]), gradients
+
+    def _gradient_and_rate(self, theta: Array) -> tuple[Array, float]:
+        try:
+            rate, batch = next(self._pending)
+            gradient = self._gradient_at(theta, *batch)
+            self._visited.append((theta.copy(), gradient))
+            return gradient, rate
+        except BaseException as error:
+            # TensorFlow would turn Ctrl-C, or an error in the user's function, into one of its own.
+            self._error = error
+            raise

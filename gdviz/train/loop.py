@@ -4,7 +4,7 @@ import math
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from itertools import repeat
-from typing import NamedTuple
+from typing import NamedTuple, Protocol
 
 import numpy as np
 
@@ -23,13 +23,20 @@ _MOST_BATCH_ROWS = 20_000_000
 """Past this, a run does not remember which rows were in each batch."""
 
 
+Gradient = Callable[..., Array]
+"""From a theta and, with mini-batches, a batch's inputs and targets."""
+
+
+class Descent(Protocol):
+    def advance(self, rates: Array, batches: Iterable[tuple[Array, ...]]) -> tuple[Array, Array]:
+        """One update for each rate: the thetas after them, and the gradients that led there."""
+
+
 @dataclass(frozen=True)
 class Job:
-    gradient: Callable[..., Array]
-    """From a theta and, with `batches`, a batch's inputs and targets."""
+    descent: Descent
     cost: Callable[[Array], Array]
     start: Array
-    optimizer: Optimizer
     rates: Callable[[Array], Array]
     updates: int
     """At most this many."""
@@ -49,14 +56,14 @@ class Trained(NamedTuple):
 def train(job: Job) -> Trained:
     steps, thetas, costs = [np.zeros(1, int)], [job.start[None]], [job.cost(job.start[None])]
     gradients, rates, batch_rows = [], [], []
-    descent, end, next_check = _Descent(job), None, 0.0
+    done, end, next_check = 0, None, 0.0
     longest = max(1, _VALUES_IN_A_STRETCH // (len(job.start) * (job.batches.size if job.batches else 1)))
     with progress(None if job.stop else job.updates, "Training", " steps") as bar, np.errstate(all="ignore"):
-        while descent.done < job.updates and end is None:
-            count = min(max(_SHORTEST_STRETCH, math.ceil(_GROWTH * descent.done)), longest, job.updates - descent.done)
-            numbers = descent.done + np.arange(count)
+        while done < job.updates and end is None:
+            count = min(max(_SHORTEST_STRETCH, math.ceil(_GROWTH * done)), longest, job.updates - done)
+            numbers = done + np.arange(count)
             rate, rows = job.rates(numbers), job.batches.take(count) if job.batches else None
-            path, slopes = descent.advance(rate, job.batches.examples(rows) if job.batches else repeat(()))
+            path, slopes = job.descent.advance(rate, job.batches.examples(rows) if job.batches else repeat(()))
             kept = ((numbers + 1) % job.every == 0) | (numbers + 1 == job.updates)
             steps.append(numbers[kept] + 1)
             thetas.append(path[kept])
@@ -66,23 +73,23 @@ def train(job: Job) -> Trained:
                 rates.append(rate)
                 if rows is not None and rows.shape[1] * job.updates <= _MOST_BATCH_ROWS:
                     batch_rows.append(rows)
+            done += count
             bar.update(count)
-            if job.stop is not None and (descent.done >= next_check or descent.done == job.updates):
-                end, next_check = job.stop(np.concatenate(thetas), np.concatenate(costs)), descent.done * (1 + _GROWTH)
+            if job.stop is not None and (done >= next_check or done == job.updates):
+                end, next_check = job.stop(np.concatenate(thetas), np.concatenate(costs)), done * (1 + _GROWTH)
     step, theta, cost = (np.concatenate(parts)[:end] for parts in (steps, thetas, costs))
     between = [np.concatenate(parts)[: len(step) - 1] for parts in (gradients, rates, batch_rows) if parts]
     return Trained(step, theta, cost, Updates(*between) if between else None)
 
 
-class _Descent:
-    def __init__(self, job: Job) -> None:
-        self._job, self._theta, self._memory = job, job.start, job.optimizer.first_memory()
-        self.done = 0
+class OwnDescent:
+    def __init__(self, optimizer: Optimizer, start: Array, gradient: Gradient) -> None:
+        self._optimizer, self._gradient_at = optimizer, gradient
+        self._theta, self._memory, self._done = start, optimizer.first_memory(), 0
 
     def advance(self, rates: Array, batches: Iterable[tuple[Array, ...]]) -> tuple[Array, Array]:
-        """One update for each rate: the thetas after them, and the gradients that led there."""
-        optimizer, gradient_at, theta, memory = self._job.optimizer, self._job.gradient, self._theta, self._memory
-        effective = optimizer.effective_rate(rates, self.done + 1 + np.arange(len(rates))).tolist()
+        optimizer, gradient_at, theta, memory = self._optimizer, self._gradient_at, self._theta, self._memory
+        effective = optimizer.effective_rate(rates, self._done + 1 + np.arange(len(rates))).tolist()
         step, decays, thetas, gradients = optimizer.step, bool(optimizer.weight_decay), [], []
         for rate, kept, batch in zip(effective, optimizer.kept_share(rates).tolist(), batches, strict=False):
             gradient = gradient_at(theta, *batch)
@@ -90,5 +97,5 @@ class _Descent:
             theta, memory = result[0], result[1:]
             thetas.append(theta)
             gradients.append(gradient)
-        self._theta, self._memory, self.done = theta, memory, self.done + len(rates)
+        self._theta, self._memory, self._done = theta, memory, self._done + len(rates)
         return np.array(thetas), np.array(gradients)

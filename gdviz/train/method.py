@@ -10,11 +10,12 @@ import numpy as np
 from gdviz.base.arrays import Array, require
 from gdviz.base.errors import choose
 from gdviz.base.numbers import round_to
-from gdviz.maths.optimizers import OPTIMIZERS, Optimizer
+from gdviz.maths.optimizers import OPTIMIZERS
 from gdviz.maths.schedules import SCHEDULES
 from gdviz.run.settings import Settings, settings_for
 from gdviz.train import races
 from gdviz.train.choices import Shape, batch_rate
+from gdviz.train.loop import Descent, Gradient, OwnDescent
 
 _EPOCHS_OF_A_SCHEDULE = 200
 """A schedule has to know where it ends."""
@@ -102,13 +103,13 @@ class Method:
             "epochs": epochs,
         }
 
-    def rule(self, size: int) -> Optimizer:
+    def descent(self, start: Array, gradient: Gradient) -> Descent:
         rule = self._optimizer_settings.rule
         if rule is not None:
-            return rule
-        from gdviz.train.keras_parts import Borrowed
+            return OwnDescent(rule, start, gradient)
+        from gdviz.train.keras_parts import KerasDescent
 
-        return Borrowed(self.optimizer, size)
+        return KerasDescent(self.optimizer, start, gradient)
 
     def rates(self, updates: int) -> tuple[Callable[[Array], Array], Settings]:
         """The rate at any updates, counted from 0, and the settings that describe it."""

@@ -61,8 +61,8 @@ class Plan:
         if self.batch < len(data.y):
             batches = Batches(objective.inputs, objective.targets, self.batch, shuffle=self.shuffle, seed=self.seed)
         gradient = objective.gradient if batches is None else objective.batch_gradient
-        optimizer = self.method.rule(len(self.start))
-        job = loop.Job(gradient, objective, self.start, optimizer, rates, self.updates, self.stop, every, batches)
+        descent = self.method.descent(self.start, gradient)
+        job = loop.Job(descent, objective, self.start, rates, self.updates, self.stop, every, batches)
         steps, thetas, cost, updates = loop.train(job)
         params, trained = model.split(thetas, data), None
         if model.is_weighted_sum and scaling.changes_anything:

@@ -231,3 +231,18 @@ gdviz.animate(gdviz.fit(x, y), duration=1).save("fit.gif")
 """
     subprocess.run([sys.executable, "-c", program], cwd=tmp_path, check=True)
     assert (tmp_path / "fit.gif").read_bytes().startswith(b"GIF")
+
+
+def test_an_optimizer_that_is_not_in_the_table_takes_its_own_steps():
+    run = gdviz.fit(X, Y, optimizer=keras.optimizers.Nadam(0.1), scale="none", init=(-1, -2), epochs=80)
+    assert run.thetas[1:] == pytest.approx(keras_path(keras.optimizers.Nadam(0.1), 80), rel=1e-6, abs=1e-6)
+
+
+def test_ctrl_c_passes_through_such_an_optimizer():
+    def function(x):
+        if 0.9 < x < 0.91:
+            raise KeyboardInterrupt
+        return x * x
+
+    with pytest.raises(KeyboardInterrupt):
+        gdviz.descend(function, init=2.005, optimizer=keras.optimizers.Lion(0.1), epochs=30)
