@@ -40,7 +40,7 @@ def schedule_in(optimizer: Any) -> Any:
 class KerasDescent:
     """Steps with a copy of a Keras optimizer, so that the user's own keeps its state and can be used again.
 
-    The loop runs in TensorFlow and asks Python for each gradient, which is several times as quick as the other way round.
+    The loop runs in TensorFlow and asks Python for each gradient, which is much quicker than the other way round.
     """
 
     def __init__(self, optimizer: Any, start: Array, gradient: Callable[..., Array]) -> None:
