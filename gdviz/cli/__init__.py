@@ -5,6 +5,8 @@ import io
 import os
 import signal
 import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import NoReturn
 
 import click
@@ -14,6 +16,7 @@ from gdviz.cli.commands import gdviz
 
 # More than a usual command makes. Python's 700 would search the libraries for garbage hundreds of times as they load.
 _OBJECTS_BETWEEN_COLLECTIONS = 200_000
+_INTERRUPTED = "Interrupted. No partial file was left."
 
 
 def console() -> None:
@@ -22,16 +25,36 @@ def console() -> None:
     os.environ.setdefault("TF_CPP_MIN_LOG_LEVEL", "3")
     os.environ.setdefault("TF_ENABLE_ONEDNN_OPTS", "0")
     os.environ["KERAS_BACKEND"] = "tensorflow"
-    # Being told to stop is then like Ctrl-C, which removes a half-written file.
-    signal.signal(signal.SIGTERM, signal.default_int_handler)
     if isinstance(sys.stdout, io.TextIOWrapper):
         # Windows would redirect snippets and facts as cp1252, which has no minus sign or Greek.
         encoding = sys.stdout.encoding if sys.stdout.isatty() else "utf-8"
         sys.stdout.reconfigure(encoding=encoding, errors="backslashreplace")
     gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
-    main()
+    with _stopped_by_signals():
+        main()
     # Every file is closed by now, and taking matplotlib apart object by object would only delay the exit.
     gc.freeze()
+
+
+@contextmanager
+def _stopped_by_signals() -> Iterator[None]:
+    """Being told to stop is like Ctrl-C, which removes a half-written file."""
+    received = []
+
+    def stop(number: int, _: object) -> NoReturn:
+        received.append(number)
+        raise KeyboardInterrupt
+
+    signal.signal(signal.SIGTERM, stop)
+    if signal.getsignal(signal.SIGINT) is not signal.SIG_IGN:
+        signal.signal(signal.SIGINT, stop)
+    try:
+        yield
+    except Exception:
+        # Compiled code, such as matplotlib's, turns an interruption into an error of its own.
+        if received:
+            _fail(_INTERRUPTED, 130)
+        raise
 
 
 def main(arguments: list[str] | None = None) -> None:
@@ -46,7 +69,7 @@ def main(arguments: list[str] | None = None) -> None:
     except GdvizError as error:
         _fail(str(error), 1)
     except click.Abort:
-        _fail("Interrupted. No partial file was left.", 130)
+        _fail(_INTERRUPTED, 130)
 
 
 def _fail(message: str, status: int) -> NoReturn:

@@ -192,6 +192,21 @@ def test_a_stopped_export_leaves_nothing(stop):
     assert sorted(path.name for path in Path().iterdir()) == ["data.csv", "wide.csv"]
 
 
+def test_an_interruption_that_a_library_turns_into_its_own_error_is_still_an_interruption():
+    program = """
+import signal, gdviz.cli
+def library():
+    try:
+        signal.raise_signal(signal.SIGTERM)
+    except KeyboardInterrupt:
+        raise ValueError("Invalid bounding box") from None
+gdviz.cli.main = library
+gdviz.cli.console()
+"""
+    done = subprocess.run([sys.executable, "-c", program], capture_output=True, text=True)
+    assert (done.returncode, done.stderr) == (130, "gdviz: Interrupted. No partial file was left.\n")
+
+
 @pytest.mark.parametrize(
     ("table", "x", "said"), [("a,b,\n5,1,1\n7,2,2\n6,4,3\n", "a", ""), (",b\n0,1\n1,3\n2,4\n", "x", "like an index")]
 )
