@@ -59,7 +59,7 @@ def proved_by_costs(candidates: list[Candidate], versions: list[Evidence], state
     every = [Trial(trial.candidate, evidence) for evidence in versions[:-1] for trial in trials] + trials
     weighted_sums = [trial for trial in trials if trial.candidate.model.is_weighted_sum]
     searches = (
-        _usual(every, stated, _SHARP_TIMINGS),
+        _usual(every, stated),
         _with_any_factor(every, stated),
         _with_one_penalty(weighted_sums),
         _witnessed(weighted_sums, PENALTIES[:1]),
@@ -88,8 +88,8 @@ def _are_rivals(first: Proof, other: Proof) -> bool:
     return first.timing is other.timing and not first.candidate.draws_like(other.candidate)
 
 
-def _usual(trials: list[Trial], stated: Loss | None, timings: tuple[Timing, ...]) -> Iterator[Proof]:
-    for trial, timing, costs in _under(timings, trials):
+def _usual(trials: list[Trial], stated: Loss | None) -> Iterator[Proof]:
+    for trial, timing, costs in _under(_SHARP_TIMINGS, trials):
         for loss in _possible_losses(trial, costs, stated):
             yield from _named(trial, timing, loss, trial.usual_factor(loss, costs))
 
@@ -166,7 +166,7 @@ def _with_one_penalty(trials: list[Trial]) -> Iterator[Proof]:
     for trial, timing, costs in _under(_SHARP_TIMINGS, trials):
         loss = _losses_for(trial.candidate, None)[0]
         for penalty, factor in product(("L2", "L1"), _plain_factors(trial)):
-            if trial.rough.penalized(loss, factor, penalty, costs) is None:
+            if trial.rough is not trial and trial.rough.penalized(loss, factor, penalty, costs) is None:
                 continue
             match = trial.penalized(loss, factor, penalty, costs)
             if match and _is_enough(trial, timing, match, choices=1.5):
@@ -235,7 +235,7 @@ def _is_round(factor: float) -> bool:
 def _is_enough(trial: Trial, timing: Timing, match: Match, choices: float) -> bool:
     """For a common cost, a path that ends on the best fit makes up for some missing bits."""
     missing = _missing_bits(trial, timing, match, choices)
-    return missing <= 0 or missing <= arrival_bits(trial.candidate, trial.evidence.thetas[-1])
+    return missing <= 0 or missing <= arrival_bits(trial.last_gap)
 
 
 def _missing_bits(trial: Trial, timing: Timing, match: Match, choices: float) -> float:
@@ -244,7 +244,7 @@ def _missing_bits(trial: Trial, timing: Timing, match: Match, choices: float) ->
         choices = 1 + 1.5 * choices
     if trial.candidate.guesses_scaling:
         choices += 1
-    if choices and is_far_off(trial.candidate, trial.evidence.thetas[-1]):
+    if choices and is_far_off(trial.last_gap):
         # Far from the data, many formulas give much the same costs.
         choices += 1
     if trial.candidate.defies_names:

@@ -90,16 +90,16 @@ def following_batch_costs(run: Run, candidates: list[Candidate]) -> Candidate | 
     return None
 
 
-def arrival_bits(candidate: Candidate, theta: Array) -> float:
+def arrival_bits(gap: float) -> float:
     """How much it says for a candidate that the path ended this near to its best fit."""
-    return float(np.clip(np.log2(_CLOSE / max(_gap_at(candidate, theta), 1e-300)), 0, _MOST_ARRIVAL_BITS))
+    return float(np.clip(np.log2(_CLOSE / max(gap, 1e-300)), 0, _MOST_ARRIVAL_BITS))
 
 
-def is_far_off(candidate: Candidate, theta: Array) -> bool:
-    return _gap_at(candidate, theta) > _FAR
+def is_far_off(gap: float) -> bool:
+    return gap > _FAR
 
 
-def _gap_at(candidate: Candidate, theta: Array) -> float:
+def gap_at(candidate: Candidate, theta: Array) -> float:
     """A network has no one best fit, so it counts as neither near nor far."""
     if not candidate.model.is_weighted_sum:
         return _CLOSE

@@ -8,6 +8,7 @@ import numpy as np
 
 from gdviz.base.arrays import Array
 from gdviz.base.numbers import round_to
+from gdviz.identify.by_path import gap_at
 from gdviz.identify.candidates import Candidate
 from gdviz.identify.evidence import SINGLE_PRECISION, Costs, Evidence, Timing
 from gdviz.identify.witnesses import PENALTIES, Term, Witness, penalties_of, term_of, terms_for
@@ -54,6 +55,11 @@ class Trial:
         """The same on a sample of the rows. It can rank a formula or rule it out, and never prove it."""
         sample = self.candidate.on_a_sample(_SAMPLE)
         return self if sample is self.candidate else Trial(sample, self.evidence, sampled=True)
+
+    @cached_property
+    def last_gap(self) -> float:
+        """How far the last theta is from the candidate's best fit."""
+        return gap_at(self.candidate, self.evidence.thetas[-1])
 
     def of_loss(self, loss: Loss) -> Series:
         if len(self.candidate.data.classes) > 2:
