@@ -1,4 +1,4 @@
-"""gdviz's own panels: their options, the runs that they can show, and which of them a run gets by default.
+"""gdviz's own panels: their options, and the runs that they can show.
 
 Each imports its drawing code only when it draws, so that `--help` can list them without loading matplotlib.
 """
@@ -354,18 +354,3 @@ class Update(Panel):
 
 
 PANELS: dict[str, type[Panel]] = {panel.name: panel for panel in (Fit, Weights, Contour, Surface, Slice, Cost, Update)}
-
-
-def default_panels(runs: Sequence[Run], *, orbit: bool) -> list[Panel]:
-    """The panels that suit the first run. Any that can show none of the runs is left out later."""
-    first = runs[0]
-    if first.data is None and first.size == 2 and not why_no_terrain(first):
-        if len(runs) > 1 or orbit:
-            return [Contour(), Surface()]
-        return [Contour(), Surface(), Cost()]
-    landscape: Panel = Surface() if orbit else Contour()
-    if first.size == 1:
-        landscape = Slice()
-    if first.data is not None and first.data.features > 2:
-        return [Fit(), Weights(), landscape, Cost()]
-    return [Fit(), landscape, Cost()]

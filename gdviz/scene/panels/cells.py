@@ -10,8 +10,9 @@ from gdviz.base.errors import GdvizError, choose
 from gdviz.run.run import Run
 from gdviz.scene.options import Options
 from gdviz.scene.panels.base import Panel
-from gdviz.scene.panels.builtin import PANELS, default_panels
+from gdviz.scene.panels.builtin import PANELS
 from gdviz.scene.panels.custom import Custom
+from gdviz.scene.panels.defaults import default_panels
 
 _MOST_PLOTS = 12
 _MOST_DEFAULT_PLOTS = 6
