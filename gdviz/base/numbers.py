@@ -1,6 +1,7 @@
 """Numbers as they are shown."""
 
 import math
+import re
 from dataclasses import dataclass
 
 import numpy as np
@@ -11,6 +12,10 @@ MINUS = "−"
 DIGIT_SPACE = "\u2007"
 SIGN_SPACE = "\u2002"
 """Drawn exactly as wide as a minus sign."""
+RAISED = str.maketrans(f"0123456789{MINUS}", "⁰¹²³⁴⁵⁶⁷⁸⁹⁻")
+_THIN_SPACE = "\u202f"
+_WITH_DECIMAL_COMMA = str.maketrans({".": ",", ",": _THIN_SPACE})
+_EXPONENT = re.compile(rf"([\d.]+)e({MINUS}?\d+)")
 
 
 def short(value: float, digits: int = 3) -> str:
@@ -28,6 +33,17 @@ def short(value: float, digits: int = 3) -> str:
     mantissa, exponent = f"{value:.{digits - 1}e}".split("e")
     mantissa = mantissa.rstrip("0").rstrip(".") if "." in mantissa else mantissa
     return f"{mantissa}e{int(exponent)}".replace("-", MINUS)
+
+
+def for_print(number: str, decimal_mark: str) -> str:
+    """As a book has it: 2×10⁸ for 2e8. Beside a decimal comma, a thin space groups the thousands."""
+
+    def power_of_ten(parts: re.Match[str]) -> str:
+        power = f"10{parts[2].translate(RAISED)}"
+        return power if parts[1] == "1" else f"{parts[1]}×{power}"
+
+    number = _EXPONENT.sub(power_of_ten, number)
+    return number if decimal_mark == "." else number.translate(_WITH_DECIMAL_COMMA)
 
 
 def distinct(values: Array) -> list[str]:

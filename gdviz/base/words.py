@@ -21,6 +21,10 @@ class Words:
         self._replacements = dict(replacements)
         self.used: dict[str, str] = {}
 
+    def number(self, text: str) -> str:
+        """A number from `base.numbers`, as the reader writes it."""
+        return text
+
     def __call__(self, template: str, /, **values: object) -> str:
         self.used[template] = wording = self._replacements.get(template, template)
         return _FIELD.sub(lambda field: str(values.get(field[1], field[0])), wording) if values else wording

@@ -6,7 +6,7 @@ from typing import Annotated, Literal, TypedDict
 from gdviz.base.declared import Option
 from gdviz.base.files import PathLike
 from gdviz.export.snippets import DESTINATIONS
-from gdviz.scene.options import SIZES
+from gdviz.scene.options import HIDEABLE, SIZES
 from gdviz.scene.panels.base import CanDraw
 from gdviz.scene.panels.builtin import PANELS
 from gdviz.scene.panels.options import PanelOptions
@@ -27,6 +27,8 @@ class ContentOptions(TypedDict, total=False):
         Iterable[tuple[str, tuple[float, float], str]] | None,
         Option('Ringed and named points, as in [("fit", (3.5, 80), "an outlier")].', python_only=True),
     ]
+    math: Annotated[bool, Option("Typeset $...$ in your own titles, axis labels, captions and annotations.", False)]
+    hide: Annotated[str | Iterable[str] | None, Option(f"Leave out any of {', '.join(HIDEABLE)}.", metavar="PARTS")]
     apart: Annotated[bool, Option("Give each run of a race its own plots, on one scale.", False)]
     clock: Annotated[Literal["steps", "examples"], Option("What a race's clock counts.", "steps")]
 
@@ -45,6 +47,9 @@ class LookOptions(TypedDict, total=False):
     colors: Annotated[str | Sequence[str] | None, Option("A colour for each run, as in navy,#d55e00.", metavar="LIST")]
     background: Annotated[str | None, Option("The background colour.", metavar="COLOUR")]
     font: Annotated[str | None, Option("The family name of an installed font.", metavar="NAME")]
+    line_width: Annotated[float, Option("A factor for the width of the runs' lines.", 1, "FACTOR")]
+    text_size: Annotated[float, Option("A factor for the size of all text.", 1, "FACTOR")]
+    decimal_mark: Annotated[Literal[".", ","], Option("The picture's decimal mark. It is never used for reading.", ".")]
     labels: Annotated[
         Mapping[str, str] | None, Option("Your own wording for any labels and captions.", metavar="FILE.json")
     ]

@@ -2,7 +2,7 @@
 
 import math
 import re
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any
 
@@ -13,8 +13,17 @@ from gdviz.base.errors import GdvizError, choose
 if TYPE_CHECKING:
     from gdviz.scene.panels.base import Panel
 
-SIZES = {"16:9": (1280, 720), "4:3": (960, 720), "square": (720, 720), "720p": (1280, 720), "1080p": (1920, 1080)}
+SIZES = {
+    "16:9": (1280, 720),
+    "4:3": (960, 720),
+    "square": (720, 720),
+    "9:16": (720, 1280),
+    "720p": (1280, 720),
+    "1080p": (1920, 1080),
+}
 SMALLEST_SIDE = 90
+HIDEABLE = ("readout", "equation", "legend", "settings", "grid", "contour-labels", "minimum")
+_FACTORS = {"line_width": (0.2, 4), "text_size": (0.5, 2)}
 
 
 @dataclass(frozen=True)
@@ -42,6 +51,8 @@ class Options:
     title: str | None
     captions: Sequence[Caption]
     annotations: Sequence[Annotation]
+    math: bool
+    hide: Collection[str]
     apart: bool
     clock: str
     size: tuple[int, int]
@@ -51,15 +62,20 @@ class Options:
     colors: str | Sequence[str] | None
     background: str | None
     font: str | None
+    line_width: float
+    text_size: float
+    decimal_mark: str
     labels: Mapping[str, str] | None
     camera_turns: bool = False
     """Whether any of the scene's panels asks for that."""
 
     def __post_init__(self) -> None:
-        for name in ("fps", "duration"):
+        for name in ("fps", "duration", *_FACTORS):
             value = getattr(self, name)
             number = hasattr(value, "__float__") and not isinstance(value, str)
             require(number and 0 < value < math.inf, f"{name} must be a number above 0, not {value!r}.")
+        for name, (least, most) in _FACTORS.items():
+            require(least <= getattr(self, name) <= most, f"{name} is a factor from {least} to {most}, such as 1.2.")
         require(self.fps <= 240, "fps can be at most 240.")
         require(0.02 <= self.duration <= 3600, "duration must be between 0.02 and 3600 seconds.")
         limits.require_within(self.frames, limits.FRAMES, "frames", "Lower the duration or the fps.")
@@ -82,6 +98,13 @@ def parse_size(size: Any) -> tuple[int, int]:
     require(max(width, height) <= 6 * min(width, height), f"{width}x{height} is over six times as long as it is wide.")
     limits.require_within(width * height, limits.PIXELS, "pixels in a frame", "Choose a smaller size.")
     return width, height
+
+
+def parse_hidden(parts: Any) -> frozenset[str]:
+    require(isinstance(parts, Iterable), f"hide takes names, as in ['legend', 'grid'], not {parts!r}.")
+    names = parts.split(",") if isinstance(parts, str) else parts
+    known = {name: name for name in HIDEABLE}
+    return frozenset(choose("part to hide", re.sub("[ _]", "-", str(name).strip()), known) for name in names)
 
 
 def parse_captions(captions: Any) -> tuple[Caption, ...]:

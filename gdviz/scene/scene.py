@@ -21,20 +21,22 @@ from gdviz.run.run import Run
 from gdviz.scene import jupyter
 from gdviz.scene.arguments import AnimateOptions, DeckOptions, FileOptions
 from gdviz.scene.drawing.fonts import font_families
-from gdviz.scene.options import Options, parse_annotations, parse_captions, parse_size
+from gdviz.scene.options import Options, parse_annotations, parse_captions, parse_hidden, parse_size
 from gdviz.scene.panels.builtin import PANELS, FlatPanel
 from gdviz.scene.panels.cells import Cell, cells_for, changed, every_panel, parse_panels, require_able
-from gdviz.scene.panels.options import PanelOptions
+from gdviz.scene.panels.options import PanelOptions, checked_switch
 from gdviz.scene.render.figure import Plan, build
 from gdviz.scene.render.frames import rgb_frames
 from gdviz.scene.render.saving import Exported, notebook_html, save_all, write_deck
 from gdviz.scene.theme import make_theme
 from gdviz.scene.timeline import Timeline
+from gdviz.scene.wording import Wording
 
 if TYPE_CHECKING:
     from matplotlib.animation import FuncAnimation
 
 _NOT_FOR_SAVING = "; give others to animate"
+_DECIMAL_MARKS = {".": ".", ",": ",", "point": ".", "comma": ","}
 
 
 @spell_out(AnimateOptions)
@@ -67,11 +69,14 @@ def checked_options(given: Mapping[str, Any]) -> Options:
     flat_panels = [name for name, panel in PANELS.items() if issubclass(panel, FlatPanel)]
     values["annotations"] = parse_annotations(values["annotations"] or (), flat_panels)
     values["captions"] = parse_captions(values["captions"] or ())
+    values["hide"] = parse_hidden(values["hide"] or ())
+    values["math"] = checked_switch("math", values["math"])
+    values["decimal_mark"] = choose("decimal mark", values["decimal_mark"], _DECIMAL_MARKS)
     values["size"] = parse_size(values["size"])
     values["clock"] = choose("clock", values["clock"], {"steps": "steps", "examples": "examples"})
     options = Options(**values)
-    make_theme(options.theme, options.colors, options.background, options.font)
-    Words(options.labels)
+    make_theme(options)
+    Wording(options)
     font_families(options.font, ())
     every_panel(options)
     return options
@@ -105,9 +110,9 @@ class Scene:
             cells,
             Timeline(self.runs, options),
             options,
-            make_theme(options.theme, options.colors, options.background, options.font),
+            make_theme(options),
             font_families(options.font, _users_text(self.runs, options)),
-            Words(options.labels),
+            Wording(options),
         )
 
     @spell_out(FileOptions, others=_NOT_FOR_SAVING)

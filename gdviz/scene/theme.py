@@ -3,11 +3,11 @@
 matplotlib is imported only where a colour is read, so that `--help` can list the themes without it.
 """
 
-from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
 from gdviz.base.errors import GdvizError, choose
+from gdviz.scene.options import Options
 
 
 @dataclass(frozen=True)
@@ -26,6 +26,8 @@ class Theme:
     small: float = 18.5
     """The smallest type, just over 2.5% of the frame's height."""
     line: float = 4.0
+    marker: float = 4.0
+    """The unit for the sizes of points and dots."""
     font: str | None = None
 
     def mix(self, color: str, share: float) -> str:
@@ -75,7 +77,7 @@ _DARK = Theme(
 THEMES = {
     "light": _LIGHT,
     "dark": _DARK,
-    "projector": replace(_LIGHT, ink="#000000", points="#3c4b5c", valley="#86add0", small=22, line=5.5),
+    "projector": replace(_LIGHT, ink="#000000", points="#3c4b5c", valley="#86add0", small=22, line=5.5, marker=5.5),
     "print": Theme(
         background="#ffffff",
         ink="#000000",
@@ -90,17 +92,18 @@ THEMES = {
 }
 
 
-def make_theme(name: str | None, colors: str | Sequence[str] | None, background: str | None, font: str | None) -> Theme:
-    changes: dict[str, Any] = {"font": font}
+def make_theme(options: Options) -> Theme:
+    changes: dict[str, Any] = {"font": options.font}
     default = "light"
-    if background is not None:
-        changes["background"] = _color(background)
+    if options.background is not None:
+        changes["background"] = _color(options.background)
         default = "dark" if _is_dark(changes["background"]) else "light"
-    theme = choose("theme", name or default, THEMES)
-    if colors is not None:
-        own = tuple(_color(color) for color in (colors.split(",") if isinstance(colors, str) else colors))
+    theme = choose("theme", options.theme or default, THEMES)
+    if options.colors is not None:
+        names = options.colors.split(",") if isinstance(options.colors, str) else options.colors
+        own = tuple(_color(name) for name in names)
         changes["runs"] = own + theme.runs[len(own) :]
-    return replace(theme, **changes)
+    return replace(theme, line=theme.line * options.line_width, small=theme.small * options.text_size, **changes)
 
 
 def _is_dark(color: str) -> bool:

@@ -7,8 +7,9 @@ from matplotlib.axes import Axes
 from matplotlib.colors import to_rgb
 
 from gdviz.base.arrays import Array
-from gdviz.scene.drawing.axes import below_heading, place, round_ticks
+from gdviz.scene.drawing.axes import below_heading, place
 from gdviz.scene.drawing.stage import Box, Drawing, Stage, add_line
+from gdviz.scene.drawing.ticks import round_ticks
 from gdviz.scene.timeline import Position
 
 _ORBIT = np.radians(120)

@@ -8,13 +8,13 @@ from matplotlib.artist import Artist
 from matplotlib.axes import Axes
 from matplotlib.lines import Line2D
 
-from gdviz.base.words import Words
 from gdviz.run.run import Run
 from gdviz.scene.drawing.line import Line
 from gdviz.scene.drawing.text import Label, Typeface
 from gdviz.scene.options import Options
 from gdviz.scene.theme import Theme
 from gdviz.scene.timeline import Position, Timeline
+from gdviz.scene.wording import Wording
 
 MOVING = 10
 """Moving artists lie at this z-order or above, so that nothing static has to be redrawn over them."""
@@ -63,7 +63,7 @@ class Key(NamedTuple):
 class Stage:
     theme: Theme
     options: Options
-    say: Words
+    say: Wording
     timeline: Timeline
     typeface: Typeface
     names: Mapping[Run, str]
@@ -72,6 +72,18 @@ class Stage:
     cell: Box
     subject: str = ""
     """Whose panel this is, where runs stand side by side."""
+    title: str | None = None
+    xlabel: str | None = None
+    ylabel: str | None = None
+    """The user's own words for this panel. They replace ours."""
+    stacked: bool = False
+    """Whether the cell lies under another plot, with no neighbour whose top it should match."""
+    tagged: bool = False
+    """Whether this panel names a race's runs beside their dots, in place of a legend."""
+
+    def shows(self, part: str) -> bool:
+        """For the parts that `hide=` can name."""
+        return part not in self.options.hide
 
     def color(self, run: Run) -> str:
         return self.theme.runs[self.timeline.runs.index(run) % len(self.theme.runs)]
@@ -95,9 +107,9 @@ class Stage:
 
     def dot(self, ax: Axes, run: Run, size: float = 3.9) -> Line2D:
         edge = {"markeredgecolor": self.theme.background, "markeredgewidth": 2, "zorder": self.height(run) + 5}
-        return add_line(
-            ax, marker="o", markersize=self.theme.line * size, color=self.color(run), linestyle="none", **edge
-        )
+        # A dot must stand out from its own line, however thick.
+        diameter = size * max(self.theme.marker, 0.7 * self.theme.line)
+        return add_line(ax, marker="o", markersize=diameter, color=self.color(run), linestyle="none", **edge)
 
     def label(
         self, x: float, y: float, text: str = "", size: float | None = None, *, bold: bool = False, **style: Any

@@ -30,6 +30,10 @@ class Panel:
     """Whether runs share it even with `apart=True`, since it is where they are compared."""
     gives_way = 0
     """Where the default panels make too many plots, the one with the highest number goes first. One with 0 stays."""
+    title: str | None = None
+    xlabel: str | None = None
+    ylabel: str | None = None
+    """The user's own words, in place of ours."""
 
     @property
     def turns_camera(self) -> bool:
@@ -95,6 +99,18 @@ class Panel:
             is_plot = panel.band(runs, stage) is None
         """
         return None
+
+    def can_name_runs(self, runs: Sequence[Run], stage: Stage) -> bool:
+        """Whether it has room to name a race's runs beside their dots. If it is chosen to, `stage.tagged` is set.
+
+        Args:
+            runs: All the runs of the scene.
+            stage: As for `draw`.
+
+        Example:
+            needs_legend = not panel.can_name_runs(runs, stage)
+        """
+        return False
 
     def check_names(self, run: Run) -> None:
         """Raise a GdvizError if an option names a parameter that the run does not have.

@@ -44,9 +44,13 @@ class FlatPanel(Panel):
 
     xlim: options.XLim = None
     ylim: options.YLim = None
+    title: options.Title = None
+    xlabel: options.XLabel = None
+    ylabel: options.YLabel = None
 
     def __post_init__(self) -> None:
-        _check(self, xlim=options.checked_limits, ylim=options.checked_limits)
+        limits, text = options.checked_limits, options.checked_text
+        _check(self, xlim=limits, ylim=limits, title=text, xlabel=text, ylabel=text)
 
     @property
     def has_limits(self) -> bool:

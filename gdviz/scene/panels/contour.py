@@ -10,37 +10,34 @@ from gdviz.base.arrays import Array, early_indices
 from gdviz.base.numbers import distinct
 from gdviz.landscape.levels import contour_levels
 from gdviz.landscape.terrain import Terrain
-from gdviz.landscape.window import equalized
 from gdviz.maths.boxes import inside
 from gdviz.run.run import Run
-from gdviz.scene.drawing.axes import Axis, frame_axes, plot_box, to_points
+from gdviz.scene.drawing.axes import to_points
 from gdviz.scene.drawing.placement import Placer
 from gdviz.scene.drawing.stage import Box, Drawing, Key, Stage, add_line, together
-from gdviz.scene.panels import arrows, marks
+from gdviz.scene.panels import arrows, landscapes, marks
 from gdviz.scene.panels.builtin import Contour
+from gdviz.scene.panels.contour_frame import caveat, framed
 from gdviz.scene.theme import Theme, blend
 
 _ROOM_FOR_A_NOTE = np.array([[-70, -45], [70, -45], [-70, 0], [70, 0], [-70, 45], [70, 45]])
-_MOST_WIDENING, _MOST_WIDENING_FOR_ARROWS = 2.1, 4
-"""How far a side of the window may grow to make the axes equal. An arrow's right angle is worth a smaller path."""
-_LOOKS_EQUAL = 1.01
 
 
 def keys(panel: Contour, runs: Sequence[Run], stage: Stage) -> list[Key]:
     cut_off = []
     if panel.has_limits:
-        paths = marks.shared_terrain(runs, stage, panel.plane).paths
+        paths = landscapes.shared_terrain(runs, stage, panel.plane).paths
         cut_off = [run for run, path in zip(runs, paths, strict=True) if marks.is_cut_off(panel, path)]
     return arrows.keys(panel, stage) + marks.exit_keys(runs, stage, cut_off)
 
 
 def draw(panel: Contour, ax: Axes, runs: Sequence[Run], stage: Stage) -> Drawing:
-    terrain = marks.shared_terrain(runs, stage, panel.plane)
-    window, box, equal = _framed(panel, ax, stage, terrain, runs[0])
+    terrain = landscapes.shared_terrain(runs, stage, panel.plane)
+    window, box, equal = framed(panel, ax, stage, terrain, runs[0])
     if panel.has_limits:
         # Levels are spaced from the lowest cost in view, or a window far from the minimum would get none.
         terrain = replace(terrain, minima=terrain.minima[inside(window, terrain.minima)])
-    marks.surface_heading(stage, terrain, _caveat(panel, terrain, window, equal), box.left)
+    landscapes.surface_heading(stage, terrain, caveat(panel, terrain, window, equal), box.left)
     placer, drawings, routes = Placer(box), [], []
     for run, path in zip(runs, terrain.paths, strict=True):
         shares = (path - window[0]) / (window[1] - window[0])
@@ -66,46 +63,6 @@ def _on_one_line(first: Array, second: Array) -> bool:
         return False
     points = points - points.mean(axis=0)
     return bool(np.abs(points @ np.linalg.eigh(points.T @ points)[1][:, 0]).max() < 1.5)
-
-
-def _caveat(panel: Contour, terrain: Terrain, window: Array, equal: bool) -> str:
-    if panel.has_limits and not _is_known(terrain, window):
-        return "blank where not sampled"
-    return "unequal axes" if arrows.shows_gradient(panel) and not equal else ""
-
-
-def _is_known(terrain: Terrain, window: Array) -> bool:
-    return terrain.extent is None or bool(inside(terrain.extent, window).all())
-
-
-def _framed(panel: Contour, ax: Axes, stage: Stage, terrain: Terrain, run: Run) -> tuple[Array, Box, bool]:
-    """The window, its place on the frame, and whether both axes have one scale."""
-    names, brief = (marks.axis_names(terrain, run, stage, brief=brief) for brief in (False, True))
-    if panel.has_limits:
-        window = marks.window_of(panel, terrain.window)
-        box = plot_box(stage, Axis(window[:, 1], names[1]))
-        _, equal = equalized(window, (box.width, box.height), _LOOKS_EQUAL)
-    else:
-        most_widening = _MOST_WIDENING_FOR_ARROWS if arrows.shows_gradient(panel) else _MOST_WIDENING
-        window, box, equal = _equal_if_cheap(stage, terrain, names[1], most_widening)
-    x, y = (Axis(window[:, side], names[side], brief=brief[side]) for side in (0, 1))
-    frame_axes(ax, stage, x, y, box, grid=False)
-    return window, box, equal
-
-
-def _equal_if_cheap(stage: Stage, terrain: Terrain, y_label: str, most_widening: float) -> tuple[Array, Box, bool]:
-    """Equal axes where they cost little, since only there is a bowl round and a gradient square to its contour."""
-    box = plot_box(stage, Axis(terrain.window[:, 1], y_label))
-    # A wider window may have wider tick labels, which narrow the box again.
-    for _ in range(3):
-        window, equal = equalized(terrain.window, (box.width, box.height), most_widening)
-        if not _is_known(terrain, window):
-            window, equal = terrain.window, False
-        needed = plot_box(stage, Axis(window[:, 1], y_label))
-        if needed.left <= box.left:
-            break
-        box = needed
-    return window, box, equal
 
 
 def _landmarks(ax: Axes, stage: Stage, placer: Placer, box: Box, window: Array, places: dict[str, Array]) -> None:

@@ -10,8 +10,9 @@ from gdviz.analysis.describe import cost_name
 from gdviz.analysis.divergence import useful_span
 from gdviz.base.arrays import Array
 from gdviz.run.run import Run
-from gdviz.scene.drawing.axes import Axis, frame_axes, heading
+from gdviz.scene.drawing.axes import frame_axes, heading
 from gdviz.scene.drawing.stage import Drawing, Key, Stage, together
+from gdviz.scene.drawing.ticks import Axis
 from gdviz.scene.drawing.track import Track
 from gdviz.scene.panels.builtin import Cost
 from gdviz.scene.panels.cost_axes import clock_axis, cost_axis

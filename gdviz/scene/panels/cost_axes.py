@@ -12,8 +12,8 @@ from gdviz.base.numbers import short, tick_labels
 from gdviz.landscape.levels import round_near
 from gdviz.maths.boxes import bounds, padded
 from gdviz.run.run import Run
-from gdviz.scene.drawing.axes import Axis, round_ticks
 from gdviz.scene.drawing.stage import Stage
+from gdviz.scene.drawing.ticks import Axis, round_ticks
 from gdviz.scene.panels.builtin import Cost
 from gdviz.scene.panels.options import limited
 from gdviz.scene.timeline import Timeline

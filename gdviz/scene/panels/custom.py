@@ -8,8 +8,9 @@ from matplotlib.axes import Axes
 
 from gdviz.base.arrays import require
 from gdviz.run.run import Run
-from gdviz.scene.drawing.axes import Axis, place, plot_box
+from gdviz.scene.drawing.axes import place, plot_box
 from gdviz.scene.drawing.stage import Drawing, Key, Stage
+from gdviz.scene.drawing.ticks import Axis
 from gdviz.scene.panels.base import Panel
 
 

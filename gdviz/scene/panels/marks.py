@@ -1,7 +1,6 @@
 """Marks that several panels use."""
 
 from collections.abc import Sequence
-from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -9,10 +8,8 @@ from matplotlib.axes import Axes
 
 from gdviz.analysis.divergence import useful_span
 from gdviz.base.arrays import Array
-from gdviz.landscape.terrain import Terrain, same_terrain, terrain_of
 from gdviz.maths.boxes import exit_point, inside
 from gdviz.run.run import Run
-from gdviz.scene.drawing.axes import heading
 from gdviz.scene.drawing.stage import MOVING, Drawing, Key, Stage, add_line
 from gdviz.scene.drawing.track import Track
 from gdviz.scene.panels.builtin import FlatPanel
@@ -135,63 +132,3 @@ def kept_mark(ax: Axes, stage: Stage, run: Run, point: Array) -> Drawing:
     """A ring where the weights that training kept were reached."""
     ring = add_line(ax, *point[:, None], zorder=MOVING + 8, **_kept_style(stage))
     return Drawing([ring], lambda position: ring.set_visible(run.steps[position.index(run)] >= run.kept_step))
-
-
-def neighbours(runs: Sequence[Run], stage: Stage) -> list[Run]:
-    """These runs, then any on the same cost that stand apart. Framing them all gives their plots one scale."""
-    return [
-        *runs,
-        *(run for run in stage.timeline.runs if run not in runs and stage.options.apart and same_terrain(runs[0], run)),
-    ]
-
-
-def shared_terrain(runs: Sequence[Run], stage: Stage, plane: str | Sequence[str] | None) -> Terrain:
-    terrain = terrain_of(neighbours(runs, stage), plane)
-    return replace(terrain, paths=terrain.paths[: len(runs)])
-
-
-def surface_heading(stage: Stage, terrain: Terrain, caveat: str, left: float | None = None) -> None:
-    """A run's name may replace the title, but never the words that say how to read the picture."""
-    title = "A slice of the cost" if terrain.plane else "Cost surface"
-    warnings = ["a slice", caveat] if terrain.plane else [caveat]
-    caveats = ", ".join(stage.say(text) for text in warnings if text)
-    if sampling := _how_sampled(stage, terrain):
-        caveats = f"{caveats}, {sampling}" if caveats else sampling
-        if not stage.subject:
-            heading(stage, stage.say("Cost: {caveats}", caveats=caveats), left)
-            return
-    if stage.subject and caveats:
-        small, ending = stage.theme.small, f" ({caveats})"
-        room = stage.cell.width - stage.typeface.width(ending, small, bold=True)
-        stage = replace(stage, subject=stage.typeface.clipped(stage.subject, room, small, bold=True) + ending)
-    heading(stage, stage.say(f"{title}, {caveat}" if caveat else title), left)
-
-
-def _how_sampled(stage: Stage, terrain: Terrain) -> str:
-    """Empty unless a slow cost had to be sampled sparingly."""
-    samples = terrain.samples
-    if samples is not None and samples.rows is not None:
-        return stage.say("on {some} of {all} rows", some=f"{samples.rows[0]:,}", all=f"{samples.rows[1]:,}")
-    if samples is not None and samples.coarse:
-        return stage.say("from {n} samples", n=f"{samples.values.size:,}")
-    return ""
-
-
-def axis_names(terrain: Terrain, run: Run, stage: Stage, *, brief: bool = False) -> list[str]:
-    plane, say = terrain.plane, stage.say
-    if plane is not None:
-        names = plane.pair or [say("PC{number}", number=number) for number in (1, 2)]
-        template = "{name}, {share}" if brief else "{name} ({share} of the variance)"
-        return [
-            say(template, name=name, share=_percent(share)) for name, share in zip(names, plane.explained, strict=True)
-        ]
-    if run.scaling is None or brief:
-        return [say(name) for name in terrain.names]
-    template = "{name} ({scaled} data)" if run.scaling_used.scales_y else "{name} ({scaled} x)"
-    return [say(template, name=say(name), scaled=say(run.scaling_used.name)) for name in terrain.names]
-
-
-def _percent(share: float) -> str:
-    if not 0.001 <= share <= 0.999:
-        return "<0.1%" if share < 0.5 else ">99.9%"
-    return f"{share:.0%}" if 0.02 < share < 0.98 else f"{share:.1%}"

@@ -14,6 +14,9 @@ Scale = Literal["linear", "log"]
 
 XLim = Annotated[Limits | None, Option("The x axis's two ends. Either may be left open.", metavar="LOW,HIGH")]
 YLim = Annotated[Limits | None, Option("The y axis's two ends. Either may be left open.", metavar="LOW,HIGH")]
+Title = Annotated[str | None, Option("The panel's heading. An empty one leaves it out.")]
+XLabel = Annotated[str | None, Option("The x axis's label.")]
+YLabel = Annotated[str | None, Option("The y axis's label.")]
 XScale = Annotated[Scale | None, Option("How the steps are spaced. By default, to suit the run.")]
 YScale = Annotated[Scale | None, Option("How the cost is spaced. By default, to suit the run.")]
 Residuals = Annotated[
@@ -109,6 +112,11 @@ def checked_plane(name: str, value: Any) -> tuple[str, ...]:
         raise GdvizError(problem) from error
     require(len(pair) == 2, problem)
     return pair
+
+
+def checked_text(name: str, value: Any) -> str:
+    require(isinstance(value, str), f"{name} must be text, not {value!r}.")
+    return value
 
 
 def checked_parameter(name: str, value: Any) -> str:

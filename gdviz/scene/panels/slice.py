@@ -16,9 +16,10 @@ from gdviz.landscape.terrain import framed_paths, terrain_of
 from gdviz.maths.boxes import bounds, padded
 from gdviz.maths.costs import CostFunction
 from gdviz.run.run import Run
-from gdviz.scene.drawing.axes import Axis, frame_axes, heading, to_points
+from gdviz.scene.drawing.axes import frame_axes, heading, to_points
 from gdviz.scene.drawing.stage import MOVING, Box, Drawing, Key, Stage, add_line, together
-from gdviz.scene.panels import marks
+from gdviz.scene.drawing.ticks import Axis
+from gdviz.scene.panels import landscapes, marks
 from gdviz.scene.panels.arrows import arrow
 from gdviz.scene.panels.builtin import Slice
 from gdviz.scene.panels.options import limited
@@ -38,7 +39,7 @@ def draw(panel: Slice, ax: Axes, runs: Sequence[Run], stage: Stage) -> Drawing:
     column = _column(panel, first)
     cost, objective = full_cost(first), objective_of(first)
     assert cost is not None
-    framed = marks.neighbours(runs, stage)
+    framed = landscapes.neighbours(runs, stage)
     low, high = limited(_range(framed, column), panel.xlim)
     axis = np.linspace(low, high, int(np.clip(300_000 // (objective.work if objective else 1), 25, 160)))
     if panel.xlim is None:

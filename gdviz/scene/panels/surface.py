@@ -15,7 +15,7 @@ from gdviz.run.run import Run
 from gdviz.scene.drawing.camera import Camera, floor_frame, lit, set_up_camera
 from gdviz.scene.drawing.stage import MOVING, Drawing, Stage, add_line, together
 from gdviz.scene.drawing.track import Track
-from gdviz.scene.panels import marks
+from gdviz.scene.panels import landscapes, marks
 from gdviz.scene.panels.builtin import Surface
 from gdviz.scene.theme import blend
 from gdviz.scene.timeline import Position
@@ -26,12 +26,12 @@ _LIFT = 0.42
 
 
 def draw(panel: Surface, ax: Axes, runs: Sequence[Run], stage: Stage) -> Drawing:
-    terrain = marks.shared_terrain(runs, stage, panel.plane)
+    terrain = landscapes.shared_terrain(runs, stage, panel.plane)
     window, size = terrain.window, np.ptp(terrain.window, axis=0)
     cost, (_, values) = terrain.within(window), terrain.grid(window, 3 * _CELLS + 1)
     floor = terrain.floor(values)
     height, compressed = _height(values, floor)
-    marks.surface_heading(stage, terrain, "log height" if compressed else "")
+    landscapes.surface_heading(stage, terrain, "log height" if compressed else "")
 
     def raised(shares: Array) -> Array:
         return np.column_stack([shares, height(cost(window[0] + shares * size))])
@@ -43,7 +43,7 @@ def draw(panel: Surface, ax: Axes, runs: Sequence[Run], stage: Stage) -> Drawing
     minima = raised((terrain.minima[inside(window, terrain.minima)] - window[0]) / size)
     starts = raised(np.array([path[0] for path, _ in paths]))
     scenery = together(
-        floor_frame(ax, stage, camera, window, marks.axis_names(terrain, runs[0], stage, brief=True)),
+        floor_frame(ax, stage, camera, window, landscapes.axis_names(terrain, runs[0], stage, brief=True)),
         _scenery(ax, stage, camera, grid, _floor_lines(values, floor, len(minima)), starts, minima),
     )
     scenery.update(Position(0, {}))

@@ -11,8 +11,9 @@ from gdviz.analysis.divergence import HUGE, useful_span
 from gdviz.base.numbers import FixedWidth
 from gdviz.maths.boxes import bounds, padded
 from gdviz.run.run import Run
-from gdviz.scene.drawing.axes import Axis, frame_axes, heading
+from gdviz.scene.drawing.axes import frame_axes, heading
 from gdviz.scene.drawing.stage import Drawing, Stage, add_line
+from gdviz.scene.drawing.ticks import Axis
 from gdviz.scene.timeline import Position
 
 

@@ -10,7 +10,6 @@ from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.figure import Figure
 
 from gdviz.analysis.describe import race_labels
-from gdviz.base.words import Words
 from gdviz.run.run import Run
 from gdviz.scene.drawing.stage import Box, Drawing, Stage, together
 from gdviz.scene.drawing.text import Typeface
@@ -23,6 +22,7 @@ from gdviz.scene.render.readout import draw_header
 from gdviz.scene.render.style import StyledFigure, settings_for, styled
 from gdviz.scene.theme import Theme
 from gdviz.scene.timeline import Timeline
+from gdviz.scene.wording import Wording
 
 _SHORTER_SIDE = 720
 _MARGIN_ACROSS, _MARGIN_DOWN = 22, 15
@@ -37,7 +37,7 @@ class Plan:
     options: Options
     theme: Theme
     families: tuple[str, ...]
-    say: Words
+    say: Wording
     numbers: bool = True
     """Whether there is a readout."""
 
@@ -101,6 +101,8 @@ def _compose(plan: Plan, figure: Figure) -> Drawing:
             cell = Box(frame.left, level, frame.width, share - GAP_DOWN)
         split = len(group) < len(runs)
         own = replace(stage, cell=cell, subject=_subject(group, names) if split else "")
+        own = replace(own, title=panel.title, xlabel=panel.xlabel, ylabel=panel.ylabel)
+        own = replace(own, tagged=len(group) == len(runs) > 1 and panel.can_name_runs(group, own))
         ax = figure.add_axes((0, 0, 1, 1), label=panel.name)
         drawings.append(panel.draw(ax, group, own))
         annotate(ax, own)

@@ -7,8 +7,9 @@ from matplotlib.axes import Axes
 from gdviz.landscape.probes import sample_rows
 from gdviz.maths.boxes import bounds, padded
 from gdviz.run.run import Run
-from gdviz.scene.drawing.axes import Axis, frame_axes, heading
+from gdviz.scene.drawing.axes import frame_axes, heading
 from gdviz.scene.drawing.stage import Drawing, Stage, add_line, together
+from gdviz.scene.drawing.ticks import Axis
 from gdviz.scene.panels.builtin import Fit
 from gdviz.scene.panels.fit.points import point_style
 from gdviz.scene.panels.fit.predictor import predictor

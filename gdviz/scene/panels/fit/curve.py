@@ -14,8 +14,9 @@ from gdviz.landscape.probes import input_window
 from gdviz.maths.boxes import bounds, padded
 from gdviz.maths.data import Data
 from gdviz.run.run import Run
-from gdviz.scene.drawing.axes import Axis, frame_axes
+from gdviz.scene.drawing.axes import frame_axes
 from gdviz.scene.drawing.stage import MOVING, Box, Drawing, Stage, add_line, together
+from gdviz.scene.drawing.ticks import Axis
 from gdviz.scene.panels.builtin import Fit
 from gdviz.scene.panels.fit.equation import equation_heading
 from gdviz.scene.panels.fit.features import feature_axes

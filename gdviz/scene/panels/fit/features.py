@@ -12,8 +12,8 @@ from matplotlib import dates as mdates
 from gdviz.base.arrays import Array
 from gdviz.maths.dates import TimeScale
 from gdviz.run.run import Run
-from gdviz.scene.drawing.axes import Axis
 from gdviz.scene.drawing.stage import Stage
+from gdviz.scene.drawing.ticks import Axis
 
 # For ticks that differ in their year, month, day, hour, minute or second. A bare day would look like a value of x.
 _FORMATS = ["%Y", "%b", "%d %b", "%H:%M", "%H:%M", "%H:%M:%S.%f"]

@@ -26,7 +26,7 @@ def shown_rows(count: int) -> Array:
 
 def point_style(stage: Stage, data: Data, *, test: bool = False, label: int | None = None) -> dict[str, Any]:
     theme, count = stage.theme, len(data.y)
-    size = float(np.interp(np.log10(count), [0.6, 1.3, 2.3, 3.5], [15, 12, 8.5, 4])) * theme.line / 4
+    size = float(np.interp(np.log10(count), [0.6, 1.3, 2.3, 3.5], [15, 12, 8.5, 4])) * theme.marker / 4
     if label is not None:
         color, marker = theme.classes[label % len(theme.classes)], _MARKERS[label % len(_MARKERS)]
         # A triangle looks smaller than a circle of its size.

@@ -13,9 +13,9 @@ from gdviz.landscape.probes import input_window
 from gdviz.maths.boxes import bounds, padded
 from gdviz.maths.data import Data
 from gdviz.run.run import Run
-from gdviz.scene.drawing.axes import round_ticks
 from gdviz.scene.drawing.camera import Camera, floor_frame, set_up_camera
 from gdviz.scene.drawing.stage import MOVING, Drawing, Stage, add_line, together
+from gdviz.scene.drawing.ticks import round_ticks
 from gdviz.scene.panels.fit.equation import equation_heading
 from gdviz.scene.panels.fit.features import elapsed_in_words, feature_names
 from gdviz.scene.panels.fit.points import point_groups
