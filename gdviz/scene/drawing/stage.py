@@ -57,6 +57,8 @@ class Key(NamedTuple):
 
     text: str
     style: Mapping[str, Any] = {}
+    since: Callable[[Position], bool] | None = None
+    """For a mark that comes later: whether it has come. Its key must not give the story away."""
 
 
 @dataclass(frozen=True)
