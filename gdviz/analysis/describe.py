@@ -1,7 +1,7 @@
 """Runs in words and figures: for legends, notes, alt text, the terminal and `gdviz info`."""
 
 from collections.abc import Sequence
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -11,7 +11,7 @@ from gdviz.analysis.stability import curvatures, stability_limit
 from gdviz.analysis.update_terms import update_terms_of
 from gdviz.base.arrays import Array, require
 from gdviz.base.numbers import round_to, short
-from gdviz.base.words import Words
+from gdviz.base.words import Words, filled
 from gdviz.maths.optimizers import OPTIMIZERS, SGD
 from gdviz.run.memo import per_run
 from gdviz.run.run import Run, scalar_names
@@ -66,13 +66,14 @@ def settings_of(run: Run, say: Words) -> dict[str, str]:
         kind = OPTIMIZERS.get(settings.optimizer)
         phrases["optimizer"] = say(settings.optimizer if kind is None else kind.title)
         if hasattr(kind, "momentum") and "momentum" in settings.config:
-            phrases["optimizer"] += f" {short(settings.config['momentum'])}"
+            phrases["optimizer"] += " " + say.number(short(settings.config["momentum"]))
         if settings.config.get("weight_decay"):
-            phrases["optimizer"] += say(" (decay {decay})", decay=short(settings.config["weight_decay"]))
+            phrases["optimizer"] += say(" (decay {decay})", decay=say.number(short(settings.config["weight_decay"])))
     if schedule == CHANGING:
         phrases["rate"] = say("changing rate")
     elif rate is not None:
-        phrases["rate"] = say("rate {lr}", lr=short(rate, 4))
+        lr = say.number(short(rate, 4))
+        phrases["rate"] = f"{say.symbol('rate')} = {lr}" if say.has_symbol("rate") else say("rate {lr}", lr=lr)
         if schedule:
             phrases["rate"] += f" ({say(schedule)})"
     if run.data is not None and (run.scaling or settings.seed is not None):
@@ -94,21 +95,71 @@ def sentence(phrases: dict[str, str]) -> str:
     return text
 
 
-def race_labels(runs: Sequence[Run], say: Words) -> tuple[list[str], str]:
-    """What tells each run from the others, and the settings that they all share."""
+def run_name(run: Run, say: Words) -> str:
+    """A lesson leaves the rate in a name to be written as the teacher writes it."""
+    name = say(run.name) if run.name else ""
+    return filled(name, settings_of(run, say)) if "{rate}" in name else name
+
+
+class RaceLabels(NamedTuple):
+    names: list[str]
+    """The fewest words that tell the runs apart."""
+    others: list[str]
+    """What else is each run's own."""
+    shared: str
+
+    @property
+    def whole(self) -> list[str]:
+        return [", ".join(filter(None, parts)) for parts in zip(self.names, self.others, strict=True)]
+
+
+def race_labels(runs: Sequence[Run], say: Words) -> RaceLabels:
     each = [settings_of(run, say) for run in runs]
     shared = {key: phrase for key, phrase in each[0].items() if all(other.get(key) == phrase for other in each)}
-    own = [sentence({key: phrase for key, phrase in phrases.items() if key not in shared}) for phrases in each]
-    labels = [say(run.name) if run.name else label for run, label in zip(runs, own, strict=True)]
-    if len(runs) > 1 and (len(set(labels)) < len(labels) or not all(labels)):
-        starts = [", ".join(short(value) for value in run.thetas[0, :3]) if run.size <= 2 else "" for run in runs]
+    own = [{key: phrase for key, phrase in phrases.items() if key not in shared} for phrases in each]
+    telling = _telling_settings(own)
+    names, others = [], []
+    for run, phrases in zip(runs, own, strict=True):
+        names.append(run_name(run, say) or sentence({key: phrases[key] for key in phrases if key in telling}))
+        others.append("" if run.name else sentence({key: phrases[key] for key in phrases if key not in telling}))
+    if len(runs) > 1 and (len(set(names)) < len(names) or not all(names)):
+        starts = [_start(run, say) for run in runs]
         extra = [say("from {start}", start=start) for start in starts]
-        if len(set(zip(labels, starts, strict=True))) < len(runs) or not all(starts):
+        if len(set(zip(names, starts, strict=True))) < len(runs) or not all(starts):
             extra = [say("run {number}", number=number + 1) for number in range(len(runs))]
-        labels = [", ".join(filter(None, parts)) for parts in zip(labels, extra, strict=True)]
+        names = [", ".join(filter(None, parts)) for parts in zip(names, extra, strict=True)]
     if shared.get("optimizer") == say(SGD.title) and all(map(_uses_all_points, runs)):
         shared["optimizer"] = say("Gradient descent")
-    return labels, sentence({key: phrase for key, phrase in shared.items() if key not in ("model", "loss")})
+    shared = {key: phrase for key, phrase in shared.items() if key not in ("model", "loss")}
+    return RaceLabels(names, others, sentence(shared))
+
+
+def _telling_settings(own: list[dict[str, str]]) -> list[str]:
+    """Each setting that tells apart some runs which the earlier ones do not."""
+
+    def kinds(keys: list[str]) -> int:
+        return len({tuple(phrases.get(key) for key in keys) for phrases in own})
+
+    keys = list(dict.fromkeys(key for phrases in own for key in phrases))
+    # gdviz chooses a rate to suit the rest, so the rate is seldom what a race is about.
+    keys.sort(key=lambda key: key == "rate")
+    telling: list[str] = []
+    for key in keys:
+        if kinds([*telling, key]) > kinds(telling) or not all(phrases.keys() & telling for phrases in own):
+            telling.append(key)
+    return telling
+
+
+def _start(run: Run, say: Words) -> str:
+    if run.size > 2:
+        return ""
+    numbers = [say.number(short(value)) for value in run.thetas[0]]
+    point = _separator(say).join(numbers)
+    return f"({point})" if len(numbers) > 1 else point
+
+
+def _separator(say: Words) -> str:
+    return ", " if say.decimal_mark == "." else "; "
 
 
 def _uses_all_points(run: Run) -> bool:
@@ -123,7 +174,8 @@ def divergence_text(run: Run, say: Words, *, with_limit: bool = True) -> str | N
     limit, rate = stability_limit(run), rate_of(run)
     # A rate under the limit diverged for another reason, such as small batches, and the limit would mislead.
     if with_limit and limit is not None and rate is not None and rate > limit:
-        text += "; " + say("stable below rate {limit}", limit=short(limit))
+        template = "stable for {rate} < {limit}" if say.has_symbol("rate") else "stable below rate {limit}"
+        text += "; " + say(template, rate=say.symbol("rate"), limit=say.number(short(limit)))
     return text
 
 
@@ -160,18 +212,19 @@ def result_text(run: Run, say: Words) -> str:
         return diverged
     index, values = _result_index(run), {}
     if run.size <= _MOST_NAMED:
-        values = dict(zip(run.names, run.thetas[index], strict=True))
-    values[say("cost")] = run.cost[index]
-    text = f"{say(run.unit)} {run.steps[index]}: {_listed(values)}"
+        values = dict(zip(say.parameters(run), run.thetas[index], strict=True))
+    values[say.symbol("cost")] = run.cost[index]
+    text = f"{say(run.unit)} {run.steps[index]}: {_listed(values, say)}"
     own_units = coefficients(run, run.thetas[[index]]) if run.scaling and run.size <= _MOST_NAMED else None
     if own_units is not None:
-        names = scalar_names({"W": own_units[:, :-1], "b": own_units[:, -1]})
-        text += "; " + say("in the data's units, {values}", values=_listed(dict(zip(names, own_units[0], strict=True))))
+        names = say.parameters(run, scalar_names({"W": own_units[:, :-1], "b": own_units[:, -1]}))
+        listed = _listed(dict(zip(names, own_units[0], strict=True)), say)
+        text += "; " + say("in the data's units, {values}", values=listed)
     return text
 
 
-def _listed(values: dict[str, float]) -> str:
-    return ", ".join(f"{name} = {short(value, 6)}" for name, value in values.items())
+def _listed(values: dict[str, float], say: Words) -> str:
+    return _separator(say).join(f"{name} = {say.number(short(value, 6))}" for name, value in values.items())
 
 
 def _result_index(run: Run) -> int:

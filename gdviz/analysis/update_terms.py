@@ -51,7 +51,7 @@ def update_terms_of(run: Run) -> UpdateTerms | None:
 def _replayed(rule: Optimizer, thetas: Array, gradients: Array, rates: Array) -> Terms:
     """The terms that the rule's formula names, from each recorded theta."""
     alpha, kept = rule.effective_rate(rates, np.arange(1, len(rates) + 1)[:, None]), rule.kept_share(rates)
-    terms: Terms = {"alpha": alpha, "kept": kept}
+    terms: Terms = {"alpha": alpha}
     for name, value in asdict(rule).items():
         terms |= {name: float(value), f"{name}_rest": 1.0 - value}
     if not rule.memory:

@@ -1,7 +1,8 @@
 """Every label goes through `Words`, so that a teacher can replace any of them."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
+from typing import Any
 
 from gdviz.base.arrays import require
 
@@ -10,6 +11,8 @@ _FIELD = re.compile(r"\{(\w+)\}")
 
 class Words:
     """Called with an English template and its values; remembers each template that it was asked for."""
+
+    decimal_mark = "."
 
     def __init__(self, replacements: Mapping[str, str] | None = None) -> None:
         replacements = replacements or {}
@@ -21,10 +24,28 @@ class Words:
         self._replacements = dict(replacements)
         self.used: dict[str, str] = {}
 
+    def __call__(self, template: str, /, **values: object) -> str:
+        self.used[template] = wording = self._replacements.get(template, template)
+        return filled(wording, values)
+
+    # A scene's own words do more with these than the terminal's.
+
     def number(self, text: str) -> str:
         """A number from `base.numbers`, as the reader writes it."""
         return text
 
-    def __call__(self, template: str, /, **values: object) -> str:
-        self.used[template] = wording = self._replacements.get(template, template)
-        return _FIELD.sub(lambda field: str(values.get(field[1], field[0])), wording) if values else wording
+    def symbol(self, name: str) -> str:
+        """What the reader calls the cost or the rate."""
+        return self(name)
+
+    def has_symbol(self, name: str) -> bool:
+        return False
+
+    def parameters(self, run: Any, names: Sequence[str] | None = None) -> list[str]:
+        """What the reader calls a run's parameters. `names` are theirs in other units."""
+        return list(names or run.names)
+
+
+def filled(template: str, values: Mapping[str, object]) -> str:
+    """Braces that name no value stay as they are."""
+    return _FIELD.sub(lambda field: str(values.get(field[1], field[0])), template) if values else template

@@ -12,9 +12,9 @@ from gdviz.base.arrays import Array
 Step = tuple[Any, ...]
 """The new parameters, and then the new values of the optimizer's memory."""
 
-_VELOCITY = "v ← {momentum} × {v} − {lr} × {g} = {v1}"
-_MEAN_SQUARE = "s ← {rho} × {s} + {rho_rest} × {g}² = {s1}"
-_OVER_ROOT = "{name} ← {theta} − {lr} × {g} / √({s1} + ε) = {theta1}"
+_VELOCITY = "v1 = momentum * v - lr * g"
+_MEAN_SQUARE = "s1 = rho * s + rho_rest * g**2"
+_OVER_ROOT = "theta1 = theta - lr * (g / sqrt(s1 + epsilon))"
 
 
 @dataclass(frozen=True)
@@ -25,7 +25,7 @@ class Optimizer(ABC):
     memory: ClassVar[tuple[str, ...]] = ()
     """The names of the values that it carries from one update to the next."""
     formula: ClassVar[tuple[str, ...]]
-    """Lines of arithmetic. A field is a term: one that ends in 1 is the value after the update, `x_rest` is 1 − x."""
+    """Lines of arithmetic, as Python. A name that ends in 1 is a value after the update, and `x_rest` is 1 − x."""
     rate_formula: ClassVar[str | None] = None
     """Of the term `alpha`, where `effective_rate` is not the rate itself."""
     rates_to_arrive: ClassVar[float | None] = None
@@ -59,7 +59,7 @@ class Optimizer(ABC):
     def lines(self) -> tuple[str, ...]:
         if not self.weight_decay:
             return self.formula
-        return tuple(line.replace("← {theta}", "← {kept} × {theta}") for line in self.formula)
+        return tuple(line.replace("= theta", "= (1 - lr * weight_decay) * theta") for line in self.formula)
 
     @property
     def config(self) -> dict[str, float]:
@@ -69,7 +69,7 @@ class Optimizer(ABC):
 @dataclass(frozen=True)
 class SGD(Optimizer):
     title, network_rate = "SGD", 0.1
-    formula = ("{name} ← {theta} − {lr} × {g} = {theta1}",)
+    formula = ("theta1 = theta - lr * g",)
 
     def step(self, theta: Array, g: Array, lr: Any, *memory: Any) -> Step:
         return (theta - lr * g,)
@@ -83,7 +83,7 @@ class Momentum(Optimizer):
     momentum: float = 0.9
 
     title, network_rate, memory = "Momentum", 0.05, ("v",)
-    formula: ClassVar[tuple[str, ...]] = (_VELOCITY, "{name} ← {theta} + {v1} = {theta1}")
+    formula: ClassVar[tuple[str, ...]] = (_VELOCITY, "theta1 = theta + v1")
 
     def step(self, theta: Array, g: Array, lr: Any, *memory: Any) -> Step:
         (v,) = memory
@@ -99,7 +99,7 @@ class Nesterov(Momentum):
     """The gradient is taken where the parameters are, not ahead of them."""
 
     title = "Nesterov"
-    formula = (_VELOCITY, "{name} ← {theta} + {momentum} × {v1} − {lr} × {g} = {theta1}")
+    formula = (_VELOCITY, "theta1 = theta + momentum * v1 - lr * g")
 
     def step(self, theta: Array, g: Array, lr: Any, *memory: Any) -> Step:
         (v,), push = memory, lr * g
@@ -116,7 +116,7 @@ class Adagrad(Optimizer):
     epsilon: float = 1e-7
 
     title, rates_to_arrive, network_rate, memory = "Adagrad", 5, 0.1, ("s",)
-    formula = ("s ← {s} + {g}² = {s1}", _OVER_ROOT)
+    formula = ("s1 = s + g**2", _OVER_ROOT)
 
     def first_memory(self) -> tuple[float, ...]:
         return (self.initial_accumulator_value,)
@@ -149,9 +149,9 @@ class Adadelta(Optimizer):
     title, rates_to_arrive, network_rate, memory = "Adadelta", 0.3, 1.0, ("s", "d", "u")
     formula = (
         _MEAN_SQUARE,
-        "d ← {g} × √({u} + ε) / √({s1} + ε) = {d1}",
-        "u ← {rho} × {u} + {rho_rest} × {d1}² = {u1}",
-        "{name} ← {theta} − {lr} × {d1} = {theta1}",
+        "d1 = g * (sqrt(u + epsilon) / sqrt(s1 + epsilon))",
+        "u1 = rho * u + rho_rest * d1**2",
+        "theta1 = theta - lr * d1",
     )
 
     def step(self, theta: Array, g: Array, lr: Any, *memory: Any) -> Step:
@@ -170,11 +170,11 @@ class Adam(Optimizer):
 
     title, rates_to_arrive, memory = "Adam", 25, ("m", "s")
     formula = (
-        "m ← {beta_1} × {m} + {beta_1_rest} × {g} = {m1}",
-        "s ← {beta_2} × {s} + {beta_2_rest} × {g}² = {s1}",
-        "{name} ← {theta} − {alpha} × {m1} / (√{s1} + ε) = {theta1}",
+        "m1 = beta_1 * m + beta_1_rest * g",
+        "s1 = beta_2 * s + beta_2_rest * g**2",
+        "theta1 = theta - alpha * (m1 / (sqrt(s1) + epsilon))",
     )
-    rate_formula = "α = rate × √(1 − {beta_2}ᵗ) / (1 − {beta_1}ᵗ)"
+    rate_formula = "alpha = lr * (sqrt(1 - beta_2**t) / (1 - beta_1**t))"
 
     def effective_rate(self, lr: Array, count: Array) -> Array:
         # Keras raises the betas in single precision, which moves the first steps by a few millionths.

@@ -6,6 +6,7 @@ from typing import Annotated, Literal, TypedDict
 from gdviz.base.declared import Option
 from gdviz.base.files import PathLike
 from gdviz.export.snippets import DESTINATIONS
+from gdviz.scene.notation import PRESETS
 from gdviz.scene.options import HIDEABLE, SIZES
 from gdviz.scene.panels.base import CanDraw
 from gdviz.scene.panels.builtin import PANELS
@@ -47,6 +48,12 @@ class LookOptions(TypedDict, total=False):
     colors: Annotated[str | Sequence[str] | None, Option("A colour for each run, as in navy,#d55e00.", metavar="LIST")]
     background: Annotated[str | None, Option("The background colour.", metavar="COLOUR")]
     font: Annotated[str | None, Option("The family name of an installed font.", metavar="NAME")]
+    notation: Annotated[
+        str | Mapping[str, str],
+        Option(
+            rf"One of {', '.join(PRESETS)}, or your own symbols in mathtext, as in W=\theta_1,cost=J.", "wb", "NAME"
+        ),
+    ]
     line_width: Annotated[float, Option("A factor for the width of the runs' lines.", 1, "FACTOR")]
     text_size: Annotated[float, Option("A factor for the size of all text.", 1, "FACTOR")]
     decimal_mark: Annotated[Literal[".", ","], Option("The picture's decimal mark. It is never used for reading.", ".")]

@@ -3,12 +3,13 @@
 import math
 import re
 from collections.abc import Collection, Iterable, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
 from gdviz.base import limits
 from gdviz.base.arrays import require
 from gdviz.base.errors import GdvizError, choose
+from gdviz.scene.notation import Notation
 
 if TYPE_CHECKING:
     from gdviz.scene.panels.base import Panel
@@ -30,7 +31,7 @@ _FACTORS = {"line_width": (0.2, 4), "text_size": (0.5, 2)}
 class Caption:
     step: float
     text: str
-    values: Mapping[str, object] = field(default_factory=dict)
+    values: Mapping[str, object] | None = None
     """They fill the text's {fields} after any translation."""
 
 
@@ -51,6 +52,7 @@ class Options:
     title: str | None
     captions: Sequence[Caption]
     annotations: Sequence[Annotation]
+    notation: Notation
     math: bool
     hide: Collection[str]
     apart: bool

@@ -1,19 +1,28 @@
 """Runs, panels, a timeline and a theme, ready to be drawn."""
 
 import os
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from copy import copy
 from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Unpack
 
-from gdviz.analysis.describe import divergence_text, race_labels, result_text, sentence, settings_of, terminal_text
+from gdviz.analysis.describe import (
+    divergence_text,
+    race_labels,
+    result_text,
+    run_name,
+    sentence,
+    settings_of,
+    terminal_text,
+)
 from gdviz.base import limits
 from gdviz.base.arrays import Array, require
 from gdviz.base.declared import declared, spell_out
 from gdviz.base.errors import choose
 from gdviz.base.files import PathLike
 from gdviz.base.messages import warn
+from gdviz.base.numbers import short
 from gdviz.base.words import Words
 from gdviz.export import SaveOptions, writer
 from gdviz.run.file import load
@@ -21,7 +30,10 @@ from gdviz.run.run import Run
 from gdviz.scene import jupyter
 from gdviz.scene.arguments import AnimateOptions, DeckOptions, FileOptions
 from gdviz.scene.drawing.fonts import font_families
+from gdviz.scene.markup import plain
+from gdviz.scene.notation import parse_notation
 from gdviz.scene.options import Options, parse_annotations, parse_captions, parse_hidden, parse_size
+from gdviz.scene.panels.base import Panel
 from gdviz.scene.panels.builtin import PANELS, FlatPanel
 from gdviz.scene.panels.cells import Cell, cells_for, changed, every_panel, parse_panels, require_able
 from gdviz.scene.panels.options import PanelOptions, checked_switch
@@ -53,7 +65,7 @@ def animate(runs: Run | PathLike | Sequence[Run | PathLike], **options: Unpack[A
         gdviz.animate(run, panels=["fit", "cost"], residuals=True, title="A line").save("fit.gif")
     """
     scene = Scene(runs, checked_options(options))
-    for run, name in zip(scene.runs, race_labels(scene.runs, Words())[0], strict=True):
+    for run, name in zip(scene.runs, race_labels(scene.runs, Words()).whole, strict=True):
         if text := divergence_text(run, Words()):
             warn(terminal_text(f"{name if len(scene.runs) > 1 else 'Training'} {text}."))
     return scene
@@ -72,11 +84,12 @@ def checked_options(given: Mapping[str, Any]) -> Options:
     values["hide"] = parse_hidden(values["hide"] or ())
     values["math"] = checked_switch("math", values["math"])
     values["decimal_mark"] = choose("decimal mark", values["decimal_mark"], _DECIMAL_MARKS)
+    values["notation"] = parse_notation(values["notation"])
     values["size"] = parse_size(values["size"])
     values["clock"] = choose("clock", values["clock"], {"steps": "steps", "examples": "examples"})
     options = Options(**values)
     make_theme(options)
-    Wording(options)
+    _check_math(options, options.panels or ())
     font_families(options.font, ())
     every_panel(options)
     return options
@@ -106,12 +119,13 @@ class Scene:
         self._sources = [entry for entry in given if isinstance(entry, str | os.PathLike)]
         cells = cells_for(self.runs, options)
         options = _with_camera(options, cells)
+        options.notation.check_names(self.runs)
         self._plan = Plan(
             cells,
             Timeline(self.runs, options),
             options,
             make_theme(options),
-            font_families(options.font, _users_text(self.runs, options)),
+            font_families(options.font, _users_text(self.runs, options, cells)),
             Wording(options),
         )
 
@@ -181,21 +195,25 @@ class Scene:
         """The clip in a few sentences, for alt text."""
         say, options = self._plan.say, self._plan.options
         panels = dict.fromkeys(say(panel.name) for panel, _ in self._plan.cells)
-        parts = [say(options.title)] if options.title else []
+        parts = [say.own(str(options.title))] if options.title else []
         parts.append(say("An animation of gradient descent, with the panels: {panels}", panels=", ".join(panels)))
-        for run, name in zip(self.runs, race_labels(self.runs, say)[0], strict=True):
-            story = say("From a cost of {start}: {result}", start=f"{run.cost[0]:.4g}", result=result_text(run, say))
+        for run, name in zip(self.runs, race_labels(self.runs, say).whole, strict=True):
+            story = say(
+                "From a cost of {start}: {result}",
+                start=say.number(short(run.cost[0], 4)),
+                result=result_text(run, say),
+            )
             parts.append(f"{name}. {story}" if len(self.runs) > 1 else story)
-        return " ".join(part if part.endswith(("?", ".", "!")) else f"{part}." for part in parts)
+        return plain(" ".join(part if part.endswith(("?", ".", "!")) else f"{part}." for part in parts))
 
     @property
     def notes(self) -> str:
         """The captions, and each run's settings and result, for speaker notes."""
         say, options = self._plan.say, self._plan.options
-        lines = [say(caption.text, **caption.values) for caption in options.captions]
+        lines = [say.caption(caption) for caption in options.captions]
         for run in self.runs:
-            lines += [run.name and say(run.name), sentence(settings_of(run, say)), result_text(run, say), *run.notes]
-        return "\n".join(filter(None, lines))
+            lines += [run_name(run, say), sentence(settings_of(run, say)), result_text(run, say), *run.notes]
+        return plain("\n".join(filter(None, lines)))
 
     def _exported(self) -> Exported:
         return Exported(self._plan, self.description, self.notes)
@@ -237,8 +255,11 @@ def with_panel_options(scene: Scene, changes: Mapping[str, Mapping[str, Any]]) -
     for panel, runs in cells:
         require_able(panel, runs)
     options = _with_camera(scene._plan.options, cells)
+    _check_math(options, [panel for panel, _ in cells])
+    families = font_families(options.font, _users_text(scene.runs, options, cells))
     scene = copy(scene)
     scene._plan = replace(scene._plan, cells=cells, options=options, timeline=Timeline(scene.runs, options))
+    scene._plan = replace(scene._plan, families=families)
     return scene
 
 
@@ -257,10 +278,23 @@ def _as_run(entry: Any, *, named: bool) -> Run:
     return replace(run, name=Path(entry).stem) if named and not run.name and not run.settings.optimizer else run
 
 
-def _users_text(runs: Sequence[Run], options: Options) -> list[str]:
-    texts = [str(options.title or ""), *(options.labels or {}).values()]
-    texts += [str(part) for caption in options.captions for part in (caption.text, *caption.values.values())]
+def _own_text(options: Options, panels: Iterable[Panel]) -> list[str]:
+    """What the teacher wrote for this scene."""
+    texts = [options.title, *(caption.text for caption in options.captions)]
     texts += [note.text for note in options.annotations]
+    texts += [text for panel in panels for text in (panel.title, panel.xlabel, panel.ylabel)]
+    return [str(text) for text in texts if text]
+
+
+def _check_math(options: Options, panels: Iterable[Panel]) -> None:
+    say = Wording(options)
+    for text in _own_text(options, panels):
+        say.own(text)
+
+
+def _users_text(runs: Sequence[Run], options: Options, cells: Sequence[Cell]) -> list[str]:
+    texts = [*_own_text(options, [panel for panel, _ in cells]), *(options.labels or {}).values()]
+    texts += [str(value) for caption in options.captions for value in (caption.values or {}).values()]
     for run in runs:
         texts += [run.name, run.unit, *run.params]
         if run.data:

@@ -3,7 +3,7 @@
 import math
 from abc import ABC, abstractmethod
 from collections.abc import Container
-from typing import ClassVar, Self
+from typing import ClassVar, NamedTuple, Self
 
 import numpy as np
 
@@ -11,8 +11,14 @@ from gdviz.base.arrays import Array
 from gdviz.maths.data import Data, Scaling
 from gdviz.maths.losses import Loss
 
-Term = tuple[Array, str]
-"""A coefficient at each snapshot, and what it multiplies."""
+
+class Term(NamedTuple):
+    history: Array
+    """A coefficient at each snapshot."""
+    power: int
+    """Of the x that it multiplies. The intercept's is 0."""
+    feature: int | None = None
+    """Which x that is, among several."""
 
 
 class Model(ABC):
@@ -21,7 +27,7 @@ class Model(ABC):
     usage: ClassVar[str]
     """What a user types, as in `poly:N`."""
     equation: ClassVar[str] = ""
-    """Around the sum that `terms` gives. Empty where it would be too long to show."""
+    """Mathtext for its right side, with {} for the sum that `terms` gives. Empty where it would be too long to show."""
     class_counts: ClassVar[Container[int]] = (0,)
     """How many classes y may have. 0 stands for a y of numbers."""
     is_weighted_sum: ClassVar[bool] = False

@@ -13,8 +13,6 @@ from gdviz.maths.losses import Loss
 from gdviz.maths.models.base import Model, Term
 
 HIGHEST_DEGREE = 15
-_RAISED = str.maketrans("0123456789", "⁰¹²³⁴⁵⁶⁷⁸⁹")
-_LOWERED = str.maketrans("0123456789", "₀₁₂₃₄₅₆₇₈₉")
 
 
 @dataclass(frozen=True)
@@ -23,7 +21,7 @@ class Linear(Model):
 
     bias: bool = True
 
-    usage, equation = "linear", "y = {}"
+    usage, equation = "linear", "{}"
     is_weighted_sum = is_linear_in_parameters = is_straight = True
 
     @classmethod
@@ -64,10 +62,9 @@ class Linear(Model):
         return replace(self, bias=True)
 
     def terms(self, coefficients: Array) -> list[Term]:
-        weights = coefficients.shape[1] - 1
-        names = ["x"] if weights == 1 else [f"x{column + 1}".translate(_LOWERED) for column in range(weights)]
-        terms = list(zip(coefficients.T, [*names, ""], strict=True))
-        return terms if self.bias or coefficients[:, -1].any() else terms[:-1]
+        *weights, intercept = coefficients.T
+        terms = [Term(history, 1, feature if len(weights) > 1 else None) for feature, history in enumerate(weights)]
+        return [*terms, Term(intercept, 0)] if self.bias or intercept.any() else terms
 
     def why_not(self, data: Data) -> str | None:
         return f"{data.y_name!r} is text. Use the model logistic, or choose another y." if data.classes else None
@@ -98,7 +95,7 @@ class Linear(Model):
 class Logistic(Linear):
     """The output is the logit of the second class."""
 
-    usage, equation = "logistic", "p = σ({})"
+    usage, equation = "logistic", r"\sigma({})"
     class_counts, is_straight = (2,), False
 
     def why_not(self, data: Data) -> str | None:
@@ -116,7 +113,7 @@ class Logistic(Linear):
 class Exponential(Linear):
     """y = exp(W·x + b). With the factor inside the exponent, both parameters have the same curvature."""
 
-    usage, equation = "exponential", "y = exp({})"
+    usage, equation = "exponential", r"\exp({})"
     is_linear_in_parameters = is_straight = False
 
     def output(self, thetas: Array, inputs: Array) -> Array:
@@ -168,9 +165,8 @@ class Polynomial(Linear):
         return np.column_stack([ascending[:, 1:] * scaling.y_scale, scaling.y_out(ascending[:, 0])])
 
     def terms(self, coefficients: Array) -> list[Term]:
-        powers = range(self.degree, 0, -1)
-        names = {power: "x" if power == 1 else f"x{power}".translate(_RAISED) for power in powers}
-        return [(coefficients[:, power - 1], names[power]) for power in powers] + [(coefficients[:, -1], "")]
+        *weights, intercept = coefficients.T
+        return [*(Term(history, power) for power, history in enumerate(weights, start=1)), Term(intercept, 0)]
 
     def scaling_for(self, data: Data, kind: str | None) -> Scaling:
         if kind is not None or self.degree == 1:

@@ -1,45 +1,78 @@
-"""Placing a panel's axes in its cell, with room for exactly the labels that it has."""
+"""Placing a panel's heading and axes in its cell, with room for exactly the labels that it has."""
 
-from typing import Any
+import re
 
 import numpy as np
 from matplotlib.axes import Axes
+from matplotlib.axis import Axis as MatplotlibAxis
 
 from gdviz.base.arrays import Array
+from gdviz.scene.drawing.label import Label
 from gdviz.scene.drawing.stage import Box, Stage
-from gdviz.scene.drawing.text import Label
 from gdviz.scene.drawing.ticks import TICK_GAP, Axis, draw_ticks, tick_count, x_marks
+from gdviz.scene.markup import SPAN
+
+_LINE = 1.25
+"""From one line of an axis's name to the next, in sizes of type."""
+_LONE_SYMBOL = 1.2
+"""One thin letter needs to be larger than a word does."""
 
 
 def heading_size(stage: Stage) -> float:
-    return stage.theme.small + 3.5
+    return stage.theme.small * 1.12
+
+
+def heading_baseline(stage: Stage) -> float:
+    return stage.cell.top - 1.2 * heading_size(stage)
 
 
 def below_heading(stage: Stage) -> Box:
-    return stage.cell._replace(height=stage.cell.height - heading_size(stage) * 1.55)
+    # Even with no heading, the highest tick's label reaches above the plot.
+    room = 0.6 * stage.theme.small if stage.stacked else 1.85 * heading_size(stage)
+    return stage.cell._replace(height=stage.cell.height - room)
 
 
-def heading(stage: Stage, text: str, left: float | None = None, *, widest: str | None = None, **style: Any) -> Label:
-    """A panel's heading. Give `widest` for one that changes."""
-    cell, typeface = stage.cell, stage.typeface
-    if stage.subject and widest is None:
-        text = stage.subject
-    left = cell.left if left is None else left
-    size = typeface.largest(widest or text, cell.width, heading_size(stage), stage.theme.small, bold=widest is None)
-    text = typeface.clipped(text, cell.width, size, bold=widest is None) if widest is None else text
-    left = max(cell.left, min(left, cell.right - typeface.width(widest or text, size, bold=widest is None)))
-    return stage.label(left, cell.top - heading_size(stage), text, size, bold=widest is None, **style)
+def given_heading(stage: Stage) -> str | None:
+    """The user's title for the panel, with the runs' names where they stand side by side."""
+    if stage.title is None:
+        return stage.subject or None
+    return ": ".join(filter(None, [stage.say.own(stage.title), stage.subject]))
+
+
+def room_beside_heading(stage: Stage) -> float:
+    """For a formula in the heading's line."""
+    given = given_heading(stage)
+    if not given:
+        return stage.cell.width
+    # The heading starts above the plot, and a gap must follow it.
+    margins = 7 * stage.theme.small
+    return stage.cell.width - margins - stage.typeface.width(given, heading_size(stage), bold=True)
+
+
+def heading(stage: Stage, ours: str, left: float | None = None, caveat: str = "") -> None:
+    """A given heading replaces ours, but never the `caveat`, which says how to read the picture."""
+    cell, typeface, small, given = stage.cell, stage.typeface, stage.theme.small, given_heading(stage)
+    text, ending = ours, ""
+    if given is not None:
+        text, ending = given, f" ({caveat})" if caveat and given else caveat
+    size = typeface.largest(text + ending, cell.width, heading_size(stage), small, bold=True)
+    # A heading must still say whose it is.
+    room = max(cell.width - typeface.width(ending, size, bold=True), cell.width / 2)
+    text = typeface.clipped(typeface.clipped(text, room, size, bold=True) + ending, cell.width, size, bold=True)
+    left = max(cell.left, min(left or cell.left, cell.right - typeface.width(text, size, bold=True)))
+    stage.label(left, heading_baseline(stage), text, size, bold=True, color=stage.subject_color or stage.theme.ink)
 
 
 def plot_box(stage: Stage, y: Axis) -> Box:
     """Where the data will be drawn."""
     room, small = below_heading(stage), stage.theme.small
-    bottom = 2.55 * small + TICK_GAP
+    bottom = TICK_GAP + small + (0.1 if stage.xlabel == "" else 1.4) * small
     height = max(room.height - bottom, 20)
     widths = [stage.typeface.width(text, small) for text in y.marks(tick_count(height, 62))[1]]
     # A least width lines up plots that stand above each other.
-    least = 2.55 * small if room.width > 400 else 0
-    left = max([*widths, least]) + TICK_GAP + (1.6 * small if y.label else 0) + 2
+    least = 2.3 * small if room.width > 400 else 0
+    lines = len(_y_name(stage, y, height))
+    left = max([*widths, least]) + TICK_GAP + 2 + (lines * _LINE + 0.3) * small * min(lines, 1)
     return Box(room.left + left, room.bottom + bottom, max(room.width - left - 2, 20), height)
 
 
@@ -58,14 +91,56 @@ def frame_axes(ax: Axes, stage: Stage, x: Axis, y: Axis, box: Box | None = None,
         ax.set_yscale("function", functions=y.scale)
     ax.set(xlim=(x.low, x.high), ylim=(y.low, y.high), autoscale_on=False)
     x_ticks, y_ticks = x_marks(stage, x, box), y.marks(tick_count(box.height, 62))
-    for axis, names, length in ((ax.xaxis, x, box.width), (ax.yaxis, y, box.height + 2.5 * small)):
-        label = names.brief if names.brief and typeface.width(names.label, small + 1) > length else names.label
-        axis.set_label_text(typeface.clipped(label, length, small + 1))
-    ax.xaxis.set_label_coords(0.5, -(1.3 * small + TICK_GAP) / box.height)
-    widest = max((typeface.width(text, small) for text in y_ticks[1]), default=0)
-    ax.yaxis.set_label_coords(-(widest + TICK_GAP + 0.4 * small) / box.width, 0.5)
     draw_ticks(ax, stage, box, (x.share(x_ticks[0]), x_ticks[1]), (y.share(y_ticks[0]), y_ticks[1]), grid)
+    _name_axes(ax, stage, box, x, y, max((typeface.width(text, small) for text in y_ticks[1]), default=0))
     return box
+
+
+def _name_axes(ax: Axes, stage: Stage, box: Box, x: Axis, y: Axis, y_ticks_width: float) -> None:
+    small, middle = stage.theme.small, box.bottom + box.height / 2
+    for line in _name(stage, x, stage.xlabel, box.width, 1):
+        _set_name(ax.xaxis, stage, box.left + box.width / 2, box.bottom - TICK_GAP - 2.1 * small, line)
+    lines = _y_name(stage, y, box.height)
+    baseline = box.left - TICK_GAP - y_ticks_width - 0.65 * small
+    if len(lines) == 2:
+        stage.label(baseline, middle, lines[1], ha="center", rotation=90)
+        baseline -= _LINE * small
+    if len(lines) == 1 and _is_symbol(lines[0], stage):
+        # As in a book, a lone symbol stands upright.
+        _set_name(ax.yaxis, stage, baseline - 0.4 * small, middle - 0.3 * small, lines[0])
+    elif lines:
+        _set_name(ax.yaxis, stage, baseline, middle, lines[0], rotation=90)
+
+
+def _set_name(axis: MatplotlibAxis, stage: Stage, x: float, y: float, text: str, rotation: float = 0) -> None:
+    """As the axis's own label, so that `set_xlabel` still changes it."""
+    size = stage.theme.small * (_LONE_SYMBOL if _is_symbol(text, stage) else 1)
+    axis.label = Label(stage.typeface, x, y, text, size, False, ha="center", rotation=rotation)
+    axis.label.set(figure=axis.figure, color=stage.theme.ink)
+    axis.set_label_coords(x, y, stage.overlay.transData)
+
+
+def _is_symbol(text: str, stage: Stage) -> bool:
+    return bool(re.fullmatch(SPAN, text)) and stage.typeface.width(text, stage.theme.small) < 1.45 * stage.theme.small
+
+
+def _y_name(stage: Stage, y: Axis, height: float) -> list[str]:
+    """It may reach a little past the plot's ends."""
+    return _name(stage, y, stage.ylabel, height + (1 if stage.stacked else 2.5) * stage.theme.small, 2)
+
+
+def _name(stage: Stage, axis: Axis, users: str | None, length: float, most_lines: int) -> list[str]:
+    """The fullest form that fits. The user's words replace ours, but not the note of a log scale."""
+    typeface, small = stage.typeface, stage.theme.small
+    labels = [axis.label, axis.brief or axis.label] if users is None else [stage.say.own(users)]
+    for label in labels:
+        parts = [part for part in (label, axis.note) if part]
+        forms = [[", ".join(parts)], parts, typeface.wrapped(", ".join(parts), length, small, 2)]
+        for lines in forms if parts else [[]]:
+            whole = not any(line.endswith("…") for line in lines)
+            if whole and len(lines) <= most_lines and all(typeface.width(line, small) <= length for line in lines):
+                return lines
+    return typeface.wrapped(", ".join(parts), length, small, most_lines)
 
 
 def to_points(box: Box, window: Array, places: Array) -> Array:

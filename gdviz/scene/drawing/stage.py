@@ -9,8 +9,9 @@ from matplotlib.axes import Axes
 from matplotlib.lines import Line2D
 
 from gdviz.run.run import Run
+from gdviz.scene.drawing.label import Label
 from gdviz.scene.drawing.line import Line
-from gdviz.scene.drawing.text import Label, Typeface
+from gdviz.scene.drawing.text import Typeface
 from gdviz.scene.options import Options
 from gdviz.scene.theme import Theme
 from gdviz.scene.timeline import Position, Timeline
@@ -74,12 +75,13 @@ class Stage:
     cell: Box
     subject: str = ""
     """Whose panel this is, where runs stand side by side."""
+    subject_color: str | None = None
     title: str | None = None
     xlabel: str | None = None
     ylabel: str | None = None
     """The user's own words for this panel. They replace ours."""
     stacked: bool = False
-    """Whether the cell lies under another plot, with no neighbour whose top it should match."""
+    """Whether the cell lies under another plot, and its panel has no heading to leave room for."""
     tagged: bool = False
     """Whether this panel names a race's runs beside their dots, in place of a legend."""
 

@@ -24,6 +24,7 @@ class Axis:
     scale: tuple[Callable[[Array], Array], Callable[[Array], Array]] | None = None
     brief: str = ""
     """The label for an axis too short for the full one."""
+    note: str = ""
 
     @property
     def low(self) -> float:

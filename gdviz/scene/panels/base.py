@@ -28,6 +28,8 @@ class Panel:
     """Whether it reads well wide and low, so that it can lie under one plot while another gets half of the frame."""
     stays_together = False
     """Whether runs share it even with `apart=True`, since it is where they are compared."""
+    shows_parameters = False
+    """Whether it shows the parameters that the optimizer moved, so that the readout should give their values."""
     gives_way = 0
     """Where the default panels make too many plots, the one with the highest number goes first. One with 0 stays."""
     title: str | None = None
@@ -99,6 +101,18 @@ class Panel:
             is_plot = panel.band(runs, stage) is None
         """
         return None
+
+    def shows_equation(self, runs: Sequence[Run], stage: Stage) -> bool:
+        """Whether it has room for the model's equation, whose numbers the readout then need not repeat.
+
+        Args:
+            runs: The runs that share this plot.
+            stage: As for `draw`.
+
+        Example:
+            needs_readout = not panel.shows_equation(runs, stage)
+        """
+        return False
 
     def can_name_runs(self, runs: Sequence[Run], stage: Stage) -> bool:
         """Whether it has room to name a race's runs beside their dots. If it is chosen to, `stage.tagged` is set.

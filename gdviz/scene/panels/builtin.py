@@ -72,7 +72,7 @@ class Fit(FlatPanel):
     batch: options.Batch = None
 
     name = "fit"
-    weight = 1.1
+    weight = 1.5
 
     def __post_init__(self) -> None:
         super().__post_init__()
@@ -104,6 +104,16 @@ class Fit(FlatPanel):
     def with_history(self) -> Panel:
         return replace(self, trail=self.trail or True)
 
+    def shows_equation(self, runs: Sequence[Run], stage: "Stage") -> bool:
+        from gdviz.scene.panels.fit.equation import has_equation
+
+        return runs[0].known_data.features <= 2 and has_equation(runs, stage)
+
+    def can_name_runs(self, runs: Sequence[Run], stage: "Stage") -> bool:
+        from gdviz.scene.drawing.tags import tags_fit
+
+        return runs[0].known_data.features == 1 and tags_fit(runs, stage)
+
     def keys(self, runs: Sequence[Run], stage: "Stage") -> list["Key"]:
         from gdviz.scene.panels import fit
 
@@ -117,7 +127,7 @@ class Fit(FlatPanel):
 
 @spell_out_fields
 @dataclass(frozen=True, kw_only=True)
-class Weights(Panel):
+class Weights(FlatPanel):
     """A weighted sum's weights as bars, in the data's own units.
 
     Example:
@@ -136,13 +146,14 @@ class Weights(Panel):
     def draw(self, ax: "Axes", runs: Sequence[Run], stage: "Stage") -> "Drawing":
         from gdviz.scene.panels import weights
 
-        return weights.draw(ax, runs, stage)
+        return weights.draw(self, ax, runs, stage)
 
 
 class _Landscape(Panel):
     """The cost over a plane of parameters."""
 
     plane: str | Sequence[str] | None
+    shows_parameters = True
 
     def why_not(self, run: Run) -> str | None:
         return "it has one parameter, which the slice panel shows" if run.size == 1 else why_no_terrain(run)
@@ -233,13 +244,15 @@ class Slice(FlatPanel):
     """
 
     parameter: options.Parameter = None
+    tangent: options.Tangent = None
 
     name = "slice"
+    shows_parameters = True
     gives_way = 2
 
     def __post_init__(self) -> None:
         super().__post_init__()
-        _check(self, parameter=options.checked_parameter)
+        _check(self, parameter=options.checked_parameter, tangent=options.checked_switch)
 
     def why_not(self, run: Run) -> str | None:
         if reason := why_no_terrain(run):
@@ -349,7 +362,7 @@ class Update(Panel):
     def band(self, runs: Sequence[Run], stage: "Stage") -> float:
         from gdviz.scene.panels import update
 
-        return update.height(runs[0], stage)
+        return update.height(self, runs[0], stage)
 
     def draw(self, ax: "Axes", runs: Sequence[Run], stage: "Stage") -> "Drawing":
         from gdviz.scene.panels import update

@@ -10,7 +10,7 @@ from gdviz.base.errors import GdvizError, choose
 from gdviz.run.run import Run
 from gdviz.scene.options import Options
 from gdviz.scene.panels.base import Panel
-from gdviz.scene.panels.builtin import PANELS
+from gdviz.scene.panels.builtin import PANELS, Contour
 from gdviz.scene.panels.custom import Custom
 from gdviz.scene.panels.defaults import default_panels
 
@@ -59,7 +59,11 @@ def cells_for(runs: Sequence[Run], options: Options) -> list[Cell]:
     for panel in possible:
         panel.check_names(runs[0])
     if options.panels is None:
-        defaults = default_panels(runs, orbit=any(panel.turns_camera for panel in possible))
+        orbit = any(panel.turns_camera for panel in possible)
+        wants_landscape = orbit or any(
+            options.for_panels[name] for name in declared(Contour).keys() & options.for_panels
+        )
+        defaults = default_panels(runs, orbit=orbit, wants_landscape=wants_landscape)
         return _default_cells([_completed(panel, options) for panel in defaults], runs, options)
     cells: list[Cell] = []
     for panel in options.panels:

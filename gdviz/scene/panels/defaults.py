@@ -3,13 +3,17 @@
 from collections.abc import Sequence
 
 from gdviz.analysis.describe import why_no_terrain
+from gdviz.landscape.terrain import same_terrain
 from gdviz.run.run import Run
 from gdviz.scene.panels.base import Panel
 from gdviz.scene.panels.builtin import Contour, Cost, Fit, Slice, Surface, Weights
 
 
-def default_panels(runs: Sequence[Run], *, orbit: bool) -> list[Panel]:
-    """The panels that suit the first run. Any that can show none of the runs is left out later."""
+def default_panels(runs: Sequence[Run], *, orbit: bool, wants_landscape: bool) -> list[Panel]:
+    """The panels that suit the first run. Any that can show none of the runs is left out later.
+
+    `wants_landscape` is for a scene with an option that only a landscape shows.
+    """
     first = runs[0]
     if first.data is None and first.size == 2 and not why_no_terrain(first):
         if len(runs) > 1 or orbit:
@@ -18,6 +22,19 @@ def default_panels(runs: Sequence[Run], *, orbit: bool) -> list[Panel]:
     landscape: Panel = Surface() if orbit else Contour()
     if first.size == 1:
         landscape = Slice()
+    panels = [Fit(), landscape, Cost()]
     if first.data is not None and first.data.features > 2:
-        return [Fit(), Weights(), landscape, Cost()]
-    return [Fit(), landscape, Cost()]
+        panels.insert(1, Weights())
+    if not wants_landscape and _landscape_gives_way(runs, panels):
+        panels.remove(landscape)
+    return panels
+
+
+def _landscape_gives_way(runs: Sequence[Run], panels: Sequence[Panel]) -> bool:
+    """To the fit, where there would be one for each model, or where it is only a slice and the frame is full."""
+    if any(Fit().why_not(run) for run in runs):
+        return False
+    if len({run.model for run in runs}) > 1:
+        return True
+    crowded = Weights() in panels and not Weights().why_not(runs[0])
+    return runs[0].size > 2 and (crowded or not all(same_terrain(runs[0], run) for run in runs))

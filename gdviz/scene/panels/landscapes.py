@@ -23,29 +23,23 @@ def shared_terrain(runs: Sequence[Run], stage: Stage, plane: str | Sequence[str]
 
 
 def surface_heading(stage: Stage, terrain: Terrain, caveat: str, left: float | None = None) -> None:
-    """A run's name may replace the title, but never the words that say how to read the picture."""
+    say = stage.say
     title = "A slice of the cost" if terrain.plane else "Cost surface"
-    warnings = ["a slice", caveat] if terrain.plane else [caveat]
-    caveats = ", ".join(stage.say(text) for text in warnings if text)
-    if sampling := _how_sampled(stage, terrain):
-        caveats = f"{caveats}, {sampling}" if caveats else sampling
-        if not stage.subject:
-            heading(stage, stage.say("Cost: {caveats}", caveats=caveats), left)
-            return
-    if stage.subject and caveats:
-        small, ending = stage.theme.small, f" ({caveats})"
-        room = stage.cell.width - stage.typeface.width(ending, small, bold=True)
-        stage = replace(stage, subject=stage.typeface.clipped(stage.subject, room, small, bold=True) + ending)
-    heading(stage, stage.say(f"{title}, {caveat}" if caveat else title), left)
+    warnings = [say(text) for text in (["a slice", caveat] if terrain.plane else [caveat]) if text]
+    sampling = _how_sampled(stage, terrain)
+    caveats = ", ".join([*warnings, sampling] if sampling else warnings)
+    ours = say("Cost: {caveats}", caveats=caveats) if sampling else say(f"{title}, {caveat}" if caveat else title)
+    heading(stage, ours, left, caveats)
 
 
 def _how_sampled(stage: Stage, terrain: Terrain) -> str:
     """Empty unless a slow cost had to be sampled sparingly."""
     samples = terrain.samples
     if samples is not None and samples.rows is not None:
-        return stage.say("on {some} of {all} rows", some=f"{samples.rows[0]:,}", all=f"{samples.rows[1]:,}")
+        some, every = (stage.say.count(rows) for rows in samples.rows)
+        return stage.say("on {some} of {all} rows", some=some, all=every)
     if samples is not None and samples.coarse:
-        return stage.say("from {n} samples", n=f"{samples.values.size:,}")
+        return stage.say("from {n} samples", n=stage.say.count(samples.values.size))
     return ""
 
 
@@ -56,7 +50,8 @@ def axis_names(terrain: Terrain, run: Run, stage: Stage, *, brief: bool = False)
         names = names or [say("PC{number}", number=number) for number in (1, 2)]
         template = "{name}, {share}" if brief else "{name} ({share} of the variance)"
         return [
-            say(template, name=name, share=_percent(share)) for name, share in zip(names, plane.explained, strict=True)
+            say(template, name=name, share=say.number(_percent(share)))
+            for name, share in zip(names, plane.explained, strict=True)
         ]
     names = [_symbol(name, run, stage) for name in terrain.names]
     if run.scaling is None or brief:
@@ -66,7 +61,7 @@ def axis_names(terrain: Terrain, run: Run, stage: Stage, *, brief: bool = False)
 
 
 def _symbol(name: str, run: Run, stage: Stage) -> str:
-    return stage.say.parameters(run)[run.names.index(name)]
+    return stage.say.parameter(run, run.names.index(name))
 
 
 def _percent(share: float) -> str:

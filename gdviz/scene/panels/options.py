@@ -29,6 +29,7 @@ Batch = Annotated[bool | None, Option("Ring the current mini-batch.", True)]
 Gradient = Annotated[bool | None, Option("The gradient arrow and its components, on the contours.", False)]
 Velocity = Annotated[bool | None, Option("Momentum's velocity arrow, on the contours.", False)]
 Field = Annotated[bool | None, Option("The gradient field, on the contours.", False)]
+Tangent = Annotated[bool | None, Option("For one run, the tangent and the step that it leads to.", True)]
 Orbit = Annotated[bool | None, Option("Move the camera round the 3D surface.", False)]
 Plane = Annotated[
     str | Sequence[str] | None, Option("Draw the landscape on these two parameters, as in W1,b.", metavar="P,Q")

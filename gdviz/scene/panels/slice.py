@@ -10,15 +10,23 @@ from matplotlib.axes import Axes
 from gdviz.analysis.cost import full_cost, objective_of
 from gdviz.analysis.divergence import HUGE, thetas_in_view, useful_span
 from gdviz.base.arrays import Array, early_indices
-from gdviz.base.numbers import FixedWidth
 from gdviz.landscape.plane import parameter_index
 from gdviz.landscape.terrain import framed_paths, terrain_of
 from gdviz.maths.boxes import bounds, padded
 from gdviz.maths.costs import CostFunction
 from gdviz.run.run import Run
-from gdviz.scene.drawing.axes import frame_axes, heading, to_points
+from gdviz.scene.drawing.axes import (
+    frame_axes,
+    given_heading,
+    heading,
+    heading_baseline,
+    room_beside_heading,
+    to_points,
+)
 from gdviz.scene.drawing.stage import MOVING, Box, Drawing, Key, Stage, add_line, together
+from gdviz.scene.drawing.steady import SteadyFormat
 from gdviz.scene.drawing.ticks import Axis
+from gdviz.scene.markup import as_tex, math
 from gdviz.scene.panels import landscapes, marks
 from gdviz.scene.panels.arrows import arrow
 from gdviz.scene.panels.builtin import Slice
@@ -28,14 +36,14 @@ from gdviz.scene.timeline import Position
 
 def keys(panel: Slice, runs: Sequence[Run], stage: Stage) -> list[Key]:
     found = []
-    if len(stage.timeline.runs) == 1:
+    if _shows_tangent(panel, stage):
         found.append(Key(stage.say("tangent"), _tangent_style(stage)))
     cut_off = [run for run in runs if marks.is_cut_off(panel, _points(run, _column(panel, run)))]
     return found + marks.exit_keys(runs, stage, cut_off)
 
 
 def draw(panel: Slice, ax: Axes, runs: Sequence[Run], stage: Stage) -> Drawing:
-    first, names = runs[0], runs[0].names
+    first = runs[0]
     column = _column(panel, first)
     cost, objective = full_cost(first), objective_of(first)
     assert cost is not None
@@ -47,13 +55,17 @@ def draw(panel: Slice, ax: Axes, runs: Sequence[Run], stage: Stage) -> Drawing:
     else:
         heights = _heights_of_part(framed, cost, column, axis)
     view = _View(cost, column, axis, np.column_stack([[low, high], limited(heights, panel.ylim)]), panel.has_limits)
-    x, y = Axis((low, high), stage.say(names[column])), Axis(view.window[:, 1], stage.say("cost"))
+    x, y = Axis((low, high), stage.say.parameter(first, column)), Axis(view.window[:, 1], stage.say.symbol("cost"))
     box = frame_axes(ax, stage, x, y)
     drawings = [_ball(ax, stage, run, view, box) for run in runs]
-    if len(stage.timeline.runs) > 1:
-        heading(stage, stage.say("Cost against {name}", name=x.label), box.left)
+    if not _shows_tangent(panel, stage):
+        heading(stage, "", box.left)
         return together(*drawings)
     return together(*drawings, _tangent_and_step(ax, stage, first, view, box), _slope(stage, first, view, box, x.label))
+
+
+def _shows_tangent(panel: Slice, stage: Stage) -> bool:
+    return panel.tangent is not False and len(stage.timeline.runs) == 1
 
 
 @dataclass(frozen=True)
@@ -195,10 +207,18 @@ def _tangent_and_step(ax: Axes, stage: Stage, run: Run, view: _View, box: Box) -
 
 def _slope(stage: Stage, run: Run, view: _View, box: Box, name: str) -> Drawing:
     slopes = np.array([view.tangent(theta)[1] for theta in _some(thetas_in_view(run))])
-    fixed_width = FixedWidth.of(slopes[np.argsort(np.abs(slopes))], follow_to_zero=True)
+    form = SteadyFormat.of(slopes[np.argsort(np.abs(slopes))], fades=True)
+    derivative = f"∂{as_tex(stage.say.symbol('cost'))} / ∂{as_tex(name)}"
 
     def text(slope: float) -> str:
-        return stage.say("slope ∂cost/∂{name} = {slope}", name=name, slope=fixed_width(slope))
+        return stage.say("slope {formula}", formula=math(f"{derivative} = {form.tex(slope, stage.say)}"))
 
-    label = heading(stage, "", box.left, widest=text(-HUGE))
+    heading(stage, "", box.left)
+    widest, room = text(-HUGE), room_beside_heading(stage)
+    size = stage.typeface.largest(widest, room, 1.2 * stage.theme.small, stage.theme.small)
+    width = stage.typeface.width(widest, size)
+    if width > room:
+        return together()
+    left = stage.cell.right - width if given_heading(stage) else min(box.left, stage.cell.right - width)
+    label = stage.label(left, heading_baseline(stage), "", size)
     return Drawing([label], lambda position: label.set_text(text(view.tangent(run.thetas[position.index(run)])[1])))

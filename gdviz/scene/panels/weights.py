@@ -8,40 +8,44 @@ from matplotlib.axes import Axes
 
 from gdviz.analysis.describe import coefficients
 from gdviz.analysis.divergence import HUGE, useful_span
-from gdviz.base.numbers import FixedWidth
 from gdviz.maths.boxes import bounds, padded
 from gdviz.run.run import Run
 from gdviz.scene.drawing.axes import frame_axes, heading
 from gdviz.scene.drawing.stage import Drawing, Stage, add_line
+from gdviz.scene.drawing.steady import SteadyFormat
 from gdviz.scene.drawing.ticks import Axis
+from gdviz.scene.markup import math
+from gdviz.scene.panels.builtin import Weights
+from gdviz.scene.panels.options import limited
 from gdviz.scene.timeline import Position
 
 
-def draw(ax: Axes, runs: Sequence[Run], stage: Stage) -> Drawing:
+def draw(panel: Weights, ax: Axes, runs: Sequence[Run], stage: Stage) -> Drawing:
     theme, data = stage.theme, runs[0].known_data
     weights = {run: np.asarray(coefficients(run, run.thetas))[:, :-1] for run in runs}
     count = weights[runs[0]].shape[1]
-    names = data.x_names if count == data.features else [f"W{power + 1}" for power in range(count)]
+    names = [math(stage.say.notation.symbol("W", str(power + 1))) for power in range(count)]
     if count == data.features:
         # A date's weight is a change for each unit of time.
         units = {scale.column: f" ({stage.say(scale.unit)})" for scale in data.time_scales}
-        names = [name + units.get(column, "") for column, name in enumerate(names)]
+        names = [stage.say(name) + units.get(column, "") for column, name in enumerate(data.x_names)]
     seen = np.concatenate([np.zeros(1), *(weights[run][: useful_span(run).in_view].ravel() for run in runs)])
-    low, high = padded(bounds(seen[np.abs(seen) < HUGE][:, None]), 0.06)[:, 0]
+    low, high = limited(padded(bounds(seen[np.abs(seen) < HUGE][:, None]), 0.06)[:, 0], panel.xlim)
     rows = np.arange(count)[::-1]
     pitch = (stage.cell.height - 5 * theme.small) / count
     # Too many weights to name them all: name as many as have room.
     named = slice(None, None, int(np.ceil(1.2 * theme.small / max(pitch, 1e-3))))
     labels = [stage.typeface.clipped(name, stage.cell.width * 0.3, theme.small) for name in names[named]]
     numbered = len(runs) == 1 and named.step == 1
-    formats = (
-        [FixedWidth.of(column[: useful_span(runs[0]).in_view], 3) for column in weights[runs[0]].T] if numbered else []
-    )
-    room = max((stage.typeface.width(fixed_width(-1e-30), theme.small) + 26 for fixed_width in formats), default=0)
-    y = Axis((-0.6, count - 0.4), "", lambda _: (rows[named], labels))
+    watched = weights[runs[0]][: useful_span(runs[0]).in_view]
+    formats = [SteadyFormat.of(column, 3) for column in watched.T] if numbered else []
+    largest = HUGE if len(watched) < len(runs[0]) else np.nanmax(np.abs(watched), initial=0)
+    extremes = [form.text(-largest, stage.say) for form in formats]
+    room = max((stage.typeface.width(text, theme.small) + 14 for text in extremes), default=0)
+    y = Axis(limited(np.array([-0.6, count - 0.4]), panel.ylim), "", lambda _: (rows[named], labels))
     narrower = replace(stage, cell=stage.cell._replace(width=stage.cell.width - room))
     box = frame_axes(ax, narrower, Axis((low, high), stage.say("weight")), y)
-    heading(stage, stage.say("Weights"), box.left)
+    heading(stage, "", box.left)
     add_line(ax, [0, 0], [-1, count], color=theme.rule, linewidth=1.5)
     thickness = min(0.62, 44 * count / box.height) / len(runs)
     style = {"linewidth": thickness * box.height / count, "solid_capstyle": "butt", "linestyle": "solid"}
@@ -54,7 +58,7 @@ def draw(ax: Axes, runs: Sequence[Run], stage: Stage) -> Drawing:
             ends = np.clip(position.eased(run, weights[run]), 2 * low - high, 2 * high - low)
             heights = rows + ((len(runs) - 1) / 2 - place) * thickness
             bar.set_data(np.column_stack([0 * ends, ends, np.nan * ends]).ravel(), heights.repeat(3))
-        for label, fixed_width, value in zip(numbers, formats, weights[runs[0]][position.index(runs[0])], strict=False):
-            label.set_text(fixed_width(value))
+        for label, form, value in zip(numbers, formats, weights[runs[0]][position.index(runs[0])], strict=False):
+            label.set_text(form.text(value, stage.say))
 
     return Drawing([*bars.values(), *numbers], update)

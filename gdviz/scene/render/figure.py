@@ -1,7 +1,7 @@
 """A scene's figure: everything static drawn once, and one `update` for all that moves."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
@@ -10,22 +10,18 @@ from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.figure import Figure
 
 from gdviz.analysis.describe import race_labels
-from gdviz.run.run import Run
-from gdviz.scene.drawing.stage import Box, Drawing, Stage, together
+from gdviz.scene.drawing.stage import Box, Drawing, Stage
 from gdviz.scene.drawing.text import Typeface
 from gdviz.scene.options import Options
 from gdviz.scene.panels.cells import Cell
-from gdviz.scene.render.annotations import annotate
-from gdviz.scene.render.footer import draw_footer
-from gdviz.scene.render.layout import GAP_DOWN, arrange
-from gdviz.scene.render.readout import draw_header
+from gdviz.scene.render.compose import compose
 from gdviz.scene.render.style import StyledFigure, settings_for, styled
 from gdviz.scene.theme import Theme
 from gdviz.scene.timeline import Timeline
 from gdviz.scene.wording import Wording
 
 _SHORTER_SIDE = 720
-_MARGIN_ACROSS, _MARGIN_DOWN = 22, 15
+_MARGIN_ACROSS, _MARGIN_DOWN = 20, 13
 
 
 @dataclass(frozen=True)
@@ -38,8 +34,6 @@ class Plan:
     theme: Theme
     families: tuple[str, ...]
     say: Wording
-    numbers: bool = True
-    """Whether there is a readout."""
 
     @property
     def settings(self) -> dict[str, Any]:
@@ -77,53 +71,15 @@ def _compose(plan: Plan, figure: Figure) -> Drawing:
     overlay = figure.add_axes((0, 0, 1, 1), xlim=(0, width), ylim=(0, height), autoscale_on=False, zorder=1)
     overlay.set_axis_off()
     runs = plan.timeline.runs
-    labels, shared = race_labels(runs, plan.say)
-    frame = Box(_MARGIN_ACROSS, _MARGIN_DOWN, width - 2 * _MARGIN_ACROSS, height - 2 * _MARGIN_DOWN - 3)
-    typeface, names = Typeface(plan.families, figure.dpi), dict(zip(runs, labels, strict=True))
+    labels = race_labels(runs, plan.say)
+    frame = Box(_MARGIN_ACROSS, _MARGIN_DOWN, width - 2 * _MARGIN_ACROSS, height - 2 * _MARGIN_DOWN)
+    typeface, names = Typeface(plan.families, figure.dpi), dict(zip(runs, labels.names, strict=True))
     stage = Stage(plan.theme, plan.options, plan.say, plan.timeline, typeface, names, overlay, frame)
-    header, top = draw_header(stage, numbers=plan.numbers)
-    footer, bottom = draw_footer(
-        stage, [key for panel, group in plan.cells for key in panel.keys(group, stage)], shared
-    )
-    bands = [panel.band(group, stage) for panel, group in plan.cells]
-    weights = [panel.weight for (panel, _), band in zip(plan.cells, bands, strict=True) if band is None]
-    room = max(top - bottom - GAP_DOWN - 4, 200)
-    strips = sum(band + GAP_DOWN for band in bands if band is not None) if weights else room
-    body = Box(frame.left, bottom + 4 + strips, frame.width, max(room - strips, 150))
-    plots = iter(arrange(body, weights, main_plot=_main_plot(plan.cells)))
-    level, drawings = bottom + 4 + strips, [header, footer]
-    for (panel, group), band in zip(plan.cells, bands, strict=True):
-        if band is None:
-            cell = next(plots)
-        else:
-            share = band + GAP_DOWN if weights else room / len(bands)
-            level -= share
-            cell = Box(frame.left, level, frame.width, share - GAP_DOWN)
-        split = len(group) < len(runs)
-        own = replace(stage, cell=cell, subject=_subject(group, names) if split else "")
-        own = replace(own, title=panel.title, xlabel=panel.xlabel, ylabel=panel.ylabel)
-        own = replace(own, tagged=len(group) == len(runs) > 1 and panel.can_name_runs(group, own))
-        ax = figure.add_axes((0, 0, 1, 1), label=panel.name)
-        drawings.append(panel.draw(ax, group, own))
-        annotate(ax, own)
+    drawing = compose(figure, stage, plan.cells, labels)
     for ax in figure.axes:
         # Ticks are drawn once, so zooming in a window would make them lie.
         ax.set_navigate(False)
-    return together(*drawings)
-
-
-def _main_plot(cells: Sequence[Cell]) -> int | None:
-    """A true cost surface is the main picture. A slice of one takes second place to the model."""
-    last_panel, first_runs = cells[-1][0], cells[0][1]
-    if not last_panel.suits_low_cell:
-        return None
-    return 0 if first_runs[0].size > 2 else 1
-
-
-def _subject(group: Sequence[Run], names: dict[Run, str]) -> str:
-    """The runs' names. Where settings stand in for names, the first setting is enough if it tells them apart."""
-    brief = {run: name if run.name else name.partition(", ")[0] for run, name in names.items()}
-    return "; ".join((brief if len(set(brief.values())) == len(names) else names)[run] for run in group)
+    return drawing
 
 
 def _with_those_above(figure: Figure, moving: Sequence[Artist]) -> list[Artist]:

@@ -4,46 +4,59 @@ import math
 
 from gdviz.scene.drawing.stage import Box
 
-GAP_ACROSS, GAP_DOWN = 26, 10
+GAP_ACROSS, GAP_DOWN = 26, 8
+_MAIN_SHARE = 0.55
+"""Of the body, for the first plot where it is the main picture."""
+_PLOT_TO_CURVE = 1.75
+"""The heights of a plot and of the low curve beneath it."""
+_LOWEST_STACK = 26
+"""In sizes of type: a body any lower cannot hold a plot above a curve."""
 
 
-def arrange(body: Box, weights: list[float], *, main_plot: int | None) -> list[Box]:
-    """One cell for each weight, in the rows that make the cells nearest to a pleasant shape.
+def arrange(body: Box, weights: list[float], *, first_is_main: bool, last_is_low: bool, small: float) -> list[Box]:
+    """One cell for each weight. `last_is_low` means that the last panel reads well wide and low."""
+    count, shape = len(weights), body.width / body.height
+    if first_is_main and count in (3, 4):
+        if shape < 0.75:
+            main, rest = _column(body, [0.42, 0.58])
+            return [main, *_plots_above_one(rest, count - 1, last_is_low)]
+        if shape < 1.2:
+            main, rest = _column(body, [_MAIN_SHARE, 1 - _MAIN_SHARE])
+            return [main, *_row(rest, weights[1:])]
+        if body.height >= _LOWEST_STACK * small:
+            share = _MAIN_SHARE if count == 3 else 0.46
+            main, rest = _row(body, [share, 1 - share])
+            return [main, *_plots_above_one(rest, count - 1, last_is_low)]
+    return _grid(body, weights)
 
-    `main_plot` is for two plots and then a curve: which of the two deserves half of the frame.
-    """
+
+def _plots_above_one(box: Box, count: int, last_is_low: bool) -> list[Box]:
+    upper, lower = _column(box, [_PLOT_TO_CURVE if last_is_low else 1, 1])
+    return [*_row(upper, [1.0] * (count - 1)), lower]
+
+
+def _grid(body: Box, weights: list[float]) -> list[Box]:
+    """In the rows that make the cells nearest to a pleasant shape."""
     count = len(weights)
-    if count == 3 and main_plot is not None and body.height > 560 and body.width > 1.3 * body.height:
-        # Each gets its natural shape: one square, beside a wide plot above a wide curve.
-        halves = _row(body, [1, 1])
-        other, curve = _column(halves[1 - main_plot], [1.62, 1])
-        return [other, halves[1], curve] if main_plot else [halves[0], other, curve]
-    if count == 3 and body.width / 3 < 350:
-        # Too narrow for three in a row: the first gets half, and the other two share the rest.
-        if body.width > 1.2 * body.height:
-            first, rest = _row(body, [1, 1])
-            return [first, *_column(rest, [1.25, 1])]
-        first, rest = _column(body, [1, 1.1])
-        return [first, *_row(rest, weights[1:])]
 
     def awkwardness(rows: int) -> float:
         columns = math.ceil(count / rows)
         # Labels take about the same room in every cell, whatever its size.
-        shape = max(body.width / columns - 100, 1) / max(body.height / rows - 95, 1)
+        shape = max(body.width / columns - 90, 1) / max(body.height / rows - 85, 1)
         return abs(math.log(shape / 1.25)) + 0.4 * (rows * columns - count)
 
     rows = min(range(1, count + 1), key=awkwardness, default=1)
     columns = math.ceil(count / rows)
-    parts = [weights[start : start + columns] for start in range(0, count, columns or 1)]
-    if rows > 1:
-        parts = [[1.0] * len(part) for part in parts]
-    return [
-        cell for strip, part in zip(_column(body, [1.0] * len(parts)), parts, strict=True) for cell in _row(strip, part)
-    ]
+    if rows == 1:
+        return _row(body, weights)
+    if columns == 1:
+        return _column(body, weights)
+    cells = [cell for strip in _column(body, [1.0] * rows) for cell in _row(strip, [1.0] * columns)]
+    return cells[:count]
 
 
 def _row(box: Box, weights: list[float]) -> list[Box]:
-    unit, left, cells = (box.width - GAP_ACROSS * (len(weights) - 1)) / sum(weights), box.left, []
+    unit, left, cells = (box.width - GAP_ACROSS * (len(weights) - 1)) / (sum(weights) or 1), box.left, []
     for weight in weights:
         cells.append(Box(round(left), box.bottom, round(unit * weight), box.height))
         left += unit * weight + GAP_ACROSS

@@ -1,187 +1,113 @@
-"""The top of the frame: the title, and the readout of recorded numbers or a race's legend."""
+"""The recorded numbers at the top of the frame: the step, and for one run its cost, or for a race each run's."""
 
 from collections.abc import Callable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import numpy as np
 
-from gdviz.analysis.describe import accuracy, cost_name, divergence_text
+from gdviz.analysis.describe import accuracy, cost_name
 from gdviz.analysis.divergence import useful_span
-from gdviz.base.arrays import Array, early_indices
-from gdviz.base.numbers import DIGIT_SPACE, FixedWidth
+from gdviz.base.arrays import Array
 from gdviz.run.run import Run
-from gdviz.scene.drawing.stage import Drawing, Stage, add_line, together
-from gdviz.scene.drawing.text import Label
+from gdviz.scene.drawing.stage import Stage
+from gdviz.scene.drawing.steady import SteadyFormat, significant_digits, to_significant
 from gdviz.scene.timeline import Position
 
-_SWATCH = 36
-_WIDEST_NUMBER = -8.88e100
-"""A run that blows up needs room for a sign and a three-digit exponent."""
+_LONGEST_NAME = 14
+"""In sizes of type."""
+_MOST_PARAMETERS = 4
 
 
 @dataclass(frozen=True)
-class _Field:
-    text: Callable[[Position], str]
+class Field:
+    text: Callable[[Position], str] | None
+    """None for words that never change."""
     samples: list[str]
     """Its widest texts."""
-    color: str
+    run: Run | None = None
+    """In a race, whose it is."""
 
 
-def draw_header(stage: Stage, *, numbers: bool) -> tuple[Drawing, float]:
-    """Draw from the top of `stage.cell` down, and return the height at which the header ends."""
-    cell, small, typeface, top = stage.cell, stage.theme.small, stage.typeface, stage.cell.top
-    runs, beside_title = stage.timeline.runs, None
-    if stage.options.title:
-        title = stage.say(str(stage.options.title))
-        size = typeface.largest(title, cell.width, small + 12, small + 6, bold=True)
-        for line in typeface.wrapped(title, cell.width, size, 2, bold=True):
-            stage.label(cell.left, top - size * 0.9, line, size, bold=True)
-            beside_title = cell.width - typeface.width(line, size, bold=True) - 50, top - size * 0.9
-            top -= size * 1.35
-    if not numbers:
-        return together(), top
-    fields = _fields(stage, runs[0]) if len(runs) == 1 else [_clock(stage)]
-    size, indent = small + 3.5, 0.0
-    widths = [_width(stage, field, size) + 1.3 * size for field in fields]
-    if beside_title is not None and sum(widths) - 1.3 * size <= beside_title[0]:
-        lefts = cell.right + 1.3 * size - np.cumsum(widths[::-1])[::-1]
-        readout = together(
-            *(_shown(stage, field, left, beside_title[1], size) for field, left in zip(fields, lefts, strict=True))
-        )
-        top -= 4
-    elif len(runs) == 1:
-        readout, top = _rows(stage, fields, top)
-    else:
-        readout, indent = _shown(stage, fields[0], cell.left, top - small - 1, size), widths[0]
-    legend, top = _legend(stage, top, indent) if len(runs) > 1 else (together(), top)
-    alert, top = _alert(stage, top)
-    return together(readout, legend, alert), top
-
-
-def _clock(stage: Stage) -> _Field:
+def clock_field(stage: Stage) -> Field:
     timeline, name = stage.timeline, stage.say(stage.timeline.unit)
-    digits = len(str(int(timeline.end)))
 
     def text(count: int) -> str:
-        return f"{name} {str(count).rjust(digits, DIGIT_SPACE)}"
+        return f"{name} {stage.say.count(count)}"
 
-    return _Field(lambda position: text(timeline.reached(position)), [text(int(timeline.end))], stage.theme.ink)
-
-
-def _series(stage: Stage, run: Run, name: str, values: Array, fixed_width: FixedWidth) -> _Field:
-    prefix, span = stage.typeface.clipped(name, 260, stage.theme.small), useful_span(run)
-    samples = values[early_indices(len(run), 12)].astype(float)
-    if span.in_view < len(run):
-        samples = np.append(samples, _WIDEST_NUMBER)
-
-    def text(value: float) -> str:
-        # Short of divergence, NaN is a cost that was not measured at this snapshot.
-        return f"{prefix} = {'–' if np.isnan(value) and span.diverged_from is None else fixed_width(value)}"
-
-    return _Field(lambda position: text(values[position.index(run)]), list(map(text, samples)), stage.theme.ink)
+    samples = [text(int(timeline.start)), text(int(timeline.end))]
+    return Field(lambda position: text(timeline.reached(position)), samples)
 
 
-def _accuracy(stage: Stage, run: Run) -> list[_Field]:
-    if accuracy(run, 0) is None:
-        return []
-    name = stage.say("accuracy")
-
-    def text(share: float | None) -> str:
-        return f"{name} = " + f"{share:.1%}".rjust(6, DIGIT_SPACE)
-
-    return [_Field(lambda position: text(accuracy(run, position.index(run))), [text(1)], stage.theme.ink)]
-
-
-def _fields(stage: Stage, run: Run) -> list[_Field]:
-    say, fields, watched = stage.say, [_clock(stage)], slice(useful_span(run).in_view)
-    if run.size <= (3 if run.data and run.data.classes else 4):
-        # The surface's own coordinates, so that the numbers say where the dot is.
-        columns = zip(run.names, run.thetas.T, strict=True)
-        fields += [_series(stage, run, say(name), values, FixedWidth.of(values[watched])) for name, values in columns]
+def run_fields(stage: Stage, run: Run, *, with_parameters: bool) -> list[Field]:
+    say, fields = stage.say, []
+    if with_parameters and run.size <= _MOST_PARAMETERS:
+        fields = [_parameter(stage, run, column) for column in range(run.size)]
+        if run.model and run.known_model.bias and say.notation.intercept_first:
+            fields.insert(0, fields.pop())
     for name, costs in (("cost", run.cost), ("test cost", run.test_cost)):
         if costs is not None:
-            fields.append(_series(stage, run, say(name), costs, FixedWidth.of(costs[watched], follow_to_zero=True)))
+            fields.append(_cost(stage, run, f"{_short_name(stage, say.symbol(name))} = ", costs))
     return fields + _accuracy(stage, run)
 
 
-def _rows(stage: Stage, fields: list[_Field], top: float) -> tuple[Drawing, float]:
-    small = stage.theme.small
-    size = small + (5 if stage.options.title else 9)
-    needed = sum(_width(stage, field, size) for field in fields) + 1.3 * size * (len(fields) - 1)
-    size = max(small + 1.5, int(size * min(1, stage.cell.width / needed)))
-    widths = [_width(stage, field, size) for field in fields]
-    gap = float(np.clip((stage.cell.width - sum(widths)) / max(len(fields) - 1, 1), size * 0.9, size * 2))
-    left, drawings = stage.cell.left, []
-    for field, width in zip(fields, widths, strict=True):
-        if left + width > stage.cell.right + 4 and left > stage.cell.left:
-            left, top = stage.cell.left, top - size * 1.35
-        drawings.append(_shown(stage, field, left, top - size * 0.9, size))
-        left += width + gap
-    return together(*drawings), top - size * 1.35
-
-
-def _legend(stage: Stage, top: float, indent: float) -> tuple[Drawing, float]:
-    """Each run's colour, settings and cost, in the fewest rows that fit."""
-    runs, size, room = stage.timeline.runs, stage.theme.small + 0.5, stage.cell.width - indent
+def race_fields(stage: Stage, *, costs: bool, names: bool) -> list[Field]:
+    """One for each run, after the name of the cost if they share it."""
+    runs, say, room = stage.timeline.runs, stage.say, 0.6 * stage.cell.width
+    labels = [stage.typeface.clipped(stage.names[run], room, stage.theme.small) if names else "" for run in runs]
+    if not costs:
+        return [fixed(label, run) for label, run in zip(labels, runs, strict=True) if names]
     # Costs in different units go by their own names, so that nobody compares them.
-    kinds = [cost_name(run, stage.say) or stage.say("cost") for run in runs]
-    if len(set(kinds)) == 1:
-        kinds = [stage.say("cost")] * len(runs)
-    watched = sorted(
-        (run.cost[: useful_span(run).in_view] for run in runs), key=lambda cost: -np.nan_to_num(abs(cost[-1]))
-    )
-    shared = FixedWidth.of(np.concatenate(watched), follow_to_zero=True)
-    costs = [
-        replace(_series(stage, run, kind, run.cost, shared), color=stage.theme.muted)
-        for run, kind in zip(runs, kinds, strict=True)
-    ]
-    cost_widths = [_width(stage, cost, size) for cost in costs]
-    names = [stage.typeface.clipped(stage.names[run], room - max(cost_widths) - 2 * _SWATCH, size) for run in runs]
-    name_widths = [_SWATCH + stage.typeface.width(name, size) + 12 for name in names]
-    for rows in range(1, len(runs) + 1):
-        columns = -(-len(runs) // rows)
-        widths = [(max(name_widths[column::columns]), max(cost_widths[column::columns])) for column in range(columns)]
-        spare = room - np.sum(widths)
-        if spare >= 16 * (columns - 1):
-            break
-    lefts = (
-        stage.cell.left
-        + indent
-        + np.append(0, np.cumsum(np.sum(widths, axis=1) + min(50, spare / max(columns - 1, 1))))
-    )
-    drawings = []
-    for place, (run, name, cost) in enumerate(zip(runs, names, costs, strict=True)):
-        row, column = divmod(place, columns)
-        left, baseline = lefts[column], top - size * (1 + 1.35 * row)
-        swatch = stage.stroke(run, 1.1) | {"zorder": 1}
-        add_line(stage.overlay, [left + 3, left + _SWATCH - 10], [baseline + 0.33 * size] * 2, **swatch)
-        stage.label(left + _SWATCH, baseline, name, size)
-        drawings.append(_shown(stage, cost, left + widths[column][0], baseline, size))
-    return together(*drawings), top - size * (1.35 * rows + 0.25)
+    kinds = [cost_name(run, say) or say.symbol("cost") for run in runs]
+    shared = len(set(kinds)) == 1
+    fields = [fixed(_short_name(stage, say.symbol("cost")) + ":")] if shared else []
+    for run, label, kind in zip(runs, labels, kinds, strict=True):
+        prefix = (f"{label}: " if label else "") + ("" if shared else f"{_short_name(stage, kind)} = ")
+        fields.append(_cost(stage, run, prefix, run.cost, owner=run))
+    return fields
 
 
-def _alert(stage: Stage, top: float) -> tuple[Drawing, float]:
-    """A line for each diverging run, which appears at the step that it names."""
-    runs, size, drawings = stage.timeline.runs, stage.theme.small + 2.5, []
-    for run in runs:
-        if (text := divergence_text(run, stage.say)) is None:
-            continue
-        text = f"{stage.names[run]}: {text}" if len(runs) > 1 else text[0].upper() + text[1:]
-        for line in stage.typeface.wrapped(text, stage.cell.width, size, 2, bold=True):
-            label = stage.label(stage.cell.left, top - size * 0.9, line, size, bold=True, color=stage.theme.alert)
-            drawings.append(_from_snapshot(label, run, useful_span(run).diverged_from or 0))
-            top -= size * 1.3
-    return together(*drawings), top
+def fixed(text: str, run: Run | None = None) -> Field:
+    return Field(None, [text], run)
 
 
-def _from_snapshot(label: Label, run: Run, index: int) -> Drawing:
-    return Drawing([label], lambda position: label.set_visible(position.index(run) >= index))
+def _short_name(stage: Stage, name: str) -> str:
+    return stage.typeface.clipped(name, _LONGEST_NAME * stage.theme.small, stage.theme.small)
 
 
-def _width(stage: Stage, field: _Field, size: float) -> float:
-    return max(stage.typeface.width(text, size) for text in field.samples)
+def _parameter(stage: Stage, run: Run, column: int) -> Field:
+    """In the surface's own coordinates, so that the numbers say where the dot is."""
+    values = run.thetas[:, column]
+    form = SteadyFormat.of(values[: useful_span(run).in_view])
+    name = _short_name(stage, stage.say.parameter(run, column))
+    return _series(run, values, lambda value: f"{name} = {form.text(value, stage.say)}")
 
 
-def _shown(stage: Stage, field: _Field, left: float, baseline: float, size: float) -> Drawing:
-    label = stage.label(left, baseline, "", size, color=field.color)
-    return Drawing([label], lambda position: label.set_text(field.text(position)))
+def _cost(stage: Stage, run: Run, prefix: str, costs: Array, owner: Run | None = None) -> Field:
+    span = useful_span(run)
+    digits = significant_digits(costs[: span.in_view])
+
+    def text(cost: float) -> str:
+        # Short of divergence, NaN is a cost that was not measured at this snapshot.
+        unmeasured = np.isnan(cost) and span.diverged_from is None
+        return prefix + ("–" if unmeasured else stage.say.number(to_significant(cost, digits)))
+
+    return _series(run, costs, text, owner)
+
+
+def _series(run: Run, values: Array, text: Callable[[float], str], owner: Run | None = None) -> Field:
+    # A number's length follows from its sign and its order of magnitude, so the first of each is enough.
+    orders = np.nan_to_num(np.floor(np.log10(np.abs(values))), neginf=-400, posinf=400) + 0.5 * (values < 0)
+    changes = np.flatnonzero(np.diff(orders, prepend=np.inf))
+    samples = values[changes[np.unique(orders[changes], return_index=True)[1]]]
+    return Field(lambda position: text(values[position.index(run)]), list(map(text, samples)), owner)
+
+
+def _accuracy(stage: Stage, run: Run) -> list[Field]:
+    if accuracy(run, 0) is None:
+        return []
+    name = _short_name(stage, stage.say("accuracy"))
+
+    def text(share: float | None) -> str:
+        return f"{name} = {stage.say.number(f'{share:.1%}')}"
+
+    return [Field(lambda position: text(accuracy(run, position.index(run))), [text(1)])]

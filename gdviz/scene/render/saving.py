@@ -11,6 +11,7 @@ from gdviz.base.messages import progress
 from gdviz.export import SaveOptions
 from gdviz.export.clip import AddShot, Clip, Pixels, Still, play
 from gdviz.export.formats import format_of
+from gdviz.scene.markup import plain
 from gdviz.scene.render import stills
 from gdviz.scene.render.figure import Plan
 from gdviz.scene.render.frames import Painter
@@ -44,7 +45,7 @@ class Exported:
             draw=lambda frame: paint(positions[frame]),
             steps=[f"{say(timeline.unit)} {timeline.reached(position)}" for position in positions],
             stops=timeline.stops,
-            title=say(plan.options.title or "Gradient descent"),
+            title=plain(say.own(str(plan.options.title or "Gradient descent"))),
             description=self.description,
             notes=self.notes,
             remake=remake,

@@ -29,8 +29,10 @@ def strip(plan: Plan, count: int) -> Figure:
     cells = [
         (_Frozen(panel.with_history(), timeline.position_at(clock)), runs) for clock in _key_moments(timeline, count)
     ]
-    fading = replace(plan.options, captions=())
-    return build(replace(plan, cells=cells, options=fading, numbers=False))[0]
+    fading = replace(plan.options, captions=(), hide={*plan.options.hide, "readout"})
+    figure, drawing = build(replace(plan, cells=cells, options=fading))
+    drawing.update(timeline.position_at(None))
+    return figure
 
 
 def _key_moments(timeline: Timeline, count: int) -> Array:
@@ -45,15 +47,17 @@ def _key_moments(timeline: Timeline, count: int) -> Array:
 class _Frozen(Panel):
     def __init__(self, panel: Panel, position: Position) -> None:
         self._panel, self._position = panel, position
+        self.title, self.xlabel, self.ylabel = panel.title, panel.xlabel, panel.ylabel
 
     def keys(self, runs: Sequence[Run], stage: Stage) -> list[Key]:
-        racing = [Key(stage.names[run], stage.stroke(run)) for run in runs if len(runs) > 1]
-        return racing + self._panel.keys(runs, stage)
+        # A still has no later, so a key for a mark in any moment is there.
+        return [key._replace(since=None) for key in self._panel.keys(runs, stage)]
 
     def draw(self, ax: Axes, runs: Sequence[Run], stage: Stage) -> Drawing:
         moment = f"{stage.say(stage.timeline.unit)} {stage.timeline.reached(self._position)}"
         if len(runs) == 1:
-            moment += f": {stage.say('cost')} {short(runs[0].cost[self._position.index(runs[0])], 4)}"
+            cost = short(runs[0].cost[self._position.index(runs[0])], 4)
+            moment += f": {stage.say.symbol('cost')} = {stage.say.number(cost)}"
         self._panel.draw(ax, runs, replace(stage, subject=moment)).update(self._position)
         return together()
 

@@ -21,10 +21,12 @@ def draw(panel: Fit, ax: Axes, runs: Sequence[Run], stage: Stage) -> Drawing:
     actual = data.y[sample_rows(data)]
     ends, wider = (padded(bounds(actual[:, None]), margin)[:, 0] for margin in (0.06, 0.25))
     ends, wider = limited(ends, panel.xlim), limited(wider, panel.ylim)
-    box = frame_axes(ax, stage, Axis(ends, say("actual {name}", name=say(data.y_name))), Axis(wider, say("predicted")))
+    box = frame_axes(
+        ax, stage, Axis(ends, say("actual {name}", name=say.column(data.y_name))), Axis(wider, say("predicted"))
+    )
     sampled = len(actual) < len(data.y)
     title = "Fit, {shown} of {all} points" if sampled else "Predicted against actual"
-    heading(stage, say(title, shown=len(actual), all=f"{len(data.y):,}"), box.left)
+    heading(stage, say(title, shown=len(actual), all=say.count(len(data.y))), box.left)
     add_line(ax, ends, ends, color=stage.theme.muted, linewidth=2.5, linestyle=(0, (3, 2.5)))
 
     def cloud(run: Run) -> Drawing:

@@ -14,8 +14,9 @@ from gdviz.landscape.probes import input_window
 from gdviz.maths.boxes import bounds, padded
 from gdviz.maths.data import Data
 from gdviz.run.run import Run
-from gdviz.scene.drawing.axes import frame_axes
+from gdviz.scene.drawing.axes import frame_axes, plot_box, to_points
 from gdviz.scene.drawing.stage import MOVING, Box, Drawing, Stage, add_line, together
+from gdviz.scene.drawing.tags import name_tags, tags_width
 from gdviz.scene.drawing.ticks import Axis
 from gdviz.scene.panels.builtin import Fit
 from gdviz.scene.panels.fit.equation import equation_heading
@@ -37,15 +38,22 @@ def draw(panel: Fit, ax: Axes, runs: Sequence[Run], stage: Stage) -> Drawing:
     if data.classes:
         y = _class_axis(panel, data, stage)
     else:
-        first = spread_indices(useful_span(runs[0]).in_view, 6) if _diverges_alone(runs) else [0]
-        starts = [predict(index)[:, 0] for _, predict in curves.values() for index in first]
-        y = Axis(limited(_y_range(runs, starts), panel.ylim), stage.say(data.y_name))
-    box = frame_axes(ax, stage, feature_axes(runs, stage, ends)[0], y)
+        # Plots that stand apart have one scale.
+        framed = [run for run in stage.timeline.runs if run in runs or (stage.options.apart and _alike(runs[0], run))]
+        first = spread_indices(useful_span(runs[0]).in_view, 6) if _diverges_alone(framed) else [0]
+        starts = [predictor(run, probes)[1](index)[:, 0] for run in framed for index in first]
+        y = Axis(limited(_y_range(runs, starts), panel.ylim), stage.say.column(data.y_name))
+    box = plot_box(stage, y)
+    if stage.tagged:
+        box = box._replace(width=box.width - tags_width(runs, stage))
+    frame_axes(ax, stage, feature_axes(runs, stage, ends)[0], y, box)
     for x, targets, style in point_groups(stage, data):
         add_line(ax, x[:, 0], targets, **style)
     drawings = [equation_heading(runs, stage, box.left, "Fit")]
-    for run, (x, predict) in curves.items():
-        curve = _curve(x[:, 0], predict, y)
+    lines = {run: _curve(x[:, 0], predict, y) for run, (x, predict) in curves.items()}
+    if stage.tagged:
+        drawings.append(_names(stage, lines, box, np.column_stack([ends[:, 0], y.ends])))
+    for run, curve in lines.items():
         drawings.append(_line(ax, stage, run, curve))
         # A diverging line is soon out of view, so its earlier places stay to tell the story.
         if panel.trail or _diverges_alone(runs):
@@ -57,16 +65,28 @@ def draw(panel: Fit, ax: Axes, runs: Sequence[Run], stage: Stage) -> Drawing:
     return together(*drawings)
 
 
+def _alike(first: Run, other: Run) -> bool:
+    return Fit().why_not(other) is None and Fit().shares(first, other)
+
+
+def _names(stage: Stage, lines: dict[Run, Curve], box: Box, window: Array) -> Drawing:
+    def right_ends(position: Position) -> Array:
+        heights = [np.interp(window[1, 0], *curve(position.places[run]).T) for run, curve in lines.items()]
+        return to_points(box, window, np.column_stack([np.full(len(heights), window[1, 0]), heights]))
+
+    return name_tags(stage, list(lines), box, right_ends)
+
+
 def _class_axis(panel: Fit, data: Data, stage: Stage) -> Axis:
     names = [stage.typeface.clipped(stage.say(name), stage.cell.width / 4, stage.theme.small) for name in data.classes]
     top = len(names) - 1
-    ticks = {0: names[0], 0.5: "0.5", 1: names[1]} if top == 1 else dict(enumerate(names))
+    ticks = {0: names[0], 0.5: stage.say.number("0.5"), 1: names[1]} if top == 1 else dict(enumerate(names))
     low, high = limited(np.array([-0.08, 1.08]) * top, panel.ylim)
     shown = {place: text for place, text in ticks.items() if low <= place <= high}
     if top == 1 and len(shown) < 2:
         # Too few to read a scale from, but any height is a probability.
-        return Axis((low, high), stage.say(data.y_name))
-    return Axis((low, high), stage.say(data.y_name), lambda _: (np.array(list(shown)), list(shown.values())))
+        return Axis((low, high), stage.say.column(data.y_name))
+    return Axis((low, high), stage.say.column(data.y_name), lambda _: (np.array(list(shown)), list(shown.values())))
 
 
 def _diverges_alone(runs: Sequence[Run]) -> bool:

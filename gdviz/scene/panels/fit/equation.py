@@ -1,64 +1,141 @@
 """The model's equation, in the data's units."""
 
 from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
 from gdviz.analysis.divergence import useful_span
 from gdviz.base.arrays import Array
-from gdviz.base.numbers import MINUS, FixedWidth
-from gdviz.maths.models.base import Model
+from gdviz.base.numbers import MINUS
+from gdviz.maths.models.base import Term
 from gdviz.run.run import Run
-from gdviz.scene.drawing.axes import heading
+from gdviz.scene.drawing.axes import given_heading, heading, heading_baseline, room_beside_heading
 from gdviz.scene.drawing.stage import Drawing, Stage, together
+from gdviz.scene.drawing.steady import SteadyFormat
+from gdviz.scene.markup import live, math
 from gdviz.scene.panels.fit.points import shown_rows
+from gdviz.scene.timeline import Position
+from gdviz.scene.wording import Wording
 
-Terms = list[tuple[Array, FixedWidth, str]]
-"""Each coefficient's history, its format, and what it multiplies."""
+_LARGER_THAN_TICKS = 1.45
+_MOST_ERROR = 0.03
+"""Of the data's spread: how far the equation as printed may lie from the curve as drawn."""
+
+
+class _Coefficient(NamedTuple):
+    history: Array
+    format: SteadyFormat
+    factor: str
+    """Mathtext for what it multiplies."""
+
+
+@dataclass(frozen=True)
+class _Equation:
+    run: Run
+    coefficients: list[_Coefficient]
+    say: Wording
+
+    def text(self, index: int) -> str:
+        (history, form, factor), *others = self.coefficients
+        total = form.tex(history[index], self.say) + factor
+        for history, form, factor in others:
+            total += (
+                ("-" if form.is_negative(history[index]) else "+") + form.tex(history[index], self.say, "") + factor
+            )
+        model = self.run.known_model
+        predicted = self.say.notation.symbol("p" if model.needs_classes else "y")
+        return math(f"{predicted} = " + model.equation.replace("{}", total))
+
+    def opens_with_minus(self, index: int) -> bool:
+        return self.coefficients[0].format.is_negative(self.coefficients[0].history[index])
+
+    def widest(self, stage: Stage) -> str:
+        """While the run is in view. After a blow-up, the type shrinks to fit."""
+        watched = useful_span(self.run).in_view
+        indices = [0, watched - 1, int(np.nan_to_num(self.coefficients[0].history[:watched]).argmin())]
+        return max(map(self.text, indices), key=lambda text: stage.typeface.width(text, stage.theme.small))
+
+
+def has_equation(runs: Sequence[Run], stage: Stage) -> bool:
+    return _equation(runs, stage) is not None
 
 
 def equation_heading(runs: Sequence[Run], stage: Stage, left: float | None, otherwise: str) -> Drawing:
-    """The equation, where there is one run and room for it."""
-    run = runs[0]
-    model = run.known_model if run.model and len(runs) == 1 and not stage.subject else None
-    if model is None or not model.equation or not (terms := _formatted(run, model, stage)):
-        heading(stage, stage.say(otherwise), left)
+    """The equation, where there is one run and room for it. It stands beside any title of the user's."""
+    equation, cell, typeface = _equation(runs, stage), stage.cell, stage.typeface
+    heading(stage, stage.say(otherwise) if equation is None else "", left)
+    if equation is None:
         return together()
-    label = heading(stage, "", left, widest=_widest(run, model, terms), color=stage.color(run))
-    return Drawing([label], lambda position: label.set_text(_equation(model, terms, position.index(run))))
+    room, widest, small = room_beside_heading(stage), equation.widest(stage), stage.theme.small
+    size = typeface.largest(widest, room, _LARGER_THAN_TICKS * small, small)
+    width = typeface.width(widest, size)
+    centred = ((cell.left if left is None else left) + cell.right - width) / 2
+    start = cell.right - width if given_heading(stage) else min(centred, cell.right - width)
+    label = stage.label(start, heading_baseline(stage), "", size, color=stage.color(runs[0]))
+    has_minus = bool((equation.coefficients[0].history[: useful_span(runs[0]).in_view] < 0).any())
+    minus = typeface.width(math(live(MINUS + "0")), size) - typeface.width(math(live("0")), size) if has_minus else 0
+
+    def update(position: Position) -> None:
+        index = position.index(equation.run)
+        text = equation.text(index)
+        # Where the first coefficient changes sign, it is the left side that makes way, and no digit moves.
+        shifted = start if equation.opens_with_minus(index) else start + minus
+        fitting = typeface.largest(text, room, size, small)
+        label.set_text(text)
+        label.set_fontsize(fitting)
+        label.set_x(min(shifted, cell.right - typeface.width(text, fitting)))
+        label.set_visible(typeface.width(text, fitting) <= room)
+
+    return Drawing([label], update)
 
 
-def _formatted(run: Run, model: Model, stage: Stage) -> Terms:
-    """With four digits if that fits and is true, or else with as many as do. Empty if none will."""
-    values, watched = model.in_data_units(run.thetas, run.scaling_used), useful_span(run).in_view
+def _equation(runs: Sequence[Run], stage: Stage) -> _Equation | None:
+    """With four digits if that fits and is true, or else with as many as do."""
+    run = runs[0]
+    if len(runs) > 1 or stage.subject or not (stage.shows("equation") and run.model and run.known_model.equation):
+        return None
+    model, watched = run.known_model, useful_span(run).in_view
+    values = model.in_data_units(run.thetas, run.scaling_used)
+    # A term is about four ems wide at the least, and setting one that cannot fit would take long.
+    if 4 * stage.theme.small * values.shape[1] > 1.2 * stage.cell.width:
+        return None
+    terms = _in_reading_order(model.terms(values), stage)
     for digits in (4, 3, 2, 5, 6, 7):
-        terms = [(history, FixedWidth.of(history[:watched], digits), name) for history, name in model.terms(values)]
-        fits = stage.typeface.width(_widest(run, model, terms), stage.theme.small) < stage.cell.width
-        if fits and _true_as_printed(run, model, values, terms):
-            return terms
-    return []
+        coefficients = [
+            _Coefficient(term.history, SteadyFormat.of(term.history[:watched], digits), _factor(term, stage))
+            for term in terms
+        ]
+        equation = _Equation(run, coefficients, stage.say)
+        fits = stage.typeface.width(equation.widest(stage), stage.theme.small) <= room_beside_heading(stage)
+        if fits and _true_as_printed(run, values, terms, coefficients):
+            return equation
+    return None
 
 
-def _widest(run: Run, model: Model, terms: Terms) -> str:
-    return max((_equation(model, terms, index) for index in (0, useful_span(run).in_view - 1, len(run) - 1)), key=len)
+def _in_reading_order(terms: list[Term], stage: Stage) -> list[Term]:
+    """Rising from the intercept, or falling to it. Several features keep their order."""
+    if stage.say.notation.intercept_first:
+        return sorted(terms, key=lambda term: term.power)
+    return sorted(terms, key=lambda term: -term.power)
 
 
-def _true_as_printed(run: Run, model: Model, values: Array, terms: Terms) -> bool:
+def _factor(term: Term, stage: Stage) -> str:
+    if term.power == 0:
+        return ""
+    x = stage.say.notation.symbol("x", "" if term.feature is None else str(term.feature + 1))
+    return rf"\,{x}" if term.power == 1 else rf"\,{{{x}}}^{{{term.power}}}"
+
+
+def _true_as_printed(run: Run, values: Array, terms: list[Term], coefficients: list[_Coefficient]) -> bool:
     """Far from x = 0, as with years, large terms cancel, and a few digits of each would give another curve."""
-    data, index = run.known_data, useful_span(run).in_view - 1
-    inputs = model.with_bias().inputs(data.x[shown_rows(len(data.y))])
-    largest = [size[0] for size, _ in model.terms(np.abs(inputs).max(axis=0)[None])]
+    data, model, index = run.known_data, run.known_model, useful_span(run).in_view - 1
+    x = data.x[shown_rows(len(data.y))]
     error = sum(
-        fixed_width.error(history[index]) * size
-        for (history, fixed_width, _), size in zip(terms, largest, strict=False)
+        form.error(history[index]) * np.abs(x[:, term.feature or 0]).max() ** term.power
+        for term, (history, form, _) in zip(terms, coefficients, strict=True)
     )
-    spread = max(np.ptp(inputs @ values[index]), np.ptp(data.y) if model.is_linear_in_parameters else 0)
-    return not error > 0.03 * spread > 0
-
-
-def _equation(model: Model, terms: Terms, index: int) -> str:
-    history, fixed_width, name = terms[0]
-    text = f"{fixed_width(history[index])} {name}"
-    for history, fixed_width, name in terms[1:]:
-        text += f" {MINUS if history[index] < 0 else '+'} {fixed_width.size(history[index])} {name}"
-    return model.equation.format(text.rstrip(" "))
+    sums = model.with_bias().inputs(x) @ values[index]
+    spread = max(np.ptp(sums), np.ptp(data.y) if model.is_linear_in_parameters else 0)
+    return not error > _MOST_ERROR * spread > 0

@@ -14,6 +14,7 @@ from gdviz.maths.dates import TimeScale
 from gdviz.run.run import Run
 from gdviz.scene.drawing.stage import Stage
 from gdviz.scene.drawing.ticks import Axis
+from gdviz.scene.markup import math
 
 # For ticks that differ in their year, month, day, hour, minute or second. A bare day would look like a value of x.
 _FORMATS = ["%Y", "%b", "%d %b", "%H:%M", "%H:%M", "%H:%M:%S.%f"]
@@ -26,8 +27,8 @@ _FEWEST_TICKS = 3
 def feature_axes(runs: Sequence[Run], stage: Stage, window: Array) -> list[Axis]:
     """An axis for each of one or two features, over the ends in the columns of `window`."""
     data, axes = runs[0].known_data, []
-    for column, (name, symbol) in enumerate(zip(data.x_names, _symbols(data.features), strict=True)):
-        ends, name, scale = window[:, column], stage.say(name), data.time_scale(column)
+    for column, (name, symbol) in enumerate(zip(data.x_names, _symbols(stage, data.features), strict=True)):
+        ends, name, scale = window[:, column], stage.say.column(name), data.time_scale(column)
         if scale is None:
             axes.append(Axis(ends, feature_names(runs, stage)[column]))
         else:
@@ -39,18 +40,19 @@ def feature_axes(runs: Sequence[Run], stage: Stage, window: Array) -> list[Axis]
 
 def feature_names(runs: Sequence[Run], stage: Stage) -> list[str]:
     """Two features' names have the symbols that the equation gives them."""
-    names, in_equation = [stage.say(name) for name in runs[0].known_data.x_names], len(runs) == 1 and runs[0].model
-    if not (in_equation and runs[0].known_model.is_weighted_sum) or len(names) == 1 or names == ["x1", "x2"]:
+    names = [stage.say.column(name) for name in runs[0].known_data.x_names]
+    in_equation = len(runs) == 1 and runs[0].model and runs[0].known_model.is_weighted_sum and stage.shows("equation")
+    if not in_equation or len(names) == 1 or names == _symbols(stage, 2):
         return names
-    return [f"{symbol}: {name}" for symbol, name in zip(_symbols(2), names, strict=True)]
+    return [f"{symbol}: {name}" for symbol, name in zip(_symbols(stage, 2), names, strict=True)]
 
 
 def elapsed_in_words(stage: Stage, scale: TimeScale) -> str:
     return stage.say("{unit} since {origin}", unit=stage.say(scale.unit), origin=stage.say(scale.origin_in_words))
 
 
-def _symbols(features: int) -> tuple[str, ...]:
-    return ("x",) if features == 1 else ("x₁", "x₂")
+def _symbols(stage: Stage, features: int) -> list[str]:
+    return [math(stage.say.notation.symbol("x", number)) for number in ([""] if features == 1 else ["1", "2"])]
 
 
 def _meaning(stage: Stage, symbol: str, scale: TimeScale) -> str:

@@ -106,5 +106,5 @@ def keys_for(runs: Sequence[Run], stage: Stage, *, batch: bool) -> list[Key]:
         color = stage.color(batched[0]) if len(batched) == 1 else stage.theme.muted
         keys.append(Key(say("current batch"), batch_style(stage, batched[0], color) | {"markersize": 15}))
     if len(data.y) > MOST_POINTS and data.features <= 2:
-        keys.append(Key(say("{shown} of {all} points shown", shown=f"{MOST_POINTS:,}", all=f"{len(data.y):,}")))
+        keys.append(Key(say("{shown} of {all} points shown", shown=say.count(MOST_POINTS), all=say.count(len(data.y)))))
     return keys

@@ -1,0 +1,140 @@
+"""Text with spans of mathematics in it.
+
+The marks are Unicode's noncharacters, which are set aside for such use. So a dollar sign is only ever a dollar sign.
+"""
+
+import re
+import unicodedata
+
+from gdviz.base.arrays import require
+from gdviz.base.errors import GdvizError
+from gdviz.base.numbers import MINUS, RAISED
+
+_MARKS = "\ufdd0\ufdd1\ufdd2\ufdd3\ufdd4"
+OPEN, CLOSE, OPEN_LIVE, OPEN_WORD, CLOSE_SLOT = tuple(_MARKS)
+SPAN = f"{OPEN}[^{CLOSE}]*{CLOSE}"
+SLOT = re.compile(f"[{OPEN_LIVE}{OPEN_WORD}][^{CLOSE_SLOT}]*{CLOSE_SLOT}")
+PAD = "\u2008"
+"""In a live number, a blank as wide as a decimal point."""
+
+_LONGEST_FORMULA = 500
+_WITHOUT_MARKS = str.maketrans("", "", _MARKS)
+_TOKENS = re.compile(SLOT.pattern + r"|\\[A-Za-z]+|\\.|\S", re.DOTALL)
+_SCRIPTS: dict[str, dict[int, int]] = {
+    "^": RAISED | str.maketrans("+()inTt′", "⁺⁽⁾ⁱⁿᵀᵗ′"),
+    "_": str.maketrans("0123456789ijkmnt", "₀₁₂₃₄₅₆₇₈₉ᵢⱼₖₘₙₜ"),
+}
+_ACCENTS = {r"\hat": "\u0302", r"\bar": "\u0304", r"\tilde": "\u0303", r"\vec": "\u20d7", r"\dot": "\u0307"}
+_SPACES = {r"\,": " ", r"\;": " ", r"\:": " ", "\\ ": " ", r"\quad": " ", r"\!": "", r"\left": "", r"\right": ""}
+_STYLES = (r"\math", r"\text", r"\boldsymbol", r"\operatorname")
+_SPACED = f"=+{MINUS}×←<>≤≥≈"
+
+
+def math(tex: str) -> str:
+    return OPEN + tex + CLOSE
+
+
+def live(number: str) -> str:
+    """Within mathematics, a number that can change without the formula being set again."""
+    return OPEN_LIVE + number + CLOSE_SLOT
+
+
+def split(text: str) -> list[str]:
+    """Into its spans and the text between them."""
+    return [part for part in re.split(f"({SPAN})", text) if part]
+
+
+def with_math(text: str) -> str:
+    r"""With what lies between dollar signs as mathematics. `\$` is a dollar sign."""
+    parts = re.split(r"(?<!\\)\$", text.replace("$$", "$"))
+    require(len(parts) % 2, f"A $ is not closed in {text[:80]!r}. With math on, write \\$ for a dollar sign.")
+    return "".join(
+        math(checked_tex(part)) if place % 2 else part.replace(r"\$", "$") for place, part in enumerate(parts)
+    )
+
+
+def checked_tex(tex: str) -> str:
+    from matplotlib.mathtext import MathTextParser
+
+    tex = " ".join(unmarked(tex).split())
+    require(0 < len(tex) <= _LONGEST_FORMULA, f"A formula must have from 1 to {_LONGEST_FORMULA} characters.")
+    require(not re.search(r"(?<!\\)\$", tex), f"Cannot typeset {tex}: give one formula, with no $ inside it.")
+    try:
+        MathTextParser("path").parse(f"${tex}$")
+    except (ValueError, RecursionError) as error:
+        # The last line gives the reason, between the exception's name and the place.
+        reason = re.sub(r"^\w*Exception: |(, found .*)?\s*\(at char.*", "", str(error).splitlines()[-1])
+        raise GdvizError(f"Cannot typeset ${tex}$ with matplotlib's mathtext: {reason}.") from error
+    return tex
+
+
+def unmarked(text: str) -> str:
+    """Text from outside, which must stay text whatever it holds."""
+    return text.translate(_WITHOUT_MARKS)
+
+
+def as_tex(text: str) -> str:
+    """A symbol or a word, for use within a formula. mathtext never sees the word."""
+    if re.fullmatch(SPAN, text):
+        return "{" + text[1:-1] + "}"
+    return OPEN_WORD + plain(text) + CLOSE_SLOT
+
+
+def plain(text: str) -> str:
+    """With the mathematics in ordinary characters, as in θ₀, for notes and alt text."""
+    return re.sub(SPAN, lambda span: _in_characters(span[0][1:-1]), text) if OPEN in text else text
+
+
+def _in_characters(tex: str) -> str:
+    tokens = _TOKENS.findall(tex)[::-1]
+    return " ".join(unicodedata.normalize("NFC", _group(tokens)).split())
+
+
+def _group(tokens: list[str]) -> str:
+    """Reads up to the closing brace. The next token is the list's last."""
+    text = ""
+    while tokens and tokens[-1] != "}":
+        item = _item(tokens)
+        is_between = item in _SPACED and text[-1:] not in ("", " ", "(")
+        text += f" {item} " if item and is_between else item
+    del tokens[-1:]
+    return text
+
+
+def _item(tokens: list[str]) -> str:
+    token = tokens.pop() if tokens else ""
+    if token == "{":
+        return _group(tokens)
+    if token.startswith((OPEN_LIVE, OPEN_WORD)):
+        return token[1:-1].replace(PAD, "")
+    if token in _SCRIPTS:
+        script = _item(tokens).replace(" ", "")
+        has_own_form = all(ord(letter) in _SCRIPTS[token] for letter in script)
+        return script.translate(_SCRIPTS[token]) if has_own_form else token + _bracketed(script)
+    if token in (r"\frac", r"\dfrac"):
+        return f"{_bracketed(_item(tokens))}/{_bracketed(_item(tokens))}"
+    if token == r"\sqrt":
+        return "√" + _bracketed(_item(tokens))
+    if token in _ACCENTS:
+        return _item(tokens) + _ACCENTS[token]
+    if token.startswith(_STYLES):
+        return _item(tokens)
+    return _character(token)
+
+
+def _character(token: str) -> str:
+    if token in _SPACES:
+        return _SPACES[token]
+    if not token.startswith("\\"):
+        return {"-": MINUS, "'": "′"}.get(token, token)
+    from matplotlib.mathtext import get_unicode_index
+
+    try:
+        return chr(get_unicode_index(token))
+    except ValueError:
+        # A function such as \exp is its own name.
+        return token[1:]
+
+
+def _bracketed(text: str) -> str:
+    return f"({text})" if " " in text.strip() or "×" in text else text

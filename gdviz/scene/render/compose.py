@@ -1,0 +1,135 @@
+"""Sharing the frame among the header, the panels, the footer and the captions, and drawing each."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+from matplotlib.figure import Figure
+
+from gdviz.analysis.describe import RaceLabels
+from gdviz.run.run import Run
+from gdviz.scene.drawing.stage import Box, Drawing, Key, Stage, together
+from gdviz.scene.panels.cells import Cell
+from gdviz.scene.render import readout
+from gdviz.scene.render.annotations import annotate
+from gdviz.scene.render.captions import draw_captions
+from gdviz.scene.render.footer import draw_footer, footer_height
+from gdviz.scene.render.header import Header, lay_out_header
+from gdviz.scene.render.layout import GAP_DOWN, arrange
+
+_LEAST_BODY = 150
+"""Points. With less, matplotlib's axes would be turned inside out."""
+
+
+def compose(figure: Figure, stage: Stage, cells: Sequence[Cell], labels: RaceLabels) -> Drawing:
+    captions, band = draw_captions(stage)
+    stage = replace(stage, cell=stage.cell._replace(bottom=stage.cell.bottom + band, height=stage.cell.height - band))
+    keys = [key for panel, runs in cells for key in panel.keys(runs, stage)] if stage.shows("legend") else []
+    shared = labels.shared if stage.shows("settings") else ""
+
+    def laid_out(fields: list[readout.Field]) -> tuple[Header, list[Key], list[Stage]]:
+        header = lay_out_header(stage, fields, shared)
+        settings = _settings(stage, labels.others, "" if header.holds_settings else shared)
+        bottom = stage.cell.bottom + footer_height(stage, keys, settings) + 2
+        body = Box(stage.cell.left, bottom, stage.cell.width, max(header.bottom - bottom - 2, _LEAST_BODY))
+        return header, settings, _stages(stage, cells, body)
+
+    # The header says only what no panel has room to say, so the panels are first placed under the least of it.
+    trial = laid_out(_fields(stage, parameters=False, names=False))[2]
+    namer = _naming_cell(cells, trial)
+    needs_legend = stage.shows("legend") and namer is None and not _named_in_headings(stage, trial, cells)
+    fields = _fields(stage, parameters=_needs_parameters(cells, trial), names=needs_legend)
+    header, settings, stages = laid_out(fields)
+    drawings = [header.draw(), draw_footer(stage, keys, settings), captions]
+    for number, ((panel, runs), own) in enumerate(zip(cells, stages, strict=True)):
+        ax = figure.add_axes((0, 0, 1, 1), label=panel.name)
+        drawings.append(panel.draw(ax, runs, replace(own, tagged=number == namer)))
+        annotate(ax, own)
+    return together(*drawings)
+
+
+def _fields(stage: Stage, *, parameters: bool, names: bool) -> list[readout.Field]:
+    runs, shown = stage.timeline.runs, stage.shows("readout")
+    clock = [readout.clock_field(stage)] if shown else []
+    if len(runs) > 1:
+        return clock + readout.race_fields(stage, costs=shown, names=names)
+    return clock + readout.run_fields(stage, runs[0], with_parameters=parameters) if shown else []
+
+
+def _settings(stage: Stage, others: list[str], shared: str) -> list[Key]:
+    """What each run has of its own beyond its name, and then what they share."""
+    runs = stage.timeline.runs
+    own = [Key(text, stage.stroke(run)) for run, text in zip(runs, others, strict=True) if text]
+    return [*(own if stage.shows("settings") else []), *([Key(shared)] if shared else [])]
+
+
+def _needs_parameters(cells: Sequence[Cell], stages: Sequence[Stage]) -> bool:
+    """The equation has them already, unless a landscape shows those of scaled data."""
+    if not any(panel.shows_equation(runs, own) for (panel, runs), own in zip(cells, stages, strict=True)):
+        return True
+    return any(panel.shows_parameters and runs[0].scaling is not None for panel, runs in cells)
+
+
+def _naming_cell(cells: Sequence[Cell], stages: Sequence[Stage]) -> int | None:
+    """Which panel names a race's runs by their dots. A low curve leaves the most empty room for that."""
+    everyone = stages[0].timeline.runs
+    able = [
+        number
+        for number, ((panel, runs), own) in enumerate(zip(cells, stages, strict=True))
+        if len(runs) == len(everyone) > 1 and own.shows("legend") and panel.can_name_runs(runs, own)
+    ]
+    return min(able, key=lambda number: not cells[number][0].suits_low_cell, default=None)
+
+
+def _named_in_headings(stage: Stage, stages: Sequence[Stage], cells: Sequence[Cell]) -> bool:
+    """Whether every run has a plot of its own, with room for its whole name above it."""
+    named = {
+        runs[0]
+        for (_, runs), own in zip(cells, stages, strict=True)
+        if own.subject_color and stage.typeface.width(own.subject, stage.theme.small, bold=True) <= own.cell.width
+    }
+    return named == set(stage.timeline.runs)
+
+
+def _stages(stage: Stage, cells: Sequence[Cell], body: Box) -> list[Stage]:
+    boxes, stages = _boxes(stage, cells, body), []
+    for (panel, runs), box in zip(cells, boxes, strict=True):
+        subject = _subject(runs, stage)
+        has_heading = subject or panel.title or not panel.suits_low_cell
+        alone_in_row = sum(abs(other.top - box.top) < 2 for other in boxes) == 1
+        own = replace(stage, cell=box, subject=subject, stacked=alone_in_row and not has_heading)
+        own = replace(own, subject_color=stage.color(runs[0]) if subject and len(runs) == 1 else None)
+        stages.append(replace(own, title=panel.title, xlabel=panel.xlabel, ylabel=panel.ylabel))
+    return stages
+
+
+def _boxes(stage: Stage, cells: Sequence[Cell], body: Box) -> list[Box]:
+    """Strips lie across the frame, under the plots."""
+    bands = [panel.band(runs, stage) for panel, runs in cells]
+    plots = [panel for (panel, _), band in zip(cells, bands, strict=True) if band is None]
+    strips = sum(band + GAP_DOWN for band in bands if band is not None)
+    if not plots:
+        # Strips alone share the spare room.
+        spare, level, plot_boxes = (body.height - strips) / len(bands), body.top, []
+    else:
+        spare, level = 0, body.bottom + strips
+        plot_boxes = arrange(
+            Box(body.left, level, body.width, max(body.height - strips, _LEAST_BODY)),
+            [panel.weight for panel in plots],
+            # A panel that is repeated, for runs side by side, gives each the same room.
+            first_is_main=plots[0].name not in [panel.name for panel in plots[1:]],
+            last_is_low=plots[-1].suits_low_cell,
+            small=stage.theme.small,
+        )
+    boxes = []
+    for band in bands:
+        if band is None:
+            boxes.append(plot_boxes.pop(0))
+        else:
+            level -= band + GAP_DOWN + spare
+            boxes.append(Box(body.left, level, body.width, band + spare))
+    return boxes
+
+
+def _subject(runs: Sequence[Run], stage: Stage) -> str:
+    """Whose plot it is, where runs stand side by side."""
+    return "; ".join(stage.names[run] for run in runs) if len(runs) < len(stage.timeline.runs) else ""
