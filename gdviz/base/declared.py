@@ -7,7 +7,7 @@ command line makes its options from it.
 import functools
 import inspect
 import textwrap
-from collections.abc import Callable, Collection, Iterable
+from collections.abc import Callable, Collection, Iterable, Mapping
 from dataclasses import dataclass
 from difflib import get_close_matches
 from typing import Annotated, Any, NamedTuple, TypeVar, cast, get_args, get_origin
@@ -16,6 +16,7 @@ from gdviz.base.errors import GdvizError
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 Class = TypeVar("Class", bound=type)
+Given = TypeVar("Given", bound=Mapping[str, object])
 
 _DOCSTRING_WIDTH = 100
 
@@ -27,6 +28,8 @@ class Option:
     metavar: str | None = None
     """What stands for the value in `--help`."""
     python_only: bool = False
+    repeatable: bool = False
+    """Whether the command line takes it several times."""
 
 
 class Declared(NamedTuple):
@@ -42,6 +45,12 @@ def declared(owner: type) -> dict[str, Declared]:
             if get_origin(hint) is Annotated:
                 found[name] = Declared(*get_args(hint))
     return found
+
+
+def with_defaults(given: Given, options: type) -> Given:
+    """The options that were given, and each of the others at its default."""
+    defaults = {name: each.option.default for name, each in declared(options).items()}
+    return cast(Given, {**defaults, **given})
 
 
 def require_known(names: Iterable[str], known: Collection[str], owner: str, others: str = "") -> None:
@@ -63,6 +72,18 @@ def spell_out(options: type, *, defaults: bool = True, others: str = "") -> Call
         spelt = _with_keywords(function, function.__name__, declared(options), defaults=defaults, others=others)
         spelt.__doc__ = _with_help(function.__doc__, declared(options))
         return spelt
+
+    return decorate
+
+
+def spell_out_constructor(options: type, *, others: str = "") -> Callable[[Class], Class]:
+    """As `spell_out`, for a class whose `__init__` takes the options."""
+
+    def decorate(cls: Class) -> Class:
+        spelt = _with_keywords(vars(cls)["__init__"], cls.__name__, declared(options), defaults=True, others=others)
+        cls.__init__ = spelt  # type: ignore[misc]
+        cls.__doc__ = _with_help(cls.__doc__, declared(options))
+        return cls
 
     return decorate
 
