@@ -78,13 +78,14 @@ def fit(table: str, output: str, **values: Any) -> None:
     from gdviz.cli.options import TABLE, TRAINING, given
     from gdviz.cli.reports import report_written
     from gdviz.run.file import check_name
-    from gdviz.train.races import entries
+    from gdviz.train.arguments import FitOptions
+    from gdviz.train.races import entries, racing_values
 
     training = given(values, TRAINING)
     check_output(output, list(filter(None, [table, values["test"]])))
     check_name(output)
-    lists = [name for name, value in training.items() if name not in ("test", "init") and len(entries(value)) > 1]
-    if lists or ";" in ";".join(values["init"]):
+    has_a_list = any(len(entries(value)) > 1 for value in racing_values(training, FitOptions).values())
+    if has_a_list or ";" in ";".join(values["init"]):
         raise click.UsageError("A run file holds one run. For a race, give the lists to gdviz render.")
     report_written(sources.from_table(table, given(values, TABLE), training)[0].save(output))
 

@@ -8,12 +8,10 @@ import click
 from gdviz.cli.values import flag, options_of, panel_settings_help
 from gdviz.export import FORMATS
 from gdviz.maths.functions import FUNCTIONS
-from gdviz.maths.losses import LOSSES
-from gdviz.maths.models import MODELS
-from gdviz.maths.optimizers import OPTIMIZERS
-from gdviz.maths.schedules import SCHEDULES
+from gdviz.read.arguments import ReadingOptions, TableOptions
 from gdviz.scene.arguments import ClipOptions, ContentOptions, FileOptions, LookOptions
 from gdviz.scene.panels.options import PanelOptions
+from gdviz.train.arguments import FitOptions
 
 
 class Section(NamedTuple):
@@ -25,10 +23,6 @@ def _option(flags: str, metavar: str | None, text: str, **settings: Any) -> clic
     return click.Option(flags.split(), metavar=metavar, help=text, **settings)
 
 
-def _one_of(names: Iterable[str]) -> str:
-    return f"One of {', '.join(names)}."
-
-
 _DATA = _option("--data", "TABLE", "The table to use.")
 _LOG = [
     _option("--log", "FILE", "A training log: Keras CSVLogger, a table of steps, or printed lines."),
@@ -36,32 +30,7 @@ _LOG = [
     _option("--columns", "NAMES", "Names for a log's unlabelled columns, as in step,W,b,cost."),
 ]
 _FUNCTION = _option("--function", "NAME_OR_FORMULA", f"A formula, or one of {', '.join(FUNCTIONS)}.")
-READING = [
-    _option("--decimal", "MARK", "point or comma: the decimal mark, where 1.200 could be 1.2 or 1200."),
-    _option("--sheet", "SHEET", "A workbook's sheet, by name or by number from 1."),
-]
-TABLE = [
-    _option("--x", "COLUMNS", "x columns, by name or by number from 1, with commas between several."),
-    _option("--y", "COLUMN", "The y column."),
-    *READING,
-]
-TRAINING = [
-    _option("--model", "NAME", _one_of(model.usage for model in MODELS.values())),
-    _option("--loss", "NAME", _one_of(loss.usage for loss in LOSSES.values())),
-    _option("--optimizer", "NAME", _one_of(OPTIMIZERS)),
-    _option("--lr", "RATE", "The learning rate. It applies to scaled x unless --scale is none."),
-    _option("--epochs", "COUNT", "Passes over the data. By default, until the fit settles.", type=int),
-    _option("--batch-size", "ROWS", "Rows in each update: a number, or full (the default)."),
-    _option("--scale", "NAME", "How x is scaled for training: standard, minmax or none. By default, to suit the data."),
-    _option("--init", "W,b", "The start, in the data's units. Repeat it for several.", multiple=True),
-    _option("--seed", "NUMBER", "For shuffling, and for a network's first weights.", type=int),
-    _option("--momentum", "SHARE", "For momentum and nesterov. 0.9 by default.", type=float),
-    _option("--schedule", "NAME", f"How the rate falls over the run. {_one_of(SCHEDULES)}"),
-    _option(
-        "--shuffle/--no-shuffle", None, "By default, batches are shuffled and single samples are not.", default=None
-    ),
-    _option("--test", "TABLE", "A table of test data with the same columns."),
-]
+READING, TABLE, TRAINING = map(options_of, (ReadingOptions, TableOptions, FitOptions))
 _CONTENT, _PANELS, _CLIP, _LOOK = map(options_of, (ContentOptions, PanelOptions, ClipOptions, LookOptions))
 ANIMATING = [*_CONTENT, *_PANELS, *_CLIP, *_LOOK]
 SAVING = options_of(FileOptions)

@@ -6,11 +6,13 @@ from typing import Any
 
 import gdviz
 from gdviz.base.arrays import require
+from gdviz.base.declared import declared
 from gdviz.cli.options import READING, flags, given
 from gdviz.maths.models import MODELS
 from gdviz.run.file import is_run_file
+from gdviz.train.arguments import DescentOptions
 
-_FOR_FUNCTIONS = {"optimizer", "lr", "epochs", "init", "momentum", "schedule", "seed"}
+_FOR_FUNCTIONS = {*declared(DescentOptions), "seed"}
 _FOR_LOGS = {"model", "loss", "lr"}
 
 

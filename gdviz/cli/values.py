@@ -28,13 +28,16 @@ def _option(name: str, declaration: Declared) -> click.Option:
     """Its default is None, so that what the user left out is left to the API."""
     kinds, option = _alternatives(declaration.type), declaration.option
     if kinds == [bool]:
+        on_or_off = f"{flag(name)}/{flag(f'no_{name}')}"
         if option.default:
-            return click.Option(
-                [f"{flag(name)}/{flag(f'no_{name}')}"], default=None, help=f"{option.help} [default: on]"
-            )
+            return click.Option([on_or_off], default=None, help=f"{option.help} [default: on]")
+        if option.default is None:
+            return click.Option([on_or_off], default=None, help=option.help)
         return click.Option([flag(name)], is_flag=True, default=None, help=option.help)
     text = f"{option.help} [default: {option.default}]" if option.default else option.help
     settings: dict[str, Any] = {"type": _Value(declaration.type), "metavar": _metavar(declaration), "help": text}
+    if option.repeatable:
+        settings |= {"multiple": True, "help": f"{text} Repeat it for several."}
     if bool in kinds:
         # Without a value, it is a switch.
         settings |= {"is_flag": False, "flag_value": "true", "metavar": f"[{_metavar(declaration)}]"}

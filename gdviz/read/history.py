@@ -1,18 +1,20 @@
 """Runs from trainings that have already happened: arrays, or a log file. Needs no TensorFlow."""
 
 from collections.abc import Mapping, Sequence
-from typing import Any
+from typing import Any, Unpack
 
 import numpy as np
 
 from gdviz.base.arguments import ArrayLike, Pair, StatedScale
 from gdviz.base.arrays import Array, require, to_numbers
+from gdviz.base.declared import spell_out
 from gdviz.base.files import PathLike
 from gdviz.base.messages import tell, warn
 from gdviz.identify import NO_FORMULA, Clues, identify
 from gdviz.identify.scalings import stated_scaling
 from gdviz.maths.data import make_data
 from gdviz.maths.losses import parse_loss
+from gdviz.read.arguments import ReadingOptions
 from gdviz.run.run import Run
 from gdviz.run.settings import Settings
 
@@ -85,18 +87,18 @@ def from_history(
     return run
 
 
+@spell_out(ReadingOptions)
 def read_log(
     path: PathLike,
     *,
     data: Pair | None = None,
     columns: str | Sequence[str] | None = None,
-    decimal: str | None = None,
-    sheet: str | int | None = None,
     model: str | None = None,
     loss: str | None = None,
     lr: float | None = None,
     x: str | Sequence[str] | None = None,
     y: str | None = None,
+    **reading: Unpack[ReadingOptions],
 ) -> Run:
     """Read a run from a Keras CSVLogger file, a table of steps, or printed training output.
 
@@ -104,8 +106,6 @@ def read_log(
         path: The file, or "-" for standard input.
         data: The `(x, y)` that was trained on, which gives the fit and the surface.
         columns: Names for the columns of a log that has no header, as in "step,W,b,cost".
-        decimal: "point" or "comma", to settle numbers such as 1.200.
-        sheet: A workbook's sheet, by name or by number from 1.
         model: Such as "linear" or "poly:3", where the costs cannot prove it.
         loss: Such as "squared". Costs that are missing, or that are not this loss, are computed as its mean.
         lr: The learning rate, for the legend and the update panel.
@@ -117,7 +117,7 @@ def read_log(
     """
     from gdviz.read import log as reader
 
-    log = reader.read_log(path, columns=columns, decimal=decimal, sheet=sheet)
+    log = reader.read_log(path, columns=columns, **reading)
     require(
         log.cost is not None or (data is not None and loss),
         f"{path} has weights but no cost. Add --data TABLE and --loss to compute it.",

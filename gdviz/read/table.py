@@ -2,14 +2,17 @@
 
 from dataclasses import dataclass
 from itertools import compress
+from typing import Unpack
 
 import numpy as np
 
+from gdviz.base.declared import spell_out, with_defaults
 from gdviz.base.errors import GdvizError
 from gdviz.base.files import PathLike
 from gdviz.base.messages import warn
+from gdviz.read.arguments import TableOptions
 from gdviz.read.cells import decimal_mark, is_missing, is_missing_label
-from gdviz.read.choose import Choice, choose_columns
+from gdviz.read.choose import choose_columns
 from gdviz.read.column import Column, Sheet
 from gdviz.read.sheet import read_sheet
 from gdviz.read.source import load, name_of, quote, report_skipped
@@ -27,31 +30,21 @@ class Table:
     has_header: bool
 
 
-def read_table(
-    source: PathLike,
-    *,
-    x: Choice | None = None,
-    y: str | int | None = None,
-    labels: bool = False,
-    decimal: str | None = None,
-    sheet: str | int | None = None,
-) -> Table:
+@spell_out(TableOptions)
+def read_table(source: PathLike, *, labels: bool = False, **options: Unpack[TableOptions]) -> Table:
     """Read the x and y columns of a file, or of standard input for "-".
 
     Args:
         source: A CSV or other text table, or a workbook.
-        x: Names in any letter case or numbers counted from 1, in a list or with commas between them.
-        y: One such name or number.
         labels: Whether y may be a column of class names.
-        decimal: "point" or "comma", to settle numbers such as 1.200.
-        sheet: A workbook's sheet, by name or by number from 1.
 
     Example:
         >>> table = gdviz.read_table("houses.csv", x="area", y="price")
         >>> run = gdviz.fit(table.x, table.y, x_name=table.x_names, y_name=table.y_name)
     """
-    table = read_sheet(load(source), name_of(source), decimal_mark(decimal), sheet)
-    x_columns, y_column = choose_columns(table, x, y, labels)
+    options = with_defaults(options, TableOptions)
+    table = read_sheet(load(source), name_of(source), decimal_mark(options["decimal"]), options["sheet"])
+    x_columns, y_column = choose_columns(table, options["x"], options["y"], labels)
     inputs = [table.values(column) for column in x_columns]
     targets = table.values(y_column) if y_column.is_numeric else _class_names(table, y_column)
     has_y = np.isfinite(targets) if y_column.is_numeric else targets != ""

@@ -2,16 +2,16 @@
 
 import inspect
 import math
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from dataclasses import replace
-from typing import Any, overload
+from typing import Any, Never, Unpack, overload
 
 import numpy as np
 
 from gdviz.analysis.divergence import HUGE, thetas_in_view, useful_span
 from gdviz.base import limits
-from gdviz.base.arguments import Optimizer, Rate, Start
 from gdviz.base.arrays import Array, one_number, require
+from gdviz.base.declared import spell_out, with_defaults
 from gdviz.base.errors import GdvizError
 from gdviz.landscape.sampling import find_minima, sample_surface
 from gdviz.maths.boxes import bounds, inside, padded
@@ -19,6 +19,7 @@ from gdviz.maths.costs import CostFunction, slopes
 from gdviz.maths.functions import Function, parse_function
 from gdviz.run.run import Run
 from gdviz.train import choices, loop, races, stopping
+from gdviz.train.arguments import DescentOptions
 from gdviz.train.method import Method
 from gdviz.train.report import report
 
@@ -27,78 +28,43 @@ _DEFAULT_START = (-2.0, 1.5)
 
 
 @overload
-def descend(
-    function: str | Callable[..., Any],
-    *,
-    init: Start | None = None,
-    optimizer: Optimizer | None = None,
-    lr: Rate | None = None,
-    epochs: int | None = None,
-    momentum: float | None = None,
-    schedule: str | None = None,
-    name: str = "",
-) -> Run: ...
+def descend(function: str | Callable[..., Any], **options: Unpack[DescentOptions[Never]]) -> Run: ...
 
 
 @overload
-def descend(
-    function: str | Callable[..., Any],
-    *,
-    init: Start | Sequence[Start] | None = None,
-    optimizer: Optimizer | Sequence[Optimizer] | None = None,
-    lr: Rate | Sequence[Rate] | None = None,
-    epochs: int | None = None,
-    momentum: float | None = None,
-    schedule: str | None = None,
-    name: str = "",
-) -> list[Run]: ...
+def descend(function: str | Callable[..., Any], **options: Unpack[DescentOptions[int]]) -> list[Run]: ...
 
 
-def descend(
-    function: str | Callable[..., Any],
-    *,
-    init: Start | Sequence[Start] | None = None,
-    optimizer: Optimizer | Sequence[Optimizer] | None = None,
-    lr: Rate | Sequence[Rate] | None = None,
-    epochs: int | None = None,
-    momentum: float | None = None,
-    schedule: str | None = None,
-    name: str = "",
-) -> Run | list[Run]:
+@spell_out(DescentOptions)
+def descend(function: str | Callable[..., Any], **options: Unpack[DescentOptions[Any]]) -> Run | list[Run]:
     """Descend on a function of one or two variables, and return the run.
 
     A list in `init`, `optimizer` or `lr` makes a race, and returns a list.
 
     Args:
         function: A name such as "rosenbrock", a formula such as "x**2 + 10*y**2", or a Python function.
-        init: The start.
-        optimizer: A name, such as "sgd", "momentum" or "adam", or a Keras optimizer.
-        lr: The learning rate, or a Keras schedule. By default it is set from the curvature.
-        epochs: How many steps to take. By default, until the run arrives.
-        momentum: Between 0 and 1, for the optimizers that have one.
-        schedule: How the rate falls: "constant", "cosine" or "exponential".
-        name: The run's name in a race.
 
     Example:
         >>> runs = gdviz.descend("himmelblau", init=[(0, 0), (-1, 1)])
     """
+    options = with_defaults(options, DescentOptions)
     formula = parse_function(function) if isinstance(function, str) else None
     names, cost = (formula.variables, formula) if formula else _from_python(function)
     default = np.array((formula and formula.start) or _DEFAULT_START[: len(names)], dtype=float)
-    starts = [default if start is None else start for start in races.starts(init, len(names))]
-    entries = races.combinations(optimizer=races.entries(optimizer), lr=races.entries(lr), start=starts)
-    methods = [Method.checked(entry["optimizer"], entry["lr"], epochs, schedule, momentum) for entry in entries]
+    starts = [default if start is None else start for start in races.starts(options["init"], len(names))]
+    requests = races.requests(options, DescentOptions, starts)
+    methods = [Method.checked(request) for request in requests]
     limits.require_within(methods[0].epochs or 0, limits.UPDATES, "updates", "Use fewer epochs.")
     for start, value in zip(starts, cost(np.array(starts)), strict=True):
         require(abs(value) < HUGE, f"The function has no value at {start.tolist()}. Start elsewhere, with init.")
     trainer = _FunctionTrainer(cost, formula, names, np.array(starts))
-    runs = [trainer.descend(entry["start"], method) for entry, method in zip(entries, methods, strict=True)]
+    runs = [trainer.descend(request["init"], method) for request, method in zip(requests, methods, strict=True)]
     if formula is None:
         # The Python function will not be there at render time. One grid serves all the runs.
         surface = sample_surface(cost, [thetas_in_view(run) for run in runs], 81 if len(names) == 2 else 401)
         runs = [replace(run, surface=surface) for run in runs]
-    runs = [replace(run, name=name) for run in runs]
-    return runs if len(runs) > 1 or races.has_a_list(optimizer, lr, starts=init) else runs[0]
+    runs = [replace(run, name=options["name"]) for run in runs]
+    return runs if len(runs) > 1 or races.has_a_list(options, DescentOptions) else runs[0]
 
 
 def _from_python(function: Any) -> tuple[tuple[str, ...], CostFunction]:

@@ -40,13 +40,15 @@ class Method:
     """What differs from the named optimizer's defaults."""
 
     @classmethod
-    def checked(cls, optimizer: Any, lr: Any, epochs: Any, schedule: str | None, momentum: float | None) -> "Method":
+    def checked(cls, request: races.Request) -> "Method":
+        optimizer, lr = request["optimizer"], request["lr"]
+        schedule, momentum = request["schedule"], request["momentum"]
         settings_for(optimizer, None)
         require(momentum is None or 0 < momentum < 1, "momentum must be between 0 and 1, such as 0.9.")
         decays = schedule is not None and choose("schedule", schedule, SCHEDULES).title is not None
         require(not decays or lr is not None or not _is_keras(optimizer), "Give lr with the schedule.")
         require(not (decays and callable(lr)), "Give a schedule by name or as lr, not both.")
-        epochs = races.positive(epochs, "epochs", int)
+        epochs = races.positive(request["epochs"], "epochs", int)
         if decays and epochs is None:
             epochs = _EPOCHS_OF_A_SCHEDULE
         if optimizer is None and momentum is not None:

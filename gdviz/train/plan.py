@@ -8,12 +8,14 @@ import numpy as np
 
 from gdviz.base import limits
 from gdviz.base.arrays import Array
+from gdviz.maths.data import Data
 from gdviz.maths.objective import Objective
 from gdviz.run.run import Run
 from gdviz.train import choices, loop, races, stopping
 from gdviz.train.batches import Batches
 from gdviz.train.method import Method
-from gdviz.train.problem import Problem
+from gdviz.train.problem import Problem, make_problem
+from gdviz.train.races import Request
 
 # The most steps that a run of automatic length takes.
 _MOST_STEPS, _SEPARABLE_STEPS, _NETWORK_STEPS = 600_000, 3000, 2000
@@ -23,19 +25,6 @@ _LONG_TABLE = 1000
 """Tutorials take single samples in data order. Past this many rows, the rate that is safe for that would crawl."""
 _SLOW_CONDITION = 1000
 _SCALE_OPTIONS = {"raw": "none", "standardized": "standard", "min-max scaled": "minmax"}
-
-
-@dataclass(frozen=True)
-class Request:
-    """One entry of a race, as the user gave it."""
-
-    model: str | None
-    loss: str | None
-    optimizer: Any
-    lr: Any
-    batch_size: Any
-    scale: Any
-    init: Array | None
 
 
 @dataclass(frozen=True)
@@ -92,8 +81,8 @@ class Plan:
     def options_to_repeat(self, run: Run) -> dict[str, Any]:
         """With every choice spelled out that an option can spell. The others are made again in the same way."""
         options: dict[str, Any] = {
-            "model": self.request.model and run.model,
-            "loss": self.request.loss and self.problem.objective.loss.spec,
+            "model": self.request["model"] and run.model,
+            "loss": self.request["loss"] and self.problem.objective.loss.spec,
             "scale": _SCALE_OPTIONS.get(self.problem.scaling.name),
         }
         per_epoch = math.ceil(len(self.problem.data.y) / self.batch)
@@ -101,7 +90,7 @@ class Plan:
         options |= self.method.options(None if part_of_an_epoch else epochs)
         if per_epoch > 1:
             options |= {"batch_size": self.batch, "shuffle": self.shuffle}
-        return options | {"init": self.request.init, "seed": self.seed or None}
+        return options | {"init": self.request["init"], "seed": self.seed or None}
 
     def _thinning(self) -> int:
         """Each snapshot takes memory and, after a mini-batch, a pass over all the data for its cost."""
@@ -114,21 +103,25 @@ class Plan:
         return math.ceil(self.updates / most)
 
 
-def make_plan(request: Request, problem: Problem, method: Method, seed: int, shuffle: bool | None) -> Plan:
+def make_plan(data: Data, request: Request, *, raw: bool = False) -> Plan:
+    """With `raw`, the scaling that the user left open is chosen to be none."""
+    method = Method.checked(request)
+    problem = make_problem(data, {**request, "scale": "none"} if raw else request)
+    seed, shuffle = int(request["seed"]), request["shuffle"]
     objective, rows = problem.objective, len(problem.data.y)
-    size = None if str(request.batch_size).lower() == "full" else request.batch_size
+    size = None if str(request["batch_size"]).lower() == "full" else request["batch_size"]
     batch = min(rows, races.positive(size, "batch_size", int) or rows)
     per_epoch = math.ceil(rows / batch)
     if shuffle is None:
         shuffle = batch > 1 or (rows > _LONG_TABLE and method.lr is None)
     chosen = list(method.open_choices)
-    if request.init is None:
+    if request["init"] is None:
         chosen.append("start")
-    if request.scale is None:
+    if request["scale"] is None:
         chosen.append("scaling")
-    start = problem.start(request.init, seed)
+    start = problem.start(request["init"], seed)
     shape = choices.shape_of(objective, start) if objective.model.is_weighted_sum and chosen else None
-    if shape and request.scale is None and batch == rows and len(start) > 2:
+    if shape and request["scale"] is None and batch == rows and len(start) > 2:
         method = method.for_ravine(shape)
     if method.optimizer is None and not objective.model.is_weighted_sum:
         method = replace(method, optimizer="adam")

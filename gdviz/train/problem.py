@@ -1,7 +1,6 @@
 """From the user's data and options to the cost that the trainer descends on."""
 
 from dataclasses import dataclass, replace
-from typing import Any
 
 import numpy as np
 
@@ -14,6 +13,7 @@ from gdviz.maths.models import parse_model
 from gdviz.maths.models.base import Model
 from gdviz.maths.objective import Objective
 from gdviz.train import choices
+from gdviz.train.races import Request
 
 _MOST_FEATURES = 1000
 _ROWS_FOR_A_CLASS = 3
@@ -48,13 +48,14 @@ def model_for(spec: str | None, data: Data) -> Model:
     return parse_model("logistic" if len(data.classes) == 2 else "mlp")
 
 
-def make_problem(data: Data, model_spec: str | None, loss_spec: str | None, scale: Any) -> Problem:
-    model, loss = model_for(model_spec, data), None if loss_spec is None else parse_loss(loss_spec)
+def make_problem(data: Data, request: Request) -> Problem:
+    model = model_for(request["model"], data)
+    loss = None if request["loss"] is None else parse_loss(request["loss"])
     if _classifies(data, model, loss):
         data = data.as_classes()
     loss = loss or losses_for(classes=bool(data.classes))[0]
     _check(data, model, loss)
-    scaling = model.scaling_for(data, None if scale is None else scale_kind(scale))
+    scaling = model.scaling_for(data, None if request["scale"] is None else scale_kind(request["scale"]))
     if loss.takes_threshold and loss.threshold is None:
         loss = replace(loss, threshold=choices.robust_threshold(model, data, scaling))
     return Problem(data, scaling, Objective(model, loss, data, scaling))

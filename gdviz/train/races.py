@@ -3,14 +3,29 @@
 import itertools
 import math
 import re
-from collections.abc import Callable
-from typing import Any
+from collections.abc import Callable, Mapping
+from typing import Any, TypeAlias
 
 import numpy as np
 
 from gdviz.base import limits
 from gdviz.base.arrays import Array, require, to_numbers
 from gdviz.base.errors import GdvizError
+from gdviz.train.arguments import racing_options
+
+Request: TypeAlias = Mapping[str, Any]
+"""One run's options, as the user gave them, with one entry in place of each list. `init` is an array, or None."""
+
+
+def requests(given: Mapping[str, Any], options: type, starts: list[Any]) -> list[Request]:
+    """One for each run. `starts` stands for `init`, whose single values can be lists themselves."""
+    lists = {name: entries(value) for name, value in racing_values(given, options).items()}
+    return [{**given, **entry} for entry in combinations(**lists, init=starts)]
+
+
+def racing_values(given: Mapping[str, Any], options: type) -> dict[str, Any]:
+    """Those of the given options that may be lists, apart from `init`."""
+    return {name: given[name] for name in racing_options(options) if name in given and name != "init"}
 
 
 def entries(value: Any) -> list[Any]:
@@ -20,10 +35,11 @@ def entries(value: Any) -> list[Any]:
     return list(value) if isinstance(value, list | tuple | np.ndarray) and np.ndim(value) else [value]
 
 
-def has_a_list(*options: Any, starts: Any) -> bool:
+def has_a_list(given: Mapping[str, Any], options: type) -> bool:
     """A list gives a list of runs even if it has one entry, so that a caller knows what it gets."""
-    has_several_starts = isinstance(starts, list | tuple) and np.ndim(starts) == 2
-    return has_several_starts or any(isinstance(value, list | tuple) for value in options)
+    has_several_starts = isinstance(given["init"], list | tuple) and np.ndim(given["init"]) == 2
+    values = racing_values(given, options).values()
+    return has_several_starts or any(isinstance(value, list | tuple) for value in values)
 
 
 def combinations(**options: list[Any]) -> list[dict[str, Any]]:

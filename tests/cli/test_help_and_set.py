@@ -52,6 +52,8 @@ def test_help_is_grouped_and_has_every_option_and_every_tables_names(capsys):
     keywords = {*inspect.signature(gdviz.animate).parameters, *inspect.signature(gdviz.Scene.save).parameters}
     missing = {name for name in keywords if f"--{name.replace('_', '-')}" not in text}
     assert missing == {"runs", "self", "path", "more", "captions", "annotations"}
+    untyped = {name for name in inspect.signature(gdviz.fit).parameters if f"--{name.replace('_', '-')} " not in text}
+    assert untyped == {"name", "x_name", "y_name"}
 
 
 @pytest.mark.parametrize(

@@ -1,0 +1,27 @@
+"""The options for reading a table. Signatures, docstrings and the command line all come from here."""
+
+from typing import Annotated, TypedDict
+
+from gdviz.base.declared import Option
+from gdviz.read.choose import Choice
+
+
+class ColumnOptions(TypedDict, total=False):
+    x: Annotated[
+        Choice | None,
+        Option("The x columns, by name or by number from 1, with commas between several.", metavar="COLUMNS"),
+    ]
+    y: Annotated[str | int | None, Option("The y column, by name or by number from 1.", metavar="COLUMN")]
+
+
+class ReadingOptions(TypedDict, total=False):
+    """Those that a log takes too."""
+
+    decimal: Annotated[
+        str | None, Option("point or comma: the decimal mark, where 1.200 could be 1.2 or 1200.", metavar="MARK")
+    ]
+    sheet: Annotated[str | int | None, Option("A workbook's sheet, by name or by number from 1.", metavar="SHEET")]
+
+
+class TableOptions(ColumnOptions, ReadingOptions, total=False):
+    pass

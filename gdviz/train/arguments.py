@@ -1,0 +1,103 @@
+"""The options of `fit` and `descend`. Signatures, docstrings, races and the command line all come from here."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from typing import Annotated, Generic, Protocol, TypedDict, TypeVar, get_args, get_origin
+
+from gdviz.base.arguments import BatchSize, Optimizer, Pair, Rate, Scale, Start
+from gdviz.base.declared import Option, declared
+from gdviz.maths.losses import LOSSES
+from gdviz.maths.models import MODELS
+from gdviz.maths.optimizers import OPTIMIZERS
+from gdviz.maths.schedules import SCHEDULES
+
+Entry = TypeVar("Entry", covariant=True)
+Length = TypeVar("Length", covariant=True)
+
+
+class Race(Protocol[Entry, Length]):
+    """A list or a tuple in an option, which makes one run for each entry.
+
+    `Length` lets one declaration serve both overloads of `fit`. Every list has an `int` for its length, and none has
+    `Never`. So a type checker accepts lists in `FitOptions[int]`, and only single values in `FitOptions[Never]`.
+    """
+
+    def __len__(self) -> Length: ...
+
+    def __iter__(self) -> Iterator[Entry]: ...
+
+    def __getitem__(self, index: int, /) -> object: ...
+
+
+def racing_options(options: type) -> list[str]:
+    """The names of those that take a `Race`. Where every combination runs, the first of them changes slowest."""
+    return [name for name, each in declared(options).items() if _allows_a_race(each.type)]
+
+
+def _allows_a_race(union: object) -> bool:
+    return any(get_origin(member) is Race for member in get_args(union))
+
+
+def _one_of(names: Iterable[str]) -> str:
+    return f"One of {', '.join(names)}."
+
+
+class ModelOptions(TypedDict, Generic[Length], total=False):
+    model: Annotated[
+        str | Race[str, Length] | None, Option(_one_of(model.usage for model in MODELS.values()), metavar="NAME")
+    ]
+    loss: Annotated[
+        str | Race[str, Length] | None, Option(_one_of(loss.usage for loss in LOSSES.values()), metavar="NAME")
+    ]
+
+
+class DescentOptions(TypedDict, Generic[Length], total=False):
+    """Those of `descend`, which `fit` has too."""
+
+    optimizer: Annotated[
+        Optimizer | Race[Optimizer, Length] | None,
+        Option(f"{_one_of(OPTIMIZERS)} In Python, also a Keras optimizer.", metavar="NAME"),
+    ]
+    lr: Annotated[
+        Rate | Race[Rate, Length] | None,
+        Option(
+            "The learning rate; in Python, also a Keras schedule. By default it is set from the curvature. "
+            "With data, it applies to scaled x unless scale is none.",
+            metavar="RATE",
+        ),
+    ]
+    epochs: Annotated[
+        int | None,
+        Option("Passes over the data, or steps on a function. By default, until the run settles.", metavar="COUNT"),
+    ]
+    momentum: Annotated[
+        float | None, Option("Between 0 and 1, for the optimizers that have one. 0.9 by default.", metavar="SHARE")
+    ]
+    schedule: Annotated[str | None, Option(f"How the rate falls over the run. {_one_of(SCHEDULES)}", metavar="NAME")]
+    init: Annotated[
+        Start | Race[Start, Length] | None,
+        Option("The start. For a model, the weights and then b, in the data's units.", metavar="W,b", repeatable=True),
+    ]
+    name: Annotated[str, Option("The run's name in a race.", "", python_only=True)]
+
+
+class FitOptions(ModelOptions[Length], DescentOptions[Length], total=False):
+    batch_size: Annotated[
+        BatchSize | Race[BatchSize, Length] | None,
+        Option("Rows in each update: a number, or full (the default).", metavar="ROWS"),
+    ]
+    shuffle: Annotated[bool | None, Option("By default, batches are shuffled and single samples are not.")]
+    seed: Annotated[int, Option("For shuffling, and for a network's first weights.", 0, "NUMBER")]
+    scale: Annotated[
+        Scale | Race[Scale, Length] | None,
+        Option(
+            f"How x is scaled for training. {_one_of(get_args(Scale))} By default, to suit the data.", metavar="NAME"
+        ),
+    ]
+    test: Annotated[
+        Pair | None,
+        Option(
+            "Data for the test curve: a table with the same columns or, in Python, an (x, y) pair.", metavar="TABLE"
+        ),
+    ]
+    x_name: Annotated[str | Sequence[str] | None, Option("The label of x, or one for each column.", python_only=True)]
+    y_name: Annotated[str | None, Option("The label of y.", python_only=True)]
