@@ -14,7 +14,7 @@ from gdviz.identify.evidence import telling_snapshots
 from gdviz.identify.scalings import meanings_of
 from gdviz.landscape.probes import probe_inputs
 from gdviz.maths.data import Scaling
-from gdviz.maths.losses import probabilities
+from gdviz.maths.losses import LogLoss, Squared, probabilities
 from gdviz.record.live import Live
 from gdviz.record.snapshots import Snapshot
 from gdviz.run.parts import Predictions
@@ -97,7 +97,7 @@ class Predictor:
     def _misfit_under(self, scaling: Scaling) -> float:
         """How unlike the costs the squared errors are, if y was scaled like this."""
         outputs, y, costs = self._along_the_path
-        return _misfit(costs, (outputs - scaling.y_in(y)) ** 2)
+        return _misfit(costs, Squared().value(outputs, scaling.y_in(y)))
 
     @cached_property
     def _along_the_path(self) -> tuple[Array, Array, Array]:
@@ -115,21 +115,21 @@ class Predictor:
             return outputs if summed else probabilities(outputs), True
         if low >= 0 and high <= 1:
             return np.concatenate([1 - outputs, outputs], axis=-1), True
-        if self._nearest_loss == "logistic":
+        if self._kind_of_output == "logit":
             return probabilities(outputs), True
-        ends = (-1, 1) if self._nearest_loss == "hinge" else labels
+        ends = (-1, 1) if self._kind_of_output == "margin" else labels
         second = np.clip((outputs - ends[0]) / (ends[1] - ends[0]), 0, 1)
         return np.concatenate([1 - second, second], axis=-1), False
 
     @cached_property
-    def _nearest_loss(self) -> str:
-        """Which loss of a single unbounded output the costs follow most closely."""
+    def _kind_of_output(self) -> str:
+        """What a single unbounded output stands for, by the usual loss for that which the costs follow most closely."""
         outputs, y, costs = self._along_the_path
-        margins = np.where(y == y.max(), outputs, -outputs)
+        is_second = y == y.max()
         losses = {
-            "logistic": np.logaddexp(0, -margins),
-            "squared": (outputs - y) ** 2,
-            "hinge": np.maximum(1 - margins, 0),
+            "logit": LogLoss().value(outputs, is_second.astype(outputs.dtype)),
+            "label": Squared().value(outputs, y),
+            "margin": np.maximum(1 - np.where(is_second, outputs, -outputs), 0),
         }
         return min(losses, key=lambda name: _misfit(costs, losses[name]))
 
