@@ -1,13 +1,13 @@
 """Recording `model.fit`."""
 
-from collections.abc import Callable, Sequence
-from typing import TYPE_CHECKING, Any, Literal
+from typing import TYPE_CHECKING, Any, Literal, Unpack
 
-from gdviz.base.arguments import ArrayLike, Number, Optimizer, Pair, StatedScale
+from gdviz.base.arguments import ArrayLike
 from gdviz.base.arrays import Array, require
+from gdviz.base.declared import spell_out_constructor, with_defaults
 from gdviz.base.errors import choose
 from gdviz.base.messages import warn
-from gdviz.record.keras_options import KerasOptions
+from gdviz.record.arguments import KerasOptions
 from gdviz.run.run import Run
 
 if TYPE_CHECKING:
@@ -28,29 +28,17 @@ _NO_TENSORFLOW = (
 _SLOW_BY_BATCH = "Each batch will wait for the cost over all the data. To record fewer, give every=, as in every=50."
 
 
+@spell_out_constructor(KerasOptions, others="; the data, the optimizer and its rate are read from model.fit")
 class KerasRecorder(Callback):
     """A callback for `model.fit` that records the weights, and the compiled loss at those weights.
+
+    Without `test`, the validation data gives the test curve. `scale` is needed only for data that cannot be read, as
+    with a generator, and `predict` is drawn in place of the model's outputs.
 
     Args:
         inputs: x, as an array in the units to draw. `fit` may get some or all of its rows, shifted and scaled or not.
         targets: y, likewise.
         per: Record after each "epoch", or after each "batch". Each snapshot takes one pass over the data.
-        every: Keep one snapshot in this many, and the last.
-        test: An `(x, y)` pair, for the test curve. By default, the validation data.
-        scale: How the data was scaled for `fit`, where that cannot be read, as with a generator.
-        cost: A function without arguments, to record in place of the compiled loss.
-        test_cost: The same for the test curve.
-        predict: A function from x to predictions, to draw in place of the model's outputs.
-        model: Such as "linear" or "poly:3", where it cannot be proved.
-        optimizer: Not needed. The compiled optimizer takes its place.
-        lr: Not needed. The compiled optimizer's rate takes its place.
-        plane: Two parameters to sample the landscape on, as in "W1,b", where there are more than two.
-        surface: False skips the sampling of a cost that has no formula, so that run has no landscape.
-        name: The run's name in a race.
-        unit: The word for a step. By default "epoch", or "step" for batches.
-        x: The label of x, or one for each column.
-        y: The label of y.
-        live: Update a figure during training.
 
     Example:
         >>> rec = gdviz.KerasRecorder(x, y)
@@ -65,46 +53,14 @@ class KerasRecorder(Callback):
         /,
         *,
         per: Literal["epoch", "batch"] = "epoch",
-        every: int = 1,
-        test: Pair | None = None,
-        scale: StatedScale | None = None,
-        cost: Callable[[], Number] | None = None,
-        test_cost: Callable[[], Number] | None = None,
-        predict: Callable[[Any], ArrayLike] | None = None,
-        model: str | None = None,
-        optimizer: Optimizer | None = None,
-        lr: Number | None = None,
-        plane: str | Sequence[str] | None = None,
-        surface: bool = True,
-        name: str = "",
-        unit: str | None = None,
-        x: str | Sequence[str] | None = None,
-        y: str | None = None,
-        live: bool = False,
+        **options: Unpack[KerasOptions],
     ) -> None:
         require(keras is not None, _NO_TENSORFLOW)
         super().__init__()
         self._unit = choose("per", per, {"epoch": "epoch", "batch": "step"})
-        require(isinstance(every, int) and every >= 1, "every must be a whole number, 1 or more.")
-        self._every = every
-        self._options = KerasOptions(
-            given=(inputs, targets),
-            test=test,
-            scale=scale,
-            x=x,
-            y=y,
-            cost=cost,
-            test_cost=test_cost,
-            predict=predict,
-            model=model,
-            optimizer=optimizer,
-            lr=lr,
-            plane=plane,
-            surface=surface,
-            name=name,
-            unit=self._unit if unit is None else unit,
-            live=live,
-        )
+        self._given, self._options = (inputs, targets), with_defaults(options, KerasOptions)
+        self._every = self._options["every"]
+        require(isinstance(self._every, int) and self._every >= 1, "every must be a whole number, 1 or more.")
         self._recorder: FitRecorder | None = None
         self._step = self._recorded = self._first_iteration = self._calls = 0
         self._stopper: Any = None
@@ -138,7 +94,7 @@ class KerasRecorder(Callback):
         self._stopper = fit.restoring_callback()
         self._epoch_steps, self._last_weights = {}, None
         if self._recorder is None:
-            self._recorder = FitRecorder(model, fit, self._options)
+            self._recorder = FitRecorder(model, fit, self._given, self._unit, self._options)
             if self._unit == "step" and self._every == 1 and self._recorder.snapshots_are_slow:
                 warn(_SLOW_BY_BATCH)
             self._recorder.snapshot(0)

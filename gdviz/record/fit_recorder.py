@@ -6,14 +6,14 @@ from typing import Any
 import numpy as np
 import tensorflow as tf
 
+from gdviz.base.arguments import Pair
 from gdviz.base.arrays import Array
+from gdviz.record.arguments import KerasOptions, RecorderOptions
 from gdviz.record.examples import as_examples
 from gdviz.record.keras_cost import KerasCost
-from gdviz.record.keras_options import KerasOptions
 from gdviz.record.keras_points import find_points
 from gdviz.record.keras_sets import FitCall
 from gdviz.record.recorder import Recorder
-from gdviz.record.settings_watch import SettingsWatch
 from gdviz.record.snapshots import Snapshot
 from gdviz.record.surface_plan import BUDGET
 from gdviz.run.run import Run
@@ -27,36 +27,33 @@ _OWN_LOSS = (
 
 
 class FitRecorder(Recorder):
-    def __init__(self, model: Any, fit: FitCall, options: KerasOptions) -> None:
-        self._given = as_examples(*options.given)
+    def __init__(self, model: Any, fit: FitCall, given: Pair, unit: str, options: KerasOptions) -> None:
+        self._given = as_examples(*given)
         trained = fit.training_set(self._given)
-        points = find_points(self._given, trained, fit.validation_set(), options)
+        points = find_points(given, self._given, trained, fit.validation_set(), options)
         points = replace(points, train=fit.with_class_weights(points.train))
         if not model.built:
             model(points.train.x[:1].astype(model.variable_dtype))
         predict = tf.function(lambda x: model(x, training=False), reduce_retracing=True, autograph=False)
         test_cost = None if points.test is None else KerasCost(model, points.test)
-        super().__init__(
-            model,
-            cost=options.cost or KerasCost(model, points.train),
-            test_cost=options.test_cost or test_cost,
-            predict=options.predict or predict,
-            model=options.model,
-            optimizer=options.optimizer,
-            lr=options.lr,
-            plane=options.plane,
-            surface=options.surface,
-            name=options.name,
-            unit=options.unit,
-            live=options.live,
-        )
+        passed_on: RecorderOptions = {
+            **options,
+            "cost": options["cost"] or KerasCost(model, points.train),
+            "test_cost": options["test_cost"] or test_cost,
+            "predict": options["predict"] or predict,
+            "unit": unit if options["unit"] is None else options["unit"],
+            # The points already hold the test data and the scaling, and the callback skips snapshots itself.
+            "test": None,
+            "scale": None,
+            "every": 1,
+        }
+        super().__init__(model, **passed_on)
         self._model, self._loss, self._points = model, model.loss, points
         self._on_trust = trained is None
         """Whether fit's own data could not be read, so that Keras's loss has to bear the points out."""
         self._data = points.data
         self._scaling = points.scaling
         self._examiner = replace(self._examiner, x=points.train.x[:1].astype(model.variable_dtype))
-        self._watch = SettingsWatch(None, None)
         self.logs: dict[int, dict[str, Any]] = {}
         """What Keras reported at the end of each epoch, by step."""
 
@@ -78,7 +75,7 @@ class FitRecorder(Recorder):
         return cost is not None and cost.work > BUDGET
 
     def watch(self, optimizer: Any) -> None:
-        self._watch.look(optimizer)
+        self._settings.look(optimizer)
 
     def snapshot_of(self, weights: list[Array], step: int) -> None:
         self._take(self._measured(weights, step))
@@ -89,13 +86,16 @@ class FitRecorder(Recorder):
     def unmark(self) -> None:
         self._snapshots.marked, self._run = None, None
 
+    def _look_at_settings(self) -> None:
+        """Not at a snapshot, when a scheduler may have set a rate that no batch uses. `watch` looks at each batch."""
+
     def _measured(self, weights: list[Array], step: int) -> Snapshot:
         with self._variables().borrowed():
             self._model.set_weights(weights)
             return Snapshot(step, *self._variables().measure())
 
     def _bare(self, snapshots: list[Snapshot]) -> Run:
-        run = replace(super()._bare(snapshots), settings=self._watch.steady)
+        run = super()._bare(snapshots)
         if run.test_cost is None and any("val_loss" in logs for logs in self.logs.values()):
             # Validation data that cannot be read is known only through Keras, which evaluates it after each epoch.
             run = replace(run, test_cost=self._logged("val_loss", run.steps))

@@ -4,11 +4,12 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from gdviz.base.arguments import Pair
 from gdviz.base.arrays import Array
 from gdviz.identify.scalings import stated_scaling
 from gdviz.maths.data import Data, Scaling, make_data
+from gdviz.record.arguments import KerasOptions
 from gdviz.record.examples import Examples, as_examples
-from gdviz.record.keras_options import KerasOptions
 from gdviz.record.matching import match
 
 _MOST_TABLE_VALUES, _MOST_IMAGE_VALUES = 20_000_000, 4_000_000
@@ -30,13 +31,15 @@ class Points:
     note: str | None = None
 
 
-def find_points(ours: Examples, trained: Examples | None, validation: Examples | None, options: KerasOptions) -> Points:
-    """`ours` are the recorder's rows. Without `trained`, they are taken on trust until they are checked."""
-    test = None if options.test is None else as_examples(*options.test)
+def find_points(
+    given: Pair, ours: Examples, trained: Examples | None, validation: Examples | None, options: KerasOptions
+) -> Points:
+    """`ours` are the rows that the recorder was `given`. Without `trained`, they are taken on trust until checked."""
+    test = None if options["test"] is None else as_examples(*options["test"])
     if not (_drawable(ours) and (trained is None or _drawable(trained))):
         return Points(trained or ours, test or validation, note=_NOT_DRAWABLE)
-    data = make_data(options.given, options.test, options.x, options.y)
-    scaling = stated_scaling(options.scale, data)
+    data = make_data(given, options["test"], options["x"], options["y"])
+    scaling = stated_scaling(options["scale"], data)
     if trained is None:
         trained = _scaled(ours, scaling)
     elif np.array_equal(trained.x, ours.x) and np.array_equal(trained.y, ours.y):

@@ -1,31 +1,34 @@
 """Wrapping the user's own training loop."""
 
 import sys
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import replace
-from typing import Any, Protocol, TypeVar
+from typing import TYPE_CHECKING, Any, Protocol, TypeVar, Unpack
 
 import numpy as np
 
 from gdviz.analysis.update_terms import update_terms_of
-from gdviz.base.arguments import ArrayLike, Number, Optimizer, Pair, StatedScale, Tensor
+from gdviz.base.arguments import ArrayLike, Number, Tensor
 from gdviz.base.arrays import require
+from gdviz.base.declared import spell_out_constructor, with_defaults
 from gdviz.base.errors import GdvizError
-from gdviz.base.limits import capacity_for
 from gdviz.base.messages import warn
 from gdviz.identify.scalings import stated_scaling
 from gdviz.maths.data import make_data
 from gdviz.maths.models import parse_model
+from gdviz.record.arguments import RecorderOptions
 from gdviz.record.examine import Examiner
-from gdviz.record.live import Live, SessionLive, takes
+from gdviz.record.live import Live
+from gdviz.record.live_model import live_model, predict_function
 from gdviz.record.logbook import Logbook, whole_number
-from gdviz.record.model_variables import variables_of
 from gdviz.record.settings_watch import SettingsWatch
 from gdviz.record.snapshots import Snapshot, Snapshots
 from gdviz.run.run import Run
 
+if TYPE_CHECKING:
+    from gdviz.record.graph_buffer import GraphBuffer
+
 T = TypeVar("T")
-_GRAPH_CAPACITY = 100_000
 
 
 class Module(Protocol):
@@ -35,36 +38,12 @@ class Module(Protocol):
     def trainable_variables(self) -> Any: ...
 
 
-class Session(Protocol):
-    """A `tf.compat.v1.Session`."""
-
-    def run(self, fetches: Any, feed_dict: Any = None) -> Any: ...
-
-
+@spell_out_constructor(RecorderOptions)
 class Recorder:
     """Take snapshots of your own loop's variables, and of the cost at those values.
 
     Args:
         params: The variables by name, or a Keras model or `tf.Module`. Leave it out to hand values to `log`.
-        cost: A function without arguments that gives the cost over all the training data. With `session`, a tensor.
-        data: The `(x, y)` that is trained on, in its own units.
-        test: An `(x, y)` pair, for the test curve.
-        predict: A function from x to predictions, for a model that gdviz does not know.
-        session: A TensorFlow 1 session.
-        feed: The session's placeholders, with all the data.
-        every: Keep one snapshot in this many, and the last.
-        test_cost: Like `cost`, for the test curve of a cost that has no known formula.
-        scale: How the loop scaled the data: "standard", "minmax" or ((x_shift, x_scale), (y_shift, y_scale)).
-        model: Such as "linear" or "poly:3", where the costs cannot prove it.
-        optimizer: Your Keras optimizer, or its name.
-        lr: The learning rate. A variable is watched for changes, and a number is taken on trust.
-        plane: Two parameters to sample the landscape on, as in "W1,b", where there are more than two.
-        surface: False skips the sampling of a cost that has no formula, so that run has no landscape.
-        name: The run's name in a race.
-        unit: The word for a step, such as "epoch".
-        x: The label of x, or one for each column.
-        y: The label of y.
-        live: Update a figure during training.
 
     Example:
         >>> rec = gdviz.Recorder({"W": W, "b": b}, cost=lambda: loss(x, y), data=(x, y))
@@ -73,52 +52,29 @@ class Recorder:
         >>> gdviz.animate(rec.run).save("fit.gif")
     """
 
-    def __init__(
-        self,
-        params: Mapping[str, Tensor] | Module | None = None,
-        *,
-        cost: Callable[[], Number] | Tensor | None = None,
-        data: Pair | None = None,
-        test: Pair | None = None,
-        predict: Callable[[Any], ArrayLike] | None = None,
-        session: Session | None = None,
-        feed: Mapping[Any, ArrayLike] | None = None,
-        every: int = 1,
-        test_cost: Callable[[], Number] | Tensor | None = None,
-        scale: StatedScale | None = None,
-        model: str | None = None,
-        optimizer: Optimizer | None = None,
-        lr: Number | None = None,
-        plane: str | Sequence[str] | None = None,
-        surface: bool = True,
-        name: str = "",
-        unit: str = "step",
-        x: str | Sequence[str] | None = None,
-        y: str | None = None,
-        live: bool = False,
-    ) -> None:
+    def __init__(self, params: Mapping[str, Tensor] | Module | None = None, **options: Unpack[RecorderOptions]) -> None:
+        options = with_defaults(options, RecorderOptions)
+        every, data, test, model = options["every"], options["data"], options["test"], options["model"]
         require(isinstance(every, int | np.integer) and every >= 1, "every must be a whole number, 1 or more.")
         require(data is not None or test is None, "test= needs data=(x, y) as well.")
-        require(feed is None or session is not None, "feed= needs session= as well.")
-        require(predict is None or takes(predict, 1), "predict must be a function of x, as in predict=lambda x: W * x.")
         if model is not None:
             parse_model(model)
-        if predict is None and hasattr(params, "trainable_variables") and callable(params):
-            predict = params
-        self._live = _live_model(params, cost, test_cost, predict, session, feed)
+        predict = predict_function(params, options["predict"])
+        self._live = live_model(params, predict, options)
         self._logbook = Logbook()
-        self._data = None if data is None else make_data(data, test, x, y)
-        self._scaling, self._name, self._unit = stated_scaling(scale, self._data), str(name), str(unit)
-        self._settings = SettingsWatch(optimizer, lr)
-        self._examiner = Examiner(self._live, predict, data and data[0], model, plane, surface)
-        self._every, self._session = int(every), session
+        self._data = None if data is None else make_data(data, test, options["x"], options["y"])
+        self._scaling = stated_scaling(options["scale"], self._data)
+        self._name, self._unit = str(options["name"]), str(options["unit"])
+        self._settings = SettingsWatch(options["optimizer"], options["lr"])
+        self._examiner = Examiner(self._live, predict, data and data[0], model, options["plane"], options["surface"])
+        self._every, self._session = int(every), options["session"]
         self._snapshots = Snapshots()
-        self._calls, self._step, self._graph_stride = 0, -1, 1
-        self._buffer: Any = None
+        self._calls, self._step = 0, -1
+        self._buffer: GraphBuffer | None = None
         self._run: Run | None = None
         self._in_pass = False
         self._view: Any = None
-        if live:
+        if options["live"]:
             from gdviz.scene.notebook import LiveView
 
             self._view = LiveView(lambda: self._examiner.sketch(self._bare(self._snapshots.all())))
@@ -151,7 +107,7 @@ class Recorder:
             >>> rec.snapshot()
         """
         if self._tracing():
-            self._graph_buffer().add(self._variables().tensors(), step, self._every)
+            self._graph_buffer().add(self._variables().tensors(), step)
         else:
             self._drain()
             self._take(Snapshot(self._next_step(step), *self._variables().measure()))
@@ -236,7 +192,8 @@ class Recorder:
         if self._settings.assumes_config and update_terms_of(run) is None:
             # A name such as "momentum" does not say how much, and the path does not bear the usual amount out.
             run = replace(run, settings=replace(run.settings, config={}))
-        if (thinning := self._snapshots.stride * self._graph_stride) > 1:
+        thinning = self._snapshots.stride * (1 if self._buffer is None else self._buffer.greatest_stride)
+        if thinning > 1:
             run = run.noted(f"Kept one snapshot in {thinning}, evenly, to stay within memory.")
         for note in run.notes:
             warn(note)
@@ -276,6 +233,9 @@ class Recorder:
     def _keep(self, snapshot: Snapshot, due: bool) -> None:
         self._run = None
         self._snapshots.add(snapshot, keep=due)
+        self._look_at_settings()
+
+    def _look_at_settings(self) -> None:
         self._settings.look()
 
     def _unfinished_pass(self) -> Snapshot | None:
@@ -307,48 +267,17 @@ class Recorder:
         tf = sys.modules.get("tensorflow")
         return tf is not None and self._session is None and bool(tf.inside_function())
 
-    def _graph_buffer(self) -> Any:
-        from gdviz.record.graph import GraphBuffer, outside_the_graph
+    def _graph_buffer(self) -> "GraphBuffer":
+        from gdviz.record.graph_buffer import GraphBuffer, outside_the_graph
 
         if self._buffer is None:
             outside_the_graph(self._variables().measure)
-            outside_the_graph(self._settings.look)
-            shapes = [*(tuple(variable.shape) for variable in self._variables().variables), (), ()]
-            size = 8 * sum(int(np.prod(shape)) for shape in shapes)
-            self._buffer = GraphBuffer(shapes, min(_GRAPH_CAPACITY, capacity_for(size)))
+            outside_the_graph(self._look_at_settings)
+            self._buffer = GraphBuffer(self._variables(), self._every)
         return self._buffer
 
     def _drain(self) -> None:
-        if self._buffer is None:
-            return
-        calls, steps, values, stride = self._buffer.drain(self._every)
-        if not len(calls):
-            return
-        steps = np.where(np.isnan(steps), self._step + 1 + calls, steps).astype(int)
-        require((np.diff([self._step, *steps]) > 0).all(), "The steps given to snapshot() must increase.")
-        *variables, costs, test_costs = values
-        typed = [history.astype(now.dtype) for history, now in zip(variables, self._variables().read(), strict=True)]
-        for row, step in enumerate(steps):
-            snapshot = Snapshot(int(step), [history[row] for history in typed], costs[row], test_costs[row])
-            self._snapshots.add(snapshot, keep=calls[row] % (self._every * stride * self._snapshots.stride) == 0)
-        self._settings.look()
-        self._run, self._step, self._calls = None, int(steps[-1]), self._calls + int(calls[-1]) + 1
-        self._graph_stride = max(self._graph_stride, stride)
-
-
-def _live_model(params: Any, cost: Any, test_cost: Any, predict: Any, session: Any, feed: Any) -> Live | None:
-    if params is None:
-        unused = [cost, test_cost, predict, session]
-        require(
-            all(argument is None for argument in unused),
-            'cost=, test_cost=, predict= and session= need the variables too, as in Recorder({"W": W, "b": b}, ...).',
-        )
-        return None
-    model = None
-    state: list[Any] = []
-    if hasattr(params, "trainable_variables"):
-        model, (params, state) = params, variables_of(params)
-    require(isinstance(params, Mapping) and params, 'Give the variables by name, as in {"W": W, "b": b}, or a model.')
-    if session is not None:
-        return SessionLive(params, cost, test_cost, predict, session, feed)
-    return Live(params, cost, test_cost, predict, model, state)
+        if self._buffer is not None and (calls := self._buffer.drain_into(self._snapshots, self._step)):
+            assert self._snapshots.latest is not None
+            self._run, self._step, self._calls = None, self._snapshots.latest.step, self._calls + calls
+            self._look_at_settings()

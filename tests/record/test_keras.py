@@ -216,6 +216,13 @@ def test_only_settings_that_held_are_stated_and_another_loss_needs_another_recor
     assert rec.run.steps.tolist() == list(range(7))
 
 
+def test_a_rate_that_is_set_after_the_last_batch_is_no_change():
+    model, rec = dense(), gdviz.KerasRecorder(X, Y)
+    lower = keras.callbacks.LambdaCallback(on_epoch_end=lambda *_: model.optimizer.learning_rate.assign(0.001))
+    model.fit(X[:, None], Y, epochs=1, verbose=0, callbacks=[lower, rec])
+    assert (rec.run.settings.lr, rec.run.settings.schedule) == (0.02, None)
+
+
 def test_a_hinge_loss_claims_no_probabilities():
     labels = np.where(Y > 5, 1.0, -1.0)
     model = dense(loss="hinge")

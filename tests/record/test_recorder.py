@@ -12,7 +12,7 @@ from reference import A_X, A_Y, descend
 
 import gdviz
 from gdviz.base import limits
-from gdviz.record import recorder
+from gdviz.record import graph_buffer
 
 EXPECTED = np.array(descend(A_X, A_Y, start=(2, 0), rate=0.01, steps=20, factor=4))
 
@@ -70,7 +70,7 @@ def test_a_whole_loop_inside_tf_function(xla, every, steps):
 
 
 def test_a_compiled_loop_longer_than_its_buffer_thins_evenly(monkeypatch, capsys):
-    monkeypatch.setattr(recorder, "_GRAPH_CAPACITY", 7)
+    monkeypatch.setattr(graph_buffer, "_MOST_SNAPSHOTS", 7)
     line = Line()
     rec = line.recorder()
     rec.snapshot()

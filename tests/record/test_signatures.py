@@ -17,9 +17,13 @@ def test_each_parameter_is_described(function):
     assert ">>>" in described[2]
 
 
-def test_the_keras_recorder_takes_the_recorders_options_and_no_others():
-    of_the_loop = {"params", "data", "session", "feed"}
+def test_the_keras_recorder_takes_the_recorders_options_except_what_fit_shows():
+    of_the_loop = {"params", "data", "session", "feed", "optimizer", "lr"}
     ours = set(inspect.signature(gdviz.KerasRecorder).parameters)
     assert set(inspect.signature(RECORDER).parameters) - ours == of_the_loop
-    with pytest.raises(TypeError, match="evry"):
-        gdviz.KerasRecorder([1], [1], evry=2)
+
+
+@pytest.mark.parametrize("option", [{"optimizer": "adam"}, {"lr": 0.1}])
+def test_the_keras_recorder_says_where_its_optimizer_and_rate_come_from(option):
+    with pytest.raises(gdviz.GdvizError, match=r"the optimizer and its rate are read from model\.fit"):
+        gdviz.KerasRecorder([1], [1], **option)
