@@ -54,6 +54,21 @@ def test_signatures_show_the_defaults_that_apply():
 
 
 @pytest.mark.parametrize(
+    ("name", "expected"),
+    [
+        ("fit", {"seed": 0, "name": "", "shuffle": None, "lr": None, "model": None}),
+        ("descend", {"name": "", "init": None}),
+        ("Recorder", {"params": None, "every": 1, "unit": "step", "surface": True, "live": False}),
+        ("KerasRecorder", {"per": "epoch", "every": 1, "unit": None, "surface": True}),
+        ("read_table", {"x": None, "labels": False, "sheet": None}),
+    ],
+)
+def test_the_makers_of_runs_show_their_defaults(name, expected):
+    parameters = inspect.signature(getattr(gdviz, name)).parameters
+    assert {option: parameters[option].default for option in expected} == expected
+
+
+@pytest.mark.parametrize(
     ("call", "advice"),
     [
         (lambda: gdviz.animate(line_run(), titel="x"), "Did you mean title?"),
@@ -61,6 +76,10 @@ def test_signatures_show_the_defaults_that_apply():
         (lambda: gdviz.animate(line_run()).save("a.gif", maxsize=5), "Did you mean max_size?"),
         (lambda: gdviz.save_deck([], "a.pptx", fps=5), "loop, embed, deck; give others to animate."),
         (lambda: gdviz.Contour(xlims=(0, 1)), "Did you mean xlim?"),
+        (lambda: gdviz.fit([1, 2], [1, 2], epoch=5), "Did you mean epochs?"),
+        (lambda: gdviz.descend("bowl", momentun=0.5), "Did you mean momentum?"),
+        (lambda: gdviz.Recorder(evry=2), "for Recorder. Did you mean every?"),
+        (lambda: gdviz.KerasRecorder([1], [1], evry=2), "for KerasRecorder. Did you mean every?"),
     ],
 )
 def test_a_misspelt_option_gets_one_helpful_line(call, advice):
@@ -71,6 +90,7 @@ def test_a_misspelt_option_gets_one_helpful_line(call, advice):
 
 
 GIVEN = """\
+from typing import assert_type
 import gdviz
 run: gdviz.Run
 scene: gdviz.Scene
@@ -90,7 +110,35 @@ MISTAKES = [
     'gdviz.Cost(yscale="stretched")',
     "gdviz.animate(run, panels=[3])",
     "gdviz.Contour().xlim = (0, 1)",
+    "gdviz.fit(x, y, epoch=5)",
+    'gdviz.fit(x, y, lr="fast")',
+    'gdviz.fit(x, y, lr=[0.1, "fast"])',
+    'gdviz.fit(x, y, scale=["none", "huge"])',
+    "gdviz.fit(x, y, epochs=[1, 2])",
+    "gdviz.fit(x, y, lr=[0.1, 0.2]).cost",
+    'gdviz.descend("bowl", batch_size=4)',
+    'gdviz.descend("bowl", optimizer=[1, 2])',
+    "gdviz.Recorder(evry=2)",
+    'gdviz.Recorder(every="often")',
+    "gdviz.KerasRecorder(x, y, lr=0.1)",
+    'gdviz.KerasRecorder(x, y, per="hour")',
+    'gdviz.KerasRecorder(x, y, surface="no")',
+    'gdviz.read_table("a.csv", sheets=2)',
 ]
+INFERRED = """\
+assert_type(gdviz.fit(x, y), gdviz.Run)
+assert_type(gdviz.fit(x, y, model="poly:3", lr=0.1, scale="none", batch_size="full", init=(0, 0)), gdviz.Run)
+assert_type(gdviz.fit(x, y, init=[0, 1.5], test=(x, y), x_name=["a", "b"]), gdviz.Run)
+assert_type(gdviz.fit(x, y, lr=[0.1]), list[gdviz.Run])
+assert_type(gdviz.fit(x, y, lr=x), list[gdviz.Run])
+assert_type(gdviz.fit(x, y, model=["linear", "poly:2"], epochs=5), list[gdviz.Run])
+assert_type(gdviz.fit(x, y, scale=("none", "minmax"), batch_size=[1, "full"]), list[gdviz.Run])
+assert_type(gdviz.fit(x, y, init=[(0, 0), (1, 1)]), list[gdviz.Run])
+assert_type(gdviz.descend("bowl", init=(1, 2), optimizer="adam"), gdviz.Run)
+assert_type(gdviz.descend("bowl", optimizer=["sgd", "adam"]), list[gdviz.Run])
+assert_type(gdviz.Recorder(data=(x, y), cost=lambda: 1.0, every=2, lr=0.1).run, gdviz.Run)
+assert_type(gdviz.KerasRecorder(x, y, per="batch", every=2, x="area").run, gdviz.Run)
+"""
 
 
 def examples():
@@ -105,7 +153,7 @@ def examples():
 
 def test_a_type_checker_rejects_mistakes_and_accepts_the_examples(tmp_path):
     (tmp_path / "wrong.py").write_text(GIVEN + "\n".join(MISTAKES))
-    (tmp_path / "right.py").write_text(GIVEN + "".join(examples()), encoding="utf-8")
+    (tmp_path / "right.py").write_text(GIVEN + INFERRED + "".join(examples()), encoding="utf-8")
     command = [sys.executable, "-m", "mypy", "--config-file", ROOT / "pyproject.toml", "--allow-untyped-defs"]
     command += ["--follow-imports", "silent", "--cache-dir", ROOT / ".mypy_cache" / "users", "wrong.py", "right.py"]
     done = subprocess.run(
