@@ -1,9 +1,11 @@
 """The options for reading a table. Signatures, docstrings and the command line all come from here."""
 
+from collections.abc import Sequence
 from typing import Annotated, TypedDict
 
 from gdviz.base.declared import Option
-from gdviz.read.choose import Choice
+
+Choice = str | int | Sequence[str | int]
 
 
 class ColumnOptions(TypedDict, total=False):

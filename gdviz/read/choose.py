@@ -2,7 +2,6 @@
 
 import re
 import unicodedata
-from collections.abc import Sequence
 
 import numpy as np
 
@@ -10,11 +9,10 @@ from gdviz.base import limits
 from gdviz.base.arrays import require
 from gdviz.base.errors import GdvizError
 from gdviz.base.messages import tell, warn
+from gdviz.read.arguments import Choice
 from gdviz.read.cells import is_missing, is_missing_label, read_cell
 from gdviz.read.column import Column, Sheet
 from gdviz.read.source import quote
-
-Choice = str | int | Sequence[str | int]
 
 _INDEX_NAME = re.compile(
     r"(?i:unnamed: \d+|index|idx|id|#|no\.?|nr\.?|n°|row(?:[ _.]?(?:names?|number|num|no))?|obs|observation|"
