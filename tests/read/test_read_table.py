@@ -371,5 +371,5 @@ def test_a_fault_far_down_a_long_file_is_found(read):
 def test_a_csv_needs_no_heavy_library(tmp_path):
     (path := tmp_path / "data.csv").write_text(CLEAN)
     heavy = "{'tensorflow', 'matplotlib', 'openpyxl', 'pandas'}"
-    code = f"import sys, gdviz.read as r; r.read_table(sys.argv[1]); assert not {heavy} & set(sys.modules)"
+    code = f"import sys, gdviz; gdviz.read_table(sys.argv[1]); assert not {heavy} & set(sys.modules)"
     subprocess.run([sys.executable, "-c", code, path], check=True)
