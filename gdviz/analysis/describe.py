@@ -65,7 +65,7 @@ def settings_of(run: Run, say: Words) -> dict[str, str]:
     if settings.optimizer:
         kind = OPTIMIZERS.get(settings.optimizer)
         phrases["optimizer"] = say(settings.optimizer if kind is None else kind.title)
-        if hasattr(kind, "momentum") and "momentum" in settings.config:
+        if kind is not None and "momentum" in kind().config.keys() & settings.config.keys():
             phrases["optimizer"] += " " + say.number(short(settings.config["momentum"]))
         if settings.config.get("weight_decay"):
             phrases["optimizer"] += say(" (decay {decay})", decay=say.number(short(settings.config["weight_decay"])))

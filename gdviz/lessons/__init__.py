@@ -10,9 +10,10 @@ from typing import TYPE_CHECKING, Any, Literal, Unpack
 from numpy.typing import ArrayLike
 
 import gdviz
-from gdviz.base.declared import spell_out
+from gdviz.base.declared import declared, spell_out
 from gdviz.base.errors import GdvizError, choose
 from gdviz.base.files import PathLike
+from gdviz.read.arguments import ReadingOptions
 from gdviz.scene.arguments import AnimateOptions
 
 if TYPE_CHECKING:
@@ -49,16 +50,18 @@ LESSONS = {
 }
 
 
-@spell_out(AnimateOptions, defaults=False)
+class LessonOptions(AnimateOptions, ReadingOptions, total=False):
+    pass
+
+
+@spell_out(LessonOptions, defaults=False)
 def lesson(
     name: str,
     *,
     data: PathLike | tuple[ArrayLike, ArrayLike] | None = None,
     x: str | int | Sequence[str | int] | None = None,
     y: str | int | None = None,
-    decimal: str | None = None,
-    sheet: str | int | None = None,
-    **options: Unpack[AnimateOptions],
+    **options: Unpack[LessonOptions],
 ) -> "gdviz.Scene":
     """A captioned scene of one idea. It takes the options of `animate`, and chooses those that you leave out.
 
@@ -67,8 +70,6 @@ def lesson(
         data: A table file or an (x, y) pair. By default, the lesson's own data.
         x: The table's x columns, by name or by number from 1. For a pair, the name of x.
         y: The same for y.
-        decimal: The table's decimal mark, "point" or "comma", where that is ambiguous.
-        sheet: A workbook's sheet, by name or by number from 1.
 
     Example:
         gdviz.lesson("momentum", data=(x, y), theme="dark").save("momentum.gif")
@@ -78,31 +79,35 @@ def lesson(
     takes = choose("lesson", name, LESSONS).takes
     if data is not None and takes == "nothing":
         raise GdvizError(f"{name} needs a cost with several minima, and a line's has one. Leave the data out.")
-    reading = {"x": x, "y": y, "decimal": decimal, "sheet": sheet}
-    return _scene(name, None if data is None else read_points(data, reading, classes=takes == "classes"), options)
+    reading, drawing = _parted(options, x, y)
+    return _scene(name, None if data is None else read_points(data, reading, classes=takes == "classes"), drawing)
 
 
 def lessons_for(
     data: Any = None,
     x: Any = None,
     y: Any = None,
-    decimal: str | None = None,
-    sheet: str | int | None = None,
-    **options: Unpack[AnimateOptions],
+    **options: Unpack[LessonOptions],
 ) -> list["gdviz.Scene"]:
     """Every lesson: on the user's data where it can take that data, and otherwise on its own."""
     from gdviz.lessons.points import read_points
 
-    reading = {"x": x, "y": y, "decimal": decimal, "sheet": sheet}
+    reading, drawing = _parted(options, x, y)
     points = None if data is None else read_points(data, reading, classes=False)
     scenes = []
     for name, entry in LESSONS.items():
         try:
-            scenes.append(_scene(name, points if entry.takes == "numbers" else None, options))
+            scenes.append(_scene(name, points if entry.takes == "numbers" else None, drawing))
         except GdvizError as error:
             logging.getLogger("gdviz").warning(f"The {name} lesson uses its own data: {error}")
-            scenes.append(_scene(name, None, options))
+            scenes.append(_scene(name, None, drawing))
     return scenes
+
+
+def _parted(options: Mapping[str, Any], x: Any, y: Any) -> tuple[dict[str, Any], dict[str, Any]]:
+    """The options for `read_table`, and those for `animate`."""
+    reading = {name: value for name, value in options.items() if name in declared(ReadingOptions)}
+    return reading | {"x": x, "y": y}, {name: value for name, value in options.items() if name not in reading}
 
 
 def _scene(name: str, points: "Points | None", options: Mapping[str, Any]) -> "gdviz.Scene":

@@ -5,7 +5,7 @@ import numpy as np
 import gdviz
 from gdviz.lessons.datasets import study_hours
 from gdviz.lessons.figures import cost_at
-from gdviz.lessons.points import Points, Script
+from gdviz.lessons.points import SYMBOLS, Points, Script
 
 ROUNDING = 1e-15
 """Of the first total. Anything less is rounding error."""
@@ -28,12 +28,12 @@ def script(own: Points | None) -> Script:
     return {
         "runs": run,
         "title": "The cost of a line",
-        "panels": "fit,cost",
+        "panels": ["fit", *(gdviz.Slice(parameter=name, tangent=False) for name in history)],
         "residuals": "squares",
         "captions": [
             (0, "Square each gap from a point to the line, and add: {total}", {"total": cost_at(run, 0)}),
-            (0, "W tilts the line. Too far, and the squares grow again"),
-            (40, "b slides it up or down, past its best and back"),
+            (0, "{W} tilts the line. Too far, and the squares grow again", SYMBOLS),
+            (40, "{b} slides it up or down, past its best and back", SYMBOLS),
             (80, ending, {"total": cost_at(run, -1)}),
         ],
     }

@@ -21,8 +21,8 @@ def script(own: Points | None) -> Script:
     share = BOLD if condition >= RAVINE else CALM
     rate = float(f"{share * data.stability_limit():.2g}")
     epochs = int(min(MOST_STEPS, STEPS + SETTLING * condition / share))
-    raw = data.fit(scale="none", lr=rate, epochs=epochs, name=f"raw x, rate {rate}")
-    scaled = data.fit(scale="standard", lr=CALM, epochs=STEPS, name=f"standardized, rate {CALM}")
+    raw = data.fit(scale="none", lr=rate, epochs=epochs, name="raw x, {rate}")
+    scaled = data.fit(scale="standard", lr=CALM, epochs=STEPS, name="standardized, {rate}")
     slow, fast = settling_step(raw, data.least_cost()), settling_step(scaled, data.least_cost()) or STEPS
     facts = {"raw": number(condition), "rate": number(rate), "step": slow or epochs}
     captions: list[tuple] = [

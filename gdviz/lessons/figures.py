@@ -3,6 +3,7 @@
 import numpy as np
 
 import gdviz
+from gdviz.base.numbers import short
 
 READOUT_DIGITS = 4
 """As many as the picture shows, for a number that stands beside it."""
@@ -13,11 +14,9 @@ _STAYS = 5
 
 
 def number(value: float, digits: int = 3) -> str:
-    if not 1e-4 <= abs(value) < 1e9:
+    if not 1e-4 <= abs(value) < 1e7:
         digits = min(digits, 3)  # Beside an exponent, the picture shows no more.
-    rounded = float(f"{value:.{digits}g}")
-    text = f"{rounded:,.0f}" if 1000 <= abs(rounded) < 1e9 else f"{rounded:g}"
-    return text.replace("e+", "e").replace("e-0", "e-").replace("-", "−")
+    return short(value, digits)
 
 
 def cost_at(run: "gdviz.Run", snapshot: int) -> str:

@@ -14,7 +14,7 @@ def script(own: Points | None) -> Script:
     start = data.best_line()[0] - 1.5 * data.y.std(), data.y.mean()
     rates = {name: float(f"{share * limit:.3g}") for name, share in SHARES_OF_LIMIT.items()}
     runs = [
-        data.fit(scale="none", lr=rate, init=start, epochs=16, name=f"{name} ({rate})") for name, rate in rates.items()
+        data.fit(scale="none", lr=rate, init=start, epochs=16, name=name + " ({rate})") for name, rate in rates.items()
     ]
     costs = {"slow": cost_at(runs[0], -1), "good": cost_at(runs[1], -1)}
     return {

@@ -5,7 +5,7 @@ import numpy as np
 import gdviz
 from gdviz.lessons.datasets import exam_results
 from gdviz.lessons.figures import beats_guessing, cost_at
-from gdviz.lessons.points import Points, Script
+from gdviz.lessons.points import SYMBOLS, Points, Script
 
 TURNED, STEPS = 12, 200
 GROWTH = 1.2
@@ -24,7 +24,7 @@ def script(own: Points | None) -> Script:
     growing = "Then the weights grow, and the pale band of doubt narrows"
     ending = "It ends with {accuracy} of the points right, at a log loss of {cost}"
     if flat:
-        opening = "The sigmoid σ turns W x + b into a probability, for each x"
+        opening = "The sigmoid σ turns {Wx_b} into a probability, for each {x}"
         turning = "The log loss punishes confident mistakes, so the curve turns round"
         growing = "Then the weight grows, and the curve gets steeper"
     if not (learned and first @ turned < 0):
@@ -37,6 +37,6 @@ def script(own: Points | None) -> Script:
     return {
         "runs": run,
         "title": "Logistic regression",
-        "panels": "fit,cost",
-        "captions": [(0, opening), (0, turning), (TURNED, growing), (STEPS, ending, result)],
+        "panels": ["fit", "cost"] if flat else ["fit", gdviz.Fit(sigmoid=True), "cost"],
+        "captions": [(0, opening, SYMBOLS), (0, turning), (TURNED, growing), (STEPS, ending, result)],
     }

@@ -3,7 +3,7 @@
 import gdviz
 from gdviz.lessons.datasets import house_prices
 from gdviz.lessons.figures import cost_at
-from gdviz.lessons.points import Points, Script
+from gdviz.lessons.points import SYMBOLS, Points, Script
 
 TIE, UNSEEN = 0.01, 1e-5
 """Costs tie within 1% of each other, or within a share of y's variance that no plot would show."""
@@ -28,7 +28,7 @@ def script(own: Points | None) -> Script:
         "title": "Choosing the model",
         "panels": "fit,cost",
         "captions": [
-            (0, "Two models on the same cost: y = W x + b, and y = exp(W x + b)"),
+            (0, "Two models on the same cost: {y} = {Wx_b}, and {y} = exp({Wx_b})", SYMBOLS),
             (12, "Descent tunes each shape, but cannot change the shape"),
             (max(line.steps[-1], curve.steps[-1]), ending, {"line": cost_at(line, -1), "curve": cost_at(curve, -1)}),
         ],

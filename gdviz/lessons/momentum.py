@@ -6,7 +6,7 @@ import numpy as np
 
 from gdviz.lessons.datasets import study_hours
 from gdviz.lessons.figures import cost_at, number
-from gdviz.lessons.points import Points, Script
+from gdviz.lessons.points import SYMBOLS, Points, Script
 
 SHARE_OF_LIMIT = 0.2
 DAMPING = 0.45
@@ -37,9 +37,12 @@ def script(own: Points | None) -> Script:
         ahead = max(crossed // 3, 1 + np.flatnonzero(~leads[: crossed + 1])[-1])
         if ahead <= crossed:
             captions.append((ahead, "Pushes along the valley add up, and plain descent falls behind"))
-        captions += [(crossed, "Its velocity carries it past the best W"), (furthest, "It turns round, and swings in")]
+        captions += [
+            (crossed, "Its velocity carries it past the best {W}", SYMBOLS),
+            (furthest, "It turns round, and swings in"),
+        ]
     else:
-        captions.append((1, "Here it does not overshoot the best W"))
+        captions.append((1, "Here it does not overshoot the best {W}", SYMBOLS))
     costs = {"ball": cost_at(ball, -1), "ghost": cost_at(ghost, -1)}
     captions.append((ball.steps[-1], "Final cost: {ball} with momentum, {ghost} without", costs))
     return {
@@ -48,6 +51,6 @@ def script(own: Points | None) -> Script:
         "panels": "contour,cost",
         "gradient": True,
         "velocity": True,
-        "colors": "#d55e00,#98a1ab",
+        "colors": "#d55e00,#6f7985",
         "captions": captions,
     }

@@ -2,7 +2,7 @@
 
 from gdviz.lessons.datasets import study_hours
 from gdviz.lessons.figures import READOUT_DIGITS, cost_at, number
-from gdviz.lessons.points import STANDARDIZED, Points, Script
+from gdviz.lessons.points import STANDARDIZED, SYMBOLS, Points, Script
 
 RATE = 0.2
 """On standardized x, each step covers 40% of the way that is left."""
@@ -22,9 +22,9 @@ def script(own: Points | None) -> Script:
         "gradient": True,
         "labels": STANDARDIZED,
         "captions": [
-            (0, "The tangent's slope is the gradient's W part: {slope}", first),
-            (0, "Step against it: take {rate} × ({slope}) away from W", first),
-            (0, "b takes its own step too, so the curve sinks"),
+            (0, "The tangent's slope is the gradient's {W} part: {slope}", first),
+            (0, "Step against it: take {rate} × ({slope}) away from {W}", first),
+            (0, "{b} takes its own step too, so the curve sinks", SYMBOLS),
             (1, "The slope has eased to {slope}, so the next step is shorter", second),
             (1, "Repeat: find the slope, and step against it"),
             (4, "After four steps the slope is {slope}, and the cost is {cost}", last),

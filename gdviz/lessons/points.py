@@ -13,6 +13,8 @@ Script = dict[str, Any]
 A caption stays up while the run plays on to the next caption's step. So one that quotes a step's numbers is either
 at the last step, or followed by another at its own step.
 """
+SYMBOLS: dict[str, object] = {}
+"""In a caption that has values, even none, {W}, {b}, {x}, {y} and {Wx_b} are written in the teacher's notation."""
 STANDARDIZED = {"on x as given": "on standardized x"}
 """The labels for runs on `Points.standardized`, which the trainer takes for raw data."""
 

@@ -13,9 +13,9 @@ UNSEEN = 0.005
 def script(own: Points | None) -> Script:
     run = (own or thrown_ball()).fit(model="poly:2")
     bend = run.params["W"][-1, 1]
-    values = {"bend": number(bend, READOUT_DIGITS), "twice": number(2 * bend)}
+    values = {"bend": number(bend, READOUT_DIGITS), "twice": number(2 * bend), "gravity": number(-9.81)}
     opening = "A thrown ball's height is d₀ + v t + a t² / 2, so give the model x² as well as x"
-    ending = "The acceleration is 2 × ({bend}) = {twice} m/s². Gravity's is −9.81"
+    ending = "The acceleration is 2 × ({bend}) = {twice} m/s². Gravity's is {gravity}"
     if own:
         opening, ending = "Give the model x² as well as x, and the line can bend", _finding(own, bend)
     return {

@@ -5,11 +5,19 @@ from itertools import combinations
 
 import numpy as np
 from matplotlib.contour import ContourSet
-from matplotlib.text import Text
 
 import gdviz
 from gdviz.scene.drawing.track import Track
 from gdviz.scene.render.figure import build
+
+NUMBER = r"[-+]?[\d.,]+(?: ?× ?10)?[⁻⁰¹²³⁴⁵⁶⁷⁸⁹]*"
+
+
+def as_number(text):
+    """From 1,200, 2.5×10⁻⁸ or 10⁸."""
+    digits, power = re.fullmatch(r"(.*?)(?: ?×? ?10([⁻⁰¹²³⁴⁵⁶⁷⁸⁹]+))?", text.replace("−", "-")).groups()
+    exponent = (power or "0").translate(str.maketrans("⁻⁰¹²³⁴⁵⁶⁷⁸⁹", "-0123456789"))
+    return float(f"{digits.replace(',', '') if digits.strip('-') else digits + '1'}e{exponent}")
 
 
 class Picture:
@@ -46,7 +54,7 @@ class Picture:
         return " | ".join(" ".join(text.get_text().replace("−", "-").split()) for text in self._texts())
 
     def number(self, name):
-        return float(re.search(rf"(?:^|\| ){name} =? ?(-?[\d.]+(?:e-?\d+)?)(?: \||$)", self.text)[1])
+        return as_number(re.search(rf"(?:^|\| ){name} =? ?({NUMBER})(?: \||$)", self.text)[1])
 
     def tracks(self, panel, which=0):
         return [line.get_xydata() for line in self.ax(panel, which).lines if isinstance(line, Track)]
@@ -68,7 +76,7 @@ class Picture:
         """Text that is too small, off the frame, or on top of other text."""
         self.figure.canvas.draw()
         width, height = self.figure.canvas.get_width_height()
-        boxes = {text: Text.get_window_extent(text).padded(-2.5 * self.figure.dpi / 72) for text in self._texts()}
+        boxes = {text: text.get_window_extent().padded(-2.5 * self.figure.dpi / 72) for text in self._texts()}
         faults = [
             f"small: {text}" for text in boxes if text.get_size() * self.figure.dpi / 72 < 0.025 * min(width, height)
         ]

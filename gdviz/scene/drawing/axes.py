@@ -12,6 +12,8 @@ from gdviz.scene.drawing.stage import Box, Stage
 from gdviz.scene.drawing.ticks import TICK_GAP, Axis, draw_ticks, tick_count, x_marks
 from gdviz.scene.markup import SPAN
 
+X_NAME, Y_NAME = 1.35, 1.55
+"""The room for an axis's name, in sizes of type."""
 _LINE = 1.25
 """From one line of an axis's name to the next, in sizes of type."""
 _LONE_SYMBOL = 1.2
@@ -66,13 +68,14 @@ def heading(stage: Stage, ours: str, left: float | None = None, caveat: str = ""
 def plot_box(stage: Stage, y: Axis) -> Box:
     """Where the data will be drawn."""
     room, small = below_heading(stage), stage.theme.small
-    bottom = TICK_GAP + small + (0.1 if stage.xlabel == "" else 1.4) * small
+    bottom = TICK_GAP + 1.1 * small + (0 if stage.xlabel == "" else X_NAME * small)
     height = max(room.height - bottom, 20)
     widths = [stage.typeface.width(text, small) for text in y.marks(tick_count(height, 62))[1]]
     # A least width lines up plots that stand above each other.
-    least = 2.3 * small if room.width > 400 else 0
+    least = 2.3 * small if room.width > 400 and not stage.subject else 0
     lines = len(_y_name(stage, y, height))
-    left = max([*widths, least]) + TICK_GAP + 2 + (lines * _LINE + 0.3) * small * min(lines, 1)
+    names = (Y_NAME + (lines - 1) * _LINE) * small if lines else 0
+    left = max([*widths, least]) + TICK_GAP + 2 + names
     return Box(room.left + left, room.bottom + bottom, max(room.width - left - 2, 20), height)
 
 

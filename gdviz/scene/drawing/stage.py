@@ -81,7 +81,7 @@ class Stage:
     ylabel: str | None = None
     """The user's own words for this panel. They replace ours."""
     stacked: bool = False
-    """Whether the cell lies under another plot, and its panel has no heading to leave room for."""
+    """Whether no plot in this row has a heading to leave room for."""
     tagged: bool = False
     """Whether this panel names a race's runs beside their dots, in place of a legend."""
 

@@ -38,6 +38,11 @@ class Panel:
     """The user's own words, in place of ours."""
 
     @property
+    def has_heading(self) -> bool:
+        """Whether it writes anything of its own above its plot."""
+        return True
+
+    @property
     def turns_camera(self) -> bool:
         """Whether it moves with `position.turn`, so that frames differ even while the runs stand still."""
         return False

@@ -70,6 +70,7 @@ class Fit(FlatPanel):
     residuals: options.Residuals = None
     trail: options.Trail = None
     batch: options.Batch = None
+    sigmoid: options.Sigmoid = None
 
     name = "fit"
     weight = 1.5
@@ -77,12 +78,15 @@ class Fit(FlatPanel):
     def __post_init__(self) -> None:
         super().__post_init__()
         _check(self, residuals=options.checked_residuals, trail=options.checked_trail, batch=options.checked_switch)
+        _check(self, sigmoid=options.checked_switch)
 
     def why_not(self, run: Run) -> str | None:
         if run.data is None:
             return "it has no data (give data=(x, y), or --data with a log)"
         if run.model is None and run.predictions is None:
             return "its predictions are not known (give predict= to the recorder)"
+        if shows_sigmoid(self, run):
+            return None if _is_logistic(run) else "only logistic regression has a sigmoid"
         if run.data.classes and run.data.features > 2:
             return "classes over more than two features have no flat picture"
         if self.has_limits and run.data.features == 2 and not run.data.classes:
@@ -99,6 +103,8 @@ class Fit(FlatPanel):
         return None
 
     def shares(self, first: Run, other: Run) -> bool:
+        if shows_sigmoid(self, first) or shows_sigmoid(self, other):
+            return False
         return first.known_data.same_points(other.known_data) and first.known_data.classes == other.known_data.classes
 
     def with_history(self) -> Panel:
@@ -107,7 +113,7 @@ class Fit(FlatPanel):
     def shows_equation(self, runs: Sequence[Run], stage: "Stage") -> bool:
         from gdviz.scene.panels.fit.equation import has_equation
 
-        return runs[0].known_data.features <= 2 and has_equation(runs, stage)
+        return runs[0].known_data.features <= 2 and not self.sigmoid and has_equation(runs, stage)
 
     def can_name_runs(self, runs: Sequence[Run], stage: "Stage") -> bool:
         from gdviz.scene.drawing.tags import tags_fit
@@ -125,6 +131,17 @@ class Fit(FlatPanel):
         return fit.draw(self, ax, runs, stage)
 
 
+def shows_sigmoid(panel: Fit, run: Run) -> bool:
+    """Left open, it stands in where the features are too many for a picture of their own."""
+    if panel.sigmoid is None:
+        return _is_logistic(run) and run.known_data.features > 2
+    return panel.sigmoid
+
+
+def _is_logistic(run: Run) -> bool:
+    return run.model is not None and run.known_model.is_weighted_sum and len(run.known_data.classes) == 2
+
+
 @spell_out_fields
 @dataclass(frozen=True, kw_only=True)
 class Weights(FlatPanel):
@@ -135,6 +152,7 @@ class Weights(FlatPanel):
     """
 
     name = "weights"
+    has_heading = False
     gives_way = 4
 
     def why_not(self, run: Run) -> str | None:
@@ -254,6 +272,11 @@ class Slice(FlatPanel):
         super().__post_init__()
         _check(self, parameter=options.checked_parameter, tangent=options.checked_switch)
 
+    @property
+    def has_heading(self) -> bool:
+        """The tangent's slope."""
+        return self.tangent is not False
+
     def why_not(self, run: Run) -> str | None:
         if reason := why_no_terrain(run):
             return reason
@@ -290,6 +313,7 @@ class Cost(FlatPanel):
     yscale: options.YScale = None
 
     name = "cost"
+    has_heading = False
     weight = 0.86
     suits_low_cell = True
     stays_together = True

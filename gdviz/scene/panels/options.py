@@ -26,6 +26,7 @@ Trail = Annotated[
     bool | int | None, Option("Keep earlier lines, fading. A number is the steps between them.", False, "STEPS")
 ]
 Batch = Annotated[bool | None, Option("Ring the current mini-batch.", True)]
+Sigmoid = Annotated[bool | None, Option("For logistic regression, the points against their weighted sum.")]
 Gradient = Annotated[bool | None, Option("The gradient arrow and its components, on the contours.", False)]
 Velocity = Annotated[bool | None, Option("Momentum's velocity arrow, on the contours.", False)]
 Field = Annotated[bool | None, Option("The gradient field, on the contours.", False)]

@@ -51,7 +51,7 @@ def draw(panel: Slice, ax: Axes, runs: Sequence[Run], stage: Stage) -> Drawing:
     low, high = limited(_range(framed, column), panel.xlim)
     axis = np.linspace(low, high, int(np.clip(300_000 // (objective.work if objective else 1), 25, 160)))
     if panel.xlim is None:
-        heights = _heights(framed, cost, column, axis)
+        heights = _heights(framed, cost, column, axis, _shows_tangent(panel, stage))
     else:
         heights = _heights_of_part(framed, cost, column, axis)
     view = _View(cost, column, axis, np.column_stack([[low, high], limited(heights, panel.ylim)]), panel.has_limits)
@@ -128,14 +128,15 @@ def _range(runs: Sequence[Run], column: int) -> Array:
     return padded(bounds(box, bottom + 0.6 * (bottom - box)), 0.08)[:, 0]
 
 
-def _heights(runs: Sequence[Run], cost: CostFunction, column: int, axis: Array) -> Array:
+def _heights(runs: Sequence[Run], cost: CostFunction, column: int, axis: Array, has_tangent: bool) -> Array:
     thetas = np.vstack([_some(path) for path in framed_paths(runs)])
     curves = np.array([_along(cost, theta, column, axis) for theta in thetas])
     seen = np.concatenate([cost(thetas), np.fmin.reduce(curves, axis=1), curves[0] if runs[0].size == 1 else []])
     (bottom,), (top,) = bounds(seen[np.abs(seen) < HUGE, None])
-    return np.array(
-        [bottom - 0.14 * (top - bottom), top + (0.08 if _on_one_curve(runs[0], column) else 0.4) * (top - bottom)]
-    )
+    # The step's arrow lies under the curve, and a tangent that rides a moving curve reaches above it.
+    below = 0.14 if has_tangent else 0.07
+    above = 0.4 if has_tangent and not _on_one_curve(runs[0], column) else 0.08
+    return np.array([bottom - below * (top - bottom), top + above * (top - bottom)])
 
 
 def _heights_of_part(runs: Sequence[Run], cost: CostFunction, column: int, axis: Array) -> Array:

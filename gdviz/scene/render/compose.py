@@ -7,14 +7,16 @@ from matplotlib.figure import Figure
 
 from gdviz.analysis.describe import RaceLabels
 from gdviz.run.run import Run
+from gdviz.scene.drawing.axes import X_NAME, Y_NAME
 from gdviz.scene.drawing.stage import Box, Drawing, Key, Stage, together
+from gdviz.scene.panels.builtin import FlatPanel
 from gdviz.scene.panels.cells import Cell
 from gdviz.scene.render import readout
 from gdviz.scene.render.annotations import annotate
 from gdviz.scene.render.captions import draw_captions
 from gdviz.scene.render.footer import draw_footer, footer_height
 from gdviz.scene.render.header import Header, lay_out_header
-from gdviz.scene.render.layout import GAP_DOWN, arrange
+from gdviz.scene.render.layout import GAP_DOWN, arrange, edges, multiples
 
 _LEAST_BODY = 150
 """Points. With less, matplotlib's axes would be turned inside out."""
@@ -51,7 +53,9 @@ def _fields(stage: Stage, *, parameters: bool, names: bool) -> list[readout.Fiel
     runs, shown = stage.timeline.runs, stage.shows("readout")
     clock = [readout.clock_field(stage)] if shown else []
     if len(runs) > 1:
-        return clock + readout.race_fields(stage, costs=shown, names=names)
+        # Without names, a longer row of costs could not be matched to the runs by colour.
+        costs = shown and (names or len(runs) <= max(len(stage.theme.runs), len(stage.theme.dashes)))
+        return clock + readout.race_fields(stage, costs=costs, names=names)
     return clock + readout.run_fields(stage, runs[0], with_parameters=parameters) if shown else []
 
 
@@ -94,16 +98,29 @@ def _stages(stage: Stage, cells: Sequence[Cell], body: Box) -> list[Stage]:
     boxes, stages = _boxes(stage, cells, body), []
     for (panel, runs), box in zip(cells, boxes, strict=True):
         subject = _subject(runs, stage)
-        has_heading = subject or panel.title or not panel.suits_low_cell
-        alone_in_row = sum(abs(other.top - box.top) < 2 for other in boxes) == 1
-        own = replace(stage, cell=box, subject=subject, stacked=alone_in_row and not has_heading)
+        row = [cell for cell, other in zip(cells, boxes, strict=True) if abs(other.top - box.top) < 2]
+        headed = any(each.has_heading or each.title or _subject(its_runs, stage) for each, its_runs in row)
+        own = replace(stage, cell=box, subject=subject, stacked=not headed)
         own = replace(own, subject_color=stage.color(runs[0]) if subject and len(runs) == 1 else None)
-        stages.append(replace(own, title=panel.title, xlabel=panel.xlabel, ylabel=panel.ylabel))
+        own = replace(own, title=panel.title, xlabel=panel.xlabel, ylabel=panel.ylabel)
+        if _are_multiples(cells):
+            at_left, at_bottom = edges(box, boxes)
+            own = replace(own, xlabel=own.xlabel if at_bottom else "", ylabel=own.ylabel if at_left else "")
+        stages.append(own)
     return stages
+
+
+def _are_multiples(cells: Sequence[Cell]) -> bool:
+    """One flat panel for each of several runs that could have shared it, so that their axes have the same names."""
+    (first, first_runs), *others = cells
+    alike = all(panel is first and first.shares(first_runs[0], runs[0]) for panel, runs in others)
+    return bool(others) and isinstance(first, FlatPanel) and alike
 
 
 def _boxes(stage: Stage, cells: Sequence[Cell], body: Box) -> list[Box]:
     """Strips lie across the frame, under the plots."""
+    if _are_multiples(cells):
+        return multiples(body, len(cells), Y_NAME * stage.theme.small, X_NAME * stage.theme.small)
     bands = [panel.band(runs, stage) for panel, runs in cells]
     plots = [panel for (panel, _), band in zip(cells, bands, strict=True) if band is None]
     strips = sum(band + GAP_DOWN for band in bands if band is not None)
@@ -116,7 +133,7 @@ def _boxes(stage: Stage, cells: Sequence[Cell], body: Box) -> list[Box]:
             Box(body.left, level, body.width, max(body.height - strips, _LEAST_BODY)),
             [panel.weight for panel in plots],
             # A panel that is repeated, for runs side by side, gives each the same room.
-            first_is_main=plots[0].name not in [panel.name for panel in plots[1:]],
+            first_is_main=plots[0] not in plots[1:],
             last_is_low=plots[-1].suits_low_cell,
             small=stage.theme.small,
         )

@@ -9,6 +9,8 @@ _MAIN_SHARE = 0.55
 """Of the body, for the first plot where it is the main picture."""
 _PLOT_TO_CURVE = 1.75
 """The heights of a plot and of the low curve beneath it."""
+_SHAPE, _SHAPE_OF_MULTIPLES = 1.25, 1.05
+"""A plot's best width for its height. Plots that are compared are better in one row."""
 _LOWEST_STACK = 26
 """In sizes of type: a body any lower cannot hold a plot above a curve."""
 
@@ -27,7 +29,26 @@ def arrange(body: Box, weights: list[float], *, first_is_main: bool, last_is_low
             share = _MAIN_SHARE if count == 3 else 0.46
             main, rest = _row(body, [share, 1 - share])
             return [main, *_plots_above_one(rest, count - 1, last_is_low)]
-    return _grid(body, weights)
+    return _grid(body, weights, _SHAPE)
+
+
+def multiples(body: Box, count: int, y_name: float, x_name: float) -> list[Box]:
+    """Equal plots on one scale. Only those at the left and at the bottom get the room for their axes' names."""
+    inner = Box(body.left + y_name, body.bottom + x_name, body.width - y_name, body.height - x_name)
+    cells = _grid(inner, [1.0] * count, _SHAPE_OF_MULTIPLES)
+    widened = []
+    for cell in cells:
+        at_left, at_bottom = edges(cell, cells)
+        left, below = y_name if at_left else 0, x_name if at_bottom else 0
+        widened.append(Box(cell.left - left, cell.bottom - below, cell.width + left, cell.height + below))
+    return widened
+
+
+def edges(cell: Box, cells: list[Box]) -> tuple[bool, bool]:
+    """Whether it is the first of its row, and the last of its column."""
+    at_left = not any(other.right < cell.left for other in cells)
+    at_bottom = not any(other.top < cell.top and abs(other.right - cell.right) < 2 for other in cells)
+    return at_left, at_bottom
 
 
 def _plots_above_one(box: Box, count: int, last_is_low: bool) -> list[Box]:
@@ -35,15 +56,15 @@ def _plots_above_one(box: Box, count: int, last_is_low: bool) -> list[Box]:
     return [*_row(upper, [1.0] * (count - 1)), lower]
 
 
-def _grid(body: Box, weights: list[float]) -> list[Box]:
-    """In the rows that make the cells nearest to a pleasant shape."""
+def _grid(body: Box, weights: list[float], best_shape: float) -> list[Box]:
+    """In the rows that bring the plots nearest to that shape."""
     count = len(weights)
 
     def awkwardness(rows: int) -> float:
         columns = math.ceil(count / rows)
         # Labels take about the same room in every cell, whatever its size.
         shape = max(body.width / columns - 90, 1) / max(body.height / rows - 85, 1)
-        return abs(math.log(shape / 1.25)) + 0.4 * (rows * columns - count)
+        return abs(math.log(shape / best_shape)) + 0.4 * (rows * columns - count)
 
     rows = min(range(1, count + 1), key=awkwardness, default=1)
     columns = math.ceil(count / rows)

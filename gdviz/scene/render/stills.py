@@ -1,7 +1,7 @@
 """Stills: one moment, or a strip of key moments on one page."""
 
 from collections.abc import Sequence
-from dataclasses import replace
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 from matplotlib.axes import Axes
@@ -26,9 +26,8 @@ def still(plan: Plan, step: float | None) -> Figure:
 def strip(plan: Plan, count: int) -> Figure:
     """The first plot at moments spread as the clip spreads its time, with the earlier lines fading."""
     timeline, (panel, runs) = plan.timeline, plan.cells[0]
-    cells = [
-        (_Frozen(panel.with_history(), timeline.position_at(clock)), runs) for clock in _key_moments(timeline, count)
-    ]
+    fading_panel = panel.with_history()
+    cells = [(_Frozen(fading_panel, timeline.position_at(clock)), runs) for clock in _key_moments(timeline, count)]
     fading = replace(plan.options, captions=(), hide={*plan.options.hide, "readout"})
     figure, drawing = build(replace(plan, cells=cells, options=fading))
     drawing.update(timeline.position_at(None))
@@ -44,10 +43,15 @@ def _key_moments(timeline: Timeline, count: int) -> Array:
     return clocks[np.unique(np.linspace(0, len(clocks) - 1, count).round().astype(int))]
 
 
+@dataclass
 class _Frozen(Panel):
-    def __init__(self, panel: Panel, position: Position) -> None:
-        self._panel, self._position = panel, position
-        self.title, self.xlabel, self.ylabel = panel.title, panel.xlabel, panel.ylabel
+    """Equal whatever the moment, so that each moment gets the same room."""
+
+    _panel: Panel
+    _position: Position = field(compare=False)
+
+    def __post_init__(self) -> None:
+        self.title, self.xlabel, self.ylabel = self._panel.title, self._panel.xlabel, self._panel.ylabel
 
     def keys(self, runs: Sequence[Run], stage: Stage) -> list[Key]:
         # A still has no later, so a key for a mark in any moment is there.

@@ -6,17 +6,21 @@ from matplotlib.axes import Axes
 
 from gdviz.run.run import Run
 from gdviz.scene.drawing.stage import Drawing, Key, Stage
-from gdviz.scene.panels.builtin import Fit
-from gdviz.scene.panels.fit import against, curve, regions, sheet
-from gdviz.scene.panels.fit.points import keys_for
+from gdviz.scene.panels.builtin import Fit, shows_sigmoid
+from gdviz.scene.panels.fit import against, curve, regions, sheet, sigmoid
+from gdviz.scene.panels.fit.points import class_keys, keys_for, sample_keys
 
 
 def keys(panel: Fit, runs: Sequence[Run], stage: Stage) -> list[Key]:
+    if shows_sigmoid(panel, runs[0]):
+        return class_keys(stage, runs[0].known_data) + sample_keys(stage, runs[0].known_data)
     return keys_for(runs, stage, batch=bool(panel.batch))
 
 
 def draw(panel: Fit, ax: Axes, runs: Sequence[Run], stage: Stage) -> Drawing:
     data = runs[0].known_data
+    if shows_sigmoid(panel, runs[0]):
+        return sigmoid.draw(panel, ax, runs, stage)
     if data.features == 1:
         return curve.draw(panel, ax, runs, stage)
     if data.features > 2:

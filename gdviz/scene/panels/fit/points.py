@@ -86,10 +86,7 @@ def keys_for(runs: Sequence[Run], stage: Stage, *, batch: bool) -> list[Key]:
     data, say, keys = runs[0].known_data, stage.say, []
     scores = any(run.predictions and not run.predictions.calibrated for run in runs)
     if data.classes and data.features == 2:
-        keys += [
-            Key(say(name), point_style(stage, data, label=label) | {"markersize": 12})
-            for label, name in enumerate(data.classes)
-        ]
+        keys += class_keys(stage, data)
         if len(runs) == 1 and len(data.classes) == 2 and not scores:
             keys.append(Key(say("shades: 50%, 65%, 80%, 95% sure")))
     if scores:
@@ -105,6 +102,18 @@ def keys_for(runs: Sequence[Run], stage: Stage, *, batch: bool) -> list[Key]:
     if batched and data.features == 1:
         color = stage.color(batched[0]) if len(batched) == 1 else stage.theme.muted
         keys.append(Key(say("current batch"), batch_style(stage, batched[0], color) | {"markersize": 15}))
-    if len(data.y) > MOST_POINTS and data.features <= 2:
-        keys.append(Key(say("{shown} of {all} points shown", shown=say.count(MOST_POINTS), all=say.count(len(data.y)))))
-    return keys
+    return keys + (sample_keys(stage, data) if data.features <= 2 else [])
+
+
+def class_keys(stage: Stage, data: Data) -> list[Key]:
+    return [
+        Key(stage.say(name), point_style(stage, data, label=label) | {"markersize": 12})
+        for label, name in enumerate(data.classes)
+    ]
+
+
+def sample_keys(stage: Stage, data: Data) -> list[Key]:
+    if len(data.y) <= MOST_POINTS:
+        return []
+    say = stage.say
+    return [Key(say("{shown} of {all} points shown", shown=say.count(MOST_POINTS), all=say.count(len(data.y))))]
