@@ -95,7 +95,7 @@ def _group(tokens: list[str]) -> str:
     text = ""
     while tokens and tokens[-1] != "}":
         item = _item(tokens)
-        is_between = item in _SPACED and text[-1:] not in ("", " ", "(")
+        is_between = item in _SPACED and (item == "=" or text[-1:] not in ("", " ", "("))
         text += f" {item} " if item and is_between else item
     del tokens[-1:]
     return text

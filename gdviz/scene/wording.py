@@ -25,7 +25,7 @@ class Wording(Words):
         return for_print(text, self.decimal_mark)
 
     def count(self, number: int) -> str:
-        return self.number(f"{number:,}" if abs(number) >= 10_000 else str(number))
+        return self.number(f"{number:,}")
 
     def column(self, name: str) -> str:
         """A column's header. One that is just x or y is the equation's."""

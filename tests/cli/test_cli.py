@@ -105,7 +105,7 @@ def test_a_function_from_several_starts_in_another_language(capsys):
     main([*command, "--list-labels"])
     Path("de.json").write_text(json.dumps(json.loads(capsys.readouterr().out) | {"from {start}": "ab {start}"}))
     main([*command, "--labels", "de.json", "-o", "a.svg"])
-    assert "ab −3, 1" in Path("a.svg").read_text()
+    assert "ab (−3, 1)" in Path("a.svg").read_text()
 
 
 def test_help_version_and_the_list_of_lessons(capsys):

@@ -11,6 +11,7 @@ from pptx import Presentation
 import gdviz
 from gdviz.cli import main
 from gdviz.lessons import LESSONS
+from gdviz.scene.markup import plain
 
 RANDOM = np.random.default_rng(11)
 AREA = RANDOM.uniform(1800, 5200, 70)
@@ -123,8 +124,9 @@ def classifier(run):
 
 CLAIMS = {"logistic": classifier, "network": classifier}
 NUMBER = r"-?\d[\d,]*(?:\.\d+)?(?:e-?\d+)?"
+POWER = str.maketrans("⁻⁰¹²³⁴⁵⁶⁷⁸⁹", "-0123456789")
 # The fields that hold at every step, and those that are worked out from what is on screen.
-TIMELESS = {"limit", "rate", "raw", "rows", "share", "size", "updates", "clean"}
+TIMELESS = {"limit", "rate", "raw", "rows", "share", "size", "updates", "clean", "gravity", "W", "b", "x", "y", "Wx_b"}
 DERIVED = {"twice", "names", "a", "b", "c"}
 
 
@@ -145,8 +147,11 @@ def assert_quoted_numbers_stay_beside_their_captions(picture):
             assert {positions[frame].clock for frame in frames} == {caption.step}, caption.text
         parts = picture.frame(frames[0]).text.split(" | ")
         # Ticks are bare numbers, and the caption cannot vouch for itself.
-        said = caption.text.format(**caption.values).replace("−", "-")
+        said = plain(picture.scene._plan.say.caption(caption)).replace("−", "-")
         readouts = " ".join(part for part in parts if part.startswith("step") or ("=" in part and part not in said))
+        if "cost:" in parts:
+            readouts += " " + " ".join(parts[parts.index("cost:") + 1 :][: len(picture.scene.runs)])
+        readouts = re.sub(" ?× ?10([⁻⁰¹²³⁴⁵⁶⁷⁸⁹]+)", lambda power: "e" + power[1].translate(POWER), readouts)
         on_screen = [rounding_of(text) for text in re.findall(NUMBER, readouts.replace("- ", "-"))]
         for field in fields - DERIVED:
             quoted, slack = rounding_of(str(caption.values[field]).replace("−", "-").rstrip("%"))

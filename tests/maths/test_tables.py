@@ -9,7 +9,7 @@ import keras
 import numpy as np
 import pytest
 import tensorflow as tf
-from looking import Picture
+from looking import Picture, as_number
 from reference import noisy_line
 
 import gdviz
@@ -175,14 +175,15 @@ def test_each_formula_is_true_of_a_recorded_keras_optimizer(name):
             value = cost()
         optimizer.apply_gradients([(tape.gradient(value, theta), theta)])
     assert gdviz.info(recorder.run)["optimizer"] == name
-    lines = re.findall(r"← ([^a-zθ;\n]*(?:e-?\d+[^a-zθ;\n]*)*) = +(\S+)", Picture(recorder.run, panels="update").text)
+    parts = Picture(recorder.run, panels="update").step(5).text.split(" | ")
+    lines = [part.split("= ")[1:] for part in parts if part.startswith("= ")]
     assert len(lines) >= len(OPTIMIZERS[name].formula)
     for arithmetic, result in lines:
-        python = re.sub(r"√ *([\d.]+|\([^()]*(?:\([^()]*\)[^()]*)*\))", r"(\1)**0.5", arithmetic)
-        python = (
-            python.replace("×", "*").replace("²", "**2").replace("ε", str(asdict(OPTIMIZERS[name]()).get("epsilon")))
-        )
-        assert eval(python) == pytest.approx(float(result), rel=0.01, abs=1e-3), arithmetic
+        python = re.sub(" ?× ?10([⁻⁰¹²³⁴⁵⁶⁷⁸⁹]+)", lambda power: f"e{np.log10(as_number(power[0])):.0f}", arithmetic)
+        python = re.sub(r"√ *([\d.]+|\([^()]*(?:\([^()]*\)[^()]*)*\))", r"(\1)**0.5", python)
+        python = python.replace("×", "*").replace("²", "**2")
+        python = python.replace("ε", str(asdict(OPTIMIZERS[name]()).get("epsilon")))
+        assert eval(python) == pytest.approx(as_number(result), rel=0.01, abs=1e-3), arithmetic
 
 
 @pytest.mark.parametrize("name", OPTIMIZERS)

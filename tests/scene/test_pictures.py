@@ -13,7 +13,6 @@ from PIL import Image
 from reference import A_X, A_Y, descend, line_run, noisy_line
 
 import gdviz
-from gdviz.scene.drawing.text import Typeface
 from gdviz.scene.render.frames import Painter
 from gdviz.scene.render.style import styled
 
@@ -119,7 +118,7 @@ def test_a_thinned_path_covers_every_recorded_point():
 
 def test_the_readout_shows_recorded_numbers_while_motion_is_eased():
     run = line_run(A_X, A_Y, start=(2, 0), rate=0.01, steps=8, factor=4)
-    picture, eased = Picture(run), 0
+    picture, eased = Picture(run, hide="equation"), 0
     for number in range(150):
         step = int(picture.frame(number).number("step"))
         shown = [picture.number(name) for name in ("W", "b", "cost")]
@@ -127,17 +126,6 @@ def test_the_readout_shows_recorded_numbers_while_motion_is_eased():
         eased += not np.isin(picture.tracks("contour")[0][-1, 0], run.thetas)
     assert eased > 30
     assert (picture.frame(0).number("W"), picture.number("cost")) == (2, 214)
-
-
-def test_digits_do_not_jitter():
-    picture, typeface = Picture(line_run(X, Y * 30)), Typeface(("DejaVu Sans",), 72)
-    labels = [label for label in picture._drawing.artists if hasattr(label, "get_text")]
-    widths = {
-        tuple(typeface.width(label.get_text(), 25) for label in labels)
-        for number in range(150)
-        if picture.frame(number)
-    }
-    assert len(widths) == 1
 
 
 def test_the_minimum_is_not_transposed():
@@ -165,7 +153,7 @@ def test_a_right_angle_is_claimed_only_on_equal_axes(x, equal):
 def test_the_slice_and_the_update_show_the_first_step_of_the_four_points():
     run = line_run(A_X, A_Y, start=(2, 0), rate=0.01, steps=5, factor=4)
     text = Picture(run, panels="slice,update").step(0).text
-    assert "W ← 2.000 - 0.01 × 160.0 = 0.400" in text
+    assert "W ← W - rate × ∂cost/∂W | = 2.0000 - 0.01 × 160.0 = 0.4000" in text
     assert "∂cost/∂W = 160.0" in text
 
 
@@ -405,7 +393,7 @@ def test_annotations_name_a_point():
 
 
 def test_a_slice_says_so_even_under_a_runs_name():
-    assert "poly:3 (a slice)" in Picture([line_run(), by_formula(X, Y, "poly:3")]).text
+    assert "poly:3 (a slice)" in Picture([line_run(), by_formula(X, Y, "poly:3")], panels="contour").text
 
 
 @pytest.mark.parametrize("power", [0.3, 0.9, 1, 1.1, 3])

@@ -74,7 +74,6 @@ class Picture:
 
     def text_faults(self):
         """Text that is too small, off the frame, or on top of other text."""
-        self.figure.canvas.draw()
         width, height = self.figure.canvas.get_width_height()
         boxes = {text: text.get_window_extent().padded(-2.5 * self.figure.dpi / 72) for text in self._texts()}
         faults = [

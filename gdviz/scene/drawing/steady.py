@@ -31,7 +31,7 @@ class SteadyFormat:
     @classmethod
     def of(cls, values: Array, significant: int = 4, *, fades: bool = False) -> "SteadyFormat":
         """One that shows the last value to that many significant digits."""
-        values = values[np.isfinite(values)]
+        values = _finite(values)
         largest = float(np.abs(values).max(initial=0))
         if largest == 0:
             return cls(significant, significant, 1, fades)
@@ -84,7 +84,7 @@ class SteadyFormat:
 
 def significant_digits(values: Array) -> int:
     """For `to_significant`: four, or more for a series that changes only in later ones."""
-    values = values[np.isfinite(values)]
+    values = _finite(values)
     largest = float(np.abs(values).max(initial=0))
     return 4 + (_extra_digits(values, largest) if largest else 0)
 
@@ -97,6 +97,11 @@ def to_significant(value: float, digits: int) -> str:
     if not _SMALLEST_PLAIN <= size < _LARGEST_PLAIN:
         return sign + _in_powers(size, digits - 1)
     return sign + _with_decimals(size, digits - 1 - _exponent(float(f"{size:.{digits - 1}e}")))
+
+
+def _finite(values: Array) -> Array:
+    """And small enough to be multiplied."""
+    return values[np.isfinite(values)].clip(-1e300, 1e300)
 
 
 def _extra_digits(values: Array, size: float) -> int:

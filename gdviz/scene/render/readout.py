@@ -8,6 +8,7 @@ import numpy as np
 from gdviz.analysis.describe import accuracy, cost_name
 from gdviz.analysis.divergence import useful_span
 from gdviz.base.arrays import Array
+from gdviz.base.numbers import short
 from gdviz.run.run import Run
 from gdviz.scene.drawing.stage import Stage
 from gdviz.scene.drawing.steady import SteadyFormat, significant_digits, to_significant
@@ -16,6 +17,7 @@ from gdviz.scene.timeline import Position
 _LONGEST_NAME = 14
 """In sizes of type."""
 _MOST_PARAMETERS = 4
+_DIGITS_OF_A_STEP = 16
 
 
 @dataclass(frozen=True)
@@ -32,7 +34,7 @@ def clock_field(stage: Stage) -> Field:
     timeline, name = stage.timeline, stage.say(stage.timeline.unit)
 
     def text(count: int) -> str:
-        return f"{name} {stage.say.count(count)}"
+        return f"{name} {stage.say.number(short(count, _DIGITS_OF_A_STEP))}"
 
     samples = [text(int(timeline.start)), text(int(timeline.end))]
     return Field(lambda position: text(timeline.reached(position)), samples)
