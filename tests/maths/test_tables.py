@@ -181,7 +181,7 @@ def test_each_formula_is_true_of_a_recorded_keras_optimizer(name):
     for arithmetic, result in lines:
         python = re.sub(" ?× ?10([⁻⁰¹²³⁴⁵⁶⁷⁸⁹]+)", lambda power: f"e{np.log10(as_number(power[0])):.0f}", arithmetic)
         python = re.sub(r"√ *([\d.]+|\([^()]*(?:\([^()]*\)[^()]*)*\))", r"(\1)**0.5", python)
-        python = python.replace("×", "*").replace("²", "**2")
+        python = python.replace(",", "").replace("×", "*").replace("²", "**2")
         python = python.replace("ε", str(asdict(OPTIMIZERS[name]()).get("epsilon")))
         assert eval(python) == pytest.approx(as_number(result), rel=0.01, abs=1e-3), arithmetic
 
