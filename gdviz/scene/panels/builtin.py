@@ -221,21 +221,24 @@ class Contour(FlatPanel, _Landscape):
 @spell_out_fields
 @dataclass(frozen=True, kw_only=True)
 class Surface(_Landscape):
-    """The cost in 3D, with the path and its shadow.
+    """The cost in 3D, with the path, the start and the minimum.
 
     Example:
-        gdviz.animate(run, panels=[gdviz.Surface(orbit=True), "cost"])
+        gdviz.animate(run, panels=[gdviz.Surface(view=(30, -60), orbit=True), "cost"])
     """
 
+    view: options.View = None
     orbit: options.Orbit = None
     plane: options.Plane = None
+    title: options.Title = None
 
     name = "surface"
     weight = 1.25
     gives_way = 3
 
     def __post_init__(self) -> None:
-        _check(self, orbit=options.checked_switch, plane=options.checked_plane)
+        _check(self, view=options.checked_view, orbit=options.checked_switch)
+        _check(self, plane=options.checked_plane, title=options.checked_text)
 
     @property
     def turns_camera(self) -> bool:

@@ -32,6 +32,12 @@ Velocity = Annotated[bool | None, Option("Momentum's velocity arrow, on the cont
 Field = Annotated[bool | None, Option("The gradient field, on the contours.", False)]
 Tangent = Annotated[bool | None, Option("For one run, the tangent and the step that it leads to.", True)]
 Orbit = Annotated[bool | None, Option("Move the camera round the 3D surface.", False)]
+View = Annotated[
+    tuple[float, float] | None,
+    Option(
+        "Where the camera stands, in degrees, as in matplotlib. By default, to suit the paths.", metavar="ELEV,AZIM"
+    ),
+]
 Plane = Annotated[
     str | Sequence[str] | None, Option("Draw the landscape on these two parameters, as in W1,b.", metavar="P,Q")
 ]
@@ -86,6 +92,17 @@ def limited(ends: Array, limits: Limits | None) -> Array:
 
 def _far_enough_apart(low: float, high: float) -> bool:
     return high - low > max(_NARROWEST * max(abs(low), abs(high)), 1 / _LARGEST_LIMIT)
+
+
+def checked_view(name: str, view: Any) -> tuple[float, float]:
+    problem = f"{name} must be an elevation from -90 to 90 and an azimuth, in degrees, as in 30,-60; not {view!r}."
+    angles = view.strip("()[] ").split(",") if isinstance(view, str) else view
+    try:
+        elevation, azimuth = map(float, angles)
+    except (TypeError, ValueError, OverflowError) as error:
+        raise GdvizError(problem) from error
+    require(abs(elevation) <= 90 and np.isfinite(azimuth), problem)
+    return elevation, azimuth
 
 
 def checked_switch(name: str, value: Any) -> bool:

@@ -1,0 +1,145 @@
+"""A run's path over the cost surface: solid where it can be seen, and faint and dotted where the surface hides it."""
+
+from collections.abc import Callable, Sequence
+from typing import NamedTuple
+
+import numpy as np
+from matplotlib.axes import Axes
+
+from gdviz.base.arrays import Array, spread_indices
+from gdviz.maths.boxes import exit_point, inside
+from gdviz.run.run import Run
+from gdviz.scene.drawing.camera import Camera
+from gdviz.scene.drawing.horizon import Horizon
+from gdviz.scene.drawing.stage import MOVING, Stage, add_line
+from gdviz.scene.drawing.track import Track
+from gdviz.scene.panels import marks
+from gdviz.scene.timeline import Position, between
+
+FAINT = 0.45
+"""The opacity of whatever lies behind the surface."""
+_PIECE, _MOST_PIECES = 1 / 150, 20_000
+"""Long steps are cut into pieces of this share of the floor's side, each of which is seen or hidden."""
+_SPOTS = 2000
+"""Along the floor's side. Steps that stay on one spot cannot be seen."""
+_ZIGZAG = 4.0
+"""In sides of the floor. A longer path goes over the same ground again and again, and would fill in solid."""
+_FADING = (1.2, 0.75, 1.0), (3.0, 0.5, 0.8), (60.0, 0.3, 0.55)
+"""For a zigzag, from the dot backwards: up to what length it has what share of the usual width, and what opacity."""
+_MOST_BEADS = 60
+
+
+class Route(NamedTuple):
+    """A path in the unit cube, with NaN where it is off the floor."""
+
+    points: Array
+    moments: Array
+    """For each point, the snapshot and the share of the way to the next."""
+    leaves: bool
+    """Whether it ends by leaving the floor for good."""
+
+
+def route_of(run: Run, shares: Array, height: Callable[[Array], Array]) -> Route:
+    """Each step is a straight line between two points of the surface, unless it has to climb over a hill."""
+    shares = shares[: marks.last_shown(run, shares) + 1]
+    moments, leaving = np.arange(len(shares), dtype=float), exit_point(marks.UNIT_WINDOW, shares)
+    if leaving is not None:
+        index, edge = leaving[0], leaving[1].clip(0, 1)
+        part = np.abs(edge - shares[index - 1]).sum() / np.abs(shares[index] - shares[index - 1]).sum()
+        shares = np.vstack([shares[:index], edge])
+        moments = np.append(moments[:index], index - 1 + np.clip(np.nan_to_num(part, nan=1), 1e-6, 1))
+    shares = np.nan_to_num(shares, nan=1e3).clip(-1e3, 1e3)
+    moved = np.diff(np.rint(shares * _SPOTS), axis=0).any(axis=1)
+    kept = np.append(True, moved) | np.append(moved, True)
+    shares, moments = shares[kept], moments[kept]
+
+    def on_floor(places: Array) -> Array:
+        return np.where(inside(marks.UNIT_WINDOW, places), height(places.clip(0, 1)), np.nan)
+
+    lengths = np.hypot(*np.diff(shares, axis=0).T).clip(0, 3)
+    pieces = np.ceil(lengths / max(_PIECE, lengths.sum() / _MOST_PIECES)).clip(1)
+    corners = np.append(0, np.cumsum(pieces))
+    columns = [*shares.T, on_floor(shares), moments]
+    x, y, chord, moments = (np.interp(np.arange(corners[-1] + 1), corners, column) for column in columns)
+    ground = on_floor(np.column_stack([x, y]))
+    points = np.column_stack([x, y, np.fmax(chord, ground)])
+    return Route(np.where(np.isnan(ground)[:, None], np.nan, points), moments, leaving is not None)
+
+
+def crowding(route: Route, earlier: Sequence[Route]) -> tuple[int, int]:
+    """How many of the runs that are drawn over this one would cover most of its line, and how many its last dot."""
+
+    def spots(each: Route, count: int) -> Array:
+        return each.points[spread_indices(len(each.points), count), :2]
+
+    lines = dots = 0
+    for other in earlier:
+        gaps = np.abs(spots(route, 60)[:, None] - spots(other, 400)).max(axis=2)
+        lines += int((gaps < 0.008).any(axis=1).mean() > 0.6)
+        dots += int(gaps[-1, -1] < 0.015)
+    return min(lines, 3), min(dots, 4)
+
+
+class SurfacePath:
+    def __init__(
+        self, ax: Axes, stage: Stage, run: Run, route: Route, camera: Camera, covered: tuple[int, int], *, orbit: bool
+    ) -> None:
+        """One that others would cover is wider, or has a larger dot, so that it shows round them."""
+        self._run, self._route, self._theme, self._color = run, route, stage.theme, stage.color(run)
+        strides = np.nan_to_num(np.linalg.norm(np.diff(route.points, axis=0), axis=1))
+        self._travelled = np.append(0, np.cumsum(strides))
+        style = stage.stroke(run, 0.85 if len(stage.timeline.runs) == 1 else 0.75)
+        width = style["linewidth"]
+        zigzag = self._travelled[-1] > _ZIGZAG
+        if not zigzag:
+            style["linewidth"] += 4 * covered[0]
+        self._stretches = [
+            (length, add_line(ax, **style | {"linewidth": style["linewidth"] * weight, "alpha": opacity}))
+            for length, weight, opacity in (_FADING if zigzag else [(np.inf, 1.0, 1.0)])
+        ]
+        faint = style | {"linewidth": width * (0.35 if zigzag else 0.7), "alpha": FAINT, "zorder": MOVING}
+        self._behind = add_line(ax, **faint | {"linestyle": (0, (1, 2.2))}, label="hidden")
+        # What is older than the last stretch is a blot by now, and a track draws a blot quickly.
+        oldest = self._travelled.searchsorted(self._travelled[-1] - self._stretches[-1][0])
+        blot = camera.project(route.points[: oldest + 1])
+        self._oldest = Track(ax, blot, layered=not orbit, **faint | {"linestyle": "solid"})
+        snapshots = np.flatnonzero(route.moments[:-1] % 1 == 0)[: _MOST_BEADS + 1]
+        apart = np.diff(self._travelled[snapshots]) * camera.side > 3.2 * width
+        self._beaded = snapshots[1 : 1 + int(np.append(apart & (not zigzag), False).argmin())]
+        self._beads = add_line(ax, **style | {"linestyle": "none", "marker": "o", "markersize": 1.9 * width})
+        self._dot = stage.dot(ax, run, 3.9 + 1.5 * covered[1])
+        self._dot_size, self._dot_look = self._dot.get_markersize(), (False, False)
+        self.artists = [self._oldest, self._behind, *(line for _, line in self._stretches), self._beads, self._dot]
+
+    def show(self, view: Camera, horizon: Horizon) -> None:
+        points = self._route.points
+        self._flat, self._hidden = view.project(points), horizon.hides(points)
+        # The seen and the hidden line share the point at which one takes over from the other.
+        edged = self._hidden | np.append(self._hidden[1:], False) | np.append(False, self._hidden[:-1])
+        self._seen_part = np.where(self._hidden[:, None], np.nan, self._flat)
+        self._hidden_part = np.where(edged[:, None], self._flat, np.nan)
+        self._oldest.move(self._flat)
+
+    def update(self, position: Position) -> None:
+        moments = self._route.moments
+        place = float(np.interp(position.places[self._run], moments, np.arange(len(moments))))
+        index, tip, hidden = int(place), between(self._flat, place), self._hidden[round(place)]
+        end, ending = index + 1, np.full(2, np.nan) if hidden else tip
+        for length, line in self._stretches:
+            start = min(int(self._travelled.searchsorted(self._travelled[index] - length)), end - 1)
+            line.set_data(*np.vstack([self._seen_part[start:end], ending]).T)
+            end, ending = start + 1, np.full(2, np.nan)
+        self._behind.set_data(*self._hidden_part[start : index + 1].T)
+        self._oldest.grow(start)
+        self._beads.set_data(*self._seen_part[self._beaded[self._beaded <= index]].T)
+        gone = self._route.leaves and index == len(moments) - 1
+        self._dot.set_data(*tip[:, None])
+        if self._dot_look != (look := (gone, hidden)):
+            self._dot_look = look
+            self._dot.set(
+                marker="X" if gone else "o",
+                markersize=20 if gone else self._dot_size,
+                markerfacecolor="none" if hidden else self._color,
+                markeredgecolor=self._color if hidden else self._theme.background,
+                alpha=0.75 if hidden else 1.0,
+            )

@@ -1,0 +1,69 @@
+"""Where to stand so that the paths over a surface show best."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from gdviz.base.arrays import Array, early_indices, spread_indices
+from gdviz.maths.boxes import mesh
+from gdviz.scene.drawing.camera import ORBIT, Camera
+from gdviz.scene.drawing.horizon import Horizon
+from gdviz.scene.drawing.stage import Box
+
+_ELEVATIONS = 24, 34, 44, 54
+_AZIMUTHS = [quarter + angle for quarter in (-180, -90, 0, 90) for angle in (20, 35, 55, 70)]
+"""None looks along an axis, which would leave that axis no room for its ticks."""
+_COARSE, _SAMPLES = 31, 60
+"""Points along the surface's side and along a path: enough to rank the views."""
+
+# What a view is worth. Nothing counts as much as seeing the paths.
+_SEEN, _UNSHORTENED, _SPREAD, _OPEN = 5.0, 1.0, 1.0, 1.5
+_PER_DEGREE_UP = 0.016
+"""From high up everything shows, but heights no longer do."""
+_AS_ON_THE_MAP = 0.08
+"""Other things equal, the first parameter runs to the right, as on the contour panel."""
+
+
+def best_view(heights: Array, paths: Sequence[Array], room: Box, *, orbit: bool) -> Camera:
+    """For an orbit, the best start for the whole of it."""
+    rows = spread_indices(len(heights), _COARSE)
+    coarse = heights[np.ix_(rows, rows)]
+    ground = np.column_stack([mesh([np.linspace(0, 1, len(coarse))] * 2), coarse.ravel()])[::4]
+    samples = np.array([_evenly_along(path) for path in paths if np.isfinite(path).all(axis=1).any()])
+    cameras = [[Camera(up, round_).filling(room, orbit=orbit) for round_ in _AZIMUTHS] for up in _ELEVATIONS]
+    merits = np.array([[_merit(camera, coarse, ground, samples) for camera in row] for row in cameras])
+    if orbit:
+        ahead = (np.array(_AZIMUTHS) - np.array(_AZIMUTHS)[:, None]) % 360
+        passed = ahead <= ORBIT
+        merits = merits @ passed.T / passed.sum(axis=1)
+    row, column = np.unravel_index(merits.argmax(), merits.shape)
+    return cameras[row][column]
+
+
+def _evenly_along(path: Array) -> Array:
+    known = path[np.isfinite(path).all(axis=1)]
+    known = known[early_indices(len(known), 2000)]
+    travelled = np.append(0, np.cumsum(np.linalg.norm(np.diff(known, axis=0), axis=1)))
+    stops = np.linspace(0, travelled[-1], _SAMPLES)
+    return np.column_stack([np.interp(stops, travelled, column) for column in known.T])
+
+
+def _merit(camera: Camera, heights: Array, ground: Array, paths: Array) -> float:
+    horizon = Horizon(heights, camera)
+    merit = _OPEN * (1 - horizon.hides(ground).mean()) - _PER_DEGREE_UP * camera.elevation
+    merit += _AS_ON_THE_MAP * camera.directions[0, 0]
+    if not len(paths):
+        return float(merit)
+    seen = ~horizon.hides(paths.reshape(-1, 3)).reshape(paths.shape[:2])
+    # A run spends most of its time near its end, and the run that fares worst counts as much as all together.
+    shares = 0.75 * seen.mean(axis=1) + 0.25 * seen[:, -1]
+    merit += _SEEN * (shares.mean() + shares.min()) / 2
+    solid, flat = paths * [1, 1, camera.height], camera.project(paths) / camera.side
+    true_length, length = (np.linalg.norm(np.diff(each, axis=1), axis=2).sum() for each in (solid, flat))
+    true_spread, spread = (_breadth(each.reshape(-1, each.shape[2])) for each in (solid, flat))
+    return float(merit + _UNSHORTENED * length / (true_length + 1e-9) + _SPREAD * spread / (true_spread + 0.02))
+
+
+def _breadth(points: Array) -> float:
+    """Across the points' main direction: what keeps runs, and the swings of a zigzag, apart."""
+    return float(np.sqrt(max(np.linalg.eigvalsh(np.cov(points.T))[-2], 0)))
