@@ -49,10 +49,13 @@ class _Word(NamedTuple):
     centre: Array
     half: Array
     """Half of its width and height on the frame."""
+    is_name: bool = False
     upright: bool = False
 
     def touches(self, other: "_Word") -> bool:
-        return bool((np.abs(self.centre - other.centre) < self.half + other.half + [_GAP, 0]).all())
+        # Two numbers side by side need more than a space between them, or they read as one.
+        gap = _GAP if self.is_name or other.is_name else 3 * _GAP
+        return bool((np.abs(self.centre - other.centre) < self.half + other.half + [gap, 0]).all())
 
     def lies_in(self, room: Box) -> bool:
         spare = np.array([room.width, room.height]) / 2 - self.half
@@ -148,7 +151,7 @@ class BoxAxes:
             depth = max((2 * float(word.half @ np.abs(edge.outward)) for word in along_edge), default=0)
             numbers += along_edge
             if axis.label:
-                names.append(self._name(axis, edge, _TICK + 2 * _GAP + depth, view))
+                names.append(self._name(axis, edge, _TICK + 3 * _GAP + depth, view))
         return names, numbers
 
     def _numbers(self, edge: _Edge, shares: Array, texts: list[str]) -> list[_Word]:
@@ -186,7 +189,7 @@ class BoxAxes:
         centre = edge.at(0.5) + (clearance + half @ np.abs(edge.outward)) * edge.outward
         slide = np.clip(centre[way], low + length / 2, high - length / 2) - centre[way]
         direction = np.array([edge.outward[1], -edge.outward[0]])
-        return _Word(text, centre + slide * direction / direction[way], half, upright)
+        return _Word(text, centre + slide * direction / direction[way], half, is_name=True, upright=upright)
 
     def _overhang(self, view: Camera) -> Array:
         """How far the labels reach beyond the box: to the left, below, to the right and above."""
@@ -196,7 +199,7 @@ class BoxAxes:
         reaches = [np.full(4, 2.0)]
         for word in [*numbers, *names]:
             reach = np.append(low - (word.centre - word.half), word.centre + word.half - high) + 1
-            if any(word is name for name in names):
+            if word.is_name:
                 # Along its own length a name slides, and needs no margin.
                 reach[int(word.upright) :: 2] = 0
             reaches.append(reach)

@@ -10,7 +10,7 @@ from gdviz.scene.drawing.stage import Box
 
 ORBIT = 120
 """How far an orbiting camera goes, in degrees."""
-_HEIGHTS = 0.5, 0.95
+_HEIGHTS = 0.45, 0.9
 """In sides of the floor. A lower box would hide the relief, and a taller one would exaggerate it."""
 _SMALLEST_SIDE = 10
 

@@ -43,7 +43,7 @@ class Relief:
         rim = np.vstack([grid[0], grid[:, -1], grid[-1, ::-1], grid[::-1, 0]])
         self._outline = add_line(ax, color=blend(theme.valley, theme.ink, 0.45), linewidth=1.5, zorder=3.3)
         self._lines = [
-            (add_line(ax, color=etching, alpha=0.42, linewidth=1.1, zorder=3.2), self._level_lines(heights, levels))
+            (add_line(ax, color=etching, alpha=0.36, linewidth=1.1, zorder=3.2), self._level_lines(heights, levels))
         ]
         if stage.shows("grid"):
             chosen = np.linspace(0, count - 1, _MESH_CELLS + 1).round().astype(int)[1:-1]
@@ -96,13 +96,17 @@ def _palette(theme: Theme) -> Array:
     """RGBA by face (top, underside), height and light. As on the contour panel, the valley has the most colour."""
     valley, page, ink = (np.array(to_rgb(color)) for color in (theme.valley, theme.background, theme.ink))
     height, light = np.linspace(0, 1, _SHADES)[:, None, None], np.linspace(0, 1, _SHADES)[None, :, None]
-    deep = valley.mean() + 1.7 * (valley - valley.mean())
-    top = deep + height**0.8 * (valley + 0.45 * (page - valley) - deep)
+    brightest = np.maximum(page, ink)
+    deep = valley.mean() + 1.5 * (valley - valley.mean())
+    deep += 0.1 * (brightest - deep)
+    top = deep + height**0.8 * (valley + 0.25 * (page - valley) + 0.2 * (brightest - valley) - deep)
+    # Paths must stand out from the shade: dark ones on a light page, and light ones on a dark page.
+    depth_of_shade = 0.66 if page.mean() > ink.mean() else 0.3
     faces = []
-    for color in (top, top + 0.6 * (valley.mean() - top)):
-        shadow = 0.52 * color * (color / color.max(axis=-1, keepdims=True)) ** 0.9
+    for color in (top, top + 0.65 * (valley.mean() + 0.6 * (page.mean() - valley.mean()) - top)):
+        shadow = depth_of_shade * color * (color / color.max(axis=-1, keepdims=True).clip(1e-9)) ** 0.7
         lit = shadow + light * (color - shadow)
-        faces.append(lit + 0.3 * light**5 * (np.maximum(page, ink) - lit))
+        faces.append(lit + 0.6 * depth_of_shade * light**4 * (brightest - lit))
     return np.concatenate([np.clip(faces, 0, 1), np.ones((2, _SHADES, _SHADES, 1))], axis=-1)
 
 

@@ -13,7 +13,7 @@ _MOSTLY_FLAT = 0.09
 """A linear axis is poor if half of the surface lies within this share of its height..."""
 _LOW_PATHS = 0.2
 """...and the paths within this share."""
-_MOST_DECADES = 12
+_FEWEST_DECADES, _MOST_DECADES = 2, 12
 
 
 def cost_axis(stage: Stage, values: Array, on_paths: Array, lowest: float, *, is_minimum: bool) -> tuple[Axis, float]:
@@ -28,17 +28,18 @@ def cost_axis(stage: Stage, values: Array, on_paths: Array, lowest: float, *, is
     climb = float(on_paths[np.isfinite(on_paths)].max(initial=lowest)) - lowest
     if 0 < typical < _MOSTLY_FLAT * span and climb < _LOW_PATHS * span:
         # A lower first decade would make the valley a slot that nobody can see into.
-        first = 10.0 ** round(math.log10(max(typical / 8, span / 10**_MOST_DECADES)))
-        if -1e-6 * first <= lowest <= first:
-            return _log_axis(stage, cost, first, highest), 0.0
+        decades = math.floor(math.log10(span))
+        first = 10.0 ** np.clip(round(math.log10(typical / 8)), decades - _MOST_DECADES, decades - _FEWEST_DECADES)
+        if -1e-6 * first <= lowest <= 3 * first:
+            return _log_axis(stage, cost, first, (lowest if lowest >= first else 0, highest)), 0.0
         if is_minimum:
-            return _log_axis(stage, stage.say("{cost} − minimum", cost=cost), first, span), lowest
+            return _log_axis(stage, stage.say("{cost} − minimum", cost=cost), first, (0, span)), lowest
     # Zero is the natural floor, where it is near.
     bottom = 0.0 if 0 <= lowest <= 0.15 * span else lowest
     return Axis((bottom, highest), cost), 0.0
 
 
-def _log_axis(stage: Stage, name: str, first: float, top: float) -> Axis:
+def _log_axis(stage: Stage, name: str, first: float, ends: tuple[float, float]) -> Axis:
     """A true log axis from the `first` power of ten up. Below it a straight stub ends at 0, not in an endless pit."""
 
     def forward(values: Array) -> Array:
@@ -48,9 +49,10 @@ def _log_axis(stage: Stage, name: str, first: float, top: float) -> Axis:
         return first * np.minimum(heights, 1) * np.exp(np.maximum(heights - 1, 0))
 
     def ticks(count: int) -> tuple[Array, list[str]]:
-        powers = first * 10.0 ** np.arange(math.floor(math.log10(top / first)) + 1)
+        powers = first * 10.0 ** np.arange(math.floor(math.log10(ends[1] / first)) + 1)
         values = np.append(0, powers[:: math.ceil(len(powers) / max(count, 5))])
+        values = values[values >= ends[0]]
         return values, tick_labels(values)
 
     label, brief = stage.say("{cost} (log scale)", cost=name), stage.say("{cost} (log)", cost=name)
-    return Axis((0.0, top), label, ticks, (forward, backward), brief)
+    return Axis(ends, label, ticks, (forward, backward), brief)

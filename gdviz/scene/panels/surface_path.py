@@ -6,14 +6,15 @@ from typing import NamedTuple
 import numpy as np
 from matplotlib.axes import Axes
 
-from gdviz.base.arrays import Array, spread_indices
+from gdviz.base.arrays import Array
 from gdviz.maths.boxes import exit_point, inside
 from gdviz.run.run import Run
 from gdviz.scene.drawing.camera import Camera
 from gdviz.scene.drawing.horizon import Horizon
-from gdviz.scene.drawing.stage import MOVING, Stage, add_line
+from gdviz.scene.drawing.stage import Stage, add_line
 from gdviz.scene.drawing.track import Track
 from gdviz.scene.panels import marks
+from gdviz.scene.panels.surface_view import evenly_along
 from gdviz.scene.timeline import Position, between
 
 FAINT = 0.45
@@ -22,9 +23,9 @@ _PIECE, _MOST_PIECES = 1 / 150, 20_000
 """Long steps are cut into pieces of this share of the floor's side, each of which is seen or hidden."""
 _SPOTS = 2000
 """Along the floor's side. Steps that stay on one spot cannot be seen."""
-_ZIGZAG = 4.0
-"""In sides of the floor. A longer path goes over the same ground again and again, and would fill in solid."""
-_FADING = (1.2, 0.75, 1.0), (3.0, 0.5, 0.8), (60.0, 0.3, 0.55)
+_ZIGZAG = 3.0
+"""In diagonals of the box round it. A longer path goes over the same ground again and again, and would fill in solid."""
+_FADING = (1.2, 0.7, 1.0), (3.0, 0.55, 0.9), (60.0, 0.42, 0.72)
 """For a zigzag, from the dot backwards: up to what length it has what share of the usual width, and what opacity."""
 _MOST_BEADS = 60
 
@@ -69,12 +70,9 @@ def route_of(run: Run, shares: Array, height: Callable[[Array], Array]) -> Route
 def crowding(route: Route, earlier: Sequence[Route]) -> tuple[int, int]:
     """How many of the runs that are drawn over this one would cover most of its line, and how many its last dot."""
 
-    def spots(each: Route, count: int) -> Array:
-        return each.points[spread_indices(len(each.points), count), :2]
-
     lines = dots = 0
     for other in earlier:
-        gaps = np.abs(spots(route, 60)[:, None] - spots(other, 400)).max(axis=2)
+        gaps = np.abs(evenly_along(route.points)[:, None] - evenly_along(other.points, 300)).max(axis=2)
         lines += int((gaps < 0.008).any(axis=1).mean() > 0.6)
         dots += int(gaps[-1, -1] < 0.015)
     return min(lines, 3), min(dots, 4)
@@ -90,14 +88,14 @@ class SurfacePath:
         self._travelled = np.append(0, np.cumsum(strides))
         style = stage.stroke(run, 0.85 if len(stage.timeline.runs) == 1 else 0.75)
         width = style["linewidth"]
-        zigzag = self._travelled[-1] > _ZIGZAG
+        zigzag = self._travelled[-1] > _ZIGZAG * np.linalg.norm(np.ptp(evenly_along(route.points), axis=0))
         if not zigzag:
             style["linewidth"] += 4 * covered[0]
         self._stretches = [
             (length, add_line(ax, **style | {"linewidth": style["linewidth"] * weight, "alpha": opacity}))
             for length, weight, opacity in (_FADING if zigzag else [(np.inf, 1.0, 1.0)])
         ]
-        faint = style | {"linewidth": width * (0.35 if zigzag else 0.7), "alpha": FAINT, "zorder": MOVING}
+        faint = style | {"linewidth": width * (0.35 if zigzag else 0.7), "alpha": FAINT, "zorder": style["zorder"] - 0.9}
         self._behind = add_line(ax, **faint | {"linestyle": (0, (1, 2.2))}, label="hidden")
         # What is older than the last stretch is a blot by now, and a track draws a blot quickly.
         oldest = self._travelled.searchsorted(self._travelled[-1] - self._stretches[-1][0])

@@ -7,18 +7,19 @@ import numpy as np
 from gdviz.base.arrays import Array, early_indices, spread_indices
 from gdviz.maths.boxes import mesh
 from gdviz.scene.drawing.camera import ORBIT, Camera
-from gdviz.scene.drawing.horizon import Horizon
+from gdviz.scene.drawing.horizon import Horizon, height_at
 from gdviz.scene.drawing.stage import Box
 
-_ELEVATIONS = 24, 34, 44, 54
+_ELEVATIONS = 24, 32, 40, 50
 _AZIMUTHS = [quarter + angle for quarter in (-180, -90, 0, 90) for angle in (20, 35, 55, 70)]
 """None looks along an axis, which would leave that axis no room for its ticks."""
 _COARSE, _SAMPLES = 31, 60
 """Points along the surface's side and along a path: enough to rank the views."""
 
 # What a view is worth. Nothing counts as much as seeing the paths.
-_SEEN, _UNSHORTENED, _SPREAD, _OPEN = 5.0, 1.0, 1.0, 1.5
-_PER_DEGREE_UP = 0.016
+_SEEN, _FACING, _UNSHORTENED, _SPREAD, _OPEN = 7.0, 1.5, 1.5, 1.0, 1.5
+_FACING_ENOUGH = 0.5
+_PER_DEGREE_UP = 0.04
 """From high up everything shows, but heights no longer do."""
 _AS_ON_THE_MAP = 0.08
 """Other things equal, the first parameter runs to the right, as on the contour panel."""
@@ -29,9 +30,12 @@ def best_view(heights: Array, paths: Sequence[Array], room: Box, *, orbit: bool)
     rows = spread_indices(len(heights), _COARSE)
     coarse = heights[np.ix_(rows, rows)]
     ground = np.column_stack([mesh([np.linspace(0, 1, len(coarse))] * 2), coarse.ravel()])[::4]
-    samples = np.array([_evenly_along(path) for path in paths if np.isfinite(path).all(axis=1).any()])
+    samples = np.array([_ground_covered(path) for path in paths if np.isfinite(path).all(axis=1).any()])
+    samples = samples.reshape(-1, _SAMPLES, 3)
+    slopes = np.gradient(coarse, 1 / (len(coarse) - 1))
+    tilts = np.nan_to_num([height_at(slope, samples.reshape(-1, 3)[:, :2]) for slope in slopes]).T
     cameras = [[Camera(up, round_).filling(room, orbit=orbit) for round_ in _AZIMUTHS] for up in _ELEVATIONS]
-    merits = np.array([[_merit(camera, coarse, ground, samples) for camera in row] for row in cameras])
+    merits = np.array([[_merit(camera, coarse, ground, samples, tilts) for camera in row] for row in cameras])
     if orbit:
         ahead = (np.array(_AZIMUTHS) - np.array(_AZIMUTHS)[:, None]) % 360
         passed = ahead <= ORBIT
@@ -40,15 +44,27 @@ def best_view(heights: Array, paths: Sequence[Array], room: Box, *, orbit: bool)
     return cameras[row][column]
 
 
-def _evenly_along(path: Array) -> Array:
+def evenly_along(path: Array, count: int = _SAMPLES) -> Array:
+    """Points at equal distances along a path, or NaN if it is never on the floor."""
     known = path[np.isfinite(path).all(axis=1)]
+    if not len(known):
+        return np.full((count, 3), np.nan)
     known = known[early_indices(len(known), 2000)]
     travelled = np.append(0, np.cumsum(np.linalg.norm(np.diff(known, axis=0), axis=1)))
-    stops = np.linspace(0, travelled[-1], _SAMPLES)
+    stops = np.linspace(0, travelled[-1], count)
     return np.column_stack([np.interp(stops, travelled, column) for column in known.T])
 
 
-def _merit(camera: Camera, heights: Array, ground: Array, paths: Array) -> float:
+def _ground_covered(path: Array) -> Array:
+    """Points spread over the places that a path visits, however often, and last its end."""
+    points = evenly_along(path, 20 * _SAMPLES)
+    firsts = np.sort(np.unique(np.rint(points[:, :2] * _SAMPLES) @ [1, 1j], return_index=True)[1])
+    chosen = firsts[np.linspace(0, len(firsts) - 1, _SAMPLES - 1).round().astype(int)]
+    return points[np.append(chosen, -1)]
+
+
+def _merit(camera: Camera, heights: Array, ground: Array, paths: Array, tilts: Array) -> float:
+    """`ground` and `paths` are points of the surface, and `tilts` are its slopes under the paths."""
     horizon = Horizon(heights, camera)
     merit = _OPEN * (1 - horizon.hides(ground).mean()) - _PER_DEGREE_UP * camera.elevation
     merit += _AS_ON_THE_MAP * camera.directions[0, 0]
@@ -56,8 +72,12 @@ def _merit(camera: Camera, heights: Array, ground: Array, paths: Array) -> float
         return float(merit)
     seen = ~horizon.hides(paths.reshape(-1, 3)).reshape(paths.shape[:2])
     # A run spends most of its time near its end, and the run that fares worst counts as much as all together.
-    shares = 0.75 * seen.mean(axis=1) + 0.25 * seen[:, -1]
+    shares = 0.7 * seen.mean(axis=1) + 0.3 * seen[:, -1]
     merit += _SEEN * (shares.mean() + shares.min()) / 2
+    # Ground that is seen at a grazing angle is visible in name only.
+    normals = np.column_stack([-camera.height * tilts, np.ones(len(tilts))])
+    facing = normals @ camera.directions[2] / np.linalg.norm(normals, axis=1)
+    merit += _FACING * facing.clip(0, _FACING_ENOUGH).mean() / _FACING_ENOUGH
     solid, flat = paths * [1, 1, camera.height], camera.project(paths) / camera.side
     true_length, length = (np.linalg.norm(np.diff(each, axis=1), axis=2).sum() for each in (solid, flat))
     true_spread, spread = (_breadth(each.reshape(-1, each.shape[2])) for each in (solid, flat))
