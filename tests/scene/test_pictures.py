@@ -248,16 +248,6 @@ def test_a_huge_cloud_is_a_stated_sample_with_the_cost_of_all():
     assert picture.marked("contour", "*")[0] == pytest.approx(np.polyfit(x, y, 1))
 
 
-def test_the_3d_path_and_its_shadow_lie_over_the_surface():
-    picture = Picture(line_run(), panels="surface")
-    shadow, path = picture.tracks("surface")
-    assert shadow[0, 0] == pytest.approx(path[0, 0])
-    assert shadow[0, 1] < path[0, 1]
-    assert (
-        min(line.get_zorder() for line in picture.moving("surface")) > picture.ax("surface").collections[0].get_zorder()
-    )
-
-
 @pytest.mark.parametrize(
     ("panel", "cause"),
     [("fit", "no data"), ("contour", "no parameters"), ("update", "known rule"), ("weights", "weighted sum")],

@@ -62,6 +62,12 @@ class _Word(NamedTuple):
         return bool((np.abs(self.centre - _middle(room)) <= spare + 0.5).all())
 
 
+def likely_room(stage: Stage) -> Box:
+    """About what the labels will leave for the box, for choosing a view before they are known."""
+    room, small = below_heading(stage), stage.theme.small
+    return room._replace(width=room.width - 5 * small, height=room.height - 2 * small)
+
+
 class BoxAxes:
     """Takes the cell below its heading, and fits the camera to the room that the labels leave."""
 

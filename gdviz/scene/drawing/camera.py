@@ -10,7 +10,7 @@ from gdviz.scene.drawing.stage import Box
 
 ORBIT = 120
 """How far an orbiting camera goes, in degrees."""
-_HEIGHTS = 0.45, 0.9
+_LOWEST, _TALLEST = 0.45, 0.9
 """In sides of the floor. A lower box would hide the relief, and a taller one would exaggerate it."""
 _SMALLEST_SIDE = 10
 
@@ -23,7 +23,7 @@ class Camera:
     """Degrees above the floor."""
     azimuth: float
     """Degrees anticlockwise from the x axis to the eye. At -90, x runs to the right and y away."""
-    height: float = 1.0
+    height: float = _TALLEST
     """The cube is drawn as a box this many times as high as it is wide."""
     side: float = 1.0
     """The floor's side, in points."""
@@ -53,12 +53,12 @@ class Camera:
         return points @ (self.directions[2] * [1, 1, self.height])
 
     def filling(self, room: Box, *, orbit: bool = False) -> "Camera":
-        """With the box as large as fits, from every angle that the camera will take."""
+        """With the box as large as fits, from every angle that the camera will take, and no taller than it was."""
         azimuth, elevation = math.radians(self.azimuth), math.radians(self.elevation)
         # Any orbit passes a view along the floor's diagonal.
         across = math.sqrt(2) if orbit else abs(math.sin(azimuth)) + abs(math.cos(azimuth))
         floor, upright = across * abs(math.sin(elevation)), max(math.cos(elevation), 1e-9)
-        height = float(np.clip((across * room.height / max(room.width, 1) - floor) / upright, *_HEIGHTS))
+        height = float(np.clip((across * room.height / max(room.width, 1) - floor) / upright, _LOWEST, self.height))
         side = max(min(room.width / across, room.height / (floor + height * upright)), _SMALLEST_SIDE)
         centre = room.left + room.width / 2, room.bottom + room.height / 2
         return replace(self, height=height, side=side, centre=centre)

@@ -1,5 +1,7 @@
 """What a surface hides from a camera."""
 
+import math
+
 import numpy as np
 
 from gdviz.base.arrays import Array
@@ -29,7 +31,8 @@ class Horizon:
         ground = heights.T if self._along else heights
         ground = ground[::-1] if self._eye_is_beyond else ground
         rows = np.arange(cells + 1)
-        columns = np.arange(-cells, 2 * cells + 1)
+        self._first_column = math.floor(min(self._drift, 0) * cells)
+        columns = np.arange(self._first_column, cells + math.ceil(max(self._drift, 0) * cells) + 2)
         sheared = np.array([np.interp(columns - self._drift * row, rows, ground[row], np.nan, np.nan) for row in rows])
         sheared += self._rise * rows[:, None]
         self._highest = np.fmax.accumulate(np.vstack([np.full(len(columns), -_NOTHING), sheared]))
@@ -50,9 +53,9 @@ class Horizon:
         cells = self._cells
         along, across = (np.nan_to_num(points[:, axis]).clip(0, 1) * cells for axis in (self._along, 1 - self._along))
         row = cells - along if self._eye_is_beyond else along
-        column, level = cells + across + self._drift * row, points[:, 2] + self._rise * row
+        column, level = across + self._drift * row - self._first_column, points[:, 2] + self._rise * row
         # A row within half a cell is the point's own ground.
-        nearer_rows, left = np.rint(row).astype(int), column.astype(int).clip(0, 3 * cells - 1)
+        nearer_rows, left = np.rint(row).astype(int), column.astype(int)
 
         def horizon(table: Array) -> Array:
             return table[nearer_rows, left] + (column - left) * (

@@ -9,8 +9,7 @@ from gdviz.base.arrays import Array
 from gdviz.landscape.terrain import Terrain, terrain_of
 from gdviz.maths.boxes import inside
 from gdviz.run.run import Run
-from gdviz.scene.drawing.axes import below_heading
-from gdviz.scene.drawing.box_axes import BoxAxes
+from gdviz.scene.drawing.box_axes import BoxAxes, likely_room
 from gdviz.scene.drawing.camera import Camera
 from gdviz.scene.drawing.horizon import Horizon
 from gdviz.scene.drawing.relief import Relief
@@ -39,7 +38,7 @@ def draw(panel: Surface, ax: Axes, runs: Sequence[Run], stage: Stage) -> Drawing
         route_of(run, (path - window[0]) / size, height) for run, path in zip(everyone, terrain.paths, strict=True)
     ]
     if panel.view is None:
-        camera = best_view(heights, [route.points for route in routes], below_heading(stage), orbit=orbit)
+        camera = best_view(heights, [route.points for route in routes], likely_room(stage), orbit=orbit)
     else:
         camera = Camera(*panel.view)
     names = landscapes.axis_names(terrain, runs[0], stage, brief=True)

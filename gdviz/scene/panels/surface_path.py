@@ -23,11 +23,12 @@ _PIECE, _MOST_PIECES = 1 / 150, 20_000
 """Long steps are cut into pieces of this share of the floor's side, each of which is seen or hidden."""
 _SPOTS = 2000
 """Along the floor's side. Steps that stay on one spot cannot be seen."""
-_ZIGZAG = 3.0
-"""In diagonals of the box round it. A longer path goes over the same ground again and again, and would fill in solid."""
+_SWING_STEPS, _DETOUR = 8, 1.8
+"""A path zigzags where, over this many steps each way, it is this many times as long as the straight way."""
 _FADING = (1.2, 0.7, 1.0), (3.0, 0.55, 0.9), (60.0, 0.42, 0.72)
 """For a zigzag, from the dot backwards: up to what length it has what share of the usual width, and what opacity."""
 _MOST_BEADS = 60
+_NOWHERE = np.full(2, np.nan)
 
 
 class Route(NamedTuple):
@@ -64,7 +65,10 @@ def route_of(run: Run, shares: Array, height: Callable[[Array], Array]) -> Route
     x, y, chord, moments = (np.interp(np.arange(corners[-1] + 1), corners, column) for column in columns)
     ground = on_floor(np.column_stack([x, y]))
     points = np.column_stack([x, y, np.fmax(chord, ground)])
-    return Route(np.where(np.isnan(ground)[:, None], np.nan, points), moments, leaving is not None)
+    points[np.isnan(ground)] = np.nan
+    # A path also leaves where the cost stops being a number.
+    count = int(np.flatnonzero(np.isfinite(ground)).max(initial=0)) + 1
+    return Route(points[:count], moments[:count], leaving is not None or count < len(points))
 
 
 def crowding(route: Route, earlier: Sequence[Route]) -> tuple[int, int]:
@@ -78,6 +82,25 @@ def crowding(route: Route, earlier: Sequence[Route]) -> tuple[int, int]:
     return min(lines, 3), min(dots, 4)
 
 
+def _swinging(route: Route, travelled: Array) -> Array:
+    """For each point, whether the path zigzags or jitters there."""
+    snapshots = np.union1d(np.flatnonzero(route.moments % 1 == 0), [len(travelled) - 1])
+    steps = np.arange(len(snapshots))
+    before, after = (snapshots[(steps + reach).clip(0, steps[-1])] for reach in (-_SWING_STEPS, _SWING_STEPS))
+    gained = np.linalg.norm(route.points[after] - route.points[before], axis=1)
+    swings = travelled[after] - travelled[before] > _DETOUR * gained
+    # A few swings are an overshoot, which reads best at full strength.
+    if swings.sum() < _SWING_STEPS:
+        swings[:] = False
+    return swings[snapshots.searchsorted(np.arange(len(travelled)), side="right") - 1]
+
+
+def _only(chosen: Array, points: Array) -> Array:
+    """With their neighbours, so that the line meets the one that takes over from it, and with NaN elsewhere."""
+    edged = chosen | np.append(chosen[1:], False) | np.append(False, chosen[:-1])
+    return np.where(edged[:, None], points, np.nan)
+
+
 class SurfacePath:
     def __init__(
         self, ax: Axes, stage: Stage, run: Run, route: Route, camera: Camera, covered: tuple[int, int], *, orbit: bool
@@ -88,45 +111,57 @@ class SurfacePath:
         self._travelled = np.append(0, np.cumsum(strides))
         style = stage.stroke(run, 0.85 if len(stage.timeline.runs) == 1 else 0.75)
         width = style["linewidth"]
-        zigzag = self._travelled[-1] > _ZIGZAG * np.linalg.norm(np.ptp(evenly_along(route.points), axis=0))
-        if not zigzag:
-            style["linewidth"] += 4 * covered[0]
+        self._swinging = _swinging(route, self._travelled)
+        self._calm = add_line(ax, **style | {"linewidth": width + 4 * covered[0]})
         self._stretches = [
-            (length, add_line(ax, **style | {"linewidth": style["linewidth"] * weight, "alpha": opacity}))
-            for length, weight, opacity in (_FADING if zigzag else [(np.inf, 1.0, 1.0)])
+            (length, add_line(ax, **style | {"linewidth": width * weight, "alpha": opacity}))
+            for length, weight, opacity in _FADING
         ]
-        faint = style | {"linewidth": width * (0.35 if zigzag else 0.7), "alpha": FAINT, "zorder": style["zorder"] - 0.9}
-        self._behind = add_line(ax, **faint | {"linestyle": (0, (1, 2.2))}, label="hidden")
+        faint = style | {"alpha": FAINT, "zorder": style["zorder"] - 0.9}
+        self._behind = add_line(ax, **faint | {"linewidth": 0.75 * width, "linestyle": (0, (1, 2.2))}, label="hidden")
         # What is older than the last stretch is a blot by now, and a track draws a blot quickly.
         oldest = self._travelled.searchsorted(self._travelled[-1] - self._stretches[-1][0])
         blot = camera.project(route.points[: oldest + 1])
-        self._oldest = Track(ax, blot, layered=not orbit, **faint | {"linestyle": "solid"})
+        self._oldest = Track(
+            ax, blot, layered=not orbit, **faint | {"linewidth": _FADING[-1][1] * width, "linestyle": "solid"}
+        )
         snapshots = np.flatnonzero(route.moments[:-1] % 1 == 0)[: _MOST_BEADS + 1]
-        apart = np.diff(self._travelled[snapshots]) * camera.side > 3.2 * width
-        self._beaded = snapshots[1 : 1 + int(np.append(apart & (not zigzag), False).argmin())]
+        beads = camera.project(route.points[snapshots])
+        apart = np.hypot(*np.diff(beads, axis=0).T) > 3 * width
+        # In a zigzag, a bead's nearest neighbour is the last but one.
+        apart[1:] &= np.hypot(*(beads[2:] - beads[:-2]).T) > 2 * width
+        self._beaded = snapshots[1 : 1 + int(np.append(apart, False).argmin())]
         self._beads = add_line(ax, **style | {"linestyle": "none", "marker": "o", "markersize": 1.9 * width})
         self._dot = stage.dot(ax, run, 3.9 + 1.5 * covered[1])
         self._dot_size, self._dot_look = self._dot.get_markersize(), (False, False)
-        self.artists = [self._oldest, self._behind, *(line for _, line in self._stretches), self._beads, self._dot]
+        self.artists = [
+            self._oldest,
+            self._behind,
+            self._calm,
+            *(line for _, line in self._stretches),
+            self._beads,
+            self._dot,
+        ]
 
     def show(self, view: Camera, horizon: Horizon) -> None:
         points = self._route.points
         self._flat, self._hidden = view.project(points), horizon.hides(points)
-        # The seen and the hidden line share the point at which one takes over from the other.
-        edged = self._hidden | np.append(self._hidden[1:], False) | np.append(False, self._hidden[:-1])
         self._seen_part = np.where(self._hidden[:, None], np.nan, self._flat)
-        self._hidden_part = np.where(edged[:, None], self._flat, np.nan)
+        self._hidden_part = _only(self._hidden, self._flat)
+        self._calm_part, self._swings = _only(~self._swinging, self._seen_part), _only(self._swinging, self._seen_part)
         self._oldest.move(self._flat)
 
     def update(self, position: Position) -> None:
         moments = self._route.moments
         place = float(np.interp(position.places[self._run], moments, np.arange(len(moments))))
         index, tip, hidden = int(place), between(self._flat, place), self._hidden[round(place)]
-        end, ending = index + 1, np.full(2, np.nan) if hidden else tip
+        calm = not (hidden or self._swinging[index])
+        self._calm.set_data(*np.vstack([self._calm_part[: index + 1], tip if calm else _NOWHERE]).T)
+        end, ending = index + 1, _NOWHERE if hidden or calm else tip
         for length, line in self._stretches:
             start = min(int(self._travelled.searchsorted(self._travelled[index] - length)), end - 1)
-            line.set_data(*np.vstack([self._seen_part[start:end], ending]).T)
-            end, ending = start + 1, np.full(2, np.nan)
+            line.set_data(*np.vstack([self._swings[start:end], ending]).T)
+            end, ending = start + 1, _NOWHERE
         self._behind.set_data(*self._hidden_part[start : index + 1].T)
         self._oldest.grow(start)
         self._beads.set_data(*self._seen_part[self._beaded[self._beaded <= index]].T)

@@ -1,6 +1,7 @@
 """Where to stand so that the paths over a surface show best."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 import numpy as np
 
@@ -11,16 +12,20 @@ from gdviz.scene.drawing.horizon import Horizon, height_at
 from gdviz.scene.drawing.stage import Box
 
 _ELEVATIONS = 24, 32, 40, 50
-_AZIMUTHS = [quarter + angle for quarter in (-180, -90, 0, 90) for angle in (20, 35, 55, 70)]
+_AZIMUTHS = [quarter + angle for quarter in (-180, -90, 0, 90) for angle in (10, 22, 35, 55, 68, 80)]
 """None looks along an axis, which would leave that axis no room for its ticks."""
 _COARSE, _SAMPLES = 31, 60
 """Points along the surface's side and along a path: enough to rank the views."""
+_SAFETY = 1.12
+"""Views are judged on a taller box, so that a path does not only just clear a hill."""
 
 # What a view is worth. Nothing counts as much as seeing the paths.
 _SEEN, _FACING, _UNSHORTENED, _SPREAD, _OPEN = 7.0, 1.5, 1.5, 1.0, 1.5
 _FACING_ENOUGH = 0.5
 _PER_DEGREE_UP = 0.04
 """From high up everything shows, but heights no longer do."""
+_OBLIQUE = 0.6
+"""A box that is seen nearly square on looks flat."""
 _AS_ON_THE_MAP = 0.08
 """Other things equal, the first parameter runs to the right, as on the contour panel."""
 
@@ -34,7 +39,9 @@ def best_view(heights: Array, paths: Sequence[Array], room: Box, *, orbit: bool)
     samples = samples.reshape(-1, _SAMPLES, 3)
     slopes = np.gradient(coarse, 1 / (len(coarse) - 1))
     tilts = np.nan_to_num([height_at(slope, samples.reshape(-1, 3)[:, :2]) for slope in slopes]).T
-    cameras = [[Camera(up, round_).filling(room, orbit=orbit) for round_ in _AZIMUTHS] for up in _ELEVATIONS]
+    cameras = [
+        [Camera(elevation, azimuth).filling(room, orbit=orbit) for azimuth in _AZIMUTHS] for elevation in _ELEVATIONS
+    ]
     merits = np.array([[_merit(camera, coarse, ground, samples, tilts) for camera in row] for row in cameras])
     if orbit:
         ahead = (np.array(_AZIMUTHS) - np.array(_AZIMUTHS)[:, None]) % 360
@@ -65,9 +72,10 @@ def _ground_covered(path: Array) -> Array:
 
 def _merit(camera: Camera, heights: Array, ground: Array, paths: Array, tilts: Array) -> float:
     """`ground` and `paths` are points of the surface, and `tilts` are its slopes under the paths."""
-    horizon = Horizon(heights, camera)
+    horizon = Horizon(heights, replace(camera, height=_SAFETY * camera.height))
     merit = _OPEN * (1 - horizon.hides(ground).mean()) - _PER_DEGREE_UP * camera.elevation
     merit += _AS_ON_THE_MAP * camera.directions[0, 0]
+    merit += _OBLIQUE * min(np.abs(camera.directions[0, :2]).min() / np.sin(np.radians(22)), 1)
     if not len(paths):
         return float(merit)
     seen = ~horizon.hides(paths.reshape(-1, 3)).reshape(paths.shape[:2])

@@ -26,6 +26,7 @@ from gdviz.scene.panels.fit.equation import equation_heading
 from gdviz.scene.panels.fit.features import elapsed_in_words, feature_names
 from gdviz.scene.panels.fit.points import point_groups
 from gdviz.scene.panels.fit.predictor import predictor
+from gdviz.scene.theme import blend
 from gdviz.scene.timeline import Position
 
 _ELEVATION = 22
@@ -113,7 +114,7 @@ class _Sheet:
 
     def __init__(self, ax: Axes, stage: Stage, run: Run, camera: Camera, *, alone: bool) -> None:
         style, self._camera = stage.stroke(run, 0.7), camera
-        tint = stage.theme.mix(style["color"], 0.6)
+        tint = stage.theme.mix(style["color"], 0.5)
         self._fill = PathPatch(Path(np.empty((0, 2))), color=tint, alpha=0.4 if alone else 0.14, lw=0, zorder=MOVING)
         ax.add_artist(self._fill)
         wires = {"linewidth": 1.1, "linestyle": "solid", "alpha": 0.5, "visible": stage.shows("grid")}
@@ -149,8 +150,9 @@ class _Cloud:
         theme, self._camera, self._groups = stage.theme, camera, []
         for points, style in groups:
             points = points[np.argsort(camera.nearness(points))]
-            add_line(ax, *camera.project(points).T, **style | {"color": theme.mix(style["color"], 0.5)})
-            self._groups.append((points, add_line(ax, **style | {"zorder": MOVING + 3}, label="above")))
+            add_line(ax, *camera.project(points).T, **style | {"color": theme.mix(style["color"], 0.6)})
+            bold = {"color": blend(style["color"], theme.ink, 0.3), "zorder": MOVING + 3}
+            self._groups.append((points, add_line(ax, **style | bold, label="above")))
         self._points = np.vstack([points for points, _ in groups])
         self._stems = []
         if len(runs) == 1 and len(self._points) <= _MOST_STEMS:
