@@ -2,15 +2,16 @@
 
 import numpy as np
 import pytest
+from looking import Picture
 from matplotlib.figure import Figure
 from mpl_toolkits.mplot3d import proj3d
 
 import gdviz
 from gdviz import Fit, Surface
+from gdviz.landscape.terrain import terrain_of
 from gdviz.scene.drawing.box_axes import BoxAxes
 from gdviz.scene.drawing.camera import Camera
 from gdviz.scene.drawing.horizon import Horizon
-from tests.support.looking import Picture
 
 SHORT = {"duration": 1, "fps": 10}
 HIMMELBLAU_WINDOW = np.array([[-4.6, -4.4], [4.6, 4.4]])
@@ -36,7 +37,7 @@ def deepest_dip(height, points, elevation, azimuth, box_height):
     """How far the ray from each point to the eye gets under the surface, by small steps along it."""
     up, around = np.radians([elevation, azimuth])
     way = np.array([np.cos(up) * np.cos(around), np.cos(up) * np.sin(around), np.sin(up) / box_height])
-    x, y, z = np.moveaxis(points[:, None] + np.linspace(0.02, 2.5, 1200)[:, None] * way, 2, 0)
+    x, y, z = np.moveaxis(points[:, None] + np.linspace(0.001, 2, 1500)[:, None] * way, 2, 0)
     over_floor = (x >= 0) & (x <= 1) & (y >= 0) & (y <= 1)
     return np.where(over_floor, height(x, y) - z, -1).max(axis=1)
 
@@ -73,7 +74,7 @@ def upright_ticks(picture, panel):
     return np.array(sorted(ticks)).T
 
 
-@pytest.mark.parametrize("view", [(30, -60), (12, 140), (55, 45), (20, 0), (5, -90), (25, 200)])
+@pytest.mark.parametrize("view", [(30, -60), (12, 140), (35, 45), (20, 0), (5, -90), (25, 200)])
 def test_the_horizon_agrees_with_rays(view):
     x, y = np.random.default_rng(0).random((2, 1500))
     points, axis = np.column_stack([x, y, hills(x, y)]), np.linspace(0, 1, 121)
@@ -111,7 +112,7 @@ def test_a_path_behind_a_hill_is_drawn_as_hidden(cameras, orbit):
     points = np.column_stack([shares, height(*shares.T)])
     dip = deepest_dip(height, points, 15, 290, cameras[0].height)
     flat = cameras[0].turned(float(orbit)).project(points)
-    behind, in_front = flat[dip > 0.015], flat[dip < -0.002]
+    behind, in_front = flat[dip > 0.015], flat[dip < 0]
     assert min(len(behind), len(in_front)) > 3
     assert lies_on(behind, hidden_points(picture)).all()
     assert not lies_on(behind, solid_points(picture)).any()
@@ -140,16 +141,16 @@ def test_the_default_view_shows_every_run(function):
         ("saddle", (-1.5, 0.5), "cost", 2),
         ("himmelblau", (0, 0), "cost", 170),
         ("rosenbrock", (-1.2, 2), "cost (log scale)", 36.2),
-        ("500 + x**10 + y**10", (0.8, -0.8), "cost − minimum (log scale)", 2 * 0.8**10),
+        ("500 + (1 - x)**2 + 100*(y - x**2)**2", (-1.2, 2), "cost − minimum (log scale)", 36.2),
     ],
 )
 def test_the_cost_axis_reads_the_starts_height(cameras, function, start, name, reading):
-    run = gdviz.descend(function, init=start, lr=1e-4, epochs=5)
+    run = gdviz.descend(function, init=start, optimizer="momentum", lr=5e-4, epochs=1500)
     picture = Picture(run, panels=[Surface(view=(30, -60))], hide="readout")
     assert name.replace("−", "-") in picture.text.split(" | ")
     values, levels = upright_ticks(picture, "surface")
     assert len(values) >= 3
-    window = gdviz.landscape.terrain.terrain_of([run]).window
+    window = terrain_of([run]).window
     under_start = cameras[0].project(np.append((start - window[0]) / np.ptp(window, axis=0), 0))
     # From this side, the axis stands on the corner where both parameters are lowest.
     level = picture.marked("surface", "o")[0, 1] - under_start[1] + cameras[0].project(np.zeros(3))[1]
@@ -192,8 +193,8 @@ def test_a_run_on_the_same_road_as_another_shows_round_it():
 
 def two_features(**options):
     random = np.random.default_rng(3)
-    x = random.random((40, 2)) * [250_000, 0.004]
-    y = x @ [1e-5, -400] + random.normal(size=40)
+    x = random.random((41, 2)) * [250_000, 0.004]
+    y = x @ [1e-5, -400] + random.normal(size=41)
     return x, y, gdviz.fit(x, y, **options)
 
 

@@ -55,8 +55,10 @@ def draw(panel: Surface, ax: Axes, runs: Sequence[Run], stage: Stage) -> Drawing
     def look(position: Position) -> None:
         view = box.camera.turned(position.turn)
         horizon = Horizon(heights, view)
-        for part in (relief, landmarks, *paths):
-            part.show(view, horizon)
+        relief.show(view, horizon)
+        landmarks.show(view, horizon)
+        for path in paths:
+            path.show(view, horizon)
 
     def update(position: Position) -> None:
         if orbit:
@@ -75,7 +77,7 @@ def _heights(stage: Stage, terrain: Terrain, count: int) -> tuple[Axis, Array, C
     window, cost = terrain.window, terrain.within(terrain.window)
     values = terrain.grid(window, count)[1]
     on_paths = np.concatenate([cost(path[inside(window, path)]) for path in terrain.paths])
-    axis, base = cost_axis(stage, values, on_paths, terrain.floor(values), is_minimum=len(terrain.minima) > 0)
+    axis, base = cost_axis(stage, values, on_paths, terrain.cost(terrain.minima), terrain.floor(values))
 
     def raised(costs: Array) -> Array:
         scale = axis.scale[0] if axis.scale else np.asarray

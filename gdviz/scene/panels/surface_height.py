@@ -16,7 +16,7 @@ _LOW_PATHS = 0.2
 _FEWEST_DECADES, _MOST_DECADES = 2, 12
 
 
-def cost_axis(stage: Stage, values: Array, on_paths: Array, lowest: float, *, is_minimum: bool) -> tuple[Axis, float]:
+def cost_axis(stage: Stage, values: Array, on_paths: Array, at_minima: Array, lowest: float) -> tuple[Axis, float]:
     """The axis, and the number that is taken from a cost before it is read off there."""
     cost, known = stage.say.symbol("cost"), values[np.isfinite(values)]
     highest = float(known.max(initial=lowest))
@@ -32,7 +32,7 @@ def cost_axis(stage: Stage, values: Array, on_paths: Array, lowest: float, *, is
         first = 10.0 ** np.clip(round(math.log10(typical / 8)), decades - _MOST_DECADES, decades - _FEWEST_DECADES)
         if -1e-6 * first <= lowest <= 3 * first:
             return _log_axis(stage, cost, first, (lowest if lowest >= first else 0, highest)), 0.0
-        if is_minimum:
+        if (at_minima - lowest < first / 10).any():
             return _log_axis(stage, stage.say("{cost} − minimum", cost=cost), first, (0, span)), lowest
     # Zero is the natural floor, where it is near.
     bottom = 0.0 if 0 <= lowest <= 0.15 * span else lowest

@@ -60,7 +60,7 @@ def draw(ax: Axes, runs: Sequence[Run], stage: Stage) -> Drawing:
             sheet.show(heights)
         cloud.show(grids)
 
-    artists = [artist for part in (*drawn, cloud) for artist in part.artists]
+    artists = [*cloud.artists, *(artist for sheet in drawn for artist in sheet.artists)]
     return together(equation_heading(runs, stage, None, "Fit"), Drawing(artists, update))
 
 
