@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from functools import cache
 
 import numpy as np
 
@@ -11,7 +12,9 @@ from gdviz.scene.drawing.camera import ORBIT, Camera
 from gdviz.scene.drawing.horizon import Horizon, height_at
 from gdviz.scene.drawing.stage import Box
 
-_ELEVATIONS = 24, 32, 40, 50
+_ELEVATIONS, _USUAL_ELEVATION = (24, 32, 40, 50), 40
+_FINALISTS = 5
+"""So many of the best azimuths are tried at every elevation."""
 _AZIMUTHS = [quarter + angle for quarter in (-180, -90, 0, 90) for angle in (10, 22, 35, 55, 68, 80)]
 """None looks along an axis, which would leave that axis no room for its ticks."""
 _COARSE, _SAMPLES = 31, 60
@@ -39,16 +42,23 @@ def best_view(heights: Array, paths: Sequence[Array], room: Box, *, orbit: bool)
     samples = samples.reshape(-1, _SAMPLES, 3)
     slopes = np.gradient(coarse, 1 / (len(coarse) - 1))
     tilts = np.nan_to_num([height_at(slope, samples.reshape(-1, 3)[:, :2]) for slope in slopes]).T
-    cameras = [
-        [Camera(elevation, azimuth).filling(room, orbit=orbit) for azimuth in _AZIMUTHS] for elevation in _ELEVATIONS
-    ]
-    merits = np.array([[_merit(camera, coarse, ground, samples, tilts) for camera in row] for row in cameras])
+
+    @cache
+    def merit(camera: Camera) -> float:
+        return _merit(camera, coarse, ground, samples, tilts)
+
+    def standing(elevation: float, azimuth: float) -> Camera:
+        return Camera(elevation, azimuth).filling(room, orbit=orbit)
+
+    def all_the_way(start: Camera) -> float:
+        passed = [azimuth for azimuth in _AZIMUTHS if (azimuth - start.azimuth) % 360 <= ORBIT]
+        return float(np.mean([merit(standing(start.elevation, azimuth)) for azimuth in passed]))
+
+    around = [standing(_USUAL_ELEVATION, azimuth) for azimuth in _AZIMUTHS]
     if orbit:
-        ahead = (np.array(_AZIMUTHS) - np.array(_AZIMUTHS)[:, None]) % 360
-        passed = ahead <= ORBIT
-        merits = merits @ passed.T / passed.sum(axis=1)
-    row, column = np.unravel_index(merits.argmax(), merits.shape)
-    return cameras[row][column]
+        return max(around, key=all_the_way)
+    finalists = sorted(around, key=merit)[-_FINALISTS:]
+    return max((standing(elevation, each.azimuth) for each in finalists for elevation in _ELEVATIONS), key=merit)
 
 
 def evenly_along(path: Array, count: int = _SAMPLES) -> Array:

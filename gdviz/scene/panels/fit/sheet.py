@@ -36,7 +36,7 @@ _OPENNESS = 0.48
 _HEADROOM = 0.4
 """How far the box may grow to hold the first and the last sheet, in spans of the data's y."""
 _MOST_STEMS = 300
-_WIRES, _ALONG_A_WIRE = 5, 49
+_WIRES, _ALONG_A_WIRE = 5, 37
 
 Sheet = Callable[[float], Array]
 """From a fractional snapshot to a square grid of predictions."""
