@@ -23,6 +23,8 @@ _TICK, _GAP = 5, 4
 """A tick's length, and the least space round a label, in points."""
 _STEEP = 0.88
 """The sine of the slope beyond which an edge's name stands upright."""
+_LONE_SYMBOL = 1.45
+"""In sizes of type. As in a book, a name that is no wider is never turned on its side."""
 _SHORTEST_EDGE = 1.5
 """In sizes of type. An edge that is seen more nearly end on gets no labels."""
 _TICK_SPACING = 3.2
@@ -43,6 +45,10 @@ class _Edge(NamedTuple):
     def at(self, share: float) -> Array:
         return self.start + share * (self.end - self.start)
 
+    def beside(self, share: float, clearance: float, half: Array) -> Array:
+        """The centre of a label whose nearest corner is this far out from the edge."""
+        return self.at(share) + (clearance + half @ np.abs(self.outward)) * self.outward
+
 
 class _Word(NamedTuple):
     text: str
@@ -51,6 +57,7 @@ class _Word(NamedTuple):
     """Half of its width and height on the frame."""
     is_name: bool = False
     upright: bool = False
+    slides: bool = False
 
     def touches(self, other: "_Word") -> bool:
         # Two numbers side by side need more than a space between them, or they read as one.
@@ -101,9 +108,7 @@ class BoxAxes:
         spines = add_line(ax, color=theme.rule, linewidth=1.5, zorder=1.5)
         ticks = [stage.label(0, 0, ha="center", color=theme.muted) for _, texts in self._ticks for _ in texts]
         level = [stage.label(0, 0, "", theme.small + 1, ha="center") for _ in self._axes]
-        upright = [
-            stage.label(0, 0, "", theme.small + 1, ha="center", rotation=90, rotation_mode="anchor") for _ in self._axes
-        ]
+        upright = [stage.label(0, 0, "", theme.small + 1, ha="center", rotation=90) for _ in self._axes]
 
         def update(position: Position) -> None:
             view = self.camera.turned(position.turn)
@@ -165,9 +170,7 @@ class BoxAxes:
         small, words = self._stage.theme.small, []
         for share, text in zip(shares, texts, strict=True):
             half = np.array([self._stage.typeface.width(text, small), small]) / 2
-            # Beyond its tick, and then out from the edge until its nearest corner is clear of it.
-            centre = edge.at(share) + (_TICK + _GAP + half @ np.abs(edge.outward)) * edge.outward
-            words.append(_Word(text, centre, half))
+            words.append(_Word(text, edge.beside(share, _TICK + _GAP, half), half))
         for stride in range(1, len(words)):
             if not any(first.touches(second) for first, second in pairwise(words[::stride])):
                 return words[::stride]
@@ -176,6 +179,9 @@ class BoxAxes:
     def _name(self, axis: Axis, edge: _Edge, clearance: float, view: Camera) -> _Word:
         """Beside the middle of its edge. A long one slides along the edge until it fits."""
         room, typeface, size = self._room, self._stage.typeface, self._stage.theme.small + 1
+        if (width := typeface.width(axis.label, size)) < _LONE_SYMBOL * size:
+            half = np.array([width, size]) / 2
+            return _Word(axis.label, edge.beside(0.5, clearance, half), half, is_name=True)
         upright = abs(edge.outward[0]) > _STEEP
         low, high = room.bottom, room.top
         if not upright:
@@ -192,10 +198,12 @@ class BoxAxes:
         text = typeface.clipped(text, max(high - low, size), size)
         length, way = typeface.width(text, size), int(upright)
         half = np.array([size, length] if upright else [length, size]) / 2
-        centre = edge.at(0.5) + (clearance + half @ np.abs(edge.outward)) * edge.outward
+        centre = edge.beside(0.5, clearance, half)
         slide = np.clip(centre[way], low + length / 2, high - length / 2) - centre[way]
         direction = np.array([edge.outward[1], -edge.outward[0]])
-        return _Word(text, centre + slide * direction / direction[way], half, is_name=True, upright=upright)
+        return _Word(
+            text, centre + slide * direction / direction[way], half, is_name=True, upright=upright, slides=True
+        )
 
     def _overhang(self, view: Camera) -> Array:
         """How far the labels reach beyond the box: to the left, below, to the right and above."""
@@ -205,7 +213,7 @@ class BoxAxes:
         reaches = [np.full(4, 2.0)]
         for word in [*numbers, *names]:
             reach = np.append(low - (word.centre - word.half), word.centre + word.half - high) + 1
-            if word.is_name:
+            if word.slides:
                 # Along its own length a name slides, and needs no margin.
                 reach[int(word.upright) :: 2] = 0
             reaches.append(reach)

@@ -43,7 +43,10 @@ def draw(panel: Surface, ax: Axes, runs: Sequence[Run], stage: Stage) -> Drawing
         camera = Camera(*panel.view)
     names = landscapes.axis_names(terrain, runs[0], stage, brief=True)
     box = BoxAxes(ax, stage, [*map(Axis, window.T, names), upright], camera, orbit=orbit)
-    frame, relief = box.draw(), Relief(ax, stage, heights, _levels(upright, heights))
+    frame, relief = (
+        box.draw(),
+        Relief(ax, stage, heights, _levels(heights, crowded=upright.scale is None and len(terrain.minima) > 0)),
+    )
     minima = (terrain.minima[inside(window, terrain.minima)] - window[0]) / size
     starts = np.array([route.points[0] for route in routes[: len(runs)]])
     landmarks = _Landmarks(ax, stage, starts, np.column_stack([minima, height(minima)]))
@@ -87,11 +90,11 @@ def _heights(stage: Stage, terrain: Terrain, count: int) -> tuple[Axis, Array, C
     return axis, raised(values), lambda shares: raised(cost(window[0] + shares * np.ptp(window, axis=0)))
 
 
-def _levels(axis: Axis, heights: Array) -> Array:
-    """Contours' heights. On a linear axis they crowd towards the bottom, where a bowl is flat and the paths end."""
+def _levels(heights: Array, *, crowded: bool) -> Array:
+    """Contours' heights. Even ones would leave the flat bottom of a bowl bare, which is where the paths end."""
     steps = np.arange(1, _CONTOURS) / _CONTOURS
     lowest = float(np.fmin.reduce(heights, axis=None, initial=1))
-    return lowest + (1 - lowest) * (steps if axis.scale else steps**2)
+    return lowest + (1 - lowest) * (steps**2 if crowded else steps)
 
 
 class _Landmarks:

@@ -114,7 +114,7 @@ class SurfacePath:
         self._swinging = _swinging(route, self._travelled)
         self._calm = add_line(ax, **style | {"linewidth": width + 4 * covered[0]})
         self._stretches = [
-            (length, add_line(ax, **style | {"linewidth": width * weight, "alpha": opacity}))
+            (length, add_line(ax, **style | {"linewidth": width * weight, "linestyle": "solid", "alpha": opacity}))
             for length, weight, opacity in _FADING
         ]
         faint = style | {"alpha": FAINT, "zorder": style["zorder"] - 0.9}

@@ -29,7 +29,7 @@ _PER_DEGREE_UP = 0.04
 """From high up everything shows, but heights no longer do."""
 _OBLIQUE = 0.6
 """A box that is seen nearly square on looks flat."""
-_AS_ON_THE_MAP = 0.08
+_AS_ON_THE_MAP = 0.2
 """Other things equal, the first parameter runs to the right, as on the contour panel."""
 
 

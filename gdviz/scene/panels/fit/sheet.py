@@ -48,7 +48,7 @@ def draw(ax: Axes, runs: Sequence[Run], stage: Stage) -> Drawing:
     low, size = window[0], np.ptp(window, axis=0)
     groups = [((np.column_stack([x, y]) - low) / size, style) for x, y, style in point_groups(stage, data)]
     stage = _above_time_notes(stage, data)
-    names = [*_floor_names(runs, stage), stage.say(data.y_name)]
+    names = [*_floor_names(runs, stage), stage.say.column(data.y_name)]
     box = BoxAxes(ax, stage, list(map(Axis, window.T, names)), _view(np.vstack([points for points, _ in groups])))
     box.draw()
     drawn = [_Sheet(ax, stage, run, box.camera, alone=len(runs) == 1) for run in runs]
@@ -102,7 +102,7 @@ def _above_time_notes(stage: Stage, data: Data) -> Stage:
     """Say what the numbers on an edge of dates count, and return the room that is left. An edge's name is too short."""
     for scale in reversed(data.time_scales):
         cell, line = stage.cell, 1.3 * stage.theme.small
-        note = f"{stage.say(data.x_names[scale.column])}: {elapsed_in_words(stage, scale)}"
+        note = f"{stage.say.column(data.x_names[scale.column])}: {elapsed_in_words(stage, scale)}"
         note = stage.typeface.clipped(note, cell.width, stage.theme.small)
         stage.label(cell.left + cell.width / 2, cell.bottom + 4, note, ha="center")
         stage = replace(stage, cell=cell._replace(bottom=cell.bottom + line, height=cell.height - line))
