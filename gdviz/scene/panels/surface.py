@@ -22,7 +22,7 @@ from gdviz.scene.panels.surface_path import FAINT, SurfacePath, crowding, route_
 from gdviz.scene.panels.surface_view import best_view
 from gdviz.scene.timeline import Position
 
-_POINTS, _POINTS_IN_ORBIT = 181, 97
+_POINTS, _POINTS_IN_ORBIT = 145, 97
 """Along each side. A still surface is drawn once, and a turning one for every frame."""
 _CONTOURS = 12
 

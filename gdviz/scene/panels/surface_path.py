@@ -115,12 +115,12 @@ class SurfacePath:
         self._calm = add_line(ax, **style | {"linewidth": width + 4 * covered[0]})
         self._stretches = [
             (length, add_line(ax, **style | {"linewidth": width * weight, "linestyle": "solid", "alpha": opacity}))
-            for length, weight, opacity in _FADING
+            for length, weight, opacity in (_FADING if self._swinging.any() else ())
         ]
         faint = style | {"alpha": FAINT, "zorder": style["zorder"] - 0.9}
         self._behind = add_line(ax, **faint | {"linewidth": 0.75 * width, "linestyle": (0, (1, 2.2))}, label="hidden")
         # What is older than the last stretch is a blot by now, and a track draws a blot quickly.
-        oldest = self._travelled.searchsorted(self._travelled[-1] - self._stretches[-1][0])
+        oldest = self._travelled.searchsorted(self._travelled[-1] - _FADING[-1][0]) if self._stretches else 0
         blot = camera.project(route.points[: oldest + 1])
         self._oldest = Track(
             ax, blot, layered=not orbit, **faint | {"linewidth": _FADING[-1][1] * width, "linestyle": "solid"}
@@ -158,12 +158,14 @@ class SurfacePath:
         calm = not (hidden or self._swinging[index])
         self._calm.set_data(*np.vstack([self._calm_part[: index + 1], tip if calm else _NOWHERE]).T)
         end, ending = index + 1, _NOWHERE if hidden or calm else tip
+        start = 0
         for length, line in self._stretches:
             start = min(int(self._travelled.searchsorted(self._travelled[index] - length)), end - 1)
             line.set_data(*np.vstack([self._swings[start:end], ending]).T)
             end, ending = start + 1, _NOWHERE
-        self._behind.set_data(*self._hidden_part[start : index + 1].T)
-        self._oldest.grow(start)
+        self._behind.set_data(*self._hidden_part[start : index + 1 if self._hidden.any() else 0].T)
+        if self._stretches:
+            self._oldest.grow(start)
         self._beads.set_data(*self._seen_part[self._beaded[self._beaded <= index]].T)
         gone = self._route.leaves and index == len(moments) - 1
         self._dot.set_data(*tip[:, None])

@@ -135,10 +135,17 @@ class _Sheet:
         edge = self._camera.project(np.column_stack([places, height_at(heights, places).clip(0, 1)]))
         self._fill.set_path(Path(edge, codes))
         self._rim.set_data(*np.insert(edge, np.flatnonzero(codes == Path.MOVETO), np.nan, axis=0).T)
-        for line, places, in_box in ((self._wires, self._wire_places, True), (self._beyond, self._rim_places, False)):
-            z = height_at(heights, places)
-            shown = np.where((z == z.clip(0, 1)) == in_box, z.clip(0, 1), np.nan)
-            line.set_data(*self._camera.project(np.column_stack([places, shown])).T)
+        self._wires.set_data(*self._lifted(heights, self._wire_places, in_box=True).T)
+        if heights.min() >= 0 and heights.max() <= 1:
+            self._beyond.set_data([], [])
+        else:
+            self._beyond.set_data(*self._lifted(heights, self._rim_places, in_box=False).T)
+
+    def _lifted(self, heights: Array, places: Array, *, in_box: bool) -> Array:
+        """On the frame: the places at which the sheet is inside the box, or those at which it is not."""
+        z = height_at(heights, places)
+        shown = np.where((z == z.clip(0, 1)) == in_box, z.clip(0, 1), np.nan)
+        return self._camera.project(np.column_stack([places, shown]))
 
 
 class _Cloud:
