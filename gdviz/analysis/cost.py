@@ -2,12 +2,15 @@
 
 from gdviz.maths.costs import CostFunction, interpolated
 from gdviz.maths.objective import Objective
+from gdviz.run.excerpt import Excerpt
 from gdviz.run.memo import per_run
 from gdviz.run.run import Run
 
 
 @per_run
 def objective_of(run: Run) -> Objective | None:
+    if isinstance(run, Excerpt):
+        return objective_of(run.whole)
     return None if run.loss is None else Objective(run.known_model, run.loss, run.known_data, run.scaling_used)
 
 

@@ -13,6 +13,7 @@ from gdviz.base.arrays import Array, require
 from gdviz.base.numbers import round_to, short
 from gdviz.base.words import Words, filled
 from gdviz.maths.optimizers import OPTIMIZERS, SGD
+from gdviz.run.excerpt import whole_of
 from gdviz.run.memo import per_run
 from gdviz.run.run import Run, scalar_names
 from gdviz.run.settings import CHANGING
@@ -22,6 +23,7 @@ _MOST_NAMED = 6
 
 def _rates(run: Run) -> list[float]:
     """The rates that are known to have been used: those that the steps show, or else the one that was stated."""
+    run = whole_of(run)
     stated = [] if run.settings.lr is None else [run.settings.lr]
     objective = objective_of(run)
     if run.updates is not None or run.settings.schedule not in (None, CHANGING):
@@ -153,7 +155,7 @@ def _telling_settings(own: list[dict[str, str]]) -> list[str]:
 def _start(run: Run, say: Words) -> str:
     if run.size > 2:
         return ""
-    numbers = [say.number(short(value)) for value in run.thetas[0]]
+    numbers = [say.number(short(value)) for value in whole_of(run).thetas[0]]
     point = _separator(say).join(numbers)
     return f"({point})" if len(numbers) > 1 else point
 
@@ -167,9 +169,10 @@ def _uses_all_points(run: Run) -> bool:
 
 
 def divergence_text(run: Run, say: Words, *, with_limit: bool = True) -> str | None:
-    index = useful_span(run).diverged_from
-    if index is None:
+    if useful_span(run).diverged_from is None:
         return None
+    run = whole_of(run)
+    index = useful_span(run).diverged_from
     text = say("diverged at {unit} {step}", unit=say(run.unit), step=run.steps[index])
     limit, rate = stability_limit(run), rate_of(run)
     # A rate under the limit diverged for another reason, such as small batches, and the limit would mislead.

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from gdviz.base.arrays import Array
+from gdviz.run.excerpt import Excerpt
 from gdviz.run.memo import per_run
 from gdviz.run.run import Run
 
@@ -17,6 +18,7 @@ _FAR_ABOVE = 100
 _BLOWN = 1e4
 _STILL_CLIMBING = 0.05
 """The share of its rise that a run must have made in its last quarter."""
+_WATCHED_GROWTH = 30
 
 
 @dataclass(frozen=True)
@@ -33,6 +35,8 @@ class UsefulSpan:
 
 @per_run
 def useful_span(run: Run) -> UsefulSpan:
+    if isinstance(run, Excerpt):
+        return _span_of_part(run)
     cost = run.cost
     sound = (np.abs(cost) < HUGE) & _sound_rows(run)
     if not sound.any():
@@ -54,11 +58,32 @@ def useful_span(run: Run) -> UsefulSpan:
     below = np.flatnonzero(rise[:blown] <= 0)
     diverged = int(below[-1]) + 1
     # Show the growth until the cost is some 30 times what it was, and the first wild step if it lands nearby.
-    watched = diverged + int(np.append(rise[diverged:] > 30, True).argmax())
+    watched = diverged + int(np.append(rise[diverged:] > _WATCHED_GROWTH, True).argmax())
     if watched == diverged and rise[diverged] < 300:
         watched += 1
     followed = diverged + int(np.append(rise[diverged:] > 1e8, True).argmax())
     return UsefulSpan(watched, followed, diverged)
+
+
+def _span_of_part(part: Excerpt) -> UsefulSpan:
+    """Only the whole run can tell a blow-up from noise, or from a rise that passes."""
+    whole, count = useful_span(part.whole), len(part)
+    if whole.diverged_from is None or whole.diverged_from >= part.first + count:
+        return UsefulSpan(count, count, None)
+    in_view, on_curve, diverged = (index - part.first for index in (whole.in_view, whole.on_curve, whole.diverged_from))
+    sizes = np.abs(part.cost)
+    finite = (sizes < HUGE) & _sound_rows(part)
+    if in_view <= 0:
+        # Whoever asks for the aftermath wants to see it.
+        in_view = _leading(finite)
+    elif diverged < 0:
+        in_view = max(in_view, _leading(finite & (sizes <= _WATCHED_GROWTH * sizes[0])))
+    return UsefulSpan(min(in_view, count), min(max(in_view, on_curve), count), max(diverged, 0))
+
+
+def _leading(flags: Array) -> int:
+    """How many are true before the first false one."""
+    return int(np.append(flags, False).argmin())
 
 
 def _still_growing(rise: Array) -> bool:
@@ -85,6 +110,10 @@ def _sound_rows(run: Run) -> Array:
     if thetas.min(initial=0) > -HUGE and thetas.max(initial=0) < HUGE:
         return np.ones(len(run), dtype=bool)
     return np.asarray(((thetas > -HUGE) & (thetas < HUGE)).all(axis=1))
+
+
+def is_finite_at(run: Run, index: int) -> bool:
+    return bool(abs(run.cost[index]) < HUGE and _sound_rows(run)[index])
 
 
 def thetas_in_view(run: Run) -> Array:

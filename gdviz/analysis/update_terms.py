@@ -11,6 +11,7 @@ from gdviz.base.arrays import Array
 from gdviz.base.numbers import round_to
 from gdviz.maths.costs import slopes
 from gdviz.maths.optimizers import Optimizer
+from gdviz.run.excerpt import Excerpt
 from gdviz.run.memo import per_run
 from gdviz.run.run import Run
 
@@ -30,6 +31,8 @@ class UpdateTerms:
 
 @per_run
 def update_terms_of(run: Run) -> UpdateTerms | None:
+    if isinstance(run, Excerpt):
+        return _terms_of_part(run)
     rule = run.settings.rule
     if len(run) < 2 or (np.diff(run.steps) != 1).any() or rule is None:
         return None
@@ -46,6 +49,15 @@ def update_terms_of(run: Run) -> UpdateTerms | None:
                 after = np.vstack([run.thetas[1:], np.asarray(terms["theta1"])[len(run) - 1 :]])
                 return UpdateTerms(rule, terms | {"theta": theta, "theta1": after, "g": gradient[:count], "lr": rate})
     return None
+
+
+def _terms_of_part(part: Excerpt) -> UpdateTerms | None:
+    """An optimizer's memory and its count of updates go back to the whole run's start."""
+    whole, rows = update_terms_of(part.whole), slice(part.first, part.first + len(part))
+    if whole is None or len(part) < 2:
+        return None
+    terms = {name: term[rows] if isinstance(term, np.ndarray) else term for name, term in whole.terms.items()}
+    return UpdateTerms(whole.rule, terms)
 
 
 def _replayed(rule: Optimizer, thetas: Array, gradients: Array, rates: Array) -> Terms:

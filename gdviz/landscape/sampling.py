@@ -3,10 +3,14 @@
 import numpy as np
 
 from gdviz.base.arrays import Array
+from gdviz.landscape.proportions import shape_of, widened
 from gdviz.landscape.window import frame
 from gdviz.maths.boxes import bounds, even_axes, inside, mesh, padded
 from gdviz.maths.costs import CostFunction
 from gdviz.run.parts import Plane, SampledSurface
+
+_USUAL_ASPECT = 1.3
+"""Between the square floor in 3D and a wide contour plot."""
 
 
 def lines_beyond(count: int, *, on_a_plane: bool) -> tuple[float, ...]:
@@ -26,7 +30,11 @@ def sample_surface(
     minima = np.empty((0, 2)) if plane else find_minima(cost, paths)
     window = frame(cost, paths, minima)
     beyond = np.array(lines_beyond(count, on_a_plane=plane is not None))
-    axes = list(even_axes(window, count))
+    sampled = window
+    if window.shape[1] == 2:
+        # A plot will widen the window so that a bowl looks round, and the samples must reach that far.
+        sampled = widened(window, shape_of(cost, window, minima, plane).aspect_for(window, _USUAL_ASPECT))
+    axes = list(even_axes(sampled, count))
     if coarse:
         # The picture gives the cost at the path's end as a number, so the surface there must be no guess.
         axes = [_through(axis, end) for axis, end in zip(axes, paths[0][-1], strict=True)]

@@ -3,6 +3,7 @@
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 
 import numpy as np
 
@@ -11,15 +12,21 @@ from gdviz.analysis.divergence import thetas_in_view, useful_span
 from gdviz.base.arrays import Array, require
 from gdviz.base.errors import GdvizError
 from gdviz.landscape.plane import find_plane, parameter_pair
+from gdviz.landscape.proportions import Shape, shape_of, widened
 from gdviz.landscape.sampling import find_minima
-from gdviz.landscape.window import frame
+from gdviz.landscape.window import frame, frame_part
 from gdviz.maths.boxes import bounds, even_axes, inside, mesh, padded
 from gdviz.maths.costs import CostFunction, interpolated
+from gdviz.run.excerpt import are_parts, skipped, whole_of
 from gdviz.run.parts import Plane, SampledSurface
 from gdviz.run.run import Run
 
 _WORK = 12_000_000
 """How many loss values to spend on one grid. Past it, a coarser grid is interpolated."""
+_FEWEST_CELLS = 2
+"""A window with fewer of a sampled cost's cells each way would show only the interpolation."""
+_JUST_BELOW = 0.05
+"""As a share of the costs in view: how far under a grid's lowest one a minimum between its lines may lie."""
 
 
 @dataclass(frozen=True)
@@ -27,7 +34,8 @@ class Terrain:
     cost: CostFunction
     paths: list[Array]
     """For each run, every snapshot in this terrain's coordinates."""
-    window: Array
+    in_view: Array
+    """What must be in view. A plot widens it to suit its own proportions."""
     minima: Array
     names: list[str]
     plane: Plane | None = None
@@ -38,6 +46,29 @@ class Terrain:
     samples: SampledSurface | None = None
     """Where the cost is read from a stored grid."""
     _cheapened: dict[bytes, CostFunction] = field(default_factory=dict, init=False)
+
+    @cached_property
+    def shape(self) -> Shape:
+        return shape_of(self.cost, self.in_view, self.minima, self.plane)
+
+    @cached_property
+    def window(self) -> Array:
+        """For a curve, or for a square such as the floor in 3D."""
+        if self.in_view.shape[1] == 1:
+            return self.in_view
+        window = widened(self.in_view, self.shape.aspect_for(self.in_view, 1.0), self.extent)
+        # Where the samples end too soon, a blank margin is better than a false ravine.
+        return widened(window, 1.0) if self.shape.one_scale else window
+
+    def is_known_in(self, window: Array) -> bool:
+        return self.extent is None or bool(inside(padded(self.extent, 1e-9), window).all())
+
+    def point_before(self, run: Run) -> Array:
+        """Where a run's path comes from, as one row: the snapshot before a part, or else the start itself."""
+        thetas = whole_of(run).thetas[[max(skipped(run) - 1, 0)]]
+        if self.plane is not None:
+            return self.plane.project(thetas)
+        return thetas[:, [run.names.index(name) for name in self.names]]
 
     def within(self, window: Array) -> CostFunction:
         """The cost, made cheap enough to ask for at every pixel of a window."""
@@ -55,8 +86,12 @@ class Terrain:
         return axes, np.where(np.abs(values) < 1e200, values, np.nan)
 
     def floor(self, values: Array) -> float:
-        known = np.append(values[np.isfinite(values)], self.cost(self.minima))
-        return float(np.nanmin(known)) if np.isfinite(known).any() else 0.0
+        """The lowest cost in a grid's window. A minimum far outside it does not count."""
+        known = values[np.isfinite(values)]
+        if not len(known):
+            return 0.0
+        bottoms = self.cost(self.minima)
+        return float(bottoms[bottoms >= known.min() - _JUST_BELOW * np.ptp(known)].min(initial=known.min()))
 
 
 def same_terrain(first: Run, other: Run) -> bool:
@@ -105,9 +140,20 @@ def terrain_of(runs: Sequence[Run], pair: str | Sequence[str] | None = None) -> 
         terrain = Terrain(function, [run.thetas for run in runs], window, minima, names)
     else:
         terrain = _formula(runs, watched, names, pair)
+    if are_parts(runs):
+        terrain = replace(terrain, in_view=_window_of_part(terrain, watched))
     if first.size == 2 and pair is not None and parameter_pair(pair, names) == [1, 0]:
         return _transposed(terrain)
     return terrain
+
+
+def _window_of_part(terrain: Terrain, watched: list[Array]) -> Array:
+    paths = [terrain.plane.project(path) if terrain.plane else path for path in watched]
+    window = frame_part(terrain.cost, paths, terrain.minima)
+    if terrain.samples is None:
+        return window
+    least = _FEWEST_CELLS * np.array([np.median(np.diff(axis)) for axis in terrain.samples.axes])
+    return bounds(window, window.mean(axis=0) + np.outer([-0.5, 0.5], least))
 
 
 def framed_paths(runs: Sequence[Run]) -> list[Array]:
@@ -176,7 +222,7 @@ def _transposed(terrain: Terrain) -> Terrain:
         terrain,
         cost=lambda points: terrain.cost(points[:, ::-1]),
         paths=[path[:, ::-1] for path in terrain.paths],
-        window=terrain.window[:, ::-1],
+        in_view=terrain.in_view[:, ::-1],
         minima=terrain.minima[:, ::-1],
         names=terrain.names[::-1],
         extent=None if terrain.extent is None else terrain.extent[:, ::-1],

@@ -3,13 +3,21 @@
 import numpy as np
 
 from gdviz.base.arrays import Array
-from gdviz.maths.boxes import MARGIN, bounds, padded
-from gdviz.maths.costs import CostFunction
+from gdviz.landscape.proportions import shape_of
+from gdviz.maths.boxes import MARGIN, bounds, inside, padded
+from gdviz.maths.costs import CostFunction, second_differences
 
 _RING = 0.42
 """How far, in widths of the path's box, a closed contour reaches from the minimum."""
 _THINNEST = 0.22
 """The least ratio between a closed contour's width and height on screen."""
+_ROUND_RING = 0.3
+"""The least reach in a round bowl, in lengths of the box's longer side, even if the path runs along an axis."""
+_NEARBY = 1.5
+"""In widths of a part's box. With a minimum any further off in view, the part would be too small to follow."""
+_LEAST_RELIEF = 1e-9
+"""As a share of the cost. Over a smaller range of costs, rounding error would fray the contours."""
+_MOST_DOUBLINGS = 30
 
 
 def frame(cost: CostFunction, paths: list[Array], minima: Array) -> Array:
@@ -19,18 +27,38 @@ def frame(cost: CostFunction, paths: list[Array], minima: Array) -> Array:
         # Both walls of a valley, as high as the path started.
         return padded(bounds(box, *(2 * minimum - box for minimum in minima[:1])), 0.12)
     rings = [ring for minimum in minima if (ring := _ring(cost, minimum, box[1] - box[0])) is not None]
+    if len(minima) == 1 and shape_of(cost, box, minima).one_scale:
+        rings.append(minima + _ROUND_RING * np.ptp(box, axis=0).max() * np.array([[-1], [1]]))
     if not len(minima):
         return padded(box, 0.3)
     return padded(bounds(box, *rings), MARGIN if rings else 0.3)
 
 
+def frame_part(cost: CostFunction, paths: list[Array], minima: Array) -> Array:
+    """Frame a part of a run for itself, however far it is from the minimum, or however near."""
+    box = bounds(*paths)
+    nearby = minima[inside(padded(box, _NEARBY), minima)]
+    window = frame(cost, paths, nearby) if len(nearby) else padded(box, 2 * MARGIN)
+    centre = window.mean(axis=0)
+    return bounds(window, *(_with_relief(cost, centre, reach) for reach in np.diag(window[1] - centre)))
+
+
+def _with_relief(cost: CostFunction, centre: Array, reach: Array) -> Array:
+    """Points on a line through the centre, far enough apart for their costs to differ by more than rounding error."""
+    for doublings in range(_MOST_DOUBLINGS):
+        points = centre + np.outer([-1, 0, 1], reach * 2.0**doublings)
+        values = cost(points)
+        if not np.isfinite(values).all():
+            break
+        if np.ptp(values) > _LEAST_RELIEF * np.abs(values).max():
+            return points
+    return centre[None]
+
+
 def _ring(cost: CostFunction, minimum: Array, size: Array) -> Array | None:
     """The box round an elliptic contour near a minimum, widened on the side where it would be a sliver."""
-    steps = np.array([[1, 0], [-1, 0], [0, 1], [0, -1], [1, 1], [-1, -1], [1, -1], [-1, 1], [0, 0]])
     with np.errstate(all="ignore"):
-        values = cost(minimum + steps * size * 0.05)
-        rises = (values[:8:2] + values[1:8:2]) - 2 * values[8]
-        across, up, skew = rises[0], rises[1], (rises[2] - rises[3]) / 4
+        (across, skew), (_, up) = rises = second_differences(cost, minimum, size * 0.05)
         if not (np.isfinite(rises).all() and across > 0 and up > 0):
             return None
         # An ellipse's half-widths go as the roots of the inverse Hessian's diagonal.
@@ -42,12 +70,3 @@ def _ring(cost: CostFunction, minimum: Array, size: Array) -> Array | None:
     if stretch > 1:
         reach = reach * stretch
     return np.array([minimum - _RING * reach * size, minimum + _RING * reach * size])
-
-
-def equalized(window: Array, size: tuple[float, float], tolerance: float) -> tuple[Array, bool]:
-    """Widen one side so that both axes have the same scale, if that costs less than a factor of `tolerance`."""
-    per_pixel = (window[1] - window[0]) / size
-    if per_pixel.max() > tolerance * per_pixel.min():
-        return window, False
-    half = per_pixel.max() * np.array(size) / 2
-    return np.array([window.mean(axis=0) - half, window.mean(axis=0) + half]), True

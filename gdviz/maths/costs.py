@@ -17,6 +17,17 @@ def slopes(cost: CostFunction, points: Array, step: Array) -> Array:
         return np.column_stack([cost(points + nudge) - cost(points - nudge) for nudge in np.diag(step)]) / (2 * step)
 
 
+def second_differences(cost: CostFunction, point: Array, step: Array) -> Array:
+    """The Hessian at a point of a plane, with `step` as the unit of each axis. Zero where it is only rounding error."""
+    ways = np.array([[1, 0], [-1, 0], [0, 1], [0, -1], [1, 1], [-1, -1], [1, -1], [-1, 1], [0, 0]])
+    with np.errstate(all="ignore"):
+        values = cost(point + ways * step)
+        rises = (values[:8:2] + values[1:8:2]) - 2 * values[8]
+        across, up, rising, falling = np.where(np.abs(rises) < 1e-14 * abs(values[8]), 0, rises)
+        skew = (rising - falling) / 4
+    return np.array([[across, skew], [skew, up]])
+
+
 def interpolated(axes: tuple[Array, ...] | list[Array], values: Array) -> CostFunction:
     """Cubic interpolation, which is exact for a quadratic ravine where linear would scallop. NaN off the grid."""
     from scipy.interpolate import CubicSpline, RectBivariateSpline

@@ -30,6 +30,10 @@ class ContentOptions(TypedDict, total=False):
     ]
     math: Annotated[bool, Option("Typeset $...$ in your own titles, axis labels, captions and annotations.", False)]
     hide: Annotated[str | Iterable[str] | None, Option(f"Leave out any of {', '.join(HIDEABLE)}.", metavar="PARTS")]
+    steps: Annotated[
+        tuple[float | None, float | None] | None,
+        Option("Show only the steps from the first to the last. Either may be left open.", metavar="FIRST:LAST"),
+    ]
     apart: Annotated[bool, Option("Give each run of a race its own plots, on one scale.", False)]
     clock: Annotated[Literal["steps", "examples"], Option("What a race's clock counts.", "steps")]
 

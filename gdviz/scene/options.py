@@ -55,6 +55,8 @@ class Options:
     notation: Notation
     math: bool
     hide: Collection[str]
+    steps: tuple[float, float] | None
+    """An open end is infinite."""
     apart: bool
     clock: str
     size: tuple[int, int]
@@ -107,6 +109,20 @@ def parse_hidden(parts: Any) -> frozenset[str]:
     names = parts.split(",") if isinstance(parts, str) else parts
     known = {name: name for name in HIDEABLE}
     return frozenset(choose("part to hide", re.sub("[ _]", "-", str(name).strip()), known) for name in names)
+
+
+def parse_steps(steps: Any) -> tuple[float, float] | None:
+    """Whether the range suits the runs is checked with them, so that the error can give theirs."""
+    if steps is None:
+        return None
+    problem = f"Give steps as the first and the last, as in (0, 20) or 0:20. Either may be left open. Not {steps!r}."
+    try:
+        low, high = steps.split(":") if isinstance(steps, str) else steps
+        ends = (-math.inf if low in (None, "") else float(low), math.inf if high in (None, "") else float(high))
+    except (TypeError, ValueError, OverflowError) as error:
+        raise GdvizError(problem) from error
+    require(not any(map(math.isnan, ends)), problem)
+    return ends
 
 
 def parse_captions(captions: Any) -> tuple[Caption, ...]:

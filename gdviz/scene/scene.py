@@ -32,7 +32,7 @@ from gdviz.scene.arguments import AnimateOptions, DeckOptions, FileOptions
 from gdviz.scene.drawing.fonts import font_families
 from gdviz.scene.markup import plain
 from gdviz.scene.notation import parse_notation
-from gdviz.scene.options import Options, parse_annotations, parse_captions, parse_hidden, parse_size
+from gdviz.scene.options import Options, parse_annotations, parse_captions, parse_hidden, parse_size, parse_steps
 from gdviz.scene.panels.base import Panel
 from gdviz.scene.panels.builtin import PANELS, FlatPanel
 from gdviz.scene.panels.cells import Cell, cells_for, changed, every_panel, parse_panels, require_able
@@ -42,6 +42,7 @@ from gdviz.scene.render.frames import rgb_frames
 from gdviz.scene.render.saving import Exported, notebook_html, save_all, write_deck
 from gdviz.scene.theme import make_theme
 from gdviz.scene.timeline import Timeline
+from gdviz.scene.timeline.part import part_of
 from gdviz.scene.wording import Wording
 
 if TYPE_CHECKING:
@@ -65,7 +66,7 @@ def animate(runs: Run | PathLike | Sequence[Run | PathLike], **options: Unpack[A
         gdviz.animate(run, panels=["fit", "cost"], residuals=True, title="A line").save("fit.gif")
     """
     scene = Scene(runs, checked_options(options))
-    for run, name in zip(scene.runs, race_labels(scene.runs, Words()).whole, strict=True):
+    for run, name in zip(scene._plan.timeline.runs, race_labels(scene.runs, Words()).whole, strict=True):
         if text := divergence_text(run, Words()):
             warn(terminal_text(f"{name if len(scene.runs) > 1 else 'Training'} {text}."))
     return scene
@@ -85,6 +86,7 @@ def checked_options(given: Mapping[str, Any]) -> Options:
     values["math"] = checked_switch("math", values["math"])
     values["decimal_mark"] = choose("decimal mark", values["decimal_mark"], _DECIMAL_MARKS)
     values["notation"] = parse_notation(values["notation"])
+    values["steps"] = parse_steps(values["steps"])
     values["size"] = parse_size(values["size"])
     values["clock"] = choose("clock", values["clock"], {"steps": "steps", "examples": "examples"})
     options = Options(**values)
@@ -117,12 +119,13 @@ class Scene:
             # Colours and positions are looked up by run, so a run that is listed twice needs a second identity.
             self.runs += (copy(run) if run in self.runs else run,)
         self._sources = [entry for entry in given if isinstance(entry, str | os.PathLike)]
-        cells = cells_for(self.runs, options)
-        options = _with_camera(options, cells)
+        shown, captions = part_of(self.runs, options)
+        cells = cells_for(shown, options)
+        options = _with_camera(replace(options, captions=captions), cells)
         options.notation.check_names(self.runs)
         self._plan = Plan(
             cells,
-            Timeline(self.runs, options),
+            Timeline(shown, options),
             options,
             make_theme(options),
             font_families(options.font, _users_text(self.runs, options, cells)),
@@ -197,7 +200,11 @@ class Scene:
         panels = dict.fromkeys(say(panel.name) for panel, _ in self._plan.cells)
         parts = [say.own(str(options.title))] if options.title else []
         parts.append(say("An animation of gradient descent, with the panels: {panels}", panels=", ".join(panels)))
-        for run, name in zip(self.runs, race_labels(self.runs, say).whole, strict=True):
+        timeline = self._plan.timeline
+        if options.steps is not None:
+            ends = {"first": f"{timeline.start:.0f}", "last": f"{timeline.end:.0f}"}
+            parts.append(say("It shows the part from {unit} {first} to {last}", unit=say(timeline.unit), **ends))
+        for run, name in zip(timeline.runs, race_labels(self.runs, say).whole, strict=True):
             story = say(
                 "From a cost of {start}: {result}",
                 start=say.number(short(run.cost[0], 4)),
@@ -211,7 +218,7 @@ class Scene:
         """The captions, and each run's settings and result, for speaker notes."""
         say, options = self._plan.say, self._plan.options
         lines = [say.caption(caption) for caption in options.captions]
-        for run in self.runs:
+        for run in self._plan.timeline.runs:
             lines += [run_name(run, say), sentence(settings_of(run, say)), result_text(run, say), *run.notes]
         return plain("\n".join(filter(None, lines)))
 
@@ -258,8 +265,8 @@ def with_panel_options(scene: Scene, changes: Mapping[str, Mapping[str, Any]]) -
     _check_math(options, [panel for panel, _ in cells])
     families = font_families(options.font, _users_text(scene.runs, options, cells))
     scene = copy(scene)
-    scene._plan = replace(scene._plan, cells=cells, options=options, timeline=Timeline(scene.runs, options))
-    scene._plan = replace(scene._plan, families=families)
+    timeline = Timeline(scene._plan.timeline.runs, options)
+    scene._plan = replace(scene._plan, cells=cells, options=options, timeline=timeline, families=families)
     return scene
 
 

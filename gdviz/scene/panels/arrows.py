@@ -76,7 +76,7 @@ def draw(
         add_line(ax, *field.T, color=stage.theme.mix(stage.theme.ink, 0.5), linewidth=1.5, zorder=2, **style)
 
     watched, longest = path[: useful_span(run).in_view], 0.3 * min(box.width, box.height)
-    velocities = np.diff(path, axis=0, prepend=path[:1]) * per_unit
+    velocities = np.diff(path, axis=0, prepend=terrain.point_before(run)) * per_unit
     fastest = np.nanmax(np.hypot(*velocities[: len(watched)].T), initial=0)
     steepest = np.nanmax(np.hypot(*downhill(watched[:2000]).T), initial=0)
     style["zorder"] = MOVING + 3

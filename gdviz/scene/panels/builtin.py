@@ -375,6 +375,8 @@ class Update(Panel):
         _check(self, parameter=options.checked_parameter)
 
     def why_not(self, run: Run) -> str | None:
+        if len(run) < 2:
+            return "it makes no update in the steps that are shown"
         if update_terms_of(run) is None:
             return "its steps are not single updates by a known rule (record every update, and give optimizer=)"
         return None

@@ -49,7 +49,8 @@ def draw(panel: Contour, ax: Axes, runs: Sequence[Run], stage: Stage) -> Drawing
     for note in stage.options.annotations:
         if note.panel == panel.name:
             placer.avoid(to_points(box, window, np.array(note.point)) + _ROOM_FOR_A_NOTE)
-    starts = np.unique([path[0] for path in terrain.paths], axis=0)
+    opening = stage.timeline.opening_index
+    starts = np.unique([path[opening(run)] for run, path in zip(runs, terrain.paths, strict=True)], axis=0)
     _landmarks(ax, stage, placer, box, window, {"start": starts, "minimum": terrain.minima})
     _bands(ax, stage, placer, box, window, terrain)
     return together(*drawings, arrows.draw(panel, ax, runs[0], stage, terrain, window, box, equal))
@@ -73,7 +74,8 @@ def _landmarks(ax: Axes, stage: Stage, placer: Placer, box: Box, window: Array, 
         for point in shown[name]:
             placer.avoid(point + 9 * np.array([[-1, -1], [1, 1], [1, -1], [-1, 1]]))
     for name, points in shown.items():
-        text, small = stage.say(name), stage.theme.small
+        text = stage.timeline.opening_name(stage.say) if name == "start" else stage.say(name)
+        small = stage.theme.small
         named = name == "minimum" and any(note.panel == Contour.name for note in stage.options.annotations)
         centre = (
             placer.beside(points[0], stage.typeface.width(text, small), small) if len(points) and not named else None

@@ -73,13 +73,16 @@ def cost_axis(panel: Cost, runs: Sequence[Run], stage: Stage, clock: Axis) -> Ax
     for run in runs:
         count = useful_span(run).in_view if sound else useful_span(run).on_curve
         times = stage.timeline.clocks[run][:count]
+        if sound and times[-1] < stage.timeline.start:
+            # It ended, or left the view, before the steps that are shown.
+            continue
         # The snapshots on either side of the axis's ends are where the curve comes from and goes to.
         shown = slice(max(times.searchsorted(clock.low, "right") - 1, 0), times.searchsorted(clock.high) + 1)
         series += [values[:count][shown] for values in (run.cost, run.test_cost) if values is not None]
         if not sound and count == 1:
             # A run that overflows at once still gets a scale to shoot off.
             series.append(np.abs(run.cost[:1]) * 1e3)
-    costs = np.concatenate(series)
+    costs = np.concatenate(series or [run.cost[-1:] for run in sound])
     costs = costs[np.abs(costs) < HUGE]
     if panel.yscale is None and not panel.has_limits:
         return _axis_for_tail(sound, costs, stage)

@@ -12,8 +12,10 @@ from gdviz.analysis.divergence import HUGE, thetas_in_view, useful_span
 from gdviz.base.arrays import Array, early_indices
 from gdviz.landscape.plane import parameter_index
 from gdviz.landscape.terrain import framed_paths, terrain_of
+from gdviz.landscape.window import frame_part
 from gdviz.maths.boxes import bounds, padded
 from gdviz.maths.costs import CostFunction
+from gdviz.run.excerpt import are_parts
 from gdviz.run.run import Run
 from gdviz.scene.drawing.axes import (
     frame_axes,
@@ -48,7 +50,7 @@ def draw(panel: Slice, ax: Axes, runs: Sequence[Run], stage: Stage) -> Drawing:
     cost, objective = full_cost(first), objective_of(first)
     assert cost is not None
     framed = landscapes.neighbours(runs, stage)
-    low, high = limited(_range(framed, column), panel.xlim)
+    low, high = limited(_range(framed, cost, column), panel.xlim)
     axis = np.linspace(low, high, int(np.clip(300_000 // (objective.work if objective else 1), 25, 160)))
     if panel.xlim is None:
         heights = _heights(framed, cost, column, axis, _shows_tangent(panel, stage))
@@ -118,12 +120,15 @@ def _along(cost: CostFunction, theta: Array, column: int, values: Array) -> Arra
     return cost(thetas)
 
 
-def _range(runs: Sequence[Run], column: int) -> Array:
+def _range(runs: Sequence[Run], cost: CostFunction, column: int) -> Array:
     if runs[0].size == 1:
         return terrain_of(runs).window[:, 0]
     paths, objective = framed_paths(runs), objective_of(runs[0])
     box = bounds(*(path[:, [column]] for path in paths))
     bottom = (paths[0][-1] if objective is None or objective.optimum is None else objective.optimum)[column]
+    if are_parts(runs):
+        last = paths[0][-1]
+        return frame_part(lambda points: _along(cost, last, column, points[:, 0]), [box], np.array([[bottom]]))[:, 0]
     # Part of the far wall too, so that it reads as a valley.
     return padded(bounds(box, bottom + 0.6 * (bottom - box)), 0.08)[:, 0]
 
@@ -131,7 +136,9 @@ def _range(runs: Sequence[Run], column: int) -> Array:
 def _heights(runs: Sequence[Run], cost: CostFunction, column: int, axis: Array, has_tangent: bool) -> Array:
     thetas = np.vstack([_some(path) for path in framed_paths(runs)])
     curves = np.array([_along(cost, theta, column, axis) for theta in thetas])
-    seen = np.concatenate([cost(thetas), np.fmin.reduce(curves, axis=1), curves[0] if runs[0].size == 1 else []])
+    # Late in a run, its own costs may differ too little to give the axis a scale.
+    walls = curves[0] if runs[0].size == 1 or are_parts(runs) else []
+    seen = np.concatenate([cost(thetas), np.fmin.reduce(curves, axis=1), walls])
     (bottom,), (top,) = bounds(seen[np.abs(seen) < HUGE, None])
     # The step's arrow lies under the curve, and a tangent that rides a moving curve reaches above it.
     below = 0.14 if has_tangent else 0.07

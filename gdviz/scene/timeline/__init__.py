@@ -6,6 +6,8 @@ from functools import cached_property
 import numpy as np
 
 from gdviz.base.arrays import Array, require
+from gdviz.base.words import Words
+from gdviz.run.excerpt import skipped
 from gdviz.run.run import Run
 from gdviz.scene.options import Options
 from gdviz.scene.timeline.clock import Clock
@@ -21,7 +23,7 @@ _SLOWEST_MOTION = 5
 
 class Timeline(Clock):
     def __init__(self, runs: Sequence[Run], options: Options) -> None:
-        super().__init__(runs, options.clock)
+        super().__init__(runs, options.clock, options.steps)
         self._options = options
 
     @cached_property
@@ -62,6 +64,14 @@ class Timeline(Clock):
     def reached(self, position: Position) -> int:
         """The recorded step that a position shows. A run that starts later is only waiting."""
         return int(max(clock[position.index(run)] for run, clock in self.clocks.items() if clock[0] <= position.clock))
+
+    def opening_name(self, say: Words) -> str:
+        """What to call the place where a run is as the clip opens."""
+        return f"{say(self.unit)} {self.start:.0f}" if any(map(skipped, self.runs)) else say("start")
+
+    def opening_index(self, run: Run) -> int:
+        """The snapshot at that place. It is the first, unless the run has blown up and comes in from earlier."""
+        return int(self.snapshots_at(run, np.array(0)))
 
     @cached_property
     def _pace(self) -> Pace:

@@ -1,12 +1,13 @@
 """The one clock that a scene's runs share, and how the cost curve's axis spaces it."""
 
+import math
 from collections.abc import Sequence
-from functools import cached_property
 
 import numpy as np
 
 from gdviz.analysis.divergence import useful_span
 from gdviz.base.arrays import Array, require
+from gdviz.run.excerpt import skipped
 from gdviz.run.run import Run
 
 _MOST_OF_DROP = 0.85
@@ -18,36 +19,37 @@ _KNEES_TO_DROP = 30
 """The drop then gets about a decade and a half of the logarithmic axis."""
 _KNEE_SHARPNESS = 1.5
 """With this, the stretch up to the knee is about half as wide as a decade."""
+_LATE_START = 0.04
+"""A part that starts after this share of its last step spans too few decades for a logarithmic axis."""
 
 
 class Clock:
-    def __init__(self, runs: Sequence[Run], kind: str) -> None:
+    def __init__(self, runs: Sequence[Run], kind: str, steps: tuple[float, float] | None = None) -> None:
         self.runs = runs
         self.clocks = {run: _examples_seen(run) if kind == "examples" else run.steps.astype(float) for run in runs}
         """For each run, the time of each snapshot."""
         self.unit = _unit(runs, kind)
-        self.start = min(clock[0] for clock in self.clocks.values())
-        self.end = max(clock[-1] for clock in self.clocks.values())
-        self.horizon = max(clock[min(useful_span(run).on_curve, len(run) - 1)] for run, clock in self.clocks.items())
+        self.ticks = self._ticks(*steps or (-math.inf, math.inf))
+        """Every moment at which some run has something to draw. A clip rests only on these."""
+        self.start, self.end = self.ticks[0], self.ticks[-1]
+        horizon = max(clock[min(useful_span(run).on_curve, len(run) - 1)] for run, clock in self.clocks.items())
+        self.horizon = horizon if self.start < horizon < self.end else self.end
         """The end, or the last moment of interest if the longest run has blown up by then."""
         self.knee = self._knee()
         """The clock is drawn logarithmically from this many steps on; or linearly, if this is None."""
 
-    @cached_property
-    def ticks(self) -> Array:
-        """Every moment at which some run has something to draw. A clip rests only on these."""
+    def _ticks(self, low: float, high: float) -> Array:
+        """The part of a run may reach beyond `steps`, to the snapshot on which it waits meanwhile."""
         drawn = [
             clock if run.predictions is None else clock[run.predictions.snapshots] for run, clock in self.clocks.items()
         ]
-        return drawn[0] if len(drawn) == 1 else np.unique(np.concatenate(drawn))
+        ticks = drawn[0] if len(drawn) == 1 else np.unique(np.concatenate(drawn))
+        return ticks[ticks.searchsorted(low) : ticks.searchsorted(high, side="right")]
 
     def snapshots_at(self, run: Run, ticks: Array) -> Array:
         """For ticks given by index, the run's latest snapshot that can be drawn."""
         latest = np.maximum(self.clocks[run].searchsorted(self.ticks[ticks], side="right") - 1, 0)
-        if run.predictions is None:
-            return latest
-        stored = run.predictions.snapshots
-        return stored[np.maximum(stored.searchsorted(latest, side="right") - 1, 0)]
+        return drawable(run, latest)
 
     def stretch(self, clock: Array) -> Array:
         """The clock as the cost curve's axis spaces it."""
@@ -55,17 +57,27 @@ class Clock:
 
     def _knee(self) -> float | None:
         """Logarithmic where most of a run's drop would be squeezed into the first few pixels."""
+        if any(map(skipped, self.runs)) and self.start > _LATE_START * self.horizon:
+            return None
         soonest, first_step = np.inf, np.inf
         for run, clock in self.clocks.items():
             cost = run.cost[: useful_span(run).in_view]
             if len(cost) > 1 and np.isfinite(cost).all() and useful_span(run).diverged_from is None:
                 most, some = _first_below(cost, _MOST_OF_DROP), _first_below(cost, _START_OF_DROP)
-                if most:
+                if most and clock[some] > self.start:
                     soonest = min(soonest, clock[most] - self.start, _START_TO_WHOLE * (clock[some] - self.start))
                     first_step = min(first_step, clock[1] - clock[0])
         if soonest < _SQUEEZED * (self.horizon - self.start):
             return float(max(first_step, soonest / _KNEES_TO_DROP))
         return None
+
+
+def drawable(run: Run, snapshots: Array) -> Array:
+    """For each snapshot, the latest one by then that can be drawn."""
+    if run.predictions is None:
+        return snapshots
+    stored = run.predictions.snapshots
+    return stored[np.maximum(stored.searchsorted(snapshots, side="right") - 1, 0)]
 
 
 def stretched(clock: Array, start: float, knee: float | None) -> Array:
