@@ -1,6 +1,7 @@
 """`steps=` shows a part of a run, framed for itself, with the facts of the whole."""
 
 import re
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -131,8 +132,13 @@ def test_the_ringed_batch_is_that_steps_even_at_the_parts_end(step):
 
 
 def test_stored_predictions_are_those_of_their_steps():
-    whole, part = (Picture(gdviz.load(NETWORK), steps=steps, panels="fit", **SHORT) for steps in (None, (2, 4)))
-    for step in (2, 3, 4):
+    run, some = gdviz.load(NETWORK), [0, 2, 4, 5]
+    stored = run.predictions
+    sparse = replace(stored, snapshots=some, values=stored.values[some], accuracy=stored.accuracy[some])
+    whole = Picture(run, panels="fit", **SHORT)
+    part = Picture(replace(run, predictions=sparse), steps=(1, 4), panels="fit", **SHORT)
+    assert set(shown_steps(part)) == {2, 4}
+    for step in (2, 4):
         ours, theirs = (picture.step(step).moving("fit")[-1].get_xydata() for picture in (part, whole))
         assert np.array_equal(ours, theirs)
         assert re.search(r"accuracy[^|]*", part.text)[0] == re.search(r"accuracy[^|]*", whole.text)[0]

@@ -6,6 +6,7 @@ from matplotlib.axes import Axes
 from gdviz.base.arrays import Array
 from gdviz.landscape.proportions import aspect_of, widened
 from gdviz.landscape.terrain import Terrain
+from gdviz.run.excerpt import are_parts
 from gdviz.run.run import Run
 from gdviz.scene.drawing.axes import frame_axes, plot_box
 from gdviz.scene.drawing.stage import Box, Stage
@@ -15,6 +16,8 @@ from gdviz.scene.panels.builtin import Contour
 
 _MOST_WIDENING, _MOST_WIDENING_FOR_ARROWS = 2.1, 4
 """How far a side of the window may grow to make the axes equal. An arrow's right angle is worth a smaller path."""
+_MOST_WIDENING_FOR_A_PART = 1.3
+"""Whoever asks for a few steps wants them large."""
 _LOOKS_EQUAL = 1.01
 _MOST_NARROWING = 2.6
 """How far a side of the plot may shrink to make the axes equal, where the window cannot grow."""
@@ -32,13 +35,14 @@ def framed(panel: Contour, ax: Axes, stage: Stage, terrain: Terrain, run: Run) -
     names, brief = (landscapes.axis_names(terrain, run, stage, brief=brief) for brief in (False, True))
     needed = marks.window_of(panel, terrain.in_view)
     box = plot_box(stage, Axis(needed[:, 1], names[1]))
-    window = _window_for(panel, terrain, needed, box)
+    cheap = _cheap_widening(panel, stage)
+    window = _window_for(panel, terrain, needed, box, cheap)
     # A wider window may have wider tick labels, which narrow the box again.
     for _ in range(3):
         beside_labels = plot_box(stage, Axis(window[:, 1], names[1]))
         if beside_labels.left <= box.left:
             break
-        box, window = beside_labels, _window_for(panel, terrain, needed, beside_labels)
+        box, window = beside_labels, _window_for(panel, terrain, needed, beside_labels, cheap)
     if _needs_narrower_box(panel, terrain, window, box):
         box = _narrowed(box, aspect_of(window))
         # Where the samples end too soon even for that, a blank margin is better than a false ravine.
@@ -48,14 +52,20 @@ def framed(panel: Contour, ax: Axes, stage: Stage, terrain: Terrain, run: Run) -
     return window, box, _stretch(window, box) <= _LOOKS_EQUAL
 
 
-def _window_for(panel: Contour, terrain: Terrain, needed: Array, box: Box) -> Array:
+def _cheap_widening(panel: Contour, stage: Stage) -> float:
+    if arrows.shows_gradient(panel):
+        return _MOST_WIDENING_FOR_ARROWS
+    return _MOST_WIDENING_FOR_A_PART if are_parts(stage.timeline.runs) else _MOST_WIDENING
+
+
+def _window_for(panel: Contour, terrain: Terrain, needed: Array, box: Box, cheap: float) -> Array:
     """It may grow as far as the samples reach, at the ends that the user left open."""
     if panel.has_limits and not terrain.shape.one_scale:
         return needed
     reach = np.array([[-np.inf] * 2, [np.inf] * 2]) if terrain.extent is None else terrain.extent
     reach = np.where(_chosen_ends(panel), needed, reach)
     # Equal axes where they cost little, since only there is a gradient square to its contour.
-    if _stretch(needed, box) <= (_MOST_WIDENING_FOR_ARROWS if arrows.shows_gradient(panel) else _MOST_WIDENING):
+    if _stretch(needed, box) <= cheap:
         window = widened(needed, box.width / box.height, reach)
         if _stretch(window, box) <= _LOOKS_EQUAL:
             return window
