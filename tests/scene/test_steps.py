@@ -74,7 +74,7 @@ def test_every_panel_frames_the_part(first, last, has_minimum):
     assert (np.ptp(curve.window("cost"), axis=0) < 1.5 * np.ptp(points, axis=0)).all()
 
 
-@pytest.mark.parametrize("steps", [(30, 33), (600, 700), (2900, 3000)])
+@pytest.mark.parametrize("steps", [(30, 33), (600, 700), (850, 900), (2900, 3000)])
 def test_contours_are_true_and_many_however_far_from_the_minimum_or_near(steps):
     bands = Picture(line_run(steps=3000), steps=steps, panels="contour", **SHORT).bands()
     levels = bands.levels[1:-1]
