@@ -1,6 +1,7 @@
 """Notation, mathematics in the teacher's text, the decimal mark, and what can be hidden or resized."""
 
 import re
+from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -12,6 +13,7 @@ from reference import A_X, A_Y, descend, line_run, noisy_line
 import gdviz
 from gdviz.cli import main
 from gdviz.lessons import LESSONS
+from gdviz.run.parts import Predictions
 
 X, Y = noisy_line()
 RUN = line_run(A_X, A_Y, start=(2, 1), rate=0.01, steps=5, factor=4)
@@ -200,3 +202,14 @@ def test_the_command_line_has_them_all(tmp_path):
         title="$x^2$",
     ).save(tmp_path / "b.png")
     assert np.array_equal(Image.open(tmp_path / "a.png"), Image.open(tmp_path / "b.png"))
+
+
+def test_a_sampled_cost_or_model_says_where_its_samples_end():
+    run = gdviz.descend(lambda x, y: np.cosh(x) + y**2)
+    low, high = run.surface.axes[0][[0, -1]]
+    assert "sampled" not in Picture(run, panels=[gdviz.Slice(xlim=(-1, 1))]).text
+    said = re.search(r"sampled only from (\S+) to (\S+)", Picture(run, panels=[gdviz.Slice(xlim=(-90, 1))]).text)
+    assert [float(said[1]), float(said[2])] == pytest.approx([low, high], rel=0.01)
+    stored = Predictions([0, 5], np.linspace(1, 4, 9)[:, None], np.zeros((2, 9, 1)))
+    drawn = replace(RUN, model=None, loss=None, predictions=stored)
+    assert "sampled only from 1 to 4" in Picture(drawn, panels=[gdviz.Fit(xlim=(0, 9))]).text

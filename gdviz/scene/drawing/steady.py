@@ -50,6 +50,8 @@ class SteadyFormat:
         size = abs(value)
         if not math.isfinite(size):
             return short(size)
+        if size == 0 and self.digits == 0:
+            return "0"
         too_small = self.fades and 0 < size < 10.0 ** (2 - self.digits)
         if self.digits == 0 or size >= _LARGEST_PLAIN or too_small:
             return _in_powers(size, self.significant if self.digits == 0 else 3)

@@ -22,14 +22,16 @@ def shared_terrain(runs: Sequence[Run], stage: Stage, plane: str | Sequence[str]
     return replace(terrain, paths=terrain.paths[: len(runs)])
 
 
-def surface_heading(stage: Stage, terrain: Terrain, caveat: str, left: float | None = None) -> None:
+def surface_heading(
+    stage: Stage, terrain: Terrain, caveat: str, left: float | None = None, *, only_if_needed: bool = False
+) -> None:
     say = stage.say
     title = "A slice of the cost" if terrain.plane else "Cost surface"
     warnings = [say(text) for text in (["a slice", caveat] if terrain.plane else [caveat]) if text]
     sampling = _how_sampled(stage, terrain)
     caveats = ", ".join([*warnings, sampling] if sampling else warnings)
     ours = say("Cost: {caveats}", caveats=caveats) if sampling else say(f"{title}, {caveat}" if caveat else title)
-    heading(stage, ours, left, caveats)
+    heading(stage, "" if only_if_needed and not caveats else ours, left, caveats)
 
 
 def _how_sampled(stage: Stage, terrain: Terrain) -> str:

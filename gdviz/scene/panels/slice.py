@@ -33,6 +33,7 @@ from gdviz.scene.panels import landscapes, marks
 from gdviz.scene.panels.arrows import arrow
 from gdviz.scene.panels.builtin import Slice
 from gdviz.scene.panels.options import limited
+from gdviz.scene.panels.unsampled import unsampled_key
 from gdviz.scene.timeline import Position
 
 
@@ -40,6 +41,8 @@ def keys(panel: Slice, runs: Sequence[Run], stage: Stage) -> list[Key]:
     found = []
     if _shows_tangent(panel, stage):
         found.append(Key(stage.say("tangent"), _tangent_style(stage)))
+    if (samples := runs[0].surface) is not None:
+        found += unsampled_key(stage, panel.xlim, samples.axes[_column(panel, runs[0])])
     cut_off = [run for run in runs if marks.is_cut_off(panel, _points(run, _column(panel, run)))]
     return found + marks.exit_keys(runs, stage, cut_off)
 

@@ -32,7 +32,9 @@ def draw(panel: Surface, ax: Axes, runs: Sequence[Run], stage: Stage) -> Drawing
     everyone, orbit = landscapes.neighbours(runs, stage), panel.turns_camera
     terrain = terrain_of(everyone, panel.plane)
     window, size = terrain.window, np.ptp(terrain.window, axis=0)
-    landscapes.surface_heading(stage, terrain, "")
+    caveat = "" if terrain.is_known_in(window) else "blank where not sampled"
+    # Its upright axis says what it shows, so a heading would only repeat the contour panel's.
+    landscapes.surface_heading(stage, terrain, caveat, only_if_needed=True)
     upright, heights, height = _heights(stage, terrain, _POINTS_IN_ORBIT if orbit else _POINTS)
     routes = [
         route_of(run, (path - window[0]) / size, height) for run, path in zip(everyone, terrain.paths, strict=True)

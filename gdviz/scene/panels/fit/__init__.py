@@ -9,12 +9,17 @@ from gdviz.scene.drawing.stage import Drawing, Key, Stage
 from gdviz.scene.panels.builtin import Fit, shows_sigmoid
 from gdviz.scene.panels.fit import against, curve, regions, sheet, sigmoid
 from gdviz.scene.panels.fit.points import class_keys, keys_for, sample_keys
+from gdviz.scene.panels.unsampled import unsampled_key
 
 
 def keys(panel: Fit, runs: Sequence[Run], stage: Stage) -> list[Key]:
     if shows_sigmoid(panel, runs[0]):
         return class_keys(stage, runs[0].known_data) + sample_keys(stage, runs[0].known_data)
-    return keys_for(runs, stage, batch=bool(panel.batch))
+    found = keys_for(runs, stage, batch=bool(panel.batch))
+    for stored in (run.predictions for run in runs if run.predictions and run.known_data.features <= 2):
+        for limits, sampled in zip((panel.xlim, panel.ylim), stored.inputs.T, strict=False):
+            found += unsampled_key(stage, limits, sampled)
+    return found
 
 
 def draw(panel: Fit, ax: Axes, runs: Sequence[Run], stage: Stage) -> Drawing:
