@@ -16,6 +16,7 @@ if TYPE_CHECKING:
     from gdviz.record.recorder import Recorder as Recorder
     from gdviz.run.file import load as load
     from gdviz.run.run import Run as Run
+    from gdviz.scene.beats import Beat as Beat
     from gdviz.scene.panels.builtin import Contour as Contour
     from gdviz.scene.panels.builtin import Cost as Cost
     from gdviz.scene.panels.builtin import Fit as Fit
@@ -32,6 +33,7 @@ if TYPE_CHECKING:
 __version__ = "0.1.0"
 
 _HOMES = {
+    "Beat": "scene.beats",
     "Contour": "scene.panels.builtin",
     "Cost": "scene.panels.builtin",
     "Fit": "scene.panels.builtin",

@@ -18,6 +18,18 @@ Writer = AbstractContextManager[AddShot]
 
 
 @dataclass(frozen=True)
+class ClipBeat:
+    frames: range
+    """The first has the picture on which the beat before it rested, under its own caption."""
+    rest: int
+    """The first frame of its resting picture, which is a stop. The frames after it only hold that picture."""
+    caption: str
+    description: str
+    """Of its resting picture."""
+    notes: str
+
+
+@dataclass(frozen=True)
 class Clip:
     size: tuple[int, int]
     """Width and height in pixels."""
@@ -40,6 +52,10 @@ class Clip:
     """The same scene at another size and frame rate."""
     say: Callable[[str], str] = str
     """Turns a fixed English label, such as "Play", into the user's wording."""
+    beats: Sequence[ClipBeat] = ()
+    """Where slides, pages and players wait for a click. With none, it is one clip."""
+    bare: Callable[[tuple[int, int]], "Clip"] | None = None
+    """The same frames without the title and the beats' captions, laid out for fewer pixels at the same size of type."""
 
     @property
     def fps(self) -> float:

@@ -6,6 +6,7 @@ from typing import Annotated, Literal, TypedDict
 from gdviz.base.declared import Option
 from gdviz.base.files import PathLike
 from gdviz.export.snippets import DESTINATIONS
+from gdviz.scene.beats import Beat
 from gdviz.scene.notation import PRESETS
 from gdviz.scene.options import HIDEABLE, SIZES
 from gdviz.scene.panels.base import CanDraw
@@ -23,6 +24,13 @@ class ContentOptions(TypedDict, total=False):
     captions: Annotated[
         Iterable[tuple[float, str]] | Mapping[int, str] | Mapping[float, str] | None,
         Option("(step, text) pairs. Each gets an equal share of the time.", python_only=True),
+    ]
+    beats: Annotated[
+        Sequence[Beat] | None, Option("A lecture's clicks: each `gdviz.Beat` plays, and waits.", python_only=True)
+    ]
+    pause: Annotated[
+        Iterable[float] | float | Literal["none"] | None,
+        Option("Wait for a click at these steps, as in 0,1,20. none makes one looping clip of beats.", metavar="STEPS"),
     ]
     annotations: Annotated[
         Iterable[tuple[str, tuple[float, float], str]] | None,
@@ -43,7 +51,10 @@ class ClipOptions(TypedDict, total=False):
         str | tuple[int, int],
         Option(f"Width and height in pixels, or one of {', '.join(SIZES)}.", "1280x720", "WxH"),
     ]
-    duration: Annotated[float, Option("Seconds for the whole clip, holds included.", 6, "SECONDS")]
+    duration: Annotated[
+        float | None,
+        Option("Seconds for the whole clip, holds included. By default 6, or what the beats need.", metavar="SECONDS"),
+    ]
     fps: Annotated[float, Option("Frames a second.", 25, "NUMBER")]
 
 

@@ -2,8 +2,8 @@
 
 import math
 import re
-from collections.abc import Collection, Iterable, Mapping, Sequence
-from dataclasses import dataclass
+from collections.abc import Collection, Hashable, Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any
 
 from gdviz.base import limits
@@ -12,6 +12,7 @@ from gdviz.base.errors import GdvizError, choose
 from gdviz.scene.notation import Notation
 
 if TYPE_CHECKING:
+    from gdviz.scene.beats import Beat
     from gdviz.scene.panels.base import Panel
 
 SIZES = {
@@ -35,6 +36,34 @@ class Caption:
     """They fill the text's {fields} after any translation."""
 
 
+Part = Hashable
+"""What a beat reveals: the name of a part or a panel, or a run."""
+Window = tuple[Any, Any]
+"""A panel's `xlim` and `ylim`."""
+OWN_WINDOW: Window = (None, None)
+
+
+@dataclass(frozen=True)
+class Cue:
+    """A beat, once it has been checked against the scene."""
+
+    step: float
+    shows: frozenset[Part] = frozenset()
+    zooms: Mapping[str, Window] = field(default_factory=dict)
+    """By the panel's name."""
+    seconds_to_read: float = 0
+
+
+def hidden_after(cues: Sequence[Cue], beat: int) -> frozenset[Part]:
+    """What only later beats reveal. -1 stands for the time before the first."""
+    shown = {part for cue in cues[: beat + 1] for part in cue.shows}
+    return frozenset(part for cue in cues[beat + 1 :] for part in cue.shows if part not in shown)
+
+
+def windows_after(cues: Sequence[Cue], beat: int) -> dict[str, Window]:
+    return {name: window for cue in cues[: beat + 1] for name, window in cue.zooms.items()}
+
+
 @dataclass(frozen=True)
 class Annotation:
     panel: str
@@ -51,6 +80,8 @@ class Options:
     """The scene's choice for options that panels leave open."""
     title: str | None
     captions: Sequence[Caption]
+    beats: Sequence["Beat"]
+    pause: Sequence[float] | None
     annotations: Sequence[Annotation]
     notation: Notation
     math: bool
@@ -70,6 +101,10 @@ class Options:
     text_size: float
     decimal_mark: str
     labels: Mapping[str, str] | None
+    fixed_duration: bool = True
+    """Otherwise the beats, if there are any, take the time that they need."""
+    cues: Sequence[Cue] = ()
+    """From `beats` or `pause`. Each has its entry in `captions`."""
     camera_turns: bool = False
     """Whether any of the scene's panels asks for that."""
 
@@ -83,6 +118,11 @@ class Options:
         require(self.fps <= 240, "fps can be at most 240.")
         require(0.02 <= self.duration <= 3600, "duration must be between 0.02 and 3600 seconds.")
         limits.require_within(self.frames, limits.FRAMES, "frames", "Lower the duration or the fps.")
+
+    @property
+    def pauses(self) -> bool:
+        """Whether slides, pages and players wait after each beat."""
+        return bool(self.cues) and self.pause != ()
 
     @property
     def frames(self) -> int:

@@ -10,10 +10,6 @@ from typing import TYPE_CHECKING, Any, Unpack
 from gdviz.analysis.describe import (
     divergence_text,
     race_labels,
-    result_text,
-    run_name,
-    sentence,
-    settings_of,
     terminal_text,
 )
 from gdviz.base import limits
@@ -22,26 +18,28 @@ from gdviz.base.declared import declared, spell_out
 from gdviz.base.errors import choose
 from gdviz.base.files import PathLike
 from gdviz.base.messages import warn
-from gdviz.base.numbers import short
 from gdviz.base.words import Words
 from gdviz.export import SaveOptions, writer
 from gdviz.run.file import load
 from gdviz.run.run import Run
 from gdviz.scene import jupyter
 from gdviz.scene.arguments import AnimateOptions, DeckOptions, FileOptions
+from gdviz.scene.beats import parse_beats, parse_pause
+from gdviz.scene.cues import wants_residuals, with_cues
 from gdviz.scene.drawing.fonts import font_families
-from gdviz.scene.markup import plain
 from gdviz.scene.notation import parse_notation
 from gdviz.scene.options import Options, parse_annotations, parse_captions, parse_hidden, parse_size, parse_steps
 from gdviz.scene.panels.base import Panel
 from gdviz.scene.panels.builtin import PANELS, FlatPanel
 from gdviz.scene.panels.cells import Cell, cells_for, changed, every_panel, parse_panels, require_able
 from gdviz.scene.panels.options import PanelOptions, checked_switch
+from gdviz.scene.render import description
 from gdviz.scene.render.figure import Plan, build
 from gdviz.scene.render.frames import rgb_frames
 from gdviz.scene.render.saving import Exported, notebook_html, save_all, write_deck
 from gdviz.scene.theme import make_theme
 from gdviz.scene.timeline import Timeline
+from gdviz.scene.timeline.beat_passages import FEWEST_FRAMES
 from gdviz.scene.timeline.part import part_of
 from gdviz.scene.wording import Wording
 
@@ -49,6 +47,7 @@ if TYPE_CHECKING:
     from matplotlib.animation import FuncAnimation
 
 _NOT_FOR_SAVING = "; give others to animate"
+_USUAL_SECONDS = 6
 _DECIMAL_MARKS = {".": ".", ",": ",", "point": ".", "comma": ","}
 
 
@@ -87,6 +86,11 @@ def checked_options(given: Mapping[str, Any]) -> Options:
     values["decimal_mark"] = choose("decimal mark", values["decimal_mark"], _DECIMAL_MARKS)
     values["notation"] = parse_notation(values["notation"])
     values["steps"] = parse_steps(values["steps"])
+    values["beats"], values["pause"] = parse_beats(values["beats"]), parse_pause(values["pause"])
+    require(not (values["beats"] and values["captions"]), "Beats have their own captions, so give beats or captions.")
+    require(not (values["beats"] and values["pause"]), "This scene's beats set its pauses. pause can only be none.")
+    values["fixed_duration"] = values["duration"] is not None
+    values["duration"] = _USUAL_SECONDS if values["duration"] is None else values["duration"]
     values["size"] = parse_size(values["size"])
     values["clock"] = choose("clock", values["clock"], {"steps": "steps", "examples": "examples"})
     options = Options(**values)
@@ -120,8 +124,9 @@ class Scene:
             self.runs += (copy(run) if run in self.runs else run,)
         self._sources = [entry for entry in given if isinstance(entry, str | os.PathLike)]
         shown, captions = part_of(self.runs, options)
-        cells = cells_for(shown, options)
+        cells = cells_for(shown, wants_residuals(options))
         options = _with_camera(replace(options, captions=captions), cells)
+        options = _timed(with_cues(options, self.runs, shown, cells), shown)
         options.notation.check_names(self.runs)
         self._plan = Plan(
             cells,
@@ -190,40 +195,21 @@ class Scene:
         build(self._plan)
         for text in writer("html").LABELS.values():
             self._plan.say(text)
-        _ = self.description, self.notes
+        self._exported().words()
         return dict(self._plan.say.used)
 
     @property
     def description(self) -> str:
         """The clip in a few sentences, for alt text."""
-        say, options = self._plan.say, self._plan.options
-        panels = dict.fromkeys(say(panel.name) for panel, _ in self._plan.cells)
-        parts = [say.own(str(options.title))] if options.title else []
-        parts.append(say("An animation of gradient descent, with the panels: {panels}", panels=", ".join(panels)))
-        timeline = self._plan.timeline
-        if options.steps is not None:
-            ends = {"first": f"{timeline.start:.0f}", "last": f"{timeline.end:.0f}"}
-            parts.append(say("It shows the part from {unit} {first} to {last}", unit=say(timeline.unit), **ends))
-        for run, name in zip(timeline.runs, race_labels(self.runs, say).whole, strict=True):
-            story = say(
-                "From a cost of {start}: {result}",
-                start=say.number(short(run.cost[0], 4)),
-                result=result_text(run, say),
-            )
-            parts.append(f"{name}. {story}" if len(self.runs) > 1 else story)
-        return plain(" ".join(part if part.endswith(("?", ".", "!")) else f"{part}." for part in parts))
+        return description.description(self._plan)
 
     @property
     def notes(self) -> str:
         """The captions, and each run's settings and result, for speaker notes."""
-        say, options = self._plan.say, self._plan.options
-        lines = [say.caption(caption) for caption in options.captions]
-        for run in self._plan.timeline.runs:
-            lines += [run_name(run, say), sentence(settings_of(run, say)), result_text(run, say), *run.notes]
-        return plain("\n".join(filter(None, lines)))
+        return description.notes(self._plan)
 
     def _exported(self) -> Exported:
-        return Exported(self._plan, self.description, self.notes)
+        return Exported(self._plan)
 
     def _repr_html_(self) -> str:
         return notebook_html(self._exported())
@@ -270,6 +256,15 @@ def with_panel_options(scene: Scene, changes: Mapping[str, Mapping[str, Any]]) -
     return scene
 
 
+def _timed(options: Options, runs: Sequence[Run]) -> Options:
+    """Beats take the time that they need unless told otherwise, and never less than shows each of them."""
+    if not options.cues:
+        return options
+    duration = options.duration if options.fixed_duration else Timeline(runs, options).natural_duration
+    frames = max(round(duration * options.fps), FEWEST_FRAMES * len(options.cues))
+    return replace(options, duration=frames / options.fps)
+
+
 def _with_camera(options: Options, cells: Sequence[Cell]) -> Options:
     return replace(options, camera_turns=any(panel.turns_camera for panel, _ in cells))
 
@@ -288,6 +283,7 @@ def _as_run(entry: Any, *, named: bool) -> Run:
 def _own_text(options: Options, panels: Iterable[Panel]) -> list[str]:
     """What the teacher wrote for this scene."""
     texts = [options.title, *(caption.text for caption in options.captions)]
+    texts += [beat.caption for beat in options.beats]
     texts += [note.text for note in options.annotations]
     texts += [text for panel in panels for text in (panel.title, panel.xlabel, panel.ylabel)]
     return [str(text) for text in texts if text]

@@ -1,6 +1,6 @@
 """What a panel draws with, and what it hands back."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Hashable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
@@ -11,6 +11,7 @@ from matplotlib.lines import Line2D
 from gdviz.run.run import Run
 from gdviz.scene.drawing.label import Label
 from gdviz.scene.drawing.line import Line
+from gdviz.scene.drawing.parts import Parts
 from gdviz.scene.drawing.text import Typeface
 from gdviz.scene.options import Options
 from gdviz.scene.theme import Theme
@@ -60,6 +61,8 @@ class Key(NamedTuple):
     style: Mapping[str, Any] = {}
     since: Callable[[Position], bool] | None = None
     """For a mark that comes later: whether it has come. Its key must not give the story away."""
+    parts: tuple[Hashable, ...] = ()
+    """Those that a beat may still have to reveal, such as "line"."""
 
 
 @dataclass(frozen=True)
@@ -72,6 +75,7 @@ class Stage:
     names: Mapping[Run, str]
     overlay: Axes
     """Covers the frame, in points. Text lives here, since blitting only refreshes what is inside an Axes."""
+    parts: Parts
     cell: Box
     subject: str = ""
     """Whose panel this is, where runs stand side by side."""

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Container, Sequence
 from typing import TYPE_CHECKING, Any, Protocol
 
 from gdviz.run.run import Run
@@ -11,6 +11,7 @@ if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
     from gdviz.scene.drawing.stage import Drawing, Key, Stage
+    from gdviz.scene.wording import Wording
 
 
 class CanDraw(Protocol):
@@ -22,6 +23,8 @@ class CanDraw(Protocol):
 class Panel:
     name = ""
     """What `panels=`, `annotations=` and `--set` call it."""
+    phrase = ""
+    """What it shows, in a few words."""
     weight = 1.0
     """Its share of a row's width."""
     suits_low_cell = False
@@ -106,6 +109,30 @@ class Panel:
             is_plot = panel.band(runs, stage) is None
         """
         return None
+
+    def parts(self, runs: Sequence[Run]) -> list[str]:
+        """Which of "data", "line", "residuals" and "minimum" it draws, for a beat to reveal.
+
+        Args:
+            runs: The runs that share this plot.
+
+        Example:
+            has_star = "minimum" in panel.parts(runs)
+        """
+        return []
+
+    def in_words(self, runs: Sequence[Run], say: Wording, hidden: Container[object]) -> str:
+        """What it shows, to follow "The picture shows" in alt text.
+
+        Args:
+            runs: The runs that share this plot.
+            say: Puts a phrase in the teacher's wording.
+            hidden: The parts that beats have yet to reveal.
+
+        Example:
+            phrase = panel.in_words(runs, stage.say, ())
+        """
+        return say(self.phrase or self.name)
 
     def shows_equation(self, runs: Sequence[Run], stage: Stage) -> bool:
         """Whether it has room for the model's equation, whose numbers the readout then need not repeat.

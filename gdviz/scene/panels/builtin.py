@@ -3,7 +3,7 @@
 Each imports its drawing code only when it draws, so that `--help` can list them without loading matplotlib.
 """
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Container, Sequence
 from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, Any
 
@@ -26,6 +26,7 @@ if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
     from gdviz.scene.drawing.stage import Drawing, Key, Stage
+    from gdviz.scene.wording import Wording
 
 _CALENDAR = np.array(["0100", "9900"], "datetime64[us]")
 """The years that an axis can show, with room for a tick beyond each end."""
@@ -110,6 +111,18 @@ class Fit(FlatPanel):
     def with_history(self) -> Panel:
         return replace(self, trail=self.trail or True)
 
+    def parts(self, runs: Sequence[Run]) -> list[str]:
+        has_residuals = self.residuals and runs[0].known_data.features == 1 and not self.sigmoid
+        return ["data", "line", "residuals"] if has_residuals else ["data", "line"]
+
+    def in_words(self, runs: Sequence[Run], say: "Wording", hidden: Container[object]) -> str:
+        data = runs[0].known_data
+        x = say("{count} features", count=data.features) if data.features > 1 else say(data.x_names[0])
+        points = say("{count} points of {y} against {x}", count=say.count(len(data.y)), y=say(data.y_name), x=x)
+        if "line" in hidden:
+            return points
+        return say("the model's fit to {points}", points=points)
+
     def shows_equation(self, runs: Sequence[Run], stage: "Stage") -> bool:
         from gdviz.scene.panels.fit.equation import has_equation
 
@@ -152,6 +165,7 @@ class Weights(FlatPanel):
     """
 
     name = "weights"
+    phrase = "the weights as bars"
     has_heading = False
     gives_way = 4
 
@@ -179,6 +193,9 @@ class _Landscape(Panel):
     def shares(self, first: Run, other: Run) -> bool:
         return same_terrain(first, other)
 
+    def parts(self, runs: Sequence[Run]) -> list[str]:
+        return ["minimum"]
+
     def check_names(self, run: Run) -> None:
         if self.plane is not None:
             parameter_pair(self.plane, run.names)
@@ -199,6 +216,7 @@ class Contour(FlatPanel, _Landscape):
     plane: options.Plane = None
 
     name = "contour"
+    phrase = "the path on a contour map of the cost"
     weight = 1.06
     gives_way = 2
 
@@ -233,6 +251,7 @@ class Surface(_Landscape):
     title: options.Title = None
 
     name = "surface"
+    phrase = "the path on the cost surface in 3D"
     weight = 1.25
     gives_way = 3
 
@@ -268,6 +287,7 @@ class Slice(FlatPanel):
     tangent: options.Tangent = None
 
     name = "slice"
+    phrase = "the cost against one parameter"
     shows_parameters = True
     gives_way = 2
 
@@ -316,6 +336,7 @@ class Cost(FlatPanel):
     yscale: options.YScale = None
 
     name = "cost"
+    phrase = "the cost curve"
     has_heading = False
     weight = 0.86
     suits_low_cell = True
@@ -370,6 +391,7 @@ class Update(Panel):
     parameter: options.Parameter = None
 
     name = "update"
+    phrase = "the arithmetic of each update"
 
     def __post_init__(self) -> None:
         _check(self, parameter=options.checked_parameter)

@@ -108,7 +108,7 @@ class _Animation(FuncAnimation):
             self._drawing.update(position)
             return self.figure.pixels(dpi)
 
-        clip = Exported(self._plan, description="", notes="").clip(paint)
+        clip = Exported(self._plan).clip(paint)
         # The user may have resized the figure.
         height, width = clip.draw(0).shape[:2]
         count = len(clip.held)

@@ -15,7 +15,7 @@ def draw_captions(stage: Stage) -> tuple[Drawing, float]:
     """Draw from the bottom of `stage.cell` up, and return the height that the band takes."""
     cell, theme, typeface = stage.cell, stage.theme, stage.typeface
     texts = [stage.say.caption(caption) for caption in stage.options.captions]
-    if not texts:
+    if not any(texts):
         return together(), 0
     room = cell.width - 2 * _PADDING
     size = min(typeface.largest(text, room, _LARGEST * theme.small, _SMALLEST * theme.small) for text in texts)

@@ -3,29 +3,36 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
+from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 from gdviz.analysis.describe import RaceLabels
 from gdviz.run.run import Run
 from gdviz.scene.drawing.axes import X_NAME, Y_NAME
 from gdviz.scene.drawing.stage import Box, Drawing, Key, Stage, together
+from gdviz.scene.options import OWN_WINDOW, Window
+from gdviz.scene.panels.base import Panel
 from gdviz.scene.panels.builtin import FlatPanel
-from gdviz.scene.panels.cells import Cell
+from gdviz.scene.panels.cells import Cell, changed
 from gdviz.scene.render import readout
 from gdviz.scene.render.annotations import annotate
 from gdviz.scene.render.captions import draw_captions
 from gdviz.scene.render.footer import draw_footer, footer_height
 from gdviz.scene.render.header import Header, lay_out_header
 from gdviz.scene.render.layout import GAP_DOWN, arrange, edges, multiples
+from gdviz.scene.render.staging import View
 
 _LEAST_BODY = 150
 """Points. With less, matplotlib's axes would be turned inside out."""
 
 
-def compose(figure: Figure, stage: Stage, cells: Sequence[Cell], labels: RaceLabels) -> Drawing:
+def compose(
+    figure: Figure, stage: Stage, cells: Sequence[Cell], labels: RaceLabels
+) -> tuple[Drawing, dict[View, Axes]]:
+    """Also gives the axes of each panel that zooms, for each of its windows."""
     captions, band = draw_captions(stage)
     stage = replace(stage, cell=stage.cell._replace(bottom=stage.cell.bottom + band, height=stage.cell.height - band))
-    keys = [key for panel, runs in cells for key in panel.keys(runs, stage)] if stage.shows("legend") else []
+    keys = _keys(stage, cells) if stage.shows("legend") else []
     shared = labels.shared if stage.shows("settings") else ""
 
     def laid_out(fields: list[readout.Field]) -> tuple[Header, list[Key], list[Stage]]:
@@ -42,11 +49,27 @@ def compose(figure: Figure, stage: Stage, cells: Sequence[Cell], labels: RaceLab
     fields = _fields(stage, parameters=_needs_parameters(cells, trial), names=needs_legend)
     header, settings, stages = laid_out(fields)
     drawings = [header.draw(), draw_footer(stage, keys, settings), captions]
+    views = {}
     for number, ((panel, runs), own) in enumerate(zip(cells, stages, strict=True)):
-        ax = figure.add_axes((0, 0, 1, 1), label=panel.name)
-        drawings.append(panel.draw(ax, runs, replace(own, tagged=number == namer)))
-        annotate(ax, own)
-    return together(*drawings)
+        zooms = [cue.zooms[panel.name] for cue in stage.options.cues if panel.name in cue.zooms]
+        for window in dict.fromkeys([OWN_WINDOW, *zooms]):
+            view, whose = View(number, panel.name, window), runs if len(runs) == 1 and own.subject else []
+            with stage.parts.drawing(panel.name, view, *whose):
+                ax = figure.add_axes((0, 0, 1, 1), label=panel.name)
+                drawings.append(_zoomed(panel, window).draw(ax, runs, replace(own, tagged=number == namer)))
+                drawings.append(annotate(ax, own) or together())
+            if zooms:
+                views[view] = ax
+    return together(*drawings), views
+
+
+def _zoomed(panel: Panel, window: Window) -> Panel:
+    """A side that the zoom leaves open is as the panel has it."""
+    return changed(panel, {name: ends for name, ends in zip(("xlim", "ylim"), window, strict=True) if ends})
+
+
+def _keys(stage: Stage, cells: Sequence[Cell]) -> list[Key]:
+    return [key._replace(parts=(panel.name, *key.parts)) for panel, runs in cells for key in panel.keys(runs, stage)]
 
 
 def _fields(stage: Stage, *, parameters: bool, names: bool) -> list[readout.Field]:
@@ -55,14 +78,18 @@ def _fields(stage: Stage, *, parameters: bool, names: bool) -> list[readout.Fiel
     if len(runs) > 1:
         # Without names, a longer row of costs could not be matched to the runs by colour.
         costs = shown and (names or len(runs) <= max(len(stage.theme.runs), len(stage.theme.dashes)))
-        return clock + readout.race_fields(stage, costs=costs, names=names)
-    return clock + readout.run_fields(stage, runs[0], with_parameters=parameters) if shown else []
+        fields = readout.race_fields(stage, costs=costs, names=names)
+    else:
+        fields = readout.run_fields(stage, runs[0], with_parameters=parameters) if shown else []
+    # Before there is a line, there is no step and no cost to speak of.
+    lone_run = runs[0] if len(runs) == 1 else None
+    return [replace(field, parts=("line", field.run or lone_run)) for field in clock + fields]
 
 
 def _settings(stage: Stage, others: list[str], shared: str) -> list[Key]:
     """What each run has of its own beyond its name, and then what they share."""
     runs = stage.timeline.runs
-    own = [Key(text, stage.stroke(run)) for run, text in zip(runs, others, strict=True) if text]
+    own = [Key(text, stage.stroke(run), parts=(run,)) for run, text in zip(runs, others, strict=True) if text]
     return [*(own if stage.shows("settings") else []), *([Key(shared)] if shared else [])]
 
 

@@ -10,11 +10,13 @@ from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.figure import Figure
 
 from gdviz.analysis.describe import race_labels
+from gdviz.scene.drawing.parts import Parts
 from gdviz.scene.drawing.stage import Box, Drawing, Stage
 from gdviz.scene.drawing.text import Typeface
 from gdviz.scene.options import Options
 from gdviz.scene.panels.cells import Cell
 from gdviz.scene.render.compose import compose
+from gdviz.scene.render.staging import Staging
 from gdviz.scene.render.style import StyledFigure, settings_for, styled
 from gdviz.scene.theme import Theme
 from gdviz.scene.timeline import Timeline
@@ -34,6 +36,8 @@ class Plan:
     theme: Theme
     families: tuple[str, ...]
     say: Wording
+    part_of: tuple[int, int] | None = None
+    """For a picture that fills only some of a slide: the size of the whole, which sets the size of its type."""
 
     @property
     def settings(self) -> dict[str, Any]:
@@ -42,7 +46,7 @@ class Plan:
     @property
     def figure_options(self) -> dict[str, Any]:
         """A point is 1/720 of the shorter side, so the picture is the same at any resolution."""
-        dpi = 72 * min(self.options.size) / _SHORTER_SIDE
+        dpi = 72 * min(self.part_of or self.options.size) / _SHORTER_SIDE
         figsize = []
         for side in self.options.size:
             inches = side / dpi
@@ -53,20 +57,24 @@ class Plan:
         return {"figsize": tuple(figsize), "dpi": dpi}
 
 
-def build(plan: Plan, figure: Figure | None = None) -> tuple[Figure, Drawing]:
+def build(plan: Plan, figure: StyledFigure | None = None) -> tuple[StyledFigure, Drawing]:
     """The drawing's artists are those to redraw in each frame, in the order of a full redraw."""
     settings = plan.settings
     with styled(settings):
         if figure is None:
             figure = StyledFigure(**plan.figure_options)
             FigureCanvasAgg(figure)
-        figure.settings = settings  # type: ignore[attr-defined]
-        drawing = _compose(plan, figure)
+        figure.settings = settings
+        drawing, staging = _compose(plan, figure)
+        figure.mixed = staging.picture
+        # Before anything is veiled, since a static artist that is out of sight is never redrawn.
         drawing.update(plan.timeline.positions[0])
-        return figure, Drawing(_with_those_above(figure, drawing.artists), np.errstate(all="ignore")(drawing.update))
+        moving = _with_those_above(figure, drawing.artists)
+        staging.update(plan.timeline.positions[0])
+        return figure, Drawing(moving, np.errstate(all="ignore")(staging.update))
 
 
-def _compose(plan: Plan, figure: Figure) -> Drawing:
+def _compose(plan: Plan, figure: Figure) -> tuple[Drawing, Staging]:
     width, height = figure.get_size_inches() * 72
     overlay = figure.add_axes((0, 0, 1, 1), xlim=(0, width), ylim=(0, height), autoscale_on=False, zorder=1)
     overlay.set_axis_off()
@@ -74,12 +82,13 @@ def _compose(plan: Plan, figure: Figure) -> Drawing:
     labels = race_labels(runs, plan.say)
     frame = Box(_MARGIN_ACROSS, _MARGIN_DOWN, width - 2 * _MARGIN_ACROSS, height - 2 * _MARGIN_DOWN)
     typeface, names = Typeface(plan.families, figure.dpi), dict(zip(runs, labels.names, strict=True))
-    stage = Stage(plan.theme, plan.options, plan.say, plan.timeline, typeface, names, overlay, frame)
-    drawing = compose(figure, stage, plan.cells, labels)
+    parts = Parts(figure, needed=bool(plan.options.cues))
+    stage = Stage(plan.theme, plan.options, plan.say, plan.timeline, typeface, names, overlay, parts, frame)
+    drawing, views = compose(figure, stage, plan.cells, labels)
     for ax in figure.axes:
         # Ticks are drawn once, so zooming in a window would make them lie.
         ax.set_navigate(False)
-    return drawing
+    return drawing, Staging(plan.options.cues, parts, views, drawing)
 
 
 def _with_those_above(figure: Figure, moving: Sequence[Artist]) -> list[Artist]:

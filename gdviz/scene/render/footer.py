@@ -28,7 +28,8 @@ def draw_footer(stage: Stage, keys: Sequence[Key], settings: Sequence[Key]) -> D
     for at_left, at_right in reversed(_rows(stage, keys, settings)):
         for left, entries in ((stage.cell.left, at_left), (stage.cell.right - _width(stage, at_right), at_right)):
             for entry in entries:
-                drawings.append(_draw_entry(stage, entry, left, bottom + 0.28 * small))
+                with stage.parts.drawing(*entry.key.parts):
+                    drawings.append(_draw_entry(stage, entry, left, bottom + 0.28 * small))
                 left += _width(stage, [entry]) + _GAP * small
         bottom += _LINE * small
     return together(*drawings)
@@ -73,7 +74,7 @@ def _alerts(stage: Stage) -> list[_Entry]:
         said.add(limit)
         text = f"{stage.names[run]}: {text}" if len(runs) > 1 else text[0].upper() + text[1:]
         lines = stage.typeface.wrapped(text, stage.cell.width, stage.theme.small, 2, bold=True)
-        entries += [_Entry(Key(line, since=_has_blown_up(run)), is_alert=True) for line in lines]
+        entries += [_Entry(Key(line, since=_has_blown_up(run), parts=(run,)), is_alert=True) for line in lines]
     return entries
 
 
@@ -94,7 +95,7 @@ def _width(stage: Stage, entries: Sequence[_Entry]) -> float:
 
 
 def _draw_entry(stage: Stage, entry: _Entry, left: float, baseline: float) -> Drawing:
-    (text, style, since), theme, small = entry.key, stage.theme, stage.theme.small
+    (text, style, since, _), theme, small = entry.key, stage.theme, stage.theme.small
     color = theme.alert if entry.is_alert else theme.muted
     parts = [stage.label(left + _mark_width(stage, entry.key), baseline, text, bold=entry.is_alert, color=color)]
     marks = []

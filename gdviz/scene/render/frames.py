@@ -1,6 +1,7 @@
 """The fast driver: the static picture is drawn once, and each frame adds only what moves."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Hashable, Iterator, Sequence
+from functools import lru_cache
 from itertools import groupby
 
 import numpy as np
@@ -39,14 +40,18 @@ class Painter:
             artist.stale_callback = None
         canvas = self.figure.canvas
         assert isinstance(canvas, FigureCanvasAgg)
-        canvas.draw()
         self._renderer = canvas.get_renderer()
-        self._backdrop = Backdrop(self._renderer, self._drawing.artists)
+        # A fade goes back and forth between two.
+        self._backdrop = lru_cache(maxsize=2)(self._new_backdrop)
 
     def paint(self, position: Position) -> Array:
         """RGBA pixels, which the next call overwrites."""
         self._drawing.update(position)
-        return self._backdrop.draw_frame(self._renderer)
+        return self.figure.mixed(lambda look: self._backdrop(look).draw_frame(self._renderer))
+
+    def _new_backdrop(self, look: Hashable) -> Backdrop:
+        self.figure.draw_look(self._renderer, look)
+        return Backdrop(self._renderer, self._drawing.artists)
 
 
 def rgb_frames(plan: Plan) -> Iterator[Array]:

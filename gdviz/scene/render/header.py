@@ -25,7 +25,11 @@ class Header:
         self._entries.append((entry, left, baseline, size, style))
 
     def draw(self) -> Drawing:
-        return together(*(_drawn(self.stage, *entry) for entry in self._entries))
+        drawings = []
+        for entry, left, baseline, size, style in self._entries:
+            with self.stage.parts.drawing(*entry.parts):
+                drawings.append(_drawn(self.stage, entry, left, baseline, size, style))
+        return together(*drawings)
 
 
 def lay_out_header(stage: Stage, fields: Sequence[Field], settings: str) -> Header:

@@ -1,6 +1,6 @@
 """The recorded numbers at the top of the frame: the step, and for one run its cost, or for a race each run's."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Hashable
 from dataclasses import dataclass
 
 import numpy as np
@@ -28,6 +28,8 @@ class Field:
     """Its widest texts."""
     run: Run | None = None
     """In a race, whose it is."""
+    parts: tuple[Hashable, ...] = ()
+    """It waits until beats have revealed these."""
 
 
 def clock_field(stage: Stage) -> Field:

@@ -9,10 +9,10 @@ from pathlib import Path
 from gdviz.base.files import replacing
 from gdviz.base.messages import progress
 from gdviz.export import SaveOptions
-from gdviz.export.clip import AddShot, Clip, Pixels, Still, play
+from gdviz.export.clip import AddShot, Clip, ClipBeat, Pixels, Still, play
 from gdviz.export.formats import format_of
 from gdviz.scene.markup import plain
-from gdviz.scene.render import stills
+from gdviz.scene.render import description, stills
 from gdviz.scene.render.figure import Plan
 from gdviz.scene.render.frames import Painter
 from gdviz.scene.render.style import styled
@@ -24,8 +24,19 @@ class Exported:
     """A scene, as far as files need it."""
 
     plan: Plan
-    description: str
-    notes: str
+
+    def words(self) -> tuple[str, str, list[ClipBeat]]:
+        """The description, the notes and the beats."""
+        plan, beats = self.plan, []
+        positions = plan.timeline.positions
+        for frames, caption in zip(
+            plan.timeline.beats if plan.options.pauses else (), plan.options.captions, strict=False
+        ):
+            resting = positions[frames[-1]]
+            rest = next(frame for frame in frames if positions[frame] == resting)
+            texts = description.beat_description(plan, resting), description.beat_notes(plan, resting)
+            beats.append(ClipBeat(frames, rest, plain(plan.say.caption(caption)), *texts))
+        return description.description(plan), description.notes(plan), beats
 
     def clip(self, paint: Callable[[Position], Pixels] | None = None) -> Clip:
         """Use inside `styled`. By default, a new figure paints the frames."""
@@ -38,6 +49,13 @@ class Exported:
             options = replace(plan.options, size=size, fps=fps)
             return replace(self, plan=replace(plan, options=options, timeline=Timeline(timeline.runs, options))).clip()
 
+        def bare(size: tuple[int, int]) -> Clip:
+            captions = () if plan.options.pauses else plan.options.captions
+            options = replace(plan.options, size=size, title=None, captions=captions)
+            painter = Painter(replace(plan, options=options, part_of=plan.options.size))
+            return replace(self.clip(painter.paint), size=size)
+
+        alt_text, notes, beats = self.words()
         return Clip(
             size=plan.options.size,
             duration=plan.options.duration,
@@ -46,10 +64,12 @@ class Exported:
             steps=[f"{say(timeline.unit)} {timeline.reached(position)}" for position in positions],
             stops=timeline.stops,
             title=plain(say.own(str(plan.options.title or "Gradient descent"))),
-            description=self.description,
-            notes=self.notes,
+            description=alt_text,
+            notes=notes,
             remake=remake,
             say=say,
+            beats=beats,
+            bare=bare,
         )
 
 

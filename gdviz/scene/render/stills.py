@@ -28,9 +28,9 @@ def strip(plan: Plan, count: int) -> Figure:
     timeline, (panel, runs) = plan.timeline, plan.cells[0]
     fading_panel = panel.with_history()
     cells = [(_Frozen(fading_panel, timeline.position_at(clock)), runs) for clock in _key_moments(timeline, count)]
-    fading = replace(plan.options, captions=(), hide={*plan.options.hide, "readout"})
+    fading = replace(plan.options, captions=(), cues=(), hide={*plan.options.hide, "readout"})
     figure, drawing = build(replace(plan, cells=cells, options=fading))
-    drawing.update(timeline.position_at(None))
+    drawing.update(timeline.position_at(timeline.end))
     return figure
 
 

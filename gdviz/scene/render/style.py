@@ -1,14 +1,16 @@
 """matplotlib's settings while gdviz draws. The user's own are untouched, and have no effect."""
 
 import threading
-from collections.abc import Iterator
+from collections.abc import Callable, Hashable, Iterator
 from contextlib import contextmanager
 from typing import Any
 
 import matplotlib
 import numpy as np
+from matplotlib.backends.backend_agg import RendererAgg
 from matplotlib.figure import Figure
 
+from gdviz.base.arrays import Array
 from gdviz.scene.drawing.fonts import without_font_chatter
 from gdviz.scene.theme import Theme
 
@@ -89,9 +91,23 @@ class StyledFigure(Figure):
 
     settings: dict[str, Any]
 
+    mixed: Callable[[Callable[[Hashable], Array]], Array] = staticmethod(lambda draw: draw(None))
+    """From a function that draws the figure to its picture, which in a fade is a mix of two."""
+
     def draw(self, renderer: Any) -> None:
+        def pixels(look: Hashable) -> Array:
+            self.draw_look(renderer, look)
+            return np.asarray(renderer.buffer_rgba())
+
         with styled(self.settings):
-            super().draw(renderer)
+            if isinstance(renderer, RendererAgg):
+                self.mixed(pixels)
+            else:
+                super().draw(renderer)
+
+    def draw_look(self, renderer: RendererAgg, look: Hashable) -> None:
+        """The figure as it stands. `look` changes whenever its static part does."""
+        super().draw(renderer)
 
     def savefig(self, *args: Any, **options: Any) -> None:
         with styled(self.settings):

@@ -1,7 +1,9 @@
 """From a frame to a position in the runs. Wherever the clip rests, that position is the one of a still."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from functools import cached_property
+from itertools import pairwise
 
 import numpy as np
 
@@ -10,6 +12,7 @@ from gdviz.base.words import Words
 from gdviz.run.excerpt import skipped
 from gdviz.run.run import Run
 from gdviz.scene.options import Options
+from gdviz.scene.timeline.beat_passages import beat_passages, natural_seconds
 from gdviz.scene.timeline.clock import Clock
 from gdviz.scene.timeline.pace import Pace, pace_of
 from gdviz.scene.timeline.passages import Passage, passages_for, smooth
@@ -30,32 +33,71 @@ class Timeline(Clock):
     def positions(self) -> list[Position]:
         """One for each frame."""
         captions = [passage.caption for passage in self._passages for _ in range(passage.frames)]
-        return self._positions(self._places, self._turns, captions)
+        positions, cues = self._positions(self._places, self._turns, captions), self._options.cues
+        if not cues:
+            return positions
+        reveals, glides = [], []
+        for passage, cue in zip(self._passages, cues, strict=True):
+            reveals += passage.reveals().tolist() if cue.shows else [1.0] * passage.frames
+            glides += passage.glides().tolist() if cue.zooms else [1.0] * passage.frames
+        return [
+            replace(position, reveal=reveal, glide=glide)
+            for position, reveal, glide in zip(positions, reveals, glides, strict=True)
+        ]
+
+    @cached_property
+    def beats(self) -> list[range]:
+        """The frames of each."""
+        ends = np.cumsum([passage.frames for passage in self._passages]).tolist()
+        return [range(*pair) for pair in pairwise([0, *ends])] if self._options.cues else []
+
+    @property
+    def natural_duration(self) -> float:
+        """With time to read each beat's caption."""
+        return natural_seconds(self._options.cues, self._cue_ticks, self._pace)
 
     @cached_property
     def stops(self) -> list[int]:
         """The frames that a player may stop on: the first of each tick that the clip shows, and of each caption."""
-        firsts: dict[tuple[float, int, float], int] = {}
+        firsts: dict[tuple[float, ...], int] = {}
         for frame, (place, position) in enumerate(zip(self._places, self.positions, strict=True)):
-            if place == int(place):
+            if all(value == int(value) for value in (place, position.reveal, position.glide)):
                 # With one snapshot, only the camera has anything to step through.
                 view = position.turn if len(self.ticks) == 1 else 0
-                firsts.setdefault((place, position.caption, view), frame)
+                firsts.setdefault((place, position.caption, view, position.reveal, position.glide), frame)
         return list(firsts.values())
 
     def position_at(self, clock: float | None) -> Position:
-        """The last snapshots at or before a step; by default, the end."""
+        """The last snapshots at or before a step; by default, where the clip ends."""
+        if clock is None and self._options.cues:
+            return self.positions[-1]
         clock = self.end if clock is None else clock
         require(
             self.start <= clock <= self.end, f"Choose a step from {self.start:.0f} to {self.end:.0f}, not {clock:g}."
         )
-        tick = max(0, int(self.ticks.searchsorted(clock, side="right")) - 1)
+        tick = self._tick_at(clock)
+        if self._options.cues:
+            return self._position_in_beats(tick)
         caption = sum(start <= tick for start in self._caption_ticks) - 1
         turn = 0.0
         if self._options.camera_turns:
             # The camera is where the clip has it on arriving at this tick.
             turn = self._turns[self._places.searchsorted(tick)]
         return self._positions(np.array([tick]), np.array([turn]), [caption])[0]
+
+    def _position_in_beats(self, tick: int) -> Position:
+        """As the last beat that rests there has it, or else the last one that plays through it, or else the last."""
+        ticks = self._cue_ticks
+        if resting := [beat for beat, end in enumerate(ticks) if end == tick]:
+            return self.positions[self.beats[resting[-1]][-1]]
+        passing = [beat for beat, (start, end) in enumerate(pairwise([0, *ticks])) if start <= tick < end]
+        beat = passing[-1] if passing else len(ticks) - 1
+        frames = self.beats[beat]
+        nearest = frames[int(np.abs(self._places[frames.start : frames.stop] - tick).argmin())]
+        return self._positions(np.array([tick]), self._turns[[nearest]], [beat])[0]
+
+    def _tick_at(self, clock: float) -> int:
+        return max(0, int(self.ticks.searchsorted(clock, side="right")) - 1)
 
     def clocks_at(self, shares: Array) -> Array:
         """The ticks nearest to shares of the clip's moving part."""
@@ -84,7 +126,13 @@ class Timeline(Clock):
         return np.minimum(self.ticks.searchsorted(steps), len(self.ticks) - 1).tolist()
 
     @cached_property
+    def _cue_ticks(self) -> list[int]:
+        return [self._tick_at(cue.step) for cue in self._options.cues]
+
+    @cached_property
     def _passages(self) -> list[Passage]:
+        if self._options.cues:
+            return beat_passages(self._options.cues, self._cue_ticks, self._pace, self._options.frames)
         return passages_for(self._caption_ticks, len(self.ticks) - 1, self._options)
 
     @cached_property
@@ -102,7 +150,7 @@ class Timeline(Clock):
     def _turns(self) -> Array:
         """For each frame, how far the camera has gone. It turns while a passage plays, and waits out the holds."""
         if not self._options.camera_turns:
-            return np.zeros(self._options.frames)
+            return np.zeros(len(self._places))
         turns, travelled = [], 0
         for passage in self._passages:
             plays = passage.start != passage.end or len(self.ticks) == 1

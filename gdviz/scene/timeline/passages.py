@@ -41,19 +41,50 @@ class Passage:
     """Frames on the way, which show neither `start` nor `end` unless a slow first step lingers."""
     after: int
     """Frames that rest on `end`. With none, it is the next passage that arrives there."""
+    revealing: int = 0
+    """Frames in which a beat's parts fade in: before it plays, or after it has gone back."""
+    gliding: int = 0
+    """Those of the moving frames in which a beat zooms."""
+    glides_first: bool = False
+    is_beat: bool = False
 
     @property
     def frames(self) -> int:
-        return self.before + self.moving + self.after
+        return self.before + self.revealing + self.moving + self.after
 
     def places(self, pace: Pace) -> Array:
         """For each frame, a tick's index plus the share of the way to the next."""
-        way = _way(pace, self.start, self.end, self.moving + 1)[1:-1]
-        return np.concatenate([np.full(self.before, self.start), way, np.full(self.after, self.end)])
+        first, last = sorted((self.start, self.end))
+        # A click must be answered at once, so a beat's slow step rests after it has moved.
+        way = _way(pace, first, last, self.moving + 1, rests_first=not self.is_beat or self.end < self.start)[1:-1]
+        return self._for_each_frame(self.start, way if self.start <= self.end else way[::-1], self.end)
 
     def motion(self) -> Array:
         """For each frame, the share of the passage's motion that is done."""
-        return np.concatenate([np.zeros(self.before), np.linspace(0, 1, self.moving + 2)[1:-1], np.ones(self.after)])
+        return self._for_each_frame(0, _rising(self.moving), 1)
+
+    def glides(self) -> Array:
+        others = self.moving - self.gliding
+        waiting, done = (0, others) if self.glides_first else (others, 0)
+        return self._for_each_frame(
+            0, np.concatenate([np.zeros(waiting), smooth(_rising(self.gliding)), np.ones(done)]), 1
+        )
+
+    def reveals(self) -> Array:
+        waiting = self.before + (self.moving if self.end < self.start else 0)
+        fading = np.concatenate([np.zeros(waiting), smooth(_rising(self.revealing))])
+        return np.append(fading, np.ones(self.frames - len(fading)))
+
+    def _for_each_frame(self, at_first: float, moving: Array, at_last: float) -> Array:
+        waiting = self.before + (0 if self.end < self.start else self.revealing)
+        return np.concatenate(
+            [np.full(waiting, at_first), moving, np.full(self.frames - waiting - len(moving), at_last)]
+        )
+
+
+def _rising(frames: int) -> Array:
+    """Between 0 and 1, and at neither."""
+    return np.linspace(0, 1, frames + 2)[1:-1]
 
 
 def passages_for(caption_ticks: Sequence[int], last_tick: int, options: Options) -> list[Passage]:
@@ -94,7 +125,7 @@ def _fitted(start: int, end: int, caption: int, frames: int, before: int, after:
     return Passage(start, end, caption, before, frames - before - after, after)
 
 
-def _way(pace: Pace, start: int, end: int, frames: int) -> Array:
+def _way(pace: Pace, start: int, end: int, frames: int, *, rests_first: bool) -> Array:
     """The places from `start` to `end`, both included, in that many frames' time.
 
     Frames land exactly on ticks wherever they can, and the rest are eased between those.
@@ -109,7 +140,8 @@ def _way(pace: Pace, start: int, end: int, frames: int) -> Array:
     leg = np.minimum(legs.astype(int), len(ticks) - 2)
     done = legs - leg
     slow = np.diff(landing_frames)[leg] >= _SLOW_STEP
-    done[slow] = smooth(np.clip((done[slow] - _RESTING_SHARE) / (1 - _RESTING_SHARE), 0, 1))
+    waiting = _RESTING_SHARE if rests_first else 0
+    done[slow] = smooth(np.clip((done[slow] - waiting) / (1 - _RESTING_SHARE), 0, 1))
     return ticks[leg] + done * np.diff(ticks)[leg]
 
 

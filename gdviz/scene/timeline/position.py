@@ -20,6 +20,10 @@ class Position:
     turn: float = 0.0
     """How far an orbiting camera has gone, from 0 to 1."""
     caption: int = -1
+    """Which one is up. With beats, it is also the beat's index."""
+    reveal: float = 1.0
+    glide: float = 1.0
+    """How far the beat's parts have come in, and how far its zoom has gone, from 0 to 1."""
 
     def index(self, run: Run) -> int:
         """The nearest snapshot. Numbers on screen come from this one."""

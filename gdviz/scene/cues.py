@@ -1,0 +1,122 @@
+"""From beats as the teacher wrote them, or from pauses, to cues: the same, checked against the runs and panels."""
+
+import math
+import unicodedata
+from collections.abc import Sequence
+from dataclasses import replace
+
+from gdviz.analysis.describe import race_labels
+from gdviz.base.arrays import require
+from gdviz.base.errors import GdvizError
+from gdviz.base.words import Words
+from gdviz.run.run import Run
+from gdviz.scene.beats import PARTS, Beat, shown_by, zooms_of
+from gdviz.scene.markup import plain
+from gdviz.scene.options import Caption, Cue, Options, Part, Window
+from gdviz.scene.panels.builtin import FlatPanel
+from gdviz.scene.panels.cells import Cell, changed, require_able
+from gdviz.scene.timeline.clock import Clock
+from gdviz.scene.wording import Wording
+
+_LETTERS_A_SECOND = 17
+"""As subtitles for adults are timed."""
+_WIDE_LETTER = 3
+"""A Chinese or Japanese character takes as long to read as this many letters."""
+
+
+def wants_residuals(options: Options) -> Options:
+    """A beat that shows the residuals also turns them on."""
+    asked = any(str(name).strip().lower() == "residuals" for beat in options.beats for name in shown_by(beat))
+    if not asked or options.for_panels["residuals"]:
+        return options
+    return replace(options, for_panels={**options.for_panels, "residuals": True})
+
+
+def with_cues(options: Options, whole: Sequence[Run], shown: Sequence[Run], cells: Sequence[Cell]) -> Options:
+    """With a cue and a caption for each beat. `shown` are the runs as `steps` cuts them."""
+    if not (options.beats or options.pause):
+        return options
+    clock, part = Clock(whole, options.clock), Clock(shown, options.clock, options.steps)
+    beats = options.beats or _beats_for_pauses(options.pause or (), options.captions, clock, part)
+    say, cues, captions = Wording(options), [], []
+    step, waiting = clock.start, Cue(step)
+    for number, beat in enumerate(beats, start=1):
+        before, step = step, _step_of(beat, step, clock, number)
+        parts = {found for name in shown_by(beat) for found in _parts_called(name, shown, cells, number)}
+        zooms = {zoom.name: _window(zoom, cells, number) for zoom in zooms_of(beat)}
+        waiting = Cue(min(max(step, part.start), part.end), waiting.shows | parts, {**waiting.zooms, **zooms})
+        # A beat that is outside the part has no place, but what it revealed must still come.
+        overlap = min(max(before, step), part.end) - max(min(before, step), part.start)
+        if waiting.step == step or overlap > 0:
+            captions.append(Caption(waiting.step, beat.caption, beat.values))
+            cues.append(replace(waiting, seconds_to_read=_seconds_to_read(plain(say.caption(captions[-1])))))
+            waiting = Cue(step)
+    require(cues, "No beat falls within these steps. Choose others, or leave steps out.")
+    cues[-1] = replace(cues[-1], shows=cues[-1].shows | waiting.shows)
+    return replace(options, cues=tuple(cues), captions=tuple(captions))
+
+
+def _beats_for_pauses(pauses: Sequence[float], captions: Sequence[Caption], clock: Clock, part: Clock) -> list[Beat]:
+    """One to each pause, and one on to the end. A caption changes only between beats, so its step is a pause too."""
+    for step in pauses:
+        require(clock.start <= step <= clock.end or step == math.inf, f"Cannot pause at {step:g}: {_extent(clock)}.")
+
+    def within(step: float) -> float:
+        return float(min(max(step, part.start), part.end))
+
+    stops = {within(step) for step in pauses if step >= part.start}
+    starts = [within(caption.step) for caption in captions]
+    beats, opening = [], [] if starts[:1] == [part.start] else [Caption(part.start, "")]
+    timed = [*opening, *captions]
+    for caption, following in zip(timed, [*timed[1:], None], strict=True):
+        start, end = within(caption.step), part.end if following is None else within(following.step)
+        own = {stop for stop in stops if start < stop < end or (stop == start and not beats)}
+        beats += [Beat(caption.text, to=step, values=caption.values) for step in sorted({*own, end})]
+    return beats
+
+
+def _step_of(beat: Beat, before: float, clock: Clock, number: int) -> float:
+    if beat.to is None:
+        return before
+    if isinstance(beat.to, str):
+        return clock.start if beat.to == "start" else clock.end
+    require(clock.start <= beat.to <= clock.end, f"Beat {number} plays to {beat.to:g}, but {_extent(clock)}.")
+    return float(beat.to)
+
+
+def _extent(clock: Clock) -> str:
+    whose = "the run goes" if len(clock.runs) == 1 else "the runs go"
+    return f"{whose} from {clock.unit} {clock.start:.0f} to {clock.end:.0f}"
+
+
+def _parts_called(name: str, runs: Sequence[Run], cells: Sequence[Cell], number: int) -> list[Part]:
+    """A run goes by its own name, or else by the one that the picture gives it."""
+    known: dict[str, list[Part]] = {}
+    for panel, its_runs in cells:
+        known |= {part: [part] for part in [*panel.parts(its_runs), panel.name]}
+    labels = race_labels(runs, Words()).names
+    for run, label in zip(runs, labels, strict=True):
+        if run.name or len(runs) > 1:
+            for text in {label, run.name, run.settings.optimizer or ""} - {""}:
+                known.setdefault(text.lower(), []).append(run)
+    wanted = name.strip().lower()
+    if wanted in known:
+        return known[wanted]
+    offered = [part for part in PARTS if part in known] + [panel.name for panel, _ in cells]
+    offered += [repr(label) for run, label in zip(runs, labels, strict=True) if run.name or len(runs) > 1]
+    raise GdvizError(
+        f"Beat {number} shows {name!r}, which this scene does not have. Choose from: {', '.join(dict.fromkeys(offered))}."
+    )
+
+
+def _window(zoom: FlatPanel, cells: Sequence[Cell], number: int) -> Window:
+    """The limits, once each panel of that name is known to take them."""
+    alike = [(panel, runs) for panel, runs in cells if panel.name == zoom.name]
+    require(alike, f"Beat {number} zooms the {zoom.name} panel, which this scene does not have. Add it to panels.")
+    for panel, runs in alike:
+        require_able(changed(panel, {"xlim": zoom.xlim, "ylim": zoom.ylim}), runs)
+    return zoom.xlim, zoom.ylim
+
+
+def _seconds_to_read(text: str) -> float:
+    return sum(_WIDE_LETTER if unicodedata.east_asian_width(each) == "W" else 1 for each in text) / _LETTERS_A_SECOND
