@@ -39,7 +39,7 @@ def with_cues(options: Options, whole: Sequence[Run], shown: Sequence[Run], cell
     clock, part = Clock(whole, options.clock), Clock(shown, options.clock, options.steps)
     beats = options.beats or _beats_for_pauses(options.pause or (), options.captions, clock, part)
     say, cues, captions = Wording(options), [], []
-    step, waiting = clock.start, Cue(step)
+    step, waiting = clock.start, Cue(clock.start)
     for number, beat in enumerate(beats, start=1):
         before, step = step, _step_of(beat, step, clock, number)
         parts = {found for name in shown_by(beat) for found in _parts_called(name, shown, cells, number)}
@@ -66,8 +66,8 @@ def _beats_for_pauses(pauses: Sequence[float], captions: Sequence[Caption], cloc
 
     stops = {within(step) for step in pauses if step >= part.start}
     starts = [within(caption.step) for caption in captions]
-    beats, opening = [], [] if starts[:1] == [part.start] else [Caption(part.start, "")]
-    timed = [*opening, *captions]
+    timed = list(captions) if starts[:1] == [part.start] else [Caption(part.start, ""), *captions]
+    beats: list[Beat] = []
     for caption, following in zip(timed, [*timed[1:], None], strict=True):
         start, end = within(caption.step), part.end if following is None else within(following.step)
         own = {stop for stop in stops if start < stop < end or (stop == start and not beats)}
@@ -104,9 +104,8 @@ def _parts_called(name: str, runs: Sequence[Run], cells: Sequence[Cell], number:
         return known[wanted]
     offered = [part for part in PARTS if part in known] + [panel.name for panel, _ in cells]
     offered += [repr(label) for run, label in zip(runs, labels, strict=True) if run.name or len(runs) > 1]
-    raise GdvizError(
-        f"Beat {number} shows {name!r}, which this scene does not have. Choose from: {', '.join(dict.fromkeys(offered))}."
-    )
+    choices = ", ".join(dict.fromkeys(offered))
+    raise GdvizError(f"Beat {number} shows {name!r}, which this scene does not have. Choose from: {choices}.")
 
 
 def _window(zoom: FlatPanel, cells: Sequence[Cell], number: int) -> Window:

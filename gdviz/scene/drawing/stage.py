@@ -13,7 +13,7 @@ from gdviz.scene.drawing.label import Label
 from gdviz.scene.drawing.line import Line
 from gdviz.scene.drawing.parts import Parts
 from gdviz.scene.drawing.text import Typeface
-from gdviz.scene.options import Options
+from gdviz.scene.options import Options, hidden_after
 from gdviz.scene.theme import Theme
 from gdviz.scene.timeline import Position, Timeline
 from gdviz.scene.wording import Wording
@@ -92,6 +92,10 @@ class Stage:
     def shows(self, part: str) -> bool:
         """For the parts that `hide=` can name."""
         return part not in self.options.hide
+
+    def hidden_at(self, position: Position) -> frozenset[Hashable]:
+        """The parts that beats have not begun to reveal."""
+        return hidden_after(self.options.cues, position.caption - (position.reveal == 0))
 
     def color(self, run: Run) -> str:
         return self.theme.runs[self.timeline.runs.index(run) % len(self.theme.runs)]

@@ -62,7 +62,10 @@ def draw(panel: Slice, ax: Axes, runs: Sequence[Run], stage: Stage) -> Drawing:
     view = _View(cost, column, axis, np.column_stack([[low, high], limited(heights, panel.ylim)]), panel.has_limits)
     x, y = Axis((low, high), stage.say.parameter(first, column)), Axis(view.window[:, 1], stage.say.symbol("cost"))
     box = frame_axes(ax, stage, x, y)
-    drawings = [_ball(ax, stage, run, view, box) for run in runs]
+    drawings = []
+    for run in runs:
+        with stage.parts.drawing(run):
+            drawings.append(_ball(ax, stage, run, view, box))
     if not _shows_tangent(panel, stage):
         heading(stage, "", box.left)
         return together(*drawings)

@@ -1,6 +1,7 @@
 """The cost in 3D, with the paths over it."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Hashable, Sequence
+from typing import Any
 
 import numpy as np
 from matplotlib.axes import Axes
@@ -50,12 +51,12 @@ def draw(panel: Surface, ax: Axes, runs: Sequence[Run], stage: Stage) -> Drawing
         Relief(ax, stage, heights, _levels(heights, crowded=upright.scale is None and len(terrain.minima) > 0)),
     )
     minima = (terrain.minima[inside(window, terrain.minima)] - window[0]) / size
-    starts = np.array([route.points[0] for route in routes[: len(runs)]])
+    starts = {run: route.points[:1] for run, route in zip(runs, routes, strict=False)}
     landmarks = _Landmarks(ax, stage, starts, np.column_stack([minima, height(minima)]))
-    paths = [
-        SurfacePath(ax, stage, run, route, box.camera, crowding(route, routes[:number]), orbit=orbit)
-        for number, (run, route) in enumerate(zip(runs, routes, strict=False))
-    ]
+    paths = []
+    for number, (run, route) in enumerate(zip(runs, routes, strict=False)):
+        with stage.parts.drawing(run):
+            paths.append(SurfacePath(ax, stage, run, route, box.camera, crowding(route, routes[:number]), orbit=orbit))
 
     def look(position: Position) -> None:
         view = box.camera.turned(position.turn)
@@ -102,14 +103,17 @@ def _levels(heights: Array, *, crowded: bool) -> Array:
 class _Landmarks:
     """The starts and the minima, faint where the surface hides them."""
 
-    def __init__(self, ax: Axes, stage: Stage, starts: Array, minima: Array) -> None:
-        kinds = [(starts, marks.start_style(stage))]
-        if stage.shows("minimum"):
-            kinds.append((minima, marks.minimum_style(stage)))
-        self._kinds = [
-            (points, add_line(ax, zorder=4, **style), add_line(ax, zorder=4, alpha=0.7 * FAINT, **style))
-            for points, style in kinds
+    def __init__(self, ax: Axes, stage: Stage, starts: dict[Run, Array], minima: Array) -> None:
+        kinds: list[tuple[Hashable, Array, dict[str, Any]]] = [
+            (run, start, marks.start_style(stage)) for run, start in starts.items()
         ]
+        if stage.shows("minimum"):
+            kinds.append(("minimum", minima, marks.minimum_style(stage)))
+        self._kinds = []
+        for part, points, style in kinds:
+            with stage.parts.drawing(part):
+                seen, behind = add_line(ax, zorder=4, **style), add_line(ax, zorder=4, alpha=0.7 * FAINT, **style)
+            self._kinds.append((points, seen, behind))
         self.artists = [line for _, seen, behind in self._kinds for line in (seen, behind)]
 
     def show(self, view: Camera, horizon: Horizon) -> None:

@@ -49,7 +49,10 @@ def draw(panel: Weights, ax: Axes, runs: Sequence[Run], stage: Stage) -> Drawing
     add_line(ax, [0, 0], [-1, count], color=theme.rule, linewidth=1.5)
     thickness = min(0.62, 44 * count / box.height) / len(runs)
     style = {"linewidth": thickness * box.height / count, "solid_capstyle": "butt", "linestyle": "solid"}
-    bars = {run: add_line(ax, **stage.stroke(run) | style) for run in runs}
+    bars = {}
+    for run in runs:
+        with stage.parts.drawing(run):
+            bars[run] = add_line(ax, **stage.stroke(run) | style)
     levels = box.bottom + y.share(rows) * box.height - 0.36 * theme.small
     numbers = [stage.label(stage.cell.right, level, ha="right") for level in levels[: len(formats)]]
 

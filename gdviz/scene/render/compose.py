@@ -57,7 +57,7 @@ def compose(
             with stage.parts.drawing(panel.name, view, *whose):
                 ax = figure.add_axes((0, 0, 1, 1), label=panel.name)
                 drawings.append(_zoomed(panel, window).draw(ax, runs, replace(own, tagged=number == namer)))
-                drawings.append(annotate(ax, own) or together())
+                annotate(ax, own)
             if zooms:
                 views[view] = ax
     return together(*drawings), views

@@ -83,7 +83,7 @@ class Staging:
         self._veil(self._after if self._fade > 0 else self._before)
 
     def picture(self, draw: Callable[[Hashable], Array]) -> Array:
-        """`draw` paints the figure as it stands, into one buffer. Its argument changes whenever the static part does."""
+        """`draw` paints the figure as it stands, into one buffer. Its argument changes with the static part."""
         if not 0 < self._fade < 1:
             return draw((self._after if self._fade > 0 else self._before, self._glide))
         self._veil(self._before)

@@ -36,7 +36,8 @@ class Timeline(Clock):
         positions, cues = self._positions(self._places, self._turns, captions), self._options.cues
         if not cues:
             return positions
-        reveals, glides = [], []
+        reveals: list[float] = []
+        glides: list[float] = []
         for passage, cue in zip(self._passages, cues, strict=True):
             reveals += passage.reveals().tolist() if cue.shows else [1.0] * passage.frames
             glides += passage.glides().tolist() if cue.zooms else [1.0] * passage.frames

@@ -47,21 +47,26 @@ def draw(panel: Fit, ax: Axes, runs: Sequence[Run], stage: Stage) -> Drawing:
     if stage.tagged:
         box = box._replace(width=box.width - tags_width(runs, stage))
     frame_axes(ax, stage, feature_axes(runs, stage, ends)[0], y, box)
-    for x, targets, style in point_groups(stage, data):
-        add_line(ax, x[:, 0], targets, **style)
+    with stage.parts.drawing("data"):
+        for x, targets, style in point_groups(stage, data):
+            add_line(ax, x[:, 0], targets, **style)
     drawings = [equation_heading(runs, stage, box.left, "Fit")]
     lines = {run: _curve(x[:, 0], predict, y) for run, (x, predict) in curves.items()}
     if stage.tagged:
-        drawings.append(_names(stage, lines, box, np.column_stack([ends[:, 0], y.ends])))
+        with stage.parts.drawing("line"):
+            drawings.append(_names(stage, lines, box, np.column_stack([ends[:, 0], y.ends])))
     for run, curve in lines.items():
-        drawings.append(_line(ax, stage, run, curve))
-        # A diverging line is soon out of view, so its earlier places stay to tell the story.
-        if panel.trail or _diverges_alone(runs):
-            drawings.append(_earlier_lines(panel, ax, stage, run, curve))
+        with stage.parts.drawing("line", run):
+            drawings.append(_line(ax, stage, run, curve))
+            # A diverging line is soon out of view, so its earlier places stay to tell the story.
+            if panel.trail or _diverges_alone(runs):
+                drawings.append(_earlier_lines(panel, ax, stage, run, curve))
         if panel.residuals:
-            drawings.append(_residuals(panel, ax, stage, run, curve, box))
+            with stage.parts.drawing("residuals", "data", "line", run):
+                drawings.append(_residuals(panel, ax, stage, run, curve, box))
         if panel.batch and has_batches(run):
-            drawings.append(_batch(ax, stage, run))
+            with stage.parts.drawing("data", "line", run):
+                drawings.append(_batch(ax, stage, run))
     return together(*drawings)
 
 

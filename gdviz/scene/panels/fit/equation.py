@@ -73,7 +73,8 @@ def equation_heading(runs: Sequence[Run], stage: Stage, left: float | None, othe
     width = typeface.width(widest, size)
     centred = ((cell.left if left is None else left) + cell.right - width) / 2
     start = cell.right - width if given_heading(stage) else min(centred, cell.right - width)
-    label = stage.label(start, heading_baseline(stage), "", size, color=stage.color(runs[0]))
+    with stage.parts.drawing("line", runs[0]):
+        label = stage.label(start, heading_baseline(stage), "", size, color=stage.color(runs[0]))
     has_minus = bool((equation.coefficients[0].history[: useful_span(runs[0]).in_view] < 0).any())
     minus = typeface.width(math(live(MINUS + "0")), size) - typeface.width(math(live("0")), size) if has_minus else 0
 

@@ -33,9 +33,13 @@ def draw(panel: Fit, ax: Axes, runs: Sequence[Run], stage: Stage) -> Drawing:
     window = window_of(panel, input_window(data))
     x, y = feature_axes(runs, stage, window)
     box = frame_axes(ax, stage, x, y, grid=len(runs) > 1)
-    for points, _, style in point_groups(stage, data):
-        add_line(ax, *points.T, **style)
-    regions = [_regions(ax, stage, run, probes_across(data, window), shaded=len(runs) == 1) for run in runs]
+    with stage.parts.drawing("data"):
+        for points, _, style in point_groups(stage, data):
+            add_line(ax, *points.T, **style)
+    regions = []
+    for run in runs:
+        with stage.parts.drawing("line", run):
+            regions.append(_regions(ax, stage, run, probes_across(data, window), shaded=len(runs) == 1))
     return together(equation_heading(runs, stage, box.left, "Decision regions"), *regions)
 
 

@@ -51,14 +51,25 @@ def draw(ax: Axes, runs: Sequence[Run], stage: Stage) -> Drawing:
     names = [*_floor_names(runs, stage), stage.say.column(data.y_name)]
     box = BoxAxes(ax, stage, list(map(Axis, window.T, names)), _view(np.vstack([points for points, _ in groups])))
     box.draw()
-    drawn = [_Sheet(ax, stage, run, box.camera, alone=len(runs) == 1) for run in runs]
-    cloud = _Cloud(ax, stage, box.camera, groups, runs)
+    drawn = []
+    for run in runs:
+        with stage.parts.drawing("line", run):
+            drawn.append(_Sheet(ax, stage, run, box.camera, alone=len(runs) == 1))
+    with stage.parts.drawing("data"):
+        cloud = _Cloud(ax, stage, box.camera, groups, runs)
 
     def update(position: Position) -> None:
         grids = [((sheets[run](position.places[run]) - low[2]) / size[2]).clip(-1e6, 1e6) for run in runs]
         for sheet, heights in zip(drawn, grids, strict=True):
             sheet.show(heights)
-        cloud.show(grids)
+        # A sheet that no beat has revealed yet must not make the points pale.
+        hidden = stage.hidden_at(position)
+        cloud.show(
+            [
+                np.full_like(grid, np.nan) if {"line", run} & hidden else grid
+                for run, grid in zip(runs, grids, strict=True)
+            ]
+        )
 
     artists = [*cloud.artists, *(artist for sheet in drawn for artist in sheet.artists)]
     return together(equation_heading(runs, stage, None, "Fit"), Drawing(artists, update))
@@ -164,10 +175,11 @@ class _Cloud:
         self._stems = []
         if len(runs) == 1 and len(self._points) <= _MOST_STEMS:
             # A stem to the sheet shows where a point stands, which the eye cannot tell in a flat picture.
-            self._stems = [
-                add_line(ax, color=theme.points, linewidth=1.2, alpha=opacity, zorder=zorder)
-                for opacity, zorder in ((0.4, MOVING - 0.5), (0.85, MOVING + 2))
-            ]
+            with stage.parts.drawing("line", runs[0]):
+                self._stems = [
+                    add_line(ax, color=theme.points, linewidth=1.2, alpha=opacity, zorder=zorder)
+                    for opacity, zorder in ((0.4, MOVING - 0.5), (0.85, MOVING + 2))
+                ]
         self.artists = [*self._stems, *(line for _, line in self._groups)]
 
     def show(self, sheets: list[Array]) -> None:

@@ -38,12 +38,14 @@ def draw(panel: Fit, ax: Axes, runs: Sequence[Run], stage: Stage) -> Drawing:
     y = Axis(limited(np.array([-0.08, 1.08]), panel.ylim), name, brief=say("probability"))
     heading(stage, say("The sigmoid"), frame_axes(ax, stage, x, y).left)
     along = np.linspace(x.low, x.high, 600)
-    add_line(ax, along, probabilities(along[:, None])[:, 1], **stage.stroke(run) | {"zorder": 3})
+    with stage.parts.drawing("line"):
+        add_line(ax, along, probabilities(along[:, None])[:, 1], **stage.stroke(run) | {"zorder": 3})
 
     def points(label: int) -> Drawing:
         """Drawn at their true class, so that the gap to the curve is the model's mistake."""
         own = labels == label
-        line = add_line(ax, **point_style(stage, data, label=label) | {"zorder": MOVING})
+        with stage.parts.drawing("data"):
+            line = add_line(ax, **point_style(stage, data, label=label) | {"zorder": MOVING})
 
         def update(position: Position) -> None:
             line.set_data(sums(position.eased(run, run.thetas)[None])[0, own].clip(-1e100, 1e100), labels[own])
