@@ -21,7 +21,7 @@ def description(plan: Plan) -> str:
     if plan.options.steps is not None:
         ends = {"first": f"{timeline.start:.0f}", "last": f"{timeline.end:.0f}"}
         parts.append(say("It shows the part from {unit} {first} to {last}", unit=say(timeline.unit), **ends))
-    ending = timeline.position_at(None)
+    ending = timeline.position_at(timeline.end)
     for run, name in _named(plan):
         parts.append(_about(say, name, _course(run, ending.index(run), say)))
     return f"{_ended(_title(plan))} {_sentences(parts)}".strip()
