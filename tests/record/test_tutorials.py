@@ -133,7 +133,10 @@ def test_frames_go_to_both_the_first_drop_and_the_long_tail():
 
 def test_the_cost_curve_shows_both_the_first_drop_and_the_long_tail():
     cost = descend(*TRAIN, start=(0.1, 1.2), rate=0.01, steps=2000)[2]
+    x, y = TRAIN
+    excess = cost - np.mean((np.polyval(np.polyfit(x, y, 1), x) - y) ** 2)
     ax = Picture(HARD["full batch"]()).ax("cost")
-    start, dropped, end = (ax.transData - ax.transAxes).transform([[step, cost[step]] for step in (0, 2, 2000)])
-    assert (np.abs(dropped - start) > [0.1, 0.2]).all()
+    start, dropped, end = (ax.transData - ax.transAxes).transform([[step, excess[step]] for step in (0, 2, 2000)])
+    assert ax.get_ylabel().startswith("cost − minimum")
+    assert start[1] - dropped[1] > 0.1
     assert (np.abs(end - dropped) > [0.5, 0.2]).all()

@@ -116,9 +116,9 @@ def test_the_costs_scales(scale, middle):
     picture = Picture(run, panels=[Cost(xscale=scale, yscale=scale, xlim=(1, 100), ylim=(1, 100))], **SHORT)
     ax = picture.ax("cost")
     assert (ax.transData - ax.transAxes).transform((middle, middle)) == pytest.approx([0.5, 0.5])
-    assert picture.text.count("(log scale)") == (2 if scale == "log" else 0)
+    assert picture.text.count("log scale") == (2 if scale == "log" else 0)
     whole = Picture(run, panels=[Cost(xscale=scale, yscale=scale)], **SHORT)
-    assert whole.text.count("(log scale)") == (2 if scale == "log" else 0)
+    assert whole.text.count("log scale") == (2 if scale == "log" else 0)
     assert (whole.window("cost")[0] < [0, 1 / 3]).all()
     assert (whole.window("cost")[1] > [2999, 1000]).all()
 

@@ -399,8 +399,8 @@ def test_a_small_rise_that_levels_off_and_plain_noise_have_not():
     assert not any(gdviz.info(gdviz.from_history(cost=cost))["diverged"] for cost in noise)
 
 
-def test_a_heading_names_a_cost_only_if_every_curve_is_that_cost():
+def test_an_axis_names_a_cost_only_if_every_curve_is_that_cost():
     W, b, cost = descend(X, Y)
     ridge = gdviz.from_history({"W": W, "b": b}, cost + 0.3 * W**2, data=(X, Y))
-    assert "Cost (MSE)" in Picture(line_run(), panels="cost").text
-    assert "Cost (MSE)" not in Picture([line_run(), ridge], panels="cost").text
+    assert "cost (MSE)" in Picture(line_run(), panels="cost").text
+    assert "cost (MSE)" not in Picture([line_run(), ridge], panels="cost").text

@@ -9,7 +9,7 @@ from matplotlib.axis import Axis as MatplotlibAxis
 from gdviz.base.arrays import Array
 from gdviz.scene.drawing.label import Label
 from gdviz.scene.drawing.stage import Box, Stage
-from gdviz.scene.drawing.ticks import TICK_GAP, Axis, draw_ticks, tick_count, x_marks
+from gdviz.scene.drawing.ticks import TICK_GAP, Axis, draw_ticks, y_marks
 from gdviz.scene.markup import SPAN
 
 X_NAME, Y_NAME = 1.35, 1.55
@@ -70,13 +70,16 @@ def plot_box(stage: Stage, y: Axis) -> Box:
     room, small = below_heading(stage), stage.theme.small
     bottom = TICK_GAP + 1.1 * small + (0 if stage.xlabel == "" else X_NAME * small)
     height = max(room.height - bottom, 20)
-    widths = [stage.typeface.width(text, small) for text in y.marks(tick_count(height, 62))[1]]
+    widths = [stage.typeface.width(text, small) for text in y_marks(stage, y, height)[1]]
     # A least width lines up plots that stand above each other.
     least = 2.3 * small if room.width > 400 and not stage.subject else 0
-    lines = len(_y_name(stage, y, height))
-    names = (Y_NAME + (lines - 1) * _LINE) * small if lines else 0
-    left = max([*widths, least]) + TICK_GAP + 2 + names
+    left = max([*widths, least]) + TICK_GAP + 2 + y_name_room(stage, y, height)
     return Box(room.left + left, room.bottom + bottom, max(room.width - left - 2, 20), height)
+
+
+def y_name_room(stage: Stage, y: Axis, height: float) -> float:
+    lines = len(_y_name(stage, y, height))
+    return (Y_NAME + (lines - 1) * _LINE) * stage.theme.small if lines else 0
 
 
 def place(ax: Axes, stage: Stage, box: Box) -> None:
@@ -86,33 +89,33 @@ def place(ax: Axes, stage: Stage, box: Box) -> None:
 
 def frame_axes(ax: Axes, stage: Stage, x: Axis, y: Axis, box: Box | None = None, *, grid: bool = True) -> Box:
     """Fix the limits for good, and label the axes."""
-    box, small, typeface = box or plot_box(stage, y), stage.theme.small, stage.typeface
+    box = box or plot_box(stage, y)
     place(ax, stage, box)
-    if x.scale:
-        ax.set_xscale("function", functions=x.scale)
-    if y.scale:
-        ax.set_yscale("function", functions=y.scale)
-    ax.set(xlim=(x.low, x.high), ylim=(y.low, y.high), autoscale_on=False)
-    x_ticks, y_ticks = x_marks(stage, x, box), y.marks(tick_count(box.height, 62))
-    draw_ticks(ax, stage, box, (x.share(x_ticks[0]), x_ticks[1]), (y.share(y_ticks[0]), y_ticks[1]), grid)
-    _name_axes(ax, stage, box, x, y, max((typeface.width(text, small) for text in y_ticks[1]), default=0))
+    ruling = draw_ticks(ax, stage, box, x, y, grid)
+    name_x_axis(ax, stage, box, x)
+    ruling.second_line = name_y_axis(ax, stage, box, y, ruling.y_width)
     return box
 
 
-def _name_axes(ax: Axes, stage: Stage, box: Box, x: Axis, y: Axis, y_ticks_width: float) -> None:
-    small, middle = stage.theme.small, box.bottom + box.height / 2
+def name_x_axis(ax: Axes, stage: Stage, box: Box, x: Axis) -> None:
     for line in _name(stage, x, stage.xlabel, box.width, 1):
-        _set_name(ax.xaxis, stage, box.left + box.width / 2, box.bottom - TICK_GAP - 2.1 * small, line)
-    lines = _y_name(stage, y, box.height)
+        _set_name(ax.xaxis, stage, box.left + box.width / 2, box.bottom - TICK_GAP - 2.1 * stage.theme.small, line)
+
+
+def name_y_axis(ax: Axes, stage: Stage, box: Box, y: Axis, y_ticks_width: float) -> Label | None:
+    """The first line is the axis's own label. Any second line is returned."""
+    small, middle = stage.theme.small, box.bottom + box.height / 2
+    lines, second_line = _y_name(stage, y, box.height), None
     baseline = box.left - TICK_GAP - y_ticks_width - 0.65 * small
     if len(lines) == 2:
-        stage.label(baseline, middle, lines[1], ha="center", rotation=90)
+        second_line = stage.label(baseline, middle, lines[1], ha="center", rotation=90)
         baseline -= _LINE * small
     if len(lines) == 1 and _is_symbol(lines[0], stage):
         # As in a book, a lone symbol stands upright.
         _set_name(ax.yaxis, stage, baseline - 0.4 * small, middle - 0.3 * small, lines[0])
     elif lines:
         _set_name(ax.yaxis, stage, baseline, middle, lines[0], rotation=90)
+    return second_line
 
 
 def _set_name(axis: MatplotlibAxis, stage: Stage, x: float, y: float, text: str, rotation: float = 0) -> None:

@@ -129,10 +129,10 @@ class BoxAxes:
         return Drawing([floor, rules, spines, *ticks, *level, *upright], update)
 
     def _ticks_of(self, axis: Axis, count: int) -> tuple[Array, list[str]]:
-        values, texts = axis.marks(count)
+        values, texts = axis.marks(count, self._stage.say.number)
         if len(values) < 3:
-            values, texts = axis.marks(count + 2)
-        return axis.share(values), [self._stage.say.number(text) for text in texts]
+            values, texts = axis.marks(count + 2, self._stage.say.number)
+        return axis.share(values), texts
 
     def _rules(self, view: Camera) -> Array:
         """Lines across the floor at its ticks, and round the two back walls at the upright axis's."""

@@ -352,6 +352,11 @@ class Cost(FlatPanel):
 
         return cost.keys(self, runs, stage)
 
+    def can_name_runs(self, runs: Sequence[Run], stage: "Stage") -> bool:
+        from gdviz.scene.drawing.tags import tags_fit
+
+        return tags_fit(runs, stage)
+
     def draw(self, ax: "Axes", runs: Sequence[Run], stage: "Stage") -> "Drawing":
         from gdviz.scene.panels import cost
 

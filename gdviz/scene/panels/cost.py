@@ -1,30 +1,41 @@
 """The cost curve as it grows, with the test curve where there is one."""
 
-from collections.abc import Sequence
-from typing import Any
+from collections.abc import Callable, Sequence
+from typing import Any, NamedTuple
 
 import numpy as np
 from matplotlib.axes import Axes
 
-from gdviz.analysis.describe import cost_name
 from gdviz.analysis.divergence import useful_span
 from gdviz.base.arrays import Array
+from gdviz.maths.boxes import exit_point, inside
 from gdviz.run.run import Run
-from gdviz.scene.drawing.axes import frame_axes, heading
-from gdviz.scene.drawing.stage import Drawing, Key, Stage, together
-from gdviz.scene.drawing.ticks import Axis
+from gdviz.scene.drawing.axes import frame_axes, heading, plot_box
+from gdviz.scene.drawing.stage import Box, Drawing, Key, Stage, together
+from gdviz.scene.drawing.tags import MOST_OF_WIDTH, NOT_YET, Tag, column_width, tag_column
+from gdviz.scene.drawing.ticks import room_for_last_label
 from gdviz.scene.drawing.track import Track
+from gdviz.scene.panels import marks
 from gdviz.scene.panels.builtin import Cost
-from gdviz.scene.panels.cost_axes import clock_axis, cost_axis
-from gdviz.scene.panels.marks import exit_key, exit_mark, is_cut_off, kept_keys, kept_mark
+from gdviz.scene.panels.cost_axes import CostAxes, cost_axes
 from gdviz.scene.timeline import Position
 
 _TEST_DASHES = (0, (1.6, 1.7))
+_MOST_PLOTS_IN_A_ROW = 3
+_CROSS_INSET = 11
+_NOISY, _WIDTH_IF_NOISY = 8, 0.45
+"""A curve that goes up and down by this many heights of the plot would fill in solid at full width."""
+
+
+class _Curve(NamedTuple):
+    drawing: Drawing
+    end: Callable[[Position], Array]
+    """Where its name points, once the drawing is updated: one row in the plot's own units, or none."""
 
 
 def keys(panel: Cost, runs: Sequence[Run], stage: Stage) -> list[Key]:
     cut_off = [run for run in runs if _is_cut_off(panel, run, stage)]
-    return _test_keys(runs, stage) + kept_keys(runs, stage) + exit_key(cut_off, stage)
+    return _test_keys(runs, stage) + marks.kept_keys(runs, stage) + marks.exit_key(cut_off, stage)
 
 
 def _test_keys(runs: Sequence[Run], stage: Stage) -> list[Key]:
@@ -39,11 +50,28 @@ def _test_keys(runs: Sequence[Run], stage: Stage) -> list[Key]:
     if summed:
         text = stage.say("test cost, scaled to {n} points", n=len(tested.known_data.y))
     else:
-        text = stage.say("test cost")
-    style = {"linewidth": stage.theme.line * 0.9, "linestyle": _TEST_DASHES}
+        text = stage.say.symbol("test cost")
+    test = Key(text, _test_style(tested, stage))
     if len(stage.timeline.runs) > 1:
-        return [Key(text, style | {"color": stage.theme.muted})]
-    return [Key(stage.say("training cost"), stage.stroke(tested, 0.9)), Key(text, style | {"color": stage.theme.test})]
+        return [Key(text, {**test.style, "color": stage.theme.muted})]
+    if _training_and_test(stage):
+        return [test] if summed else []
+    return [Key(stage.say("training cost"), stage.stroke(tested, 0.9)), test]
+
+
+def _test_style(run: Run, stage: Stage) -> dict[str, Any]:
+    color = stage.theme.test if len(stage.timeline.runs) == 1 else stage.color(run)
+    return stage.stroke(run, 0.9) | {"linestyle": _TEST_DASHES, "color": color}
+
+
+def _training_and_test(stage: Stage) -> list[Tag]:
+    """Names for a lone run's two curves, if there is room. Keys come before the layout, so this goes by the frame."""
+    run, *others = stage.timeline.runs
+    if others or run.test_cost is None or not stage.shows("legend"):
+        return []
+    tags = [Tag(stage.say("training"), stage.color(run)), Tag(stage.say("test"), stage.theme.test)]
+    narrowest_cell = stage.overlay.get_xlim()[1] / _MOST_PLOTS_IN_A_ROW
+    return tags if column_width([tag.text for tag in tags], stage) <= MOST_OF_WIDTH * narrowest_cell else []
 
 
 def _is_cut_off(panel: Cost, run: Run, stage: Stage) -> bool:
@@ -51,54 +79,95 @@ def _is_cut_off(panel: Cost, run: Run, stage: Stage) -> bool:
     points = np.column_stack([stage.timeline.clocks[run], run.cost])
     if panel.xlim is not None and panel.xlim[1] is not None:
         points = points[points[:, 0] <= panel.xlim[1]]
-    return is_cut_off(panel, points)
+    return marks.is_cut_off(panel, points)
 
 
 def draw(panel: Cost, ax: Axes, runs: Sequence[Run], stage: Stage) -> Drawing:
-    x = clock_axis(panel, stage)
-    y = cost_axis(panel, runs, stage, x)
-    box, names = frame_axes(ax, stage, x, y), {cost_name(run, stage.say) for run in runs}
-    # A name must be true of every curve beneath it.
-    name = names.pop() if len(names) == 1 else ""
-    title = stage.say("Cost ({name})", name=name)
-    fits = stage.typeface.width(title, stage.theme.small, bold=True) < stage.cell.width
-    heading(stage, title if name and fits else stage.say("Cost"), box.left)
-    kept = [kept_mark(ax, stage, run, _kept_point(run, stage)) for run in runs if run.kept_step is not None]
-    return together(*(_curves(panel, ax, run, stage, x, y) for run in runs), *kept)
+    axes = cost_axes(panel, runs, stage)
+    tags = [Tag(stage.names[run], stage.color(run)) for run in runs] if stage.tagged else _training_and_test(stage)
+    box = plot_box(stage, axes.y)
+    margin = column_width([tag.text for tag in tags], stage) if tags else room_for_last_label(stage, axes.x, box)
+    box = box._replace(width=max(box.width - margin, box.width / 3))
+    frame_axes(ax, stage, axes.x, axes.y, box)
+    heading(stage, "", box.left)
+    curves = [_training_curve(panel, ax, run, stage, axes) for run in runs]
+    tests = [_test_curve(panel, ax, run, stage, axes) for run in runs if run.test_cost is not None]
+    drawings = [curve.drawing for curve in (*tests, *curves)]
+    drawings += [_kept_mark(ax, run, stage, axes) for run in runs if run.kept_step is not None]
+    if tags:
+        drawings.append(_names(ax, stage, box, tags, curves if stage.tagged else curves + tests))
+    return together(*drawings)
 
 
-def _kept_point(run: Run, stage: Stage) -> Array:
+def _kept_mark(ax: Axes, run: Run, stage: Stage, axes: CostAxes) -> Drawing:
     """On the test curve, which is what early stopping watches."""
     index = run.steps.searchsorted(run.kept_step or 0)
     tested = run.test_cost is not None and np.isfinite(run.test_cost[index])
     costs = run.test_cost if tested and run.test_cost is not None else run.cost
-    return np.array([stage.timeline.clocks[run][index], costs[index]])
+    return marks.kept_mark(ax, stage, run, axes.points(stage.timeline.clocks[run], costs)[index])
 
 
-def _curves(panel: Cost, ax: Axes, run: Run, stage: Stage, x: Axis, y: Axis) -> Drawing:
-    clock, span = stage.timeline.clocks[run], useful_span(run)
-    gone = span.on_curve
-    if panel.ylim is not None:
-        # The user's window may reach higher than ours, so a run that blows up is followed for as long as it can be.
-        gone = max(gone, np.flatnonzero(np.isfinite(run.cost)).max(initial=-1) + 1)
-    shown = min(gone + 1, len(run))
-    points = np.column_stack([clock, run.cost])[:shown]
-    curve, dot = Track(ax, points, **stage.stroke(run, 0.9)), stage.dot(ax, run, 3.3)
-    tests = []
-    if run.test_cost is not None:
-        alone: dict[str, Any] = {"color": stage.theme.test} if len(stage.timeline.runs) == 1 else {}
-        style: dict[str, Any] = stage.stroke(run, 0.9) | {"linestyle": _TEST_DASHES} | alone
-        tests.append(Track(ax, np.column_stack([clock, run.test_cost])[:shown], **style))
+def _snapshots_followed(panel: Cost, run: Run) -> int:
+    if panel.ylim is None:
+        return useful_span(run).on_curve
+    # The user's window may reach higher than ours, so a run that blows up is followed for as long as it can be.
+    return int(max(useful_span(run).on_curve, np.flatnonzero(np.isfinite(run.cost)).max(initial=-1) + 1))
+
+
+def _track(ax: Axes, points: Array, style: dict[str, Any]) -> Track:
+    track = Track(ax, points, **style)
+    heights = (ax.transData - ax.transAxes).transform(track.whole)[:, 1].clip(0, 1)
+    if np.nansum(np.abs(np.diff(heights))) > _NOISY:
+        track.set_linewidth(style["linewidth"] * _WIDTH_IF_NOISY)
+    return track
+
+
+def _test_curve(panel: Cost, ax: Axes, run: Run, stage: Stage, axes: CostAxes) -> _Curve:
+    assert run.test_cost is not None
+    points = axes.points(stage.timeline.clocks[run], run.test_cost)[: _snapshots_followed(panel, run) + 1]
+    track = _track(ax, points, _test_style(run, stage))
+
+    def update(position: Position) -> None:
+        track.grow(position.places[run])
+
+    return _Curve(Drawing([track], update), lambda _: np.asarray(track.get_xydata())[-1:])
+
+
+def _training_curve(panel: Cost, ax: Axes, run: Run, stage: Stage, axes: CostAxes) -> _Curve:
+    gone = _snapshots_followed(panel, run)
+    points = axes.points(stage.timeline.clocks[run], run.cost)[: gone + 1]
+    track, dot = _track(ax, points, stage.stroke(run, 0.9)), stage.dot(ax, run, 3.3)
 
     def update(position: Position) -> None:
         place = position.places[run]
-        tip = curve.grow(place)
-        dot.set_data(*tip[: 0 if place >= gone else 1].T)
-        for test in tests:
-            test.grow(place)
+        dot.set_data(*track.grow(place)[: 0 if place >= gone else 1].T)
 
-    on_axis = points[points[:, 0] <= x.high]
-    if not len(on_axis) or (span.diverged_from is None and not _is_cut_off(panel, run, stage)):
-        return Drawing([*tests, curve, dot], update)
-    shares = np.column_stack([x.share(on_axis[:, 0]), y.share(on_axis[:, 1])])
-    return together(Drawing([*tests, curve, dot], update), exit_mark(ax, stage, run, shares))
+    drawing, leaving = Drawing([track, dot], update), None
+    on_axis = points[~(points[:, 0] > axes.x.high)]
+    if len(on_axis) and (useful_span(run).diverged_from is not None or _is_cut_off(panel, run, stage)):
+        shares = np.column_stack([axes.x.share(on_axis[:, 0]), axes.y.share(on_axis[:, 1])])
+        drawing = together(drawing, marks.exit_mark(ax, stage, run, shares))
+        leaving = exit_point(marks.UNIT_WINDOW, shares[: marks.last_shown(run, shares) + 1])
+    if leaving is None:
+        return _Curve(drawing, lambda _: np.asarray(track.get_xydata())[-1:])
+    first_outside, inset = leaving[0], _CROSS_INSET * ax.figure.dpi / 72 / np.array(ax.bbox.size)
+    cross = (ax.transAxes - ax.transData).transform(leaving[1].clip(inset, 1 - inset)[None])
+
+    def end(position: Position) -> Array:
+        tip = np.asarray(track.get_xydata())[-1:]
+        has_left = position.places[run] > first_outside - 1 and not inside(ax.viewLim.get_points(), tip).all()
+        return cross if has_left or position.places[run] >= first_outside else tip
+
+    return _Curve(drawing, end)
+
+
+def _names(ax: Axes, stage: Stage, box: Box, tags: Sequence[Tag], curves: Sequence[_Curve]) -> Drawing:
+    def dots(position: Position) -> Array:
+        ends = [curve.end(position) for curve in curves]
+        places = np.full((len(ends), 2), NOT_YET)
+        # The axes are asked each time, since a FuncAnimation's may be changed.
+        pixels = ax.transData.transform(np.concatenate(ends))
+        places[[len(end) > 0 for end in ends]] = stage.overlay.transData.inverted().transform(pixels)
+        return places
+
+    return tag_column(stage, tags, box, dots)

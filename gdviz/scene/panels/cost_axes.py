@@ -1,196 +1,216 @@
-"""The cost curve's axes: as the user asks, or else scaled to show both the first drop and the long tail."""
+"""The cost curve's axes: as the user asks, or else the plainest that show the whole descent."""
 
 from collections.abc import Sequence
-from functools import partial
+from dataclasses import replace
+from typing import NamedTuple
 
 import numpy as np
 
-from gdviz.analysis.cost import objective_of
+from gdviz.analysis.describe import cost_name
 from gdviz.analysis.divergence import HUGE, useful_span
 from gdviz.base.arrays import Array
-from gdviz.base.numbers import short, tick_labels
-from gdviz.landscape.levels import round_near
 from gdviz.maths.boxes import bounds, padded
 from gdviz.run.run import Run
+from gdviz.scene.drawing.log_scale import LogScale
 from gdviz.scene.drawing.stage import Stage
-from gdviz.scene.drawing.ticks import Axis, round_ticks
+from gdviz.scene.drawing.ticks import Axis
 from gdviz.scene.panels.builtin import Cost
-from gdviz.scene.panels.options import limited
-from gdviz.scene.timeline import Timeline
-from gdviz.scene.timeline.clock import stretched, unstretched
+from gdviz.scene.panels.cost_tail import ROUNDING, shared_minimum, tail_start
+from gdviz.scene.panels.options import Limits, limited
 
-_RATIO_FOR_LOG = 30
-"""On a linear axis, costs this far apart leave the lower ones looking like zero."""
-_RATIO_FOR_LOG_TICKS = 4
-"""Over a smaller range there are too few of 1, 2 and 5 to read a scale from."""
+_CLOCK_MARGIN, _COST_MARGIN = 0.03, 0.08
+"""As shares of an axis: room for a dot at either end."""
+_INVISIBLE, _FLAT, _CLOSE = 0.015, 0.06, 0.1
+"""Shares of the axis: about the thickness of half a line, of two lines, and of a dot."""
+_OTHER_LEVEL = 1.5
+"""Costs this many times apart must not look the same."""
+_RATIO_FOR_LOG = 15
+"""Over a smaller range, even the lowest cost stands clear of 0 on a linear axis."""
+_TAIL_DEPTH = 1e-5
+"""A log axis follows a tail down to this share of its start. More decades would flatten the descent before it."""
+_NEAR_ZERO = 0.25
+"""A linear axis starts at 0 if that leaves less than this share of it empty."""
+_WALLS = ((0.85, 0.02), (0.35, 0.003))
+"""A curve looks like a wall if it makes the first share of its fall within the second share of the steps."""
 
 
-def clock_axis(panel: Cost, stage: Stage) -> Axis:
+class CostAxes(NamedTuple):
+    x: Axis
+    y: Axis
+    minimum: float
+    """What is subtracted from each cost. Mostly 0."""
+
+    def points(self, times: Array, costs: Array) -> Array:
+        """As they are plotted."""
+        if self.x.log and not self.x.log.least:
+            # Without a break in the axis, a line from step 0 would come in from infinitely far away.
+            times = np.where(times > 0, times, np.nan)
+        # A cost can lie below its minimum only by rounding.
+        return np.column_stack([times, np.maximum(costs - self.minimum, 0) if self.minimum else costs])
+
+
+class _Curve(NamedTuple):
+    """The finite part of a training or test curve that the panel shows."""
+
+    times: Array
+    costs: Array
+    tail: Array
+    """The last of the costs, or none if the run diverges."""
+
+
+def cost_axes(panel: Cost, runs: Sequence[Run], stage: Stage) -> CostAxes:
+    x = _linear_clock(panel, stage)
+    curves = [curve for run in runs for curve in _curves(run, runs, stage, x)]
+    # A run may have ended, or left the view, before the steps that are shown.
+    current = [curve for curve in curves if np.any(curve.times >= stage.timeline.start)]
+    curves = current or curves
+    y, minimum = _cost_axis(panel, runs, stage, curves)
+    if panel.xscale == "log" or (panel.xscale is None and panel.xlim is None and _has_wall(curves, x, y, minimum)):
+        x = _log_clock(panel, stage)
+    x, y = (replace(axis, note=stage.say("log scale")) if axis.log else axis for axis in (x, y))
+    return CostAxes(x, _labelled(y, runs, stage, minimum), minimum)
+
+
+def _linear_clock(panel: Cost, stage: Stage) -> Axis:
     timeline = stage.timeline
-    knee = _clock_knee(panel, timeline)
-    stretch, unstretch = (partial(way, start=timeline.start, knee=knee) for way in (stretched, unstretched))
-    end = stretch(np.array(timeline.horizon)) or 1.0
-    ends = limited(unstretch(np.array([-0.03, 1.04]) * end), panel.xlim)
-    label = stage.say(timeline.unit)
-    if knee is None:
-        return Axis(ends, label, lambda count: round_ticks(ends, count, whole=True))
-    full, brief = stage.say("{axis} (log scale)", axis=label), stage.say("{axis} (log)", axis=label)
-    if panel.xscale is None:
-        return Axis(ends, full, lambda count: _decades(timeline, count), (stretch, unstretch), brief)
-    if ends[0] > 0:
-        return _log_axis(ends, full, brief)
-
-    def ticks(count: int) -> tuple[Array, list[str]]:
-        # A true logarithm has no place for step 0, so this axis is linear up to the first step.
-        first_step = timeline.start + knee
-        values = np.array([timeline.start])
-        if ends[1] > first_step:
-            values = np.append(values, _log_ticks(np.array([first_step, ends[1]]), count)[0])
-        values = values[values <= ends[1]]
-        return values, tick_labels(values)
-
-    return Axis(ends, full, ticks, (stretch, unstretch), brief)
+    ends = np.array([timeline.start, timeline.horizon if timeline.horizon > timeline.start else timeline.start + 1])
+    return Axis(limited(padded(ends[:, None], _CLOCK_MARGIN)[:, 0], panel.xlim), stage.say(timeline.unit), whole=True)
 
 
-def _clock_knee(panel: Cost, timeline: Timeline) -> float | None:
-    if panel.xscale == "log":
-        return min((clock[1] - clock[0] for clock in timeline.clocks.values() if len(clock) > 1), default=1.0)
-    if panel.xscale == "linear" or panel.xlim is not None:
-        return None
-    return timeline.knee
+def _log_clock(panel: Cost, stage: Stage) -> Axis:
+    timeline = stage.timeline
+    first = min((clock[clock > 0][0] for clock in timeline.clocks.values() if clock[-1] > 0), default=1.0)
+    span = np.array([timeline.start, max(timeline.horizon, timeline.start + first)])
+    return replace(_log_axis(span, first, _CLOCK_MARGIN, panel.xlim), label=stage.say(timeline.unit), whole=True)
 
 
-def _decades(timeline: Timeline, count: int) -> tuple[Array, list[str]]:
-    powers = 10.0 ** np.arange(17)
-    powers = powers[(powers >= timeline.start + (timeline.knee or 1)) & (powers <= timeline.horizon)]
-    ticks = np.append(timeline.start, powers[::-1][:: -(-max(len(powers), 1) // count)][::-1])
-    return ticks, tick_labels(ticks)
+def _log_axis(span: Array, least: float, margin: float, limits: Limits | None = None) -> Axis:
+    """If the span begins below `least`, the axis begins at 0 and jumps from there to `least`."""
+    low, high = (ours if theirs is None else theirs for ours, theirs in zip(span, limits or (None, None), strict=True))
+    is_given = limits is not None and limits[0] is not None
+    if low >= least or (is_given and low > 0):
+        log, span = LogScale(), np.maximum(span, min(low, least))
+    else:
+        log, span = LogScale.with_zero(least, high), np.array([min(span[0], 0), span[1]])
+    ends = log.inverse(padded(bounds(log.forward(span)[:, None]), margin)[:, 0])
+    return Axis(limited(ends, limits), "", log=log)
 
 
-def cost_axis(panel: Cost, runs: Sequence[Run], stage: Stage, clock: Axis) -> Axis:
-    sound = [run for run in runs if useful_span(run).diverged_from is None]
-    series = []
-    for run in runs:
-        count = useful_span(run).in_view if sound else useful_span(run).on_curve
-        times = stage.timeline.clocks[run][:count]
-        if sound and times[-1] < stage.timeline.start:
-            # It ended, or left the view, before the steps that are shown.
+def _has_wall(curves: Sequence[_Curve], x: Axis, y: Axis, minimum: float) -> bool:
+    """Whether a linear axis would squeeze some run's descent into its first few pixels."""
+    for times, costs, tail in curves:
+        if not len(tail) or times[0] < 0:
             continue
-        # The snapshots on either side of the axis's ends are where the curve comes from and goes to.
-        shown = slice(max(times.searchsorted(clock.low, "right") - 1, 0), times.searchsorted(clock.high) + 1)
-        series += [values[:count][shown] for values in (run.cost, run.test_cost) if values is not None]
-        if not sound and count == 1:
-            # A run that overflows at once still gets a scale to shoot off.
-            series.append(np.abs(run.cost[:1]) * 1e3)
-    costs = np.concatenate(series or [run.cost[-1:] for run in sound])
-    costs = costs[np.abs(costs) < HUGE]
-    if panel.yscale is None and not panel.has_limits:
-        return _axis_for_tail(sound, costs, stage)
-    return _plain_axis(panel, costs, stage)
+        heights = y.share(costs - minimum).clip(0, 1)
+        fallen = heights[0] - heights
+        for height, width in _WALLS:
+            # Counted from step 0, since a logarithm does not spread out steps that come late.
+            if fallen.max() > _FLAT and times[(fallen >= height * fallen.max()).argmax()] < width * x.high:
+                return True
+    return False
 
 
-def _plain_axis(panel: Cost, costs: Array, stage: Stage) -> Axis:
-    """Linear or logarithmic. A stretch that suits the whole run would mean nothing in the user's own window."""
-    label, span = stage.say("cost"), bounds(costs[:, None])
-    logarithmic = panel.yscale == "log"
-    if panel.yscale is None and panel.ylim is None:
-        logarithmic = 0 < _RATIO_FOR_LOG * span[0, 0] < span[1, 0]
-    if not logarithmic:
-        return Axis(limited(padded(span, 0.05)[:, 0], panel.ylim), label)
-    exponents = padded(bounds(np.log(costs[costs > 0, None])), 0.06)[:, 0]
-    return _log_axis(
-        limited(np.exp(exponents.clip(-690, 690)), panel.ylim), stage.say("{axis} (log scale)", axis=label)
+def _curves(run: Run, runs: Sequence[Run], stage: Stage, clock: Axis) -> list[_Curve]:
+    span = useful_span(run)
+    all_diverge = all(useful_span(other).diverged_from is not None for other in runs)
+    times = stage.timeline.clocks[run][: span.on_curve if all_diverge else span.in_view]
+    # The snapshots on either side of the axis's ends are where the curve comes from and goes to.
+    shown = slice(
+        max(times.searchsorted(clock.low, "right") - 1, 0), min(times.searchsorted(clock.high) + 1, len(times))
     )
+    curves = []
+    for costs in (costs[shown] for costs in (run.cost, run.test_cost) if costs is not None):
+        finite = np.abs(costs) < HUGE
+        start = tail_start(run, shown) if span.diverged_from is None else len(costs)
+        curves.append(_Curve(times[shown][finite], costs[finite], costs[start:][finite[start:]]))
+    if all_diverge and len(times) == 1:
+        # A run that overflows at once still gets a scale to shoot off.
+        curves.append(_Curve(curves[0].times, np.abs(curves[0].costs) * 1e3, np.empty(0)))
+    return curves
 
 
-def _log_axis(ends: Array, label: str, brief: str = "") -> Axis:
-    def logarithm(values: Array) -> Array:
-        # Zero lies off the axis, not nowhere.
-        return np.log(np.maximum(values, max(ends[0] * 1e-9, np.finfo(float).tiny)))
-
-    ticks = partial(_log_ticks, ends) if ends[1] > _RATIO_FOR_LOG_TICKS * ends[0] else None
-    return Axis(ends, label, ticks, (logarithm, np.exp), brief)
-
-
-def _axis_for_tail(sound: Sequence[Run], costs: Array, stage: Stage) -> Axis:
-    """Linear, logarithmic, or logarithmic in the excess over the least cost: the first that shows the tail."""
-    (low,), (high,) = bounds(costs[:, None])
-    label, knee = stage.say("cost"), _knee(sound, low, high)
-    if knee is None:
-        return Axis(padded(np.array([[low], [high]]), 0.05)[:, 0], label)
-
-    def stretch(cost: Array) -> Array:
-        if knee == low:
-            return np.log(np.clip(cost, low * 1e-9, 1e290 * min(low, 1)) / low)
-        return np.sign(cost - low) * np.log1p(np.minimum(np.abs(cost - low), 1e250 * min(knee, 1)) / knee)
-
-    def unstretch(height: Array) -> Array:
-        height = np.clip(height, -600, 600)
-        return low * np.exp(height) if knee == low else low + np.sign(height) * np.expm1(np.abs(height)) * knee
-
-    top = float(stretch(np.array(high)))
-    ends = unstretch(np.array([-0.06, 1.06]) * top)
-
-    def ticks(count: int) -> tuple[Array, list[str]]:
-        if knee == low and high > _RATIO_FOR_LOG_TICKS * low:
-            return _log_ticks(ends, count)
-        gap = top / (count - 0.4)
-        ranges = [unstretch(np.array([max(-0.1, mark - 0.28), mark + 0.28]) * gap) for mark in np.arange(count) + 0.1]
-        values = np.unique([round_near(pair.mean(), np.ptp(pair) / 2) for pair in ranges])
-        return values, tick_labels(values)
-
-    template = "{axis} (log scale)" if knee == low else "{axis} (stretched)"
-    return Axis(ends, stage.say(template, axis=label), ticks, (stretch, unstretch))
+def _cost_axis(panel: Cost, runs: Sequence[Run], stage: Stage, curves: Sequence[_Curve]) -> tuple[Axis, float]:
+    """Linear, or else logarithmic, or else logarithmic in the cost less its minimum: the first to show every tail."""
+    costs = np.concatenate([curve.costs for curve in curves])
+    tails = [curve.tail for curve in curves if len(curve.tail)]
+    if panel.yscale == "log":
+        return _log_costs(costs, 0, panel.ylim), 0
+    linear = _linear_costs(costs, panel.ylim)
+    if panel.yscale == "linear" or panel.ylim is not None or not len(costs):
+        return linear, 0
+    log = _log_costs(costs, _depth(tails)) if costs.min() >= 0 else linear
+    is_wide = costs.max() > _RATIO_FOR_LOG * costs.min()
+    if not tails:
+        return log if is_wide else linear, 0
+    is_lost = max(_least_share(linear, tails), _least_share(log, tails)) < _INVISIBLE
+    minimum = shared_minimum(runs) if is_lost and _may_subtract(panel, runs, stage) else None
+    if minimum and (subtracted := _excess_axis(costs, tails, minimum)):
+        return subtracted, minimum
+    needs_log = _shows_better(log, linear, tails, _FLAT) or _shows_better(log, linear, _gaps(curves), _CLOSE)
+    return log if is_wide and needs_log else linear, 0
 
 
-def _knee(sound: Sequence[Run], low: float, high: float) -> float | None:
-    """The axis is log(1 + (cost - low) / knee): a plain logarithm where the knee is `low`, and linear for None."""
-    span = high - low
-    tail_if_all_diverge = span if high < 50 * abs(low) else 0.0
-    tail = min((_tail(run.cost, low, span) for run in sound), default=tail_if_all_diverge)
-    if tail > 0.2 * span and not (low > 0 and high > _RATIO_FOR_LOG * low):
+def _excess_axis(costs: Array, tails: Sequence[Array], minimum: float) -> Axis | None:
+    """None where it would not show the tails either, or would show only their rounding error."""
+    excess, rounding = [tail - minimum for tail in tails], ROUNDING * abs(minimum)
+    if min(tail.max() for tail in excess) <= 10 * rounding:
         return None
-
-    def share(knee: float) -> float:
-        return float(np.log1p(tail / knee) / np.log1p(span / knee))
-
-    # A training cost that falls through many decades would flatten the turn in the test cost.
-    tested = [np.nanmin(run.test_cost, initial=high) for run in sound if run.test_cost is not None]
-    if tested and 0 <= 20 * low < min(tested):
-        return None if min(tested) > 0.25 * high else min(tested) / 2
-    if sound and 0 <= low < span * 1e-7:
-        # Decades of rounding error would leave the visible descent looking flat.
-        return span * 1e-4
-    if low > max(span * 1e-14, 1e-280) and (share(low) > 0.08 or not sound or low < span * 1e-4):
-        return low
-    knees = span * 10.0 ** np.arange(0, -7.5, -0.5)
-    # Enlarging what a run has not finished would turn a crawl into a plunge.
-    knee = max(
-        next((knee for knee in knees if share(knee) > 0.25), knees[-1]), abs(low) * 2e-3, *map(_unfinished, sound)
-    )
-    return low if knee / 3 < low < 3 * knee else knee
+    # Costs within rounding error of the minimum count as on it.
+    heights = np.where(costs - minimum > rounding, costs - minimum, 0)
+    axis = _log_costs(heights, max(_depth(excess), rounding))
+    return axis if _least_share(axis, excess) >= _FLAT else None
 
 
-def _tail(cost: Array, low: float, span: float) -> float:
-    """How far above the least cost a run is once an eighth of its active part has passed."""
-    active = np.flatnonzero(np.abs(cost - cost[-1]) > span * 1e-7)
-    end = active[-1] + 1 if len(active) else 1
-    return float(np.nan_to_num(np.median(cost[end // 8 : end // 6 + 1]) - low, nan=span))
+def _may_subtract(panel: Cost, runs: Sequence[Run], stage: Stage) -> bool:
+    """The user's label and annotations speak of the cost itself, and a test cost has another minimum."""
+    annotated = any(note.panel == panel.name for note in stage.options.annotations)
+    return not (annotated or panel.ylabel is not None or any(run.test_cost is not None for run in runs))
 
 
-def _unfinished(run: Run) -> float:
-    """A small part of the way that the run still had to go."""
-    objective = objective_of(run)
-    if objective is not None and objective.quadratic:
-        return float(run.cost[-1] - objective(objective.lowest[None])[0]) / 2
-    return float(np.nan_to_num(run.cost[len(run) * 2 // 3] - run.cost[-1]))
+def _gaps(curves: Sequence[_Curve]) -> list[Array]:
+    """Costs to be told apart: where the curves end, and for each, how far it has risen again."""
+    sound = [curve for curve in curves if len(curve.tail)]
+    gaps = [np.array([curve.costs[-1] for curve in sound])]
+    gaps += [np.array([curve.costs.min(), curve.costs[-1]]) for curve in sound]
+    # Runs on their way to 0 always end far apart, as a logarithm sees it.
+    least = _TAIL_DEPTH * max(curve.costs.max() for curve in sound)
+    return [gap for gap in gaps if gap.max() > max(_OTHER_LEVEL * gap.min(), least)]
 
 
-def _log_ticks(ends: Array, count: int) -> tuple[Array, list[str]]:
-    low, high = ends
-    exponents = np.arange(np.floor(np.log10(low)), np.log10(high) + 1)
-    choices = [np.outer(10.0**exponents, steps).ravel() for steps in ([1, 2, 5], [1, 3])]
-    choices += [10.0 ** exponents[exponents % stride == 0] for stride in range(1, len(exponents) + 1)]
-    within = (ticks[(ticks >= low) & (ticks <= high)] for ticks in choices)
-    ticks = next(ticks for ticks in within if len(ticks) <= count + 1)
-    return ticks, [f"1e{np.log10(tick):.0f}" if tick >= 1e5 and len(exponents) > 5 else short(tick) for tick in ticks]
+def _shows_better(log: Axis, linear: Axis, parts: Sequence[Array], enough: float) -> bool:
+    return _least_share(linear, parts) < min(enough, _least_share(log, parts) / 2)
+
+
+def _least_share(axis: Axis, parts: Sequence[Array]) -> float:
+    """How much of the axis the flattest of these parts takes."""
+    return min((float(np.ptp(axis.share(np.array([part.min(), part.max()])))) for part in parts), default=1)
+
+
+def _depth(tails: Sequence[Array]) -> float:
+    return _TAIL_DEPTH * min((tail.max() for tail in tails if tail.max() > 0), default=0)
+
+
+def _linear_costs(costs: Array, limits: Limits | None) -> Axis:
+    span = bounds(costs[:, None])
+    if 0 < span[0, 0] < _NEAR_ZERO * span[1, 0]:
+        span[0] = 0
+    return Axis(limited(padded(span, _COST_MARGIN)[:, 0], limits), "")
+
+
+def _log_costs(costs: Array, depth: float, limits: Limits | None = None) -> Axis:
+    """Costs far below `depth` are drawn at 0, beyond a break in the axis."""
+    positive = costs[costs > 0] if np.any(costs > 0) else np.ones(1)
+    least = max(positive.min(), 1 / HUGE)
+    if costs.min(initial=least) < max(least, depth / 100):
+        least = 10.0 ** np.floor(np.log10(max(least, depth)))
+    return _log_axis(np.array([max(costs.min(initial=HUGE), 0), positive.max()]), least, _COST_MARGIN, limits)
+
+
+def _labelled(y: Axis, runs: Sequence[Run], stage: Stage, minimum: float) -> Axis:
+    say, cost = stage.say, stage.say.symbol("cost")
+    if minimum:
+        return replace(y, label=say("{cost} − minimum", cost=cost), brief=say("{cost} − min", cost=cost))
+    # A name must be true of every curve.
+    names = {cost_name(run, say) for run in runs}
+    name = names.pop() if len(names) == 1 else ""
+    return replace(y, label=say("{cost} ({name})", cost=cost, name=name) if name else cost, brief=cost)

@@ -5,12 +5,13 @@ from numbers import Real
 from typing import Any
 
 from matplotlib.axes import Axes
+from matplotlib.ticker import ScalarFormatter
 
 from gdviz.base.arrays import require
 from gdviz.run.run import Run
 from gdviz.scene.drawing.axes import place, plot_box
 from gdviz.scene.drawing.stage import Drawing, Key, Stage
-from gdviz.scene.drawing.ticks import Axis
+from gdviz.scene.drawing.ticks import Axis, NumberFormatter
 from gdviz.scene.panels.base import Panel
 
 
@@ -48,4 +49,7 @@ class Custom(Panel):
         drawing = Drawing(*self._panel.draw(ax, runs, stage))
         ax.autoscale_view()
         ax.set_autoscale_on(False)
+        for axis in (ax.xaxis, ax.yaxis):
+            if axis.isDefault_majfmt and type(axis.get_major_formatter()) is ScalarFormatter:
+                axis.set_major_formatter(NumberFormatter(stage))
         return drawing

@@ -47,7 +47,7 @@ def draw(panel: Surface, ax: Axes, runs: Sequence[Run], stage: Stage) -> Drawing
     box = BoxAxes(ax, stage, [*map(Axis, window.T, names), upright], camera, orbit=orbit)
     frame, relief = (
         box.draw(),
-        Relief(ax, stage, heights, _levels(heights, crowded=upright.scale is None and len(terrain.minima) > 0)),
+        Relief(ax, stage, heights, _levels(heights, crowded=upright.log is None and len(terrain.minima) > 0)),
     )
     minima = (terrain.minima[inside(window, terrain.minima)] - window[0]) / size
     starts = np.array([route.points[0] for route in routes[: len(runs)]])
@@ -85,7 +85,7 @@ def _heights(stage: Stage, terrain: Terrain, count: int) -> tuple[Axis, Array, C
     axis, base = cost_axis(stage, values, on_paths, terrain.cost(terrain.minima), terrain.floor(values))
 
     def raised(costs: Array) -> Array:
-        scale = axis.scale[0] if axis.scale else np.asarray
+        scale = axis.log.forward if axis.log else np.asarray
         low, high = scale(np.array([axis.low, axis.high]))
         return ((scale(costs - base) - low) / (high - low)).clip(0, 1)
 

@@ -5,7 +5,8 @@ import math
 import numpy as np
 
 from gdviz.base.arrays import Array
-from gdviz.base.numbers import tick_labels
+from gdviz.base.numbers import distinct
+from gdviz.scene.drawing.log_scale import LogScale
 from gdviz.scene.drawing.stage import Stage
 from gdviz.scene.drawing.ticks import Axis
 
@@ -14,6 +15,8 @@ _MOSTLY_FLAT = 0.09
 _LOW_PATHS = 0.2
 """...and the paths within this share."""
 _FEWEST_DECADES, _MOST_DECADES = 2, 12
+_STUB = 1 / math.log(10)
+"""In decades. At this length, the straight stub joins the logarithm without a kink."""
 
 
 def cost_axis(stage: Stage, values: Array, on_paths: Array, at_minima: Array, lowest: float) -> tuple[Axis, float]:
@@ -42,17 +45,11 @@ def cost_axis(stage: Stage, values: Array, on_paths: Array, at_minima: Array, lo
 def _log_axis(stage: Stage, name: str, first: float, ends: tuple[float, float]) -> Axis:
     """A true log axis from the `first` power of ten up. Below it a straight stub ends at 0, not in an endless pit."""
 
-    def forward(values: Array) -> Array:
-        return np.minimum(values / first, 1) + np.log(np.maximum(values / first, 1))
-
-    def backward(heights: Array) -> Array:
-        return first * np.minimum(heights, 1) * np.exp(np.maximum(heights - 1, 0))
-
     def ticks(count: int) -> tuple[Array, list[str]]:
         powers = first * 10.0 ** np.arange(math.floor(math.log10(ends[1] / first)) + 1)
         values = np.append(0, powers[:: math.ceil(len(powers) / max(count, 5))])
         values = values[values >= ends[0]]
-        return values, tick_labels(values)
+        return values, [stage.say.number(text) for text in distinct(values)]
 
     label, brief = stage.say("{cost} (log scale)", cost=name), stage.say("{cost} (log)", cost=name)
-    return Axis(ends, label, ticks, (forward, backward), brief)
+    return Axis(ends, label, ticks, brief, log=LogScale(first, _STUB))

@@ -17,6 +17,7 @@ from matplotlib.artist import Artist
 from gdviz.base.arrays import Array, require
 from gdviz.export import SaveOptions
 from gdviz.scene.render.figure import Plan, build
+from gdviz.scene.render.live_ticks import live_ticks
 from gdviz.scene.render.movie_figure import MovieFigure
 from gdviz.scene.render.saving import Exported, write_clips
 from gdviz.scene.render.style import DRAWING, styled
@@ -32,6 +33,9 @@ class _Animation(FuncAnimation):
         self.figure, self._plan = new_window(plan), plan
         self._drawing = build(plan, self.figure)[1]
         self._parts_as_built = self.figure.parts()
+        self._position, self._live_ticks = plan.timeline.positions[0], live_ticks(self.figure)
+        self._screen_is_outdated = False
+        self.figure.follow_axes = self._follow_axes
         count = len(plan.timeline.positions)
         interval = 1000 * plan.options.duration / count
         super().__init__(self.figure, self._frame, count, interval=interval, blit=self.figure.canvas.supports_blit)
@@ -73,8 +77,31 @@ class _Animation(FuncAnimation):
 
     def _frame(self, number: int) -> list[Artist]:
         with styled(self.figure.settings):
-            self._drawing.update(self._plan.timeline.positions[number])
+            self._move_to(self._plan.timeline.positions[number])
         return list(self._drawing.artists)
+
+    def _move_to(self, position: Position) -> None:
+        self._position = position
+        self._drawing.update(position)
+
+    def _follow_axes(self) -> bool:
+        outdated = [ticks for ticks in self._live_ticks if ticks.are_outdated()]
+        if outdated:
+            with styled(self.figure.settings):
+                for ticks in outdated:
+                    ticks.redo()
+                # Names stand beside dots, which have moved on the frame.
+                self._move_to(self._position)
+            self._screen_is_outdated = True
+        return bool(outdated)
+
+    def _pre_draw(self, framedata: Any, blit: bool) -> None:
+        if blit and (self._follow_axes() or self._screen_is_outdated):
+            # Blitting would paste the old ticks back from its copy of the background.
+            self.figure.canvas.draw()
+            self._blit_cache.clear()  # type: ignore[attr-defined]
+            self._screen_is_outdated = False
+        super()._pre_draw(framedata, blit)  # type: ignore[misc]
 
     def _post_draw(self, framedata: Any, blit: bool) -> None:
         # While saving, matplotlib would draw each frame for the screen as well as for the file.
@@ -105,7 +132,7 @@ class _Animation(FuncAnimation):
         require(fps is None or fps > 0, f"fps must be a number above 0, not {fps!r}.")
 
         def paint(position: Position) -> Array:
-            self._drawing.update(position)
+            self._move_to(position)
             return self.figure.pixels(dpi)
 
         clip = Exported(self._plan, description="", notes="").clip(paint)

@@ -1,7 +1,7 @@
 """A FuncAnimation's figure. matplotlib turns blitting off to save a movie, so this figure does its own."""
 
 import io
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from typing import Any
 
@@ -16,6 +16,8 @@ from gdviz.scene.render.style import StyledFigure
 
 
 class MovieFigure(StyledFigure):
+    follow_axes: Callable[[], bool] | None = None
+    """Called before each draw. It redoes whatever the user's changes to the axes have outdated, and says if it did."""
     _moving: Sequence[Artist] | None = None
     _backdrops: dict[tuple[Any, ...], Backdrop]
 
@@ -36,6 +38,8 @@ class MovieFigure(StyledFigure):
             self._moving, self._backdrops = None, {}
 
     def draw(self, renderer: Any) -> None:
+        if self.follow_axes is not None and self.follow_axes():
+            self._backdrops = {}
         if self._moving is None or not isinstance(renderer, RendererAgg):
             super().draw(renderer)
             return

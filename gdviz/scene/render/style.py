@@ -33,6 +33,7 @@ _NOT_DRAWING = (
 def settings_for(theme: Theme, families: tuple[str, ...]) -> dict[str, Any]:
     defaults = {key: value for key, value in dict.items(matplotlib.rcParamsDefault) if not key.startswith(_NOT_DRAWING)}
     ticks = {"labelsize": theme.small, "color": theme.rule, "labelcolor": theme.muted}
+    ticks |= {"major.size": 5.0, "major.width": 1.5, "minor.size": 3.5, "minor.width": 1.0}
     return (
         defaults
         | {f"{axis}tick.{key}": value for axis in "xy" for key, value in ticks.items()}

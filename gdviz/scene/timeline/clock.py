@@ -1,4 +1,4 @@
-"""The one clock that a scene's runs share, and how the cost curve's axis spaces it."""
+"""The one clock that a scene's runs share, and how its early steps are spread out in time."""
 
 import math
 from collections.abc import Sequence
@@ -36,7 +36,7 @@ class Clock:
         self.horizon = horizon if self.start < horizon < self.end else self.end
         """The end, or the last moment of interest if the longest run has blown up by then."""
         self.knee = self._knee()
-        """The clock is drawn logarithmically from this many steps on; or linearly, if this is None."""
+        """The clock is paced logarithmically from this many steps on; or linearly, if this is None."""
 
     def _ticks(self, low: float, high: float) -> Array:
         """The part of a run may reach beyond `steps`, to the snapshot on which it waits meanwhile."""
@@ -52,7 +52,7 @@ class Clock:
         return drawable(run, latest)
 
     def stretch(self, clock: Array) -> Array:
-        """The clock as the cost curve's axis spaces it."""
+        """The clock as the pace spaces it."""
         return stretched(clock, self.start, self.knee)
 
     def _knee(self) -> float | None:
@@ -84,10 +84,6 @@ def stretched(clock: Array, start: float, knee: float | None) -> Array:
     """Linear up to the knee and logarithmic beyond it, so that the start has a place. With no knee, linear."""
     since = np.asarray(clock, dtype=float) - start
     return since if knee is None else np.arcsinh(since / knee * _KNEE_SHARPNESS)
-
-
-def unstretched(places: Array, start: float, knee: float | None) -> Array:
-    return start + (places if knee is None else np.sinh(places) * knee / _KNEE_SHARPNESS)
 
 
 def _first_below(cost: Array, share_of_drop: float) -> int:

@@ -34,7 +34,7 @@ def feature_axes(runs: Sequence[Run], stage: Stage, window: Array) -> list[Axis]
         else:
             meaning = _meaning(stage, symbol, scale)
             label = meaning if name == symbol else f"{name} ({meaning})"
-            axes.append(Axis(ends, label, partial(_date_ticks, scale, ends), brief=meaning))
+            axes.append(Axis(ends, label, dates=partial(_date_ticks, scale), brief=meaning))
     return axes
 
 
