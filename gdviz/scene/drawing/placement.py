@@ -1,12 +1,22 @@
 """Putting small labels where they cover neither the paths nor each other."""
 
 import numpy as np
+from matplotlib.axes import Axes
 
 from gdviz.base.arrays import Array, spread_indices
-from gdviz.scene.drawing.stage import Box
+from gdviz.scene.drawing.stage import Box, Stage
 
 _SPOT = 4
 """Points between samples of a line."""
+
+
+def on_frame(ax: Axes, stage: Stage, points: Array) -> Array:
+    """From a plot's data to points on the frame."""
+    return ax.transData.transform(points) * 72 / stage.typeface.dpi
+
+
+def box_of(ax: Axes, stage: Stage) -> Box:
+    return Box(*(side * 72 / stage.typeface.dpi for side in ax.bbox.bounds))
 
 
 class Placer:

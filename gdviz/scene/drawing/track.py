@@ -1,5 +1,6 @@
 """A line that grows through every recorded point, thinned only below what a pixel shows."""
 
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -32,6 +33,18 @@ class Track(Line):
         self._ends = self._layer_ends(np.insert(pixels[self._kept], self._gaps, np.nan, axis=0)) if layered else []
         self._layer: tuple[tuple[float, ...], int, RendererAgg] | None = None
         self._shown = 0
+        self.tip = np.empty((0, 2))
+        """Where the line has grown to, as one row or no rows."""
+
+    @cached_property
+    def snapshots(self) -> Array:
+        """For each row of `whole`, its index among the points. A break has that of the row before it."""
+        kept = self._indices[self._kept]
+        return np.insert(kept, self._gaps, kept[self._gaps - 1])
+
+    def part(self, start: int, stop: int) -> Array:
+        """Some of the points, not thinned."""
+        return self._points[slice(*self._indices.searchsorted([start, stop]))]
 
     @property
     def whole(self) -> Array:
@@ -49,7 +62,8 @@ class Track(Line):
         if reached == 0:
             self._shown = 0
             self.set_data([], [])
-            return np.empty((0, 2))
+            self.tip = np.empty((0, 2))
+            return self.tip
         index, tip = self._indices[reached - 1], self._points[reached - 1 : reached]
         if place > index and reached < len(self._indices) and self._indices[reached] == index + 1:
             ends = self.axes.transScale.transform(self._points[reached - 1 : reached + 1])  # type: ignore[union-attr]
@@ -57,16 +71,17 @@ class Track(Line):
         kept = int(self._kept.searchsorted(reached))
         self._shown = kept + int(self._gaps.searchsorted(kept, side="right"))
         self.set_data(*np.concatenate([self._thin[: self._shown], tip]).T)
+        self.tip = tip
         return tip
 
     def _layer_ends(self, pixels: Array) -> list[int]:
-        if self.is_dashed() or len(pixels) < 3:
+        if len(pixels) < 3:
             return []
         ink = np.cumsum(np.nan_to_num(np.hypot(*np.diff(pixels, axis=0).T)).clip(0, 1000) + 3)
         return np.unique(ink.searchsorted(np.arange(3 * _INK_PER_LAYER, ink[-1], _INK_PER_LAYER)) + 1).tolist()
 
     def draw(self, renderer: Any) -> None:
-        done = int(np.searchsorted(self._ends, self._shown)) if self._ends else 0
+        done = int(np.searchsorted(self._ends, self._shown)) if self._ends and not self.is_dashed() else 0
         if not (done and isinstance(renderer, RendererAgg) and self.get_visible()):
             super().draw(renderer)
             return
@@ -80,12 +95,13 @@ class Track(Line):
     def _layer_up_to(self, done: int, like: RendererAgg) -> RendererAgg:
         """The first stretches, always drawn in the same order, so that the pixels do not depend on earlier frames."""
         shape = like.width, like.height, like.dpi
-        if self._layer is None or self._layer[0] != shape or self._layer[1] > done:
-            self._layer = shape, 0, RendererAgg(*shape)
+        view = *shape, *self.axes.viewLim.bounds  # type: ignore[union-attr]
+        if self._layer is None or self._layer[0] != view or self._layer[1] > done:
+            self._layer = view, 0, RendererAgg(*shape)
         _, drawn, layer = self._layer
         for stretch in range(drawn, done):
             self._draw_points(self._thin[self._ends[stretch - 1] if stretch else 0 : self._ends[stretch] + 1], layer)
-        self._layer = shape, done, layer
+        self._layer = view, done, layer
         return layer
 
     def _draw_points(self, points: Array, renderer: RendererAgg) -> None:

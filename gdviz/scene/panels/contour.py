@@ -14,8 +14,8 @@ from gdviz.maths.boxes import inside
 from gdviz.run.run import Run
 from gdviz.scene.drawing.axes import to_points
 from gdviz.scene.drawing.placement import Placer
-from gdviz.scene.drawing.stage import Box, Drawing, Key, Stage, add_line, together
-from gdviz.scene.panels import arrows, landscapes, marks
+from gdviz.scene.drawing.stage import MOVING, Box, Drawing, Key, Stage, add_line, together
+from gdviz.scene.panels import arrows, landscapes, marks, paths
 from gdviz.scene.panels.builtin import Contour
 from gdviz.scene.panels.contour_frame import caveat, framed
 from gdviz.scene.theme import Theme, blend
@@ -26,8 +26,8 @@ _ROOM_FOR_A_NOTE = np.array([[-70, -45], [70, -45], [-70, 0], [70, 0], [-70, 45]
 def keys(panel: Contour, runs: Sequence[Run], stage: Stage) -> list[Key]:
     cut_off = []
     if panel.has_limits:
-        paths = landscapes.shared_terrain(runs, stage, panel.plane).paths
-        cut_off = [run for run, path in zip(runs, paths, strict=True) if marks.is_cut_off(panel, path)]
+        routes = landscapes.shared_terrain(runs, stage, panel.plane).paths
+        cut_off = [run for run, path in zip(runs, routes, strict=True) if marks.is_cut_off(panel, path)]
     return arrows.keys(panel, stage) + marks.exit_keys(runs, stage, cut_off)
 
 
@@ -38,14 +38,15 @@ def draw(panel: Contour, ax: Axes, runs: Sequence[Run], stage: Stage) -> Drawing
         # Levels are spaced from the lowest cost in view, or a window far from the minimum would get none.
         terrain = replace(terrain, minima=terrain.minima[inside(window, terrain.minima)])
     landscapes.surface_heading(stage, terrain, caveat(panel, terrain, window, equal), box.left)
-    placer, drawings, routes = Placer(box), [], []
+    placer, drawings, routes, shown_paths = Placer(box), [], [], []
     for run, path in zip(runs, terrain.paths, strict=True):
         shares = (path - window[0]) / (window[1] - window[0])
         shown = marks.last_shown(run, shares) + 1
         routes.append(to_points(box, window, path[early_indices(shown, 400)]))
         placer.avoid(routes[-1])
-        beneath = min(3, sum(_on_one_line(route, routes[-1]) for route in routes[:-1]))
-        drawings += [marks.path(ax, stage, run, path[:shown], beneath), marks.exit_mark(ax, stage, run, shares)]
+        drawings.append(marks.exit_mark(ax, stage, run, shares))
+        shown_paths.append(path[:shown])
+    drawings.append(paths.draw(ax, stage, runs, shown_paths, terrain.minima))
     for note in stage.options.annotations:
         if note.panel == panel.name:
             placer.avoid(to_points(box, window, np.array(note.point)) + _ROOM_FOR_A_NOTE)
@@ -56,21 +57,11 @@ def draw(panel: Contour, ax: Axes, runs: Sequence[Run], stage: Stage) -> Drawing
     return together(*drawings, arrows.draw(panel, ax, runs[0], stage, terrain, window, box, equal))
 
 
-def _on_one_line(first: Array, second: Array) -> bool:
-    """In a round bowl, every rate takes the same straight road."""
-    points = np.vstack([first, second])
-    points = points[(np.abs(points) < 1e4).all(axis=1)]
-    if len(points) < 4:
-        return False
-    points = points - points.mean(axis=0)
-    return bool(np.abs(points @ np.linalg.eigh(points.T @ points)[1][:, 0]).max() < 1.5)
-
-
 def _landmarks(ax: Axes, stage: Stage, placer: Placer, box: Box, window: Array, places: dict[str, Array]) -> None:
     styles = {"start": marks.start_style(stage), "minimum": marks.minimum_style(stage)}
     shown = {name: to_points(box, window, points[inside(window, points)]) for name, points in places.items()}
     for name, points in places.items():
-        add_line(ax, *points[inside(window, points)].T, zorder=4, **styles[name])
+        add_line(ax, *points[inside(window, points)].T, zorder=4 if name == "start" else MOVING + 7, **styles[name])
         for point in shown[name]:
             placer.avoid(point + 9 * np.array([[-1, -1], [1, 1], [1, -1], [-1, 1]]))
     for name, points in shown.items():

@@ -11,9 +11,9 @@ from gdviz.base.arrays import Array
 from gdviz.maths.boxes import exit_point, inside
 from gdviz.run.run import Run
 from gdviz.scene.drawing.stage import MOVING, Drawing, Key, Stage, add_line
-from gdviz.scene.drawing.track import Track
 from gdviz.scene.panels.builtin import FlatPanel
 from gdviz.scene.panels.options import limited
+from gdviz.scene.panels.overlaps import STAR_RADIUS
 from gdviz.scene.timeline import Position
 
 UNIT_WINDOW = np.array([[0.0, 0.0], [1.0, 1.0]])
@@ -26,7 +26,7 @@ def start_style(stage: Stage) -> dict[str, Any]:
 
 def minimum_style(stage: Stage) -> dict[str, Any]:
     edge = {"markeredgecolor": stage.theme.background, "markeredgewidth": 1, "linestyle": "none"}
-    return {"marker": "*", "markersize": 36, "color": stage.theme.ink} | edge
+    return {"marker": "*", "markersize": 2 * STAR_RADIUS, "color": stage.theme.ink} | edge
 
 
 def _exit_style(stage: Stage, color: str) -> dict[str, Any]:
@@ -72,29 +72,6 @@ def last_shown(run: Run, shares: Array) -> int:
     """A diverging path is drawn until it has left for good: after that it would only flash across the view."""
     leaving = _leaving(run, shares) if useful_span(run).diverged_from is not None else None
     return len(shares) - 1 if leaving is None else leaving[0]
-
-
-def path(ax: Axes, stage: Stage, run: Run, points: Array, beneath: int = 0) -> Drawing:
-    """A growing path with its dot. One that runs `beneath` others is wider and paler, so that it still shows."""
-    style = stage.stroke(run, 0.85 if len(stage.timeline.runs) == 1 else 0.75)
-    strides = np.hypot(*np.diff(ax.transData.transform(points[:3000]), axis=0).T) * 72 / ax.figure.dpi
-    if np.nansum(strides.clip(0, 600)) > 6000:
-        # A zigzag this dense would fill in solid.
-        style["linewidth"] *= 0.6
-    if beneath:
-        style |= {"linewidth": style["linewidth"] + 5 * beneath, "color": stage.theme.mix(style["color"], 0.5)}
-    track, dot = Track(ax, points, **style), stage.dot(ax, run)
-    # While the steps are long enough to tell apart, each gets a bead.
-    beads = points[1 : 1 + int(np.append(strides[:60] < 2.6 * style["linewidth"], True).argmax())]
-    beads = beads[:0] if beneath else beads
-    string = add_line(ax, **style | {"linestyle": "none", "marker": "o", "markersize": 1.9 * style["linewidth"]})
-
-    def update(position: Position) -> None:
-        place = position.places[run]
-        dot.set_data(*track.grow(place)[: 1 if place < len(points) else 0].T)
-        string.set_data(*beads[: int(place)].T)
-
-    return Drawing([track, string, dot] if len(beads) else [track, dot], update)
 
 
 def exit_mark(ax: Axes, stage: Stage, run: Run, shares: Array) -> Drawing:

@@ -29,7 +29,7 @@ from gdviz.scene.drawing.stage import MOVING, Box, Drawing, Key, Stage, add_line
 from gdviz.scene.drawing.steady import SteadyFormat
 from gdviz.scene.drawing.ticks import Axis
 from gdviz.scene.markup import as_tex, math
-from gdviz.scene.panels import landscapes, marks
+from gdviz.scene.panels import landscapes, marks, paths
 from gdviz.scene.panels.arrows import arrow
 from gdviz.scene.panels.builtin import Slice
 from gdviz.scene.panels.options import limited
@@ -62,7 +62,7 @@ def draw(panel: Slice, ax: Axes, runs: Sequence[Run], stage: Stage) -> Drawing:
     view = _View(cost, column, axis, np.column_stack([[low, high], limited(heights, panel.ylim)]), panel.has_limits)
     x, y = Axis((low, high), stage.say.parameter(first, column)), Axis(view.window[:, 1], stage.say.symbol("cost"))
     box = frame_axes(ax, stage, x, y)
-    drawings = [_ball(ax, stage, run, view, box) for run in runs]
+    drawings = [_ball(ax, stage, run, view, box) for run in runs] + [_hops(ax, stage, runs, view)]
     if not _shows_tangent(panel, stage):
         heading(stage, "", box.left)
         return together(*drawings)
@@ -126,11 +126,11 @@ def _along(cost: CostFunction, theta: Array, column: int, values: Array) -> Arra
 def _range(runs: Sequence[Run], cost: CostFunction, column: int) -> Array:
     if runs[0].size == 1:
         return terrain_of(runs).window[:, 0]
-    paths, objective = framed_paths(runs), objective_of(runs[0])
-    box = bounds(*(path[:, [column]] for path in paths))
-    bottom = (paths[0][-1] if objective is None or objective.optimum is None else objective.optimum)[column]
+    routes, objective = framed_paths(runs), objective_of(runs[0])
+    box = bounds(*(path[:, [column]] for path in routes))
+    bottom = (routes[0][-1] if objective is None or objective.optimum is None else objective.optimum)[column]
     if are_parts(runs):
-        last = paths[0][-1]
+        last = routes[0][-1]
         return frame_part(lambda points: _along(cost, last, column, points[:, 0]), [box], np.array([[bottom]]))[:, 0]
     # Part of the far wall too, so that it reads as a valley.
     return padded(bounds(box, bottom + 0.6 * (bottom - box)), 0.08)[:, 0]
@@ -166,16 +166,20 @@ def _on_one_curve(run: Run, column: int) -> bool:
     return bool((np.delete(ranges, column) <= 1e-6 * ranges[column]).all())
 
 
+def _hops(ax: Axes, stage: Stage, runs: Sequence[Run], view: _View) -> Drawing:
+    """The paths of the runs that stay on one curve."""
+    hopping = [run for run in runs if _on_one_curve(run, view.column)]
+    routes = [_points(run, view.column)[: marks.last_shown(run, view.shares_of(run)) + 1] for run in hopping]
+    return paths.draw(ax, stage, hopping, routes)
+
+
 def _ball(ax: Axes, stage: Stage, run: Run, view: _View, box: Box) -> Drawing:
     points, shares, shown = _points(run, view.column), view.shares_of(run), view.snapshots_shown(run)
     ground = {"color": stage.theme.points, "linewidth": stage.theme.line}
     if _on_one_curve(run, view.column):
         add_line(ax, *view.curve(run.thetas[0]), **ground)
         add_line(ax, *points[:1].T, zorder=4, **marks.start_style(stage))
-        return together(
-            marks.path(ax, stage, run, points[: marks.last_shown(run, shares) + 1]),
-            marks.exit_mark(ax, stage, run, shares),
-        )
+        return marks.exit_mark(ax, stage, run, shares)
     curve = add_line(ax, **stage.stroke(run) | (ground if len(stage.timeline.runs) == 1 else {}))
     dot = stage.dot(ax, run, 4.6)
 
