@@ -115,7 +115,10 @@ def test_a_thinned_path_covers_every_recorded_point():
     in_sight = np.hypot(columns - columns[-1], rows - rows[-1]) > 30  # The dot, and its last step's edge.
     in_sight &= np.hypot(columns - star[0], rows - star[1]) > 14
     assert len(picture.tracks("contour")[0]) < len(run)
-    assert (pixels[rows, columns, 0] - pixels[rows, columns, 2] > 0)[in_sight].all()
+    # The bands are blue. A faded hairline need only tint its own pixel or one beside it.
+    redness = pixels[..., 0] - pixels[..., 2]
+    nearby = np.max([redness[rows + up, columns + across] for up in (-1, 0, 1) for across in (-1, 0, 1)], axis=0)
+    assert (nearby > 0)[in_sight].all()
 
 
 def test_the_readout_shows_recorded_numbers_while_motion_is_eased():

@@ -1,7 +1,7 @@
 """What a panel draws with, and what it hands back."""
 
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
 from matplotlib.artist import Artist
@@ -84,6 +84,8 @@ class Stage:
     """Whether no plot in this row has a heading to leave room for."""
     tagged: bool = False
     """Whether this panel names a race's runs beside their dots, in place of a legend."""
+    exits: list[tuple[Run, float]] = field(default_factory=list)
+    """For each cross that any panel has drawn, its run and the place after which it shows. Their key waits for one."""
 
     def shows(self, part: str) -> bool:
         """For the parts that `hide=` can name."""

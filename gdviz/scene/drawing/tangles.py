@@ -13,6 +13,8 @@ _FEWEST_TURNS = 3
 """One or two sharp turns are an overshoot, and not yet a zigzag."""
 _BLOT = 3
 """In widths of the line: no single line, nor a crossing of two, fills a square of this side."""
+_FEWEST_IN_BLOT = 15
+"""Fading fewer steps than this would only seem to break the path."""
 _LEAST_CLEARING = 30
 """In widths of the line. A shorter stretch between two tangles belongs to them."""
 _MOST_SAMPLES = 200_000
@@ -28,9 +30,14 @@ def sampled(route: Array, spacing: float, most: int) -> tuple[Array, Array]:
     lengths = strides(route)
     along = np.append(0, np.cumsum(lengths))
     spots = np.arange(0, along[-1], max(spacing, along[-1] / most))
+    # Rounding can put the last spot on the very end.
+    spots = spots[spots < along[-1]]
     steps = along.searchsorted(spots, side="right") - 1
-    shares = (spots - along[steps]) / lengths[steps]
-    return route[steps] + shares[:, None] * (route[steps + 1] - route[steps]), steps
+    ways, gone = route[steps + 1] - route[steps], spots - along[steps]
+    # Of a step that goes far out of view, only the two ends can matter.
+    whole = np.hypot(*ways.T)
+    gone = np.where(gone > lengths[steps] / 2, gone + whole - lengths[steps], gone)
+    return route[steps] + (gone / whole)[:, None] * ways, steps
 
 
 def stretches(flags: Array) -> Array:
@@ -61,13 +68,17 @@ def tangled(route: Array, width: float, box: Box) -> Array:
     if len(route) <= _FEWEST_TURNS:
         return np.zeros(max(len(route) - 1, 0), bool)
     lost = _in_blot(route, width, box)
-    if is_zigzag(route, width, lost):
+    zigzag = is_zigzag(route, width, lost)
+    if zigzag:
         lost |= _in_tight_zigzag(route, width)
     along = np.append(0, np.cumsum(strides(route)))
     clearings = stretches(~lost)
     between = clearings[(clearings[:, 0] > 0) & (clearings[:, 1] < len(lost))]
     for start, end in between[along[between[:, 1]] - along[between[:, 0]] < _LEAST_CLEARING * width]:
         lost[start:end] = True
+    if not zigzag:
+        for start, end in stretches(lost):
+            lost[start:end] = end - start >= _FEWEST_IN_BLOT
     return lost
 
 

@@ -1,5 +1,6 @@
 """Arrows on the contour panel: the downhill gradient with its components, the velocity, and the gradient field."""
 
+from collections.abc import Callable
 from typing import Any
 
 import numpy as np
@@ -12,11 +13,14 @@ from gdviz.maths.boxes import mesh
 from gdviz.maths.costs import slopes
 from gdviz.run.run import Run
 from gdviz.scene.drawing.axes import to_points
+from gdviz.scene.drawing.placement import Placer
 from gdviz.scene.drawing.stage import MOVING, Box, Drawing, Key, Stage, add_line, together
 from gdviz.scene.panels.builtin import Contour
 from gdviz.scene.timeline import Position
 
 _GAP = np.full((1, 2), np.nan)
+_MOMENTS = 24
+"""Of the clip, at which labels keep clear of the arrows."""
 
 
 def shows_gradient(panel: Contour) -> bool:
@@ -47,34 +51,37 @@ def arrow(tail: Array, reach: Array, head: float = 13) -> Array:
     return np.array([tail, tip, _GAP[0], tip + back + side, tip, tip + back - side, _GAP[0]])
 
 
+def _downhill(terrain: Terrain, window: Array, box: Box) -> Callable[[Array], Array]:
+    """On the frame, in a direction that is true in the parameters, whatever the axes' scales."""
+    cost, size = terrain.within(window), window[1] - window[0]
+    return lambda points: -slopes(cost, points, size * 1e-5) * box[2:] / size
+
+
+def draw_field(ax: Axes, stage: Stage, terrain: Terrain, window: Array, placer: Placer) -> None:
+    """Small arrows all over the plot, except on its texts."""
+    box = placer.box
+    counts = np.maximum(np.round(np.array(box[2:]) / 46), 1)
+    places = window[0] + (window[1] - window[0]) * mesh([(np.arange(count) + 0.5) / count for count in counts])
+    ways, middles = _downhill(terrain, window, box)(places), to_points(box, window, places)
+    lengths = np.hypot(*ways.T)
+    reaches = ways / lengths[:, None] * (12 + 18 * np.sqrt(lengths / np.nanmax(lengths, initial=0)))[:, None]
+    free = np.ones(len(places), bool)
+    for centre, half in placer.texts:
+        free &= (np.abs(middles - centre) > half + np.abs(reaches) / 2).any(axis=1)
+    field = [arrow(middle - reach / 2, reach, 7) for middle, reach in zip(middles[free], reaches[free], strict=True)]
+    style = {"color": stage.theme.mix(stage.theme.ink, 0.5), "linewidth": 1.5, "zorder": 2}
+    add_line(ax, *np.vstack(field or [_GAP]).T, transform=stage.overlay.transData, **style)
+
+
 def draw(
-    panel: Contour, ax: Axes, run: Run, stage: Stage, terrain: Terrain, window: Array, box: Box, equal: bool
+    panel: Contour, ax: Axes, run: Run, stage: Stage, terrain: Terrain, window: Array, placer: Placer, equal: bool
 ) -> Drawing:
-    """Arrows belong to the first run. Their directions are true in the parameters, whatever the axes' scales."""
-    path, size = terrain.paths[0], window[1] - window[0]
-    if not (shows_gradient(panel) or panel.velocity):
+    """The arrows at the first run's dot. The placer is told where they will point."""
+    if not (panel.gradient or panel.velocity):
         return together()
-    cost, per_unit = terrain.within(window), box[2:] / size
+    path, box = terrain.paths[0], placer.box
+    downhill, per_unit = _downhill(terrain, window, box), box[2:] / (window[1] - window[0])
     style: dict[str, Any] = {"transform": stage.overlay.transData}
-
-    def downhill(points: Array) -> Array:
-        return -slopes(cost, points, size * 1e-5) * per_unit
-
-    if panel.field:
-        tails = window[0] + size * mesh(
-            [(np.arange(count) + 0.5) / count for count in np.maximum(np.round(np.array(box[2:]) / 46), 1)]
-        )
-        ways = downhill(tails)
-        lengths = np.hypot(*ways.T)
-        reaches = ways / lengths[:, None] * (12 + 18 * np.sqrt(lengths / np.nanmax(lengths, initial=0)))[:, None]
-        field = np.vstack(
-            [
-                arrow(tail - reach / 2, reach, 7)
-                for tail, reach in zip(to_points(box, window, tails), reaches, strict=True)
-            ]
-        )
-        add_line(ax, *field.T, color=stage.theme.mix(stage.theme.ink, 0.5), linewidth=1.5, zorder=2, **style)
-
     watched, longest = path[: useful_span(run).in_view], 0.3 * min(box.width, box.height)
     velocities = np.diff(path, axis=0, prepend=terrain.point_before(run)) * per_unit
     fastest = np.nanmax(np.hypot(*velocities[: len(watched)].T), initial=0)
@@ -110,4 +117,7 @@ def draw(
         shown.append(velocity)
     for line in {parts, corner, gradient, velocity} - set(shown):
         line.remove()
+    for clock in np.unique(stage.timeline.clocks_at(np.linspace(0, 1, _MOMENTS))):
+        update(stage.timeline.position_at(clock))
+        placer.avoid(np.vstack([part for line in shown for part in (np.column_stack(line.get_data()), _GAP)]))
     return Drawing(shown, update)

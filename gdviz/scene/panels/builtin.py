@@ -217,6 +217,11 @@ class Contour(FlatPanel, _Landscape):
 
         return contour.draw(self, ax, runs, stage)
 
+    def can_name_runs(self, runs: Sequence[Run], stage: "Stage") -> bool:
+        from gdviz.scene.panels import riders
+
+        return riders.have_room(runs, stage)
+
 
 @spell_out_fields
 @dataclass(frozen=True, kw_only=True)

@@ -1,6 +1,7 @@
 """Marks that several panels use."""
 
 from collections.abc import Sequence
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -43,7 +44,12 @@ def exit_keys(runs: Sequence[Run], stage: Stage, cut_off: Sequence[Run] = ()) ->
 
 
 def exit_key(leaving: Sequence[Run], stage: Stage) -> list[Key]:
-    return [Key(stage.say("left the view"), _exit_style(stage, stage.color(leaving[0])))] if leaving else []
+    def since(position: Position) -> bool:
+        # Keys are asked for before the panels are drawn. One that draws no cross loses a run as it blows up.
+        exits = stage.exits or [(run, min(useful_span(run).in_view, len(run) - 1) - 1) for run in leaving]
+        return any(position.places[run] > place for run, place in exits)
+
+    return [Key(stage.say("left the view"), _exit_style(stage, stage.color(leaving[0])), since)] if leaving else []
 
 
 def window_of(panel: FlatPanel, ours: Array) -> Array:
@@ -81,13 +87,14 @@ def exit_mark(ax: Axes, stage: Stage, run: Run, shares: Array) -> Drawing:
         return Drawing([], lambda _: None)
     index, point = leaving
     share_of_step = np.abs(point - shares[index - 1]).sum() / np.abs(shares[index] - shares[index - 1]).sum()
-    moment = index - 1 + np.nan_to_num(share_of_step, nan=1)
+    moment = min(index - 1 + np.nan_to_num(share_of_step, nan=1), index - 1e-9)
+    stage.exits.append((run, moment))
     inset = 11 * ax.figure.dpi / 72 / np.array(ax.bbox.size)
     style = _exit_style(stage, stage.color(run)) | {"transform": ax.transAxes, "zorder": MOVING + 8}
     cross = add_line(ax, *point.clip(inset, 1 - inset)[:, None], **style)
 
     def update(position: Position) -> None:
-        cross.set_visible(position.places[run] > min(moment, index - 1e-9))
+        cross.set_visible(position.places[run] > moment)
 
     return Drawing([cross], update)
 
@@ -97,9 +104,17 @@ def _kept_style(stage: Stage) -> dict[str, Any]:
     return ring | {"color": stage.theme.ink, "linestyle": "none"}
 
 
+def _is_kept(run: Run, position: Position) -> bool:
+    return bool(run.steps[position.index(run)] >= run.kept_step)
+
+
 def kept_keys(runs: Sequence[Run], stage: Stage) -> list[Key]:
     return [
-        Key(stage.say("weights kept: {unit} {step}", unit=stage.say(run.unit), step=run.kept_step), _kept_style(stage))
+        Key(
+            stage.say("weights kept: {unit} {step}", unit=stage.say(run.unit), step=run.kept_step),
+            _kept_style(stage),
+            partial(_is_kept, run),
+        )
         for run in runs
         if run.kept_step is not None
     ]
@@ -108,4 +123,4 @@ def kept_keys(runs: Sequence[Run], stage: Stage) -> list[Key]:
 def kept_mark(ax: Axes, stage: Stage, run: Run, point: Array) -> Drawing:
     """A ring where the weights that training kept were reached."""
     ring = add_line(ax, *point[:, None], zorder=MOVING + 8, **_kept_style(stage))
-    return Drawing([ring], lambda position: ring.set_visible(run.steps[position.index(run)] >= run.kept_step))
+    return Drawing([ring], lambda position: ring.set_visible(_is_kept(run, position)))

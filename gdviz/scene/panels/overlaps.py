@@ -116,7 +116,7 @@ def nested_dots(stage: Stage, dots: Sequence[Line2D], stars: Array | None = None
     if not dots or len(dots) + len(stars) < 2:
         return together()
     ax, usual = _axes_of(dots[0]), [dot.get_markersize() / 2 for dot in dots]
-    ring = max(_THINNEST_RING, min(_RING, _ALL_RINGS / max(len(dots) - 1, 1)))
+    ring = _ring(len(dots))
     for dot in dots:
         dot.set_markeredgewidth(ring / 3)
     # A star is mostly gaps, so a dot that only reaches its tips already shows.
@@ -134,6 +134,15 @@ def nested_dots(stage: Stage, dots: Sequence[Line2D], stars: Array | None = None
                 dot.set_markersize(round(8 * radius) / 4)
 
     return Drawing([], update)
+
+
+def nest_radius(first: float, centre: Array, dots: Array) -> float:
+    """How far the rings reach when all of a panel's `dots` are at rest, in points on the frame."""
+    return first + _ring(len(dots)) * max(int((np.hypot(*(dots - centre).T) < first).sum()) - 1, 0)
+
+
+def _ring(count: int) -> float:
+    return max(_THINNEST_RING, min(_RING, _ALL_RINGS / max(count - 1, 1)))
 
 
 def _axes_of(line: Line2D) -> Axes:

@@ -24,6 +24,8 @@ _FADED_COLORS, _TANGLED_INK = (0.7, 0.38), (2500, 15_000)
 """The more points of line a tangle holds, the paler it must be for the latest steps to stand out on it."""
 _INKED_SHARE = 0.22
 """Of the gap between two swings: an open zigzag can stay bolder than a tight one."""
+_FEW_SWINGS = 8
+"""So few make no blot, and the first of them may be most of the path."""
 _WIDEST_SWING = 4.5
 """Points. However thick the lines, a zigzag's swings are no further apart."""
 _INK_PER_SHADE, _MOST_STEPS_PER_SHADE = 20, 200
@@ -67,6 +69,8 @@ def _path(ax: Axes, stage: Stage, run: Run, points: Array) -> _Path:
     zigzag = is_zigzag(drawn, style["linewidth"], lost)
     gap = widest_gap(drawn, fine["linewidth"]) if zigzag else 0
     width = float(np.clip(_INKED_SHARE * gap / fine["linewidth"], *_FADED_WIDTHS))
+    if lost.sum() <= _FEW_SWINGS:
+        width = _FADED_WIDTHS[1]
     strength = float(np.interp(strides(drawn)[lost].sum(), _TANGLED_INK, _FADED_COLORS))
     # What has faded lies under every run's line.
     track.set(**_shade(stage, fine, width, strength) | {"zorder": style["zorder"] - 0.8})

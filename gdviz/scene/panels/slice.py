@@ -101,6 +101,10 @@ class _View:
         return here, (after - before) / (2 * nudge)
 
 
+def routes_of(panel: Slice, runs: Sequence[Run]) -> dict[Run, Array]:
+    return {run: _points(run, _column(panel, runs[0])) for run in runs}
+
+
 def _column(panel: Slice, run: Run) -> int:
     return 0 if panel.parameter is None else parameter_index(panel.parameter, run.names)
 

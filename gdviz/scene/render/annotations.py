@@ -1,33 +1,36 @@
-"""The user's own words beside points of a panel."""
+"""Adding the user's annotations to a panel that has been drawn."""
 
-import numpy as np
+from collections.abc import Sequence
+
 from matplotlib.axes import Axes
 
-from gdviz.scene.drawing.placement import Placer
-from gdviz.scene.drawing.stage import Box, Stage, add_line
-from gdviz.scene.drawing.track import Track
+from gdviz.run.run import Run
+from gdviz.scene.drawing.placement import Placer, box_of
+from gdviz.scene.drawing.stage import Drawing, Stage, together
+from gdviz.scene.options import Annotation
+from gdviz.scene.panels import notes
+from gdviz.scene.panels.base import Panel
+from gdviz.scene.panels.builtin import Contour, Cost, Slice
 
 
-def annotate(ax: Axes, stage: Stage) -> None:
-    """Ring each point, and name it where the panel's paths leave room."""
-    wanted = [note for note in stage.options.annotations if note.panel == ax.get_label()]
-    if not wanted:
-        return
-    theme, to_points = stage.theme, ax.transData - stage.overlay.transData
-    box = Box(*ax.bbox.transformed(stage.overlay.transData.inverted()).bounds)
-    placer = Placer(box)
-    for line in ax.lines:
-        if isinstance(line, Track):
-            placer.avoid(to_points.transform(line.whole))
-    for note in wanted:
-        if not ax.viewLim.contains(*note.point):
-            continue
-        ring = {"marker": "o", "markersize": 38, "fillstyle": "none", "markeredgewidth": 2, "color": theme.ink}
-        add_line(ax, *np.transpose([note.point]), zorder=4, **ring)
-        text, point = (
-            stage.typeface.clipped(stage.say(note.text), box.width - 10, theme.small),
-            to_points.transform(note.point),
-        )
-        centre = placer.beside(point, stage.typeface.width(text, theme.small) + 16, theme.small + 16)
-        if centre is not None:
-            stage.label(centre[0], centre[1] - 0.36 * theme.small, text, ha="center", under=ax)
+def annotated(drawing: Drawing, panel: Panel, ax: Axes, runs: Sequence[Run], stage: Stage) -> Drawing:
+    wanted = notes.in_view(ax, stage, panel.name)
+    # The contour panel sets its own, before the labels that must keep clear of them.
+    if not wanted or isinstance(panel, Contour):
+        return drawing
+    placer = Placer(box_of(ax, stage))
+    # The clip rests longest on its last frame.
+    drawing.update(stage.timeline.position_at(None))
+    placer.avoid_lines(ax, stage)
+    timed = [(note, _since(note, panel, ax, runs, stage)) for note in wanted]
+    return together(drawing, notes.draw(ax, stage, placer, timed))
+
+
+def _since(note: Annotation, panel: Panel, ax: Axes, runs: Sequence[Run], stage: Stage) -> notes.Since | None:
+    if isinstance(panel, Cost):
+        return notes.on_time(stage, note)
+    if isinstance(panel, Slice):
+        from gdviz.scene.panels.slice import routes_of
+
+        return notes.on_arrival(ax, stage, note, routes_of(panel, runs))
+    return None

@@ -12,7 +12,7 @@ from gdviz.scene.drawing.stage import Box, Drawing, Key, Stage, together
 from gdviz.scene.panels.builtin import FlatPanel
 from gdviz.scene.panels.cells import Cell
 from gdviz.scene.render import readout
-from gdviz.scene.render.annotations import annotate
+from gdviz.scene.render.annotations import annotated
 from gdviz.scene.render.captions import draw_captions
 from gdviz.scene.render.footer import draw_footer, footer_height
 from gdviz.scene.render.header import Header, lay_out_header
@@ -44,8 +44,8 @@ def compose(figure: Figure, stage: Stage, cells: Sequence[Cell], labels: RaceLab
     drawings = [header.draw(), draw_footer(stage, keys, settings), captions]
     for number, ((panel, runs), own) in enumerate(zip(cells, stages, strict=True)):
         ax = figure.add_axes((0, 0, 1, 1), label=panel.name)
-        drawings.append(panel.draw(ax, runs, replace(own, tagged=number == namer)))
-        annotate(ax, own)
+        drawing = panel.draw(ax, runs, replace(own, tagged=number == namer))
+        drawings.append(annotated(drawing, panel, ax, runs, own))
     return together(*drawings)
 
 
