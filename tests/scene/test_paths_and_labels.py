@@ -20,7 +20,6 @@ X, Y = noisy_line()
 RED, GREEN, BLUE = "#ff0000", "#00c000", "#0000ff"
 COLORS = f"{RED},{GREEN},{BLUE}"
 SQUARE = Contour(xlim=(-1.2, 1.2), ylim=(-1.2, 1.2))
-TWO_BASINS = "x**4 + 0.3*x**3 - 2*x**2 + 0.45*y**2"
 
 
 def pixels_of(picture):
@@ -160,11 +159,13 @@ def test_labels_stand_in_gaps_clear_of_lines_paths_and_words():
     )
 
 
-@pytest.mark.parametrize("formula", ["x**2 + y**2", "x**2 + 9*y**2", TWO_BASINS])
-def test_the_last_digits_of_a_run_move_no_label(formula):
+@pytest.mark.parametrize("formula", ["x**2 + y**2", "x**2 + 9*y**2", "9*x**2 + y**2 + y**4"])
+# From x = 0, the picture is its own mirror image, so places tie.
+@pytest.mark.parametrize(("x", "panel"), [(1, Contour()), (0, SQUARE)])
+def test_the_last_digits_of_a_run_move_no_label(formula, x, panel):
     def texts(nudge):
-        run = gdviz.descend(formula, init=(1 + nudge, 1 - 2 * nudge), lr=0.05, epochs=60)
-        return {text.get_text(): middle_of(text) for text in Picture(run, panels="contour").ax("contour").texts}
+        run = gdviz.descend(formula, init=(x + nudge, 1 - 2 * nudge), lr=0.05, epochs=60)
+        return {text.get_text(): middle_of(text) for text in Picture(run, panels=[panel]).ax("contour").texts}
 
     first = texts(0)
     for nudge in (1e-15, -1e-12, 1e-9, -1e-7):

@@ -19,8 +19,8 @@ from gdviz.scene.timeline import Position
 
 _FADING = ((0.7, 1.0), (0.42, 1.0), (0.34, 0.92), (0.3, 0.82))
 """From the latest swing back: its share of the line's width, and of the run's colour."""
-_FADED_WIDTHS = 0.24, 0.5
-_FADED_COLORS, _TANGLED_INK = (0.7, 0.38), (2500, 15_000)
+_FADED_WIDTHS, _NOISE_WIDTH = (0.24, 0.5), 0.4
+_FADED_COLORS, _TANGLED_INK = (0.78, 0.38), (2500, 15_000)
 """The more points of line a tangle holds, the paler it must be for the latest steps to stand out on it."""
 _INKED_SHARE = 0.22
 """Of the gap between two swings: an open zigzag can stay bolder than a tight one."""
@@ -67,9 +67,11 @@ def _path(ax: Axes, stage: Stage, run: Run, points: Array) -> _Path:
         return _Path(together(growing, _beads(ax, stage, run, points, style)), track, track.whole, dot)
     fine: dict[str, Any] = style | {"linewidth": min(style["linewidth"], _WIDEST_SWING), "linestyle": "solid"}
     zigzag = is_zigzag(drawn, style["linewidth"], lost)
-    gap = widest_gap(drawn, fine["linewidth"]) if zigzag else 0
+    gap = widest_gap(drawn, fine["linewidth"])
     width = float(np.clip(_INKED_SHARE * gap / fine["linewidth"], *_FADED_WIDTHS))
-    if lost.sum() <= _FEW_SWINGS:
+    if not zigzag:
+        width = _NOISE_WIDTH
+    elif lost.sum() <= _FEW_SWINGS:
         width = _FADED_WIDTHS[1]
     strength = float(np.interp(strides(drawn)[lost].sum(), _TANGLED_INK, _FADED_COLORS))
     # What has faded lies under every run's line.
