@@ -1,6 +1,7 @@
 """Marks that several panels use."""
 
 from collections.abc import Sequence
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -11,9 +12,9 @@ from gdviz.base.arrays import Array
 from gdviz.maths.boxes import exit_point, inside
 from gdviz.run.run import Run
 from gdviz.scene.drawing.stage import MOVING, Drawing, Key, Stage, add_line
-from gdviz.scene.drawing.track import Track
 from gdviz.scene.panels.builtin import FlatPanel
 from gdviz.scene.panels.options import limited
+from gdviz.scene.panels.overlaps import STAR_RADIUS
 from gdviz.scene.timeline import Position
 
 UNIT_WINDOW = np.array([[0.0, 0.0], [1.0, 1.0]])
@@ -26,7 +27,7 @@ def start_style(stage: Stage) -> dict[str, Any]:
 
 def minimum_style(stage: Stage) -> dict[str, Any]:
     edge = {"markeredgecolor": stage.theme.background, "markeredgewidth": 1, "linestyle": "none"}
-    return {"marker": "*", "markersize": 36, "color": stage.theme.ink} | edge
+    return {"marker": "*", "markersize": 2 * STAR_RADIUS, "color": stage.theme.ink} | edge
 
 
 def _exit_style(stage: Stage, color: str) -> dict[str, Any]:
@@ -43,7 +44,12 @@ def exit_keys(runs: Sequence[Run], stage: Stage, cut_off: Sequence[Run] = ()) ->
 
 
 def exit_key(leaving: Sequence[Run], stage: Stage) -> list[Key]:
-    return [Key(stage.say("left the view"), _exit_style(stage, stage.color(leaving[0])))] if leaving else []
+    def since(position: Position) -> bool:
+        # Keys are asked for before the panels are drawn. One that draws no cross loses a run as it blows up.
+        exits = stage.exits or [(run, min(useful_span(run).in_view, len(run) - 1) - 1) for run in leaving]
+        return any(position.places[run] > place for run, place in exits)
+
+    return [Key(stage.say("left the view"), _exit_style(stage, stage.color(leaving[0])), since)] if leaving else []
 
 
 def window_of(panel: FlatPanel, ours: Array) -> Array:
@@ -74,29 +80,6 @@ def last_shown(run: Run, shares: Array) -> int:
     return len(shares) - 1 if leaving is None else leaving[0]
 
 
-def path(ax: Axes, stage: Stage, run: Run, points: Array, beneath: int = 0) -> Drawing:
-    """A growing path with its dot. One that runs `beneath` others is wider and paler, so that it still shows."""
-    style = stage.stroke(run, 0.85 if len(stage.timeline.runs) == 1 else 0.75)
-    strides = np.hypot(*np.diff(ax.transData.transform(points[:3000]), axis=0).T) * 72 / ax.figure.dpi
-    if np.nansum(strides.clip(0, 600)) > 6000:
-        # A zigzag this dense would fill in solid.
-        style["linewidth"] *= 0.6
-    if beneath:
-        style |= {"linewidth": style["linewidth"] + 5 * beneath, "color": stage.theme.mix(style["color"], 0.5)}
-    track, dot = Track(ax, points, **style), stage.dot(ax, run)
-    # While the steps are long enough to tell apart, each gets a bead.
-    beads = points[1 : 1 + int(np.append(strides[:60] < 2.6 * style["linewidth"], True).argmax())]
-    beads = beads[:0] if beneath else beads
-    string = add_line(ax, **style | {"linestyle": "none", "marker": "o", "markersize": 1.9 * style["linewidth"]})
-
-    def update(position: Position) -> None:
-        place = position.places[run]
-        dot.set_data(*track.grow(place)[: 1 if place < len(points) else 0].T)
-        string.set_data(*beads[: int(place)].T)
-
-    return Drawing([track, string, dot] if len(beads) else [track, dot], update)
-
-
 def exit_mark(ax: Axes, stage: Stage, run: Run, shares: Array) -> Drawing:
     """A cross where a path, given in shares of the axes, left them for good."""
     leaving = _leaving(run, shares)
@@ -104,13 +87,14 @@ def exit_mark(ax: Axes, stage: Stage, run: Run, shares: Array) -> Drawing:
         return Drawing([], lambda _: None)
     index, point = leaving
     share_of_step = np.abs(point - shares[index - 1]).sum() / np.abs(shares[index] - shares[index - 1]).sum()
-    moment = index - 1 + np.nan_to_num(share_of_step, nan=1)
+    moment = min(index - 1 + np.nan_to_num(share_of_step, nan=1), index - 1e-9)
+    stage.exits.append((run, moment))
     inset = 11 * ax.figure.dpi / 72 / np.array(ax.bbox.size)
     style = _exit_style(stage, stage.color(run)) | {"transform": ax.transAxes, "zorder": MOVING + 8}
     cross = add_line(ax, *point.clip(inset, 1 - inset)[:, None], **style)
 
     def update(position: Position) -> None:
-        cross.set_visible(position.places[run] > min(moment, index - 1e-9))
+        cross.set_visible(position.places[run] > moment)
 
     return Drawing([cross], update)
 
@@ -120,9 +104,17 @@ def _kept_style(stage: Stage) -> dict[str, Any]:
     return ring | {"color": stage.theme.ink, "linestyle": "none"}
 
 
+def _is_kept(run: Run, position: Position) -> bool:
+    return bool(run.steps[position.index(run)] >= run.kept_step)
+
+
 def kept_keys(runs: Sequence[Run], stage: Stage) -> list[Key]:
     return [
-        Key(stage.say("weights kept: {unit} {step}", unit=stage.say(run.unit), step=run.kept_step), _kept_style(stage))
+        Key(
+            stage.say("weights kept: {unit} {step}", unit=stage.say(run.unit), step=run.kept_step),
+            _kept_style(stage),
+            partial(_is_kept, run),
+        )
         for run in runs
         if run.kept_step is not None
     ]
@@ -131,4 +123,4 @@ def kept_keys(runs: Sequence[Run], stage: Stage) -> list[Key]:
 def kept_mark(ax: Axes, stage: Stage, run: Run, point: Array) -> Drawing:
     """A ring where the weights that training kept were reached."""
     ring = add_line(ax, *point[:, None], zorder=MOVING + 8, **_kept_style(stage))
-    return Drawing([ring], lambda position: ring.set_visible(run.steps[position.index(run)] >= run.kept_step))
+    return Drawing([ring], lambda position: ring.set_visible(_is_kept(run, position)))

@@ -2,7 +2,9 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from itertools import pairwise
 
+import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
@@ -15,7 +17,7 @@ from gdviz.scene.panels.base import Panel
 from gdviz.scene.panels.builtin import FlatPanel
 from gdviz.scene.panels.cells import Cell, changed
 from gdviz.scene.render import readout
-from gdviz.scene.render.annotations import annotate
+from gdviz.scene.render.annotations import annotated
 from gdviz.scene.render.captions import draw_captions
 from gdviz.scene.render.footer import draw_footer, footer_height
 from gdviz.scene.render.header import Header, lay_out_header
@@ -29,7 +31,7 @@ _LEAST_BODY = 150
 def compose(
     figure: Figure, stage: Stage, cells: Sequence[Cell], labels: RaceLabels
 ) -> tuple[Drawing, dict[View, Axes]]:
-    """Also gives the axes of each panel that zooms, for each of its windows."""
+    """Also gives the axes of each drawing of a panel."""
     captions, band = draw_captions(stage)
     stage = replace(stage, cell=stage.cell._replace(bottom=stage.cell.bottom + band, height=stage.cell.height - band))
     keys = _keys(stage, cells) if stage.shows("legend") else []
@@ -49,18 +51,35 @@ def compose(
     fields = _fields(stage, parameters=_needs_parameters(cells, trial), names=needs_legend)
     header, settings, stages = laid_out(fields)
     drawings = [header.draw(), draw_footer(stage, keys, settings), captions]
-    views = {}
+    views: dict[View, Axes] = {}
     for number, ((panel, runs), own) in enumerate(zip(cells, stages, strict=True)):
-        zooms = [cue.zooms[panel.name] for cue in stage.options.cues if panel.name in cue.zooms]
-        for window in dict.fromkeys([OWN_WINDOW, *zooms]):
-            view, whose = View(number, panel.name, window), runs if len(runs) == 1 and own.subject else []
-            with stage.parts.drawing(panel.name, view, *whose):
-                ax = figure.add_axes((0, 0, 1, 1), label=panel.name)
-                drawings.append(_zoomed(panel, window).draw(ax, runs, replace(own, tagged=number == namer)))
-                annotate(ax, own)
-            if zooms:
-                views[view] = ax
+        drawings += _draw_cell(figure, number, panel, runs, replace(own, tagged=number == namer), views)
     return together(*drawings), views
+
+
+def _draw_cell(
+    figure: Figure, number: int, panel: Panel, runs: Sequence[Run], stage: Stage, views: dict[View, Axes]
+) -> list[Drawing]:
+    """The panel once for each window that it rests on, and once for each glide between two. They go into `views`."""
+    drawings = []
+
+    def draw(view: View, window: Window, own: Stage) -> None:
+        whose = runs if len(runs) == 1 and stage.subject else []
+        with stage.parts.drawing(panel.name, view, *whose):
+            views[view] = ax = figure.add_axes((0, 0, 1, 1), label=panel.name)
+            drawings.append(annotated(_zoomed(panel, window).draw(ax, runs, own), panel, ax, runs, own))
+
+    windows = [OWN_WINDOW, *(cue.zooms[panel.name] for cue in stage.options.cues if panel.name in cue.zooms)]
+    for window in dict.fromkeys(windows):
+        draw(View(number, panel.name, window), window, stage)
+    # Labels along the contours would be wrong for every window but one.
+    unlabelled = replace(stage, options=replace(stage.options, hide={*stage.options.hide, "contour-labels"}))
+    for source, target in dict.fromkeys(pairwise(windows)):
+        if source != target:
+            ends = np.array([views[View(number, panel.name, each)].viewLim.get_points() for each in (source, target)])
+            both = tuple(zip(ends.min(axis=(0, 1)).tolist(), ends.max(axis=(0, 1)).tolist(), strict=True))
+            draw(View(number, panel.name, target, source), (both[0], both[1]), unlabelled)
+    return drawings
 
 
 def _zoomed(panel: Panel, window: Window) -> Panel:
