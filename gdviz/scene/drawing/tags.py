@@ -23,6 +23,7 @@ NOT_YET = (-np.inf, -np.inf)
 class Tag(NamedTuple):
     text: str
     color: str
+    run: Run
 
 
 def tags_width(runs: Sequence[Run], stage: Stage) -> float:
@@ -42,15 +43,18 @@ def tags_fit(runs: Sequence[Run], stage: Stage) -> bool:
 
 def name_tags(stage: Stage, runs: Sequence[Run], plot: Box, dots: Callable[[Position], Array]) -> Drawing:
     """`dots` gives each run's place in points on the frame. The names stand in a column just right of them all."""
-    return tag_column(stage, [Tag(stage.names[run], stage.color(run)) for run in runs], plot, dots)
+    return tag_column(stage, [Tag(stage.names[run], stage.color(run), run) for run in runs], plot, dots)
 
 
 def tag_column(stage: Stage, tags: Sequence[Tag], plot: Box, dots: Callable[[Position], Array]) -> Drawing:
     """A dot at NOT_YET has no name. One at NaN has overflowed, and its name waits in the top corner."""
     small = stage.theme.small
-    names = [stage.label(0, 0, text, bold=True, color=color) for text, color in tags]
-    # Dotted, since a solid leader would read as more of the curve.
-    leaders = [add_line(stage.overlay, color=color, linewidth=1.5, linestyle=(0, (0.1, 2.6))) for _, color in tags]
+    names, leaders = [], []
+    for text, color, run in tags:
+        with stage.parts.drawing(run):
+            names.append(stage.label(0, 0, text, bold=True, color=color))
+            # Dotted, since a solid leader would read as more of the curve.
+            leaders.append(add_line(stage.overlay, color=color, linewidth=1.5, linestyle=(0, (0.1, 2.6))))
 
     def update(position: Position) -> None:
         given = dots(position)

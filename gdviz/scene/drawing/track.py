@@ -95,7 +95,11 @@ class Track(Line):
     def _layer_up_to(self, done: int, like: RendererAgg) -> RendererAgg:
         """The first stretches, always drawn in the same order, so that the pixels do not depend on earlier frames."""
         shape = like.width, like.height, like.dpi
-        view = *shape, *self.axes.viewLim.bounds  # type: ignore[union-attr]
+        # Where three points land tells of any change to the axes' limits, scale or place.
+        view = (
+            *shape,
+            *np.nan_to_num(self.get_transform().transform(self._points[[0, len(self._points) // 2, -1]])).flat,
+        )
         if self._layer is None or self._layer[0] != view or self._layer[1] > done:
             self._layer = view, 0, RendererAgg(*shape)
         _, drawn, layer = self._layer

@@ -44,7 +44,8 @@ def draw(panel: Contour, ax: Axes, runs: Sequence[Run], stage: Stage) -> Drawing
     # From here on, each part keeps clear of those before it.
     placer = Placer(box)
     placer.avoid_lines(ax, stage)
-    pointing = arrows.draw(panel, ax, runs[0], stage, terrain, window, placer, equal)
+    with stage.parts.drawing(runs[0]):
+        pointing = arrows.draw(panel, ax, runs[0], stage, terrain, window, placer, equal)
     firsts = np.array([path[stage.timeline.opening_index(run)] for run, path in zip(runs, terrain.paths, strict=True)])
     words = _landmarks_and_notes(ax, stage, placer, window, routes, firsts, stars)
     names = riders.draw(ax, stage, placer, routes) if stage.tagged else together()
@@ -59,8 +60,15 @@ def _landmarks_and_notes(
 ) -> Drawing:
     lasts = np.array([route[-1] for route in routes.values()])
     starts = np.unique(firsts[inside(window, firsts)], axis=0)
-    add_line(ax, *starts.T, zorder=4, **marks.start_style(stage))
-    add_line(ax, *stars.T, zorder=MOVING + 7, **marks.minimum_style(stage))
+    # A start that runs share belongs to none of them.
+    owners: list[Run | None] = [None] * len(starts)
+    if len(starts) == len(routes):
+        owners, starts = list(routes), firsts
+    for owner, start in zip(owners, starts, strict=True):
+        with stage.parts.drawing(owner):
+            add_line(ax, *start[:, None], zorder=4, **marks.start_style(stage))
+    with stage.parts.drawing("minimum"):
+        add_line(ax, *stars.T, zorder=MOVING + 7, **marks.minimum_style(stage))
     starts, stars, firsts, lasts = (on_frame(ax, stage, points) for points in (starts, stars, firsts, lasts))
     start_radii = [nest_radius(_DOT_RADIUS, start, firsts) for start in starts]
     star_radii = [nest_radius(STAR_RADIUS + 1, star, lasts) for star in stars]
@@ -72,10 +80,15 @@ def _landmarks_and_notes(
     drawing = notes.draw(ax, stage, placer, [(note, notes.on_arrival(ax, stage, note, routes)) for note in wanted])
     ringed = on_frame(ax, stage, np.reshape([note.point for note in wanted], (-1, 2)))
     opening = stage.timeline.opening_name(stage.say)
-    for text, points, radii in ((stage.say("minimum"), stars, star_radii), (opening, starts, start_radii)):
+    landmarks = [
+        (stage.say("minimum"), stars, star_radii, "minimum"),
+        (opening, starts, start_radii, next(iter(owners), None)),
+    ]
+    for text, points, radii, part in landmarks:
         # The user's own name for a place replaces ours.
         if len(points) and not (np.hypot(*(ringed - points[0]).T) < notes.RING_RADIUS).any():
-            _name(ax, stage, placer, text, points[0], radii[0])
+            with stage.parts.drawing(part):
+                _name(ax, stage, placer, text, points[0], radii[0])
     return drawing
 
 

@@ -5,6 +5,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 from matplotlib.axes import Axes
+from matplotlib.lines import Line2D
 
 from gdviz.analysis.divergence import useful_span
 from gdviz.base.arrays import Array
@@ -18,6 +19,7 @@ from gdviz.scene.drawing.track import Track
 from gdviz.scene.panels import marks
 from gdviz.scene.panels.builtin import Cost
 from gdviz.scene.panels.cost_axes import CostAxes, cost_axes
+from gdviz.scene.panels.overlaps import nested_dots, striped_lines
 from gdviz.scene.timeline import Position
 
 _TEST_DASHES = (0, (1.6, 1.7))
@@ -31,6 +33,8 @@ class _Curve(NamedTuple):
     drawing: Drawing
     end: Callable[[Position], Array]
     """Where its name points, once the drawing is updated: one row in the plot's own units, or none."""
+    track: Track
+    dot: Line2D | None = None
 
 
 def keys(panel: Cost, runs: Sequence[Run], stage: Stage) -> list[Key]:
@@ -48,7 +52,7 @@ def _test_keys(runs: Sequence[Run], stage: Stage) -> list[Key]:
         and tested.loss.factor >= max(2.1, len(tested.known_data.y) / 2)
     )
     if summed:
-        text = stage.say("test cost, scaled to {n} points", n=len(tested.known_data.y))
+        text = stage.say("test cost, scaled to {n} points", n=stage.say.count(len(tested.known_data.y)))
     else:
         text = stage.say.symbol("test cost")
     test = Key(text, _test_style(tested, stage))
@@ -69,7 +73,7 @@ def _training_and_test(stage: Stage) -> list[Tag]:
     run, *others = stage.timeline.runs
     if others or run.test_cost is None or not stage.shows("legend"):
         return []
-    tags = [Tag(stage.say("training"), stage.color(run)), Tag(stage.say("test"), stage.theme.test)]
+    tags = [Tag(stage.say("training"), stage.color(run), run), Tag(stage.say("test"), stage.theme.test, run)]
     narrowest_cell = stage.overlay.get_xlim()[1] / _MOST_PLOTS_IN_A_ROW
     return tags if column_width([tag.text for tag in tags], stage) <= MOST_OF_WIDTH * narrowest_cell else []
 
@@ -84,15 +88,21 @@ def _is_cut_off(panel: Cost, run: Run, stage: Stage) -> bool:
 
 def draw(panel: Cost, ax: Axes, runs: Sequence[Run], stage: Stage) -> Drawing:
     axes = cost_axes(panel, runs, stage)
-    tags = [Tag(stage.names[run], stage.color(run)) for run in runs] if stage.tagged else _training_and_test(stage)
+    tags = [Tag(stage.names[run], stage.color(run), run) for run in runs] if stage.tagged else _training_and_test(stage)
     box = plot_box(stage, axes.y)
     margin = column_width([tag.text for tag in tags], stage) if tags else room_for_last_label(stage, axes.x, box)
     box = box._replace(width=max(box.width - margin, box.width / 3))
     frame_axes(ax, stage, axes.x, axes.y, box)
     heading(stage, "", box.left)
-    curves = [_training_curve(panel, ax, run, stage, axes) for run in runs]
-    tests = [_test_curve(panel, ax, run, stage, axes) for run in runs if run.test_cost is not None]
+    curves, tests = [], []
+    for run in runs:
+        with stage.parts.drawing(run):
+            curves.append(_training_curve(panel, ax, run, stage, axes))
+            tests += [] if run.test_cost is None else [_test_curve(panel, ax, run, stage, axes)]
     drawings = [curve.drawing for curve in (*tests, *curves)]
+    tracks = {run: curve.track for run, curve in zip(runs, curves, strict=True)}
+    drawings.append(striped_lines(stage, tracks, [track.whole for track in tracks.values()]))
+    drawings.append(nested_dots(stage, {run: curve.dot for run, curve in zip(runs, curves, strict=True) if curve.dot}))
     drawings += [_kept_mark(ax, run, stage, axes) for run in runs if run.kept_step is not None]
     if tags:
         drawings.append(_names(ax, stage, box, tags, curves if stage.tagged else curves + tests))
@@ -130,7 +140,7 @@ def _test_curve(panel: Cost, ax: Axes, run: Run, stage: Stage, axes: CostAxes) -
     def update(position: Position) -> None:
         track.grow(position.places[run])
 
-    return _Curve(Drawing([track], update), lambda _: np.asarray(track.get_xydata())[-1:])
+    return _Curve(Drawing([track], update), lambda _: track.tip, track)
 
 
 def _training_curve(panel: Cost, ax: Axes, run: Run, stage: Stage, axes: CostAxes) -> _Curve:
@@ -149,16 +159,16 @@ def _training_curve(panel: Cost, ax: Axes, run: Run, stage: Stage, axes: CostAxe
         drawing = together(drawing, marks.exit_mark(ax, stage, run, shares))
         leaving = exit_point(marks.UNIT_WINDOW, shares[: marks.last_shown(run, shares) + 1])
     if leaving is None:
-        return _Curve(drawing, lambda _: np.asarray(track.get_xydata())[-1:])
+        return _Curve(drawing, lambda _: track.tip, track, dot)
     first_outside, inset = leaving[0], _CROSS_INSET * ax.figure.dpi / 72 / np.array(ax.bbox.size)
     cross = (ax.transAxes - ax.transData).transform(leaving[1].clip(inset, 1 - inset)[None])
 
     def end(position: Position) -> Array:
-        tip = np.asarray(track.get_xydata())[-1:]
+        tip = track.tip
         has_left = position.places[run] > first_outside - 1 and not inside(ax.viewLim.get_points(), tip).all()
         return cross if has_left or position.places[run] >= first_outside else tip
 
-    return _Curve(drawing, end)
+    return _Curve(drawing, end, track, dot)
 
 
 def _names(ax: Axes, stage: Stage, box: Box, tags: Sequence[Tag], curves: Sequence[_Curve]) -> Drawing:

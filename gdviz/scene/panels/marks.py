@@ -47,7 +47,7 @@ def exit_key(leaving: Sequence[Run], stage: Stage) -> list[Key]:
     def since(position: Position) -> bool:
         # Keys are asked for before the panels are drawn. One that draws no cross loses a run as it blows up.
         exits = stage.exits or [(run, min(useful_span(run).in_view, len(run) - 1) - 1) for run in leaving]
-        return any(position.places[run] > place for run, place in exits)
+        return any(position.places[run] > place for run, place in exits if run not in stage.hidden_at(position))
 
     return [Key(stage.say("left the view"), _exit_style(stage, stage.color(leaving[0])), since)] if leaving else []
 
@@ -91,7 +91,8 @@ def exit_mark(ax: Axes, stage: Stage, run: Run, shares: Array) -> Drawing:
     stage.exits.append((run, moment))
     inset = 11 * ax.figure.dpi / 72 / np.array(ax.bbox.size)
     style = _exit_style(stage, stage.color(run)) | {"transform": ax.transAxes, "zorder": MOVING + 8}
-    cross = add_line(ax, *point.clip(inset, 1 - inset)[:, None], **style)
+    with stage.parts.drawing(run):
+        cross = add_line(ax, *point.clip(inset, 1 - inset)[:, None], **style)
 
     def update(position: Position) -> None:
         cross.set_visible(position.places[run] > moment)
@@ -122,5 +123,6 @@ def kept_keys(runs: Sequence[Run], stage: Stage) -> list[Key]:
 
 def kept_mark(ax: Axes, stage: Stage, run: Run, point: Array) -> Drawing:
     """A ring where the weights that training kept were reached."""
-    ring = add_line(ax, *point[:, None], zorder=MOVING + 8, **_kept_style(stage))
+    with stage.parts.drawing(run):
+        ring = add_line(ax, *point[:, None], zorder=MOVING + 8, **_kept_style(stage))
     return Drawing([ring], lambda position: ring.set_visible(_is_kept(run, position)))

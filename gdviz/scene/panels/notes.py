@@ -31,7 +31,12 @@ def on_arrival(ax: Axes, stage: Stage, note: Annotation, routes: Mapping[Run, Ar
             arrivals[run] = int(near.argmax())
     if not arrivals:
         return None
-    return lambda position: any(position.places[run] >= index for run, index in arrivals.items())
+
+    def since(position: Position) -> bool:
+        hidden = stage.hidden_at(position)
+        return any(position.places[run] >= index for run, index in arrivals.items() if run not in hidden)
+
+    return since
 
 
 def on_time(stage: Stage, note: Annotation) -> Since:

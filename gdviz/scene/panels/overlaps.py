@@ -1,9 +1,10 @@
 """Keeping every run in sight where runs coincide: their lines take turns in stripes, and their dots become rings.
 
-Both functions take artists that a panel has made, the uppermost first. Update their drawings after the panel's own.
+Both functions take artists that a panel has made, by run, the uppermost first.
+Update their drawings after the panel's own.
 """
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 import numpy as np
@@ -11,6 +12,7 @@ from matplotlib.axes import Axes
 from matplotlib.lines import Line2D
 
 from gdviz.base.arrays import Array
+from gdviz.run.run import Run
 from gdviz.scene.drawing.placement import box_of, on_frame
 from gdviz.scene.drawing.stage import MOVING, Drawing, Stage, add_line, together
 from gdviz.scene.drawing.tangles import sampled, stretches, strides
@@ -28,11 +30,12 @@ _RING, _THINNEST_RING, _ALL_RINGS = 4.2, 2.6, 13
 STAR_RADIUS = 12
 
 
-def striped_lines(stage: Stage, lines: Sequence[Line2D], routes: Sequence[Array]) -> Drawing:
+def striped_lines(stage: Stage, by_run: Mapping[Run, Line2D], routes: Sequence[Array]) -> Drawing:
     """`routes` are the lines as they will be at the end, in their axes' data.
 
     A line that is hidden for a stretch is drawn again on top, in dashes. Over its own colour, those do not show.
     """
+    runs, lines = list(by_run), list(by_run.values())
     if len(lines) < 2:
         return together()
     width = max(line.get_linewidth() for line in lines)
@@ -41,7 +44,8 @@ def striped_lines(stage: Stage, lines: Sequence[Line2D], routes: Sequence[Array]
     copies = {}
     for number, (line, turn, shift) in enumerate(zip(lines, turns, shifts, strict=True)):
         if turn and not line.is_dashed():
-            copies[line] = _dashed_copy(line, _STRIPE * width, turn, max(turns) + 1, shift)
+            with stage.parts.drawing(runs[number]):
+                copies[line] = _dashed_copy(line, _STRIPE * width, turn, max(turns) + 1, shift)
         elif turn and any(samples[number].beside(other).mean() > 0.5 for other in samples[:number]):
             # Stripes would fill the gaps that tell a dashed line from the others, so it shows on both sides instead.
             line.set_linewidth(line.get_linewidth() * _WIDENING)
@@ -110,9 +114,9 @@ def _dashed_copy(line: Line2D, stripe: float, turn: int, turns: int, shift: floa
     return add_line(_axes_of(line), linestyle=dashes, dash_capstyle="butt", **style)
 
 
-def nested_dots(stage: Stage, dots: Sequence[Line2D], stars: Array | None = None) -> Drawing:
+def nested_dots(stage: Stage, by_run: Mapping[Run, Line2D], stars: Array | None = None) -> Drawing:
     """Each dot grows just enough to show round those above it, and round any `stars`, which lie above them all."""
-    stars = np.empty((0, 2)) if stars is None else stars
+    dots, stars = list(by_run.values()), np.empty((0, 2)) if stars is None else stars
     if not dots or len(dots) + len(stars) < 2:
         return together()
     ax, usual = _axes_of(dots[0]), [dot.get_markersize() / 2 for dot in dots]
@@ -122,11 +126,12 @@ def nested_dots(stage: Stage, dots: Sequence[Line2D], stars: Array | None = None
     # A star is mostly gaps, so a dot that only reaches its tips already shows.
     landmarks = [(complex(*star), STAR_RADIUS + 0.5 - ring) for star in on_frame(ax, stage, stars)]
 
-    def update(_: Position) -> None:
-        above = landmarks.copy()
-        for dot, radius in zip(dots, usual, strict=True):
+    def update(position: Position) -> None:
+        hidden = stage.hidden_at(position)
+        above = [] if "minimum" in hidden else landmarks.copy()
+        for (run, dot), radius in zip(by_run.items(), usual, strict=True):
             places = np.column_stack(dot.get_data())
-            if len(places) and dot.get_visible():
+            if len(places) and dot.get_visible() and run not in hidden:
                 here = complex(*on_frame(ax, stage, places)[0])
                 radius = max([radius, *(other + ring - abs(here - there) for there, other in above)])
                 above.append((here, radius))

@@ -44,11 +44,14 @@ class _Path(NamedTuple):
 
 def draw(ax: Axes, stage: Stage, runs: Sequence[Run], routes: Sequence[Array], stars: Array | None = None) -> Drawing:
     """A path and a dot for each run, none of them hidden by another or by one of the `stars`."""
-    paths = [_path(ax, stage, run, points) for run, points in zip(runs, routes, strict=True)]
+    paths = {}
+    for run, points in zip(runs, routes, strict=True):
+        with stage.parts.drawing(run):
+            paths[run] = _path(ax, stage, run, points)
     return together(
-        *(path.drawing for path in paths),
-        striped_lines(stage, [path.line for path in paths], [path.route for path in paths]),
-        nested_dots(stage, [path.dot for path in paths], stars),
+        *(path.drawing for path in paths.values()),
+        striped_lines(stage, {run: path.line for run, path in paths.items()}, [path.route for path in paths.values()]),
+        nested_dots(stage, {run: path.dot for run, path in paths.items()}, stars),
     )
 
 

@@ -184,8 +184,9 @@ def _discomfort(
 
 def _rider(ax: Axes, stage: Stage, placer: Placer, run: Run, route: Array, clocks: Array, journey: _Journey) -> Drawing:
     style: dict[str, Any] = {"color": stage.color(run), "zorder": MOVING + 4}
-    name = stage.label(0, 0, stage.names[run], bold=True, ha="center", under=ax, **style)
-    leader = add_line(ax, linewidth=1.2, transform=stage.overlay.transData, **style)
+    with stage.parts.drawing(run):
+        name = stage.label(0, 0, stage.names[run], bold=True, ha="center", under=ax, **style)
+        leader = add_line(ax, linewidth=1.2, transform=stage.overlay.transData, **style)
     reach = journey.half + np.array([3, 0])
 
     def update(position: Position) -> None:

@@ -51,5 +51,5 @@ def _log_axis(stage: Stage, name: str, first: float, ends: tuple[float, float]) 
         values = values[values >= ends[0]]
         return values, [stage.say.number(text) for text in distinct(values)]
 
-    label, brief = stage.say("{cost} (log scale)", cost=name), stage.say("{cost} (log)", cost=name)
+    label, brief = f"{name}, {stage.say('log scale')}", stage.say("{cost} (log)", cost=name)
     return Axis(ends, label, ticks, brief, log=LogScale(first, _STUB))

@@ -33,12 +33,18 @@ class _Animation(FuncAnimation):
         self.figure, self._plan = new_window(plan), plan
         self._drawing = build(plan, self.figure)[1]
         self._parts_as_built = self.figure.parts()
-        self._position, self._live_ticks = plan.timeline.positions[0], live_ticks(self.figure)
+        assert self.figure.staging is not None
+        self._staging = self.figure.staging
+        self._staging.unveil()
+        self._live_ticks = live_ticks(self._staging.resting_axes)
+        self._move_to(plan.timeline.positions[0])
         self._screen_is_outdated = False
         self.figure.follow_axes = self._follow_axes
         count = len(plan.timeline.positions)
         interval = 1000 * plan.options.duration / count
-        super().__init__(self.figure, self._frame, count, interval=interval, blit=self.figure.canvas.supports_blit)
+        # Beats change the static part too.
+        blit = self.figure.canvas.supports_blit and not plan.options.cues
+        super().__init__(self.figure, self._frame, count, interval=interval, blit=blit)
 
     def save(
         self,
@@ -88,6 +94,7 @@ class _Animation(FuncAnimation):
         outdated = [ticks for ticks in self._live_ticks if ticks.are_outdated()]
         if outdated:
             with styled(self.figure.settings):
+                self._staging.unveil()
                 for ticks in outdated:
                     ticks.redo()
                 # Names stand beside dots, which have moved on the frame.

@@ -10,7 +10,7 @@ from gdviz.scene.drawing.stage import Drawing, Stage, together
 from gdviz.scene.options import Annotation
 from gdviz.scene.panels import notes
 from gdviz.scene.panels.base import Panel
-from gdviz.scene.panels.builtin import Contour, Cost, Slice
+from gdviz.scene.panels.builtin import Contour, Cost, Fit, Slice
 
 
 def annotated(drawing: Drawing, panel: Panel, ax: Axes, runs: Sequence[Run], stage: Stage) -> Drawing:
@@ -20,10 +20,11 @@ def annotated(drawing: Drawing, panel: Panel, ax: Axes, runs: Sequence[Run], sta
         return drawing
     placer = Placer(box_of(ax, stage))
     # The clip rests longest on its last frame.
-    drawing.update(stage.timeline.position_at(None))
+    drawing.update(stage.timeline.position_at(stage.timeline.end))
     placer.avoid_lines(ax, stage)
     timed = [(note, _since(note, panel, ax, runs, stage)) for note in wanted]
-    return together(drawing, notes.draw(ax, stage, placer, timed))
+    with stage.parts.drawing("data" if isinstance(panel, Fit) else None):
+        return together(drawing, notes.draw(ax, stage, placer, timed))
 
 
 def _since(note: Annotation, panel: Panel, ax: Axes, runs: Sequence[Run], stage: Stage) -> notes.Since | None:

@@ -20,9 +20,9 @@ from gdviz.scene.render import readout
 from gdviz.scene.render.annotations import annotated
 from gdviz.scene.render.captions import draw_captions
 from gdviz.scene.render.footer import draw_footer, footer_height
+from gdviz.scene.render.glide import View
 from gdviz.scene.render.header import Header, lay_out_header
 from gdviz.scene.render.layout import GAP_DOWN, arrange, edges, multiples
-from gdviz.scene.render.staging import View
 
 _LEAST_BODY = 150
 """Points. With less, matplotlib's axes would be turned inside out."""

@@ -66,7 +66,7 @@ def build(plan: Plan, figure: StyledFigure | None = None) -> tuple[StyledFigure,
             FigureCanvasAgg(figure)
         figure.settings = settings
         drawing, staging = _compose(plan, figure)
-        figure.mixed = staging.picture
+        figure.staging = staging
         # Before anything is veiled, since a static artist that is out of sight is never redrawn.
         drawing.update(plan.timeline.positions[0])
         moving = _with_those_above(figure, drawing.artists)

@@ -47,7 +47,8 @@ class Painter:
     def paint(self, position: Position) -> Array:
         """RGBA pixels, which the next call overwrites."""
         self._drawing.update(position)
-        return self.figure.mixed(lambda look: self._backdrop(look).draw_frame(self._renderer))
+        assert self.figure.staging is not None
+        return self.figure.staging.picture(lambda look: self._backdrop(look).draw_frame(self._renderer))
 
     def _new_backdrop(self, look: Hashable) -> Backdrop:
         self.figure.draw_look(self._renderer, look)

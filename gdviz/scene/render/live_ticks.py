@@ -3,12 +3,12 @@
 Our own ticks are quick, but are drawn once. At the first change to a plot's axes, matplotlib's take their place.
 """
 
+from collections.abc import Iterable
 from dataclasses import replace
 from typing import Any
 
 import numpy as np
 from matplotlib.axes import Axes
-from matplotlib.figure import Figure
 from matplotlib.ticker import FixedFormatter, FixedLocator, NullFormatter
 
 from gdviz.scene.drawing.axes import name_x_axis, name_y_axis, place, y_name_room
@@ -70,7 +70,8 @@ class LiveTicks:
     def are_outdated(self) -> bool:
         return self._state() != self._drawn_for
 
-    def redo(self) -> None:
+    def redo(self, box: Box | None = None) -> None:
+        """By default, the plot keeps its place, less any room that wider numbers need."""
         ax, ruling, (across, up) = self._ax, self._ruling, self._sides
         stage, x, y, printed = ruling.stage, across.now(), up.now(), NumberFormatter(ruling.stage).printed
         for part in ruling.parts:
@@ -82,7 +83,8 @@ class LiveTicks:
         up.set_ticks(y_marks(stage, y, ruling.box.height, printed), y.minor_ticks(ruling.box.height))
         widths = [stage.typeface.width(text.get_text(), stage.theme.small) for text in ax.get_yticklabels()]
         y_width = max([*widths, ruling.y_width])
-        box = self._make_room(y, y_width)
+        box = box or self._leaving_room(y, y_width)
+        place(ax, stage, box)
         across.set_ticks(x_marks(stage, x, box, printed), x.minor_ticks(box.width))
         ruling.parts = draw_breaks(ax, stage, box, x, y)
         self._relabel(x, y, box, y_width)
@@ -99,14 +101,12 @@ class LiveTicks:
             elif artist.get_transform() is ax.transAxes:
                 artist.set_transform(self._shares_to_data + ax.transData)
 
-    def _make_room(self, y: Axis, y_width: float) -> Box:
+    def _leaving_room(self, y: Axis, y_width: float) -> Box:
         """Wider numbers on the y axis, or a longer name, take their room from the plot."""
         ruling, box = self._ruling, self._ruling.box
         longer_name = y_name_room(ruling.stage, y, box.height) - y_name_room(ruling.stage, ruling.y, box.height)
         taken = min(y_width - ruling.y_width + max(longer_name, 0), max(box.width - _NARROWEST_PLOT, 0))
-        box = box._replace(left=box.left + taken, width=box.width - taken)
-        place(self._ax, self._ruling.stage, box)
-        return box
+        return box._replace(left=box.left + taken, width=box.width - taken)
 
     def _relabel(self, x: Axis, y: Axis, box: Box, y_width: float) -> None:
         """Our labels name the scale. One that the user has set stays as it is."""
@@ -123,5 +123,9 @@ class LiveTicks:
         across.note, up.note = x.note, y.note
 
 
-def live_ticks(figure: Figure) -> list[LiveTicks]:
-    return [LiveTicks(ax, artist) for ax in figure.axes for artist in ax.artists if isinstance(artist, Ruling)]
+def live_ticks(axes: Iterable[Axes]) -> list[LiveTicks]:
+    return [LiveTicks(ax, artist) for ax in axes for artist in ax.artists if isinstance(artist, Ruling)]
+
+
+def ruling_of(ax: Axes) -> Ruling:
+    return next(artist for artist in ax.artists if isinstance(artist, Ruling))

@@ -1,7 +1,7 @@
 """A FuncAnimation's figure. matplotlib turns blitting off to save a movie, so this figure does its own."""
 
 import io
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Hashable, Iterator, Sequence
 from contextlib import contextmanager
 from typing import Any
 
@@ -40,18 +40,22 @@ class MovieFigure(StyledFigure):
     def draw(self, renderer: Any) -> None:
         if self.follow_axes is not None and self.follow_axes():
             self._backdrops = {}
-        if self._moving is None or not isinstance(renderer, RendererAgg):
-            super().draw(renderer)
+        super().draw(renderer)
+
+    def draw_look(self, renderer: RendererAgg, look: Hashable) -> None:
+        if self._moving is None:
+            super().draw_look(renderer, look)
             return
         # `savefig` may change these for the time that it runs.
-        look = renderer.width, renderer.height, renderer.dpi, to_rgba(self.get_facecolor())
-        if look not in self._backdrops:
+        key = look, renderer.width, renderer.height, renderer.dpi, to_rgba(self.get_facecolor())
+        if key not in self._backdrops:
             with _hidden(self._moving):
-                super().draw(renderer)
+                super().draw_look(renderer, look)
             # The user may have hidden a whole plot.
             shown = [artist for artist in self._moving if artist.axes is None or artist.axes.get_visible()]
-            self._backdrops[look] = Backdrop(renderer, shown)
-        self._backdrops[look].draw_frame(renderer)
+            # A fade goes back and forth between two.
+            self._backdrops = dict(list(self._backdrops.items())[-1:]) | {key: Backdrop(renderer, shown)}
+        self._backdrops[key].draw_frame(renderer)
 
     def pixels(self, dpi: Any) -> Array:
         """RGBA, as `savefig` would draw it."""

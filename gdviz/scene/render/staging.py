@@ -5,7 +5,6 @@ whole pictures, so it works for any artist.
 """
 
 from collections.abc import Callable, Hashable, Mapping, Sequence
-from typing import NamedTuple
 
 import numpy as np
 from matplotlib.artist import Artist
@@ -15,135 +14,97 @@ from PIL import Image
 from gdviz.base.arrays import Array
 from gdviz.scene.drawing.parts import Parts
 from gdviz.scene.drawing.stage import Drawing
-from gdviz.scene.options import OWN_WINDOW, Cue, Window, hidden_after, windows_after
+from gdviz.scene.options import OWN_WINDOW, Cue, hidden_after, windows_after
+from gdviz.scene.render.glide import Glide, View
 from gdviz.scene.timeline import Position
+from gdviz.scene.timeline.passages import smooth
 
-_HANDOVER = 0.3
-"""The share of a glide in which one window's picture fades into the other's."""
-
-
-class View(NamedTuple):
-    """One drawing of a panel."""
-
-    cell: int
-    panel: str
-    window: Window
+_HANDOVER = 0.18
+"""The share of a zoom, at either end, in which a resting picture and the gliding one fade into each other."""
 
 
-class _Framing(NamedTuple):
-    limits: Array
-    """A row for each axis, on that axis's own scale."""
-    box: Array
-
-    @classmethod
-    def of(cls, ax: Axes) -> "_Framing":
-        limits = [axis.get_transform().transform(axis.get_view_interval()) for axis in (ax.xaxis, ax.yaxis)]
-        return cls(np.array(limits), np.array(ax.get_position().bounds))
-
-    @property
-    def sizes(self) -> Array:
-        return self.limits[:, 1] - self.limits[:, 0]
-
-    def towards(self, other: "_Framing", share: float) -> "_Framing":
-        """The size changes by one factor in each frame, which the eye sees as a steady zoom."""
-        growth = np.log(other.sizes / self.sizes)
-        done = np.where(np.abs(growth) > 1e-6, np.expm1(share * growth) / np.expm1(growth), share)
-        limits = self.limits + done[:, None] * (other.limits - self.limits)
-        return _Framing(limits, self.box + share * (other.box - self.box))
+Hidden = frozenset[Hashable]
+"""Parts and views."""
 
 
 class Staging:
     def __init__(self, cues: Sequence[Cue], parts: Parts, views: Mapping[View, Axes], drawing: Drawing) -> None:
         self._cues, self._parts, self._views, self._drawing = cues, parts, views, drawing
-        self._framings = {view: _Framing.of(ax) for view, ax in views.items()}
-        self._moved: dict[Axes, tuple[tuple[float, float], tuple[float, float], Array]] = {}
+        self._glides = {view: Glide(view, views) for view in views if view.glides_from is not None}
         self._veiled: list[Artist] = []
-        self._before: frozenset[Hashable] = frozenset()
-        self._after: frozenset[Hashable] = frozenset()
-        self._fade, self._glide = 1.0, 1.0
+        self._before: Hidden = frozenset()
+        self._after: Hidden = frozenset()
+        self._fade, self._travelled = 1.0, 0.0
+
+    @property
+    def resting_axes(self) -> list[Axes]:
+        return [ax for view, ax in self._views.items() if view.glides_from is None]
 
     def update(self, position: Position) -> None:
         if not self._cues:
             self._drawing.update(position)
             return
-        self._unveil()
-        self._put_back()
+        self.unveil()
         beat = position.caption
         # A beat reveals and zooms in turn, so at most one of them is under way.
-        shown = beat if position.reveal > 0 else beat - 1
-        zoomed = beat if position.glide > 0 else beat - 1
-        self._before = self._after = self._hidden(shown, zoomed)
-        self._fade, self._glide = 1.0, 1.0
+        hidden = hidden_after(self._cues, beat if position.reveal > 0 else beat - 1)
+        others = self._views_hidden(beat if position.glide > 0 else beat - 1)
+        self._before = self._after = hidden | others
+        self._fade, self._travelled = 1.0, 0.0
         if 0 < position.reveal < 1:
-            self._before, self._fade = self._hidden(beat - 1, zoomed), position.reveal
+            self._before, self._fade = hidden_after(self._cues, beat - 1) | others, position.reveal
         elif 0 < position.glide < 1:
-            self._before, self._glide = self._hidden(shown, beat - 1), position.glide
-            self._fade = self._move_windows(beat, position.glide)
+            self._zoom(beat, position.glide, hidden)
         self._drawing.update(position)
-        self._veil(self._after if self._fade > 0 else self._before)
+        self._veil(self._after)
 
     def picture(self, draw: Callable[[Hashable], Array]) -> Array:
         """`draw` paints the figure as it stands, into one buffer. Its argument changes with the static part."""
-        if not 0 < self._fade < 1:
-            return draw((self._after if self._fade > 0 else self._before, self._glide))
+        if self._fade == 1:
+            return draw((self._after, self._travelled))
         self._veil(self._before)
-        earlier = Image.fromarray(draw((self._before, self._glide)).copy())
+        earlier = Image.fromarray(draw((self._before, self._travelled)).copy())
         self._veil(self._after)
-        pixels = draw((self._after, self._glide))
+        pixels = draw((self._after, self._travelled))
         pixels[:] = Image.blend(earlier, Image.fromarray(pixels), self._fade)
         return pixels
 
-    def _hidden(self, shown: int, zoomed: int) -> frozenset[Hashable]:
-        windows = windows_after(self._cues, zoomed)
-        resting = [view for view in self._views if view.window != windows.get(view.panel, OWN_WINDOW)]
-        return frozenset([*hidden_after(self._cues, shown), *resting])
-
-    def _veil(self, hidden: frozenset[Hashable]) -> None:
-        self._unveil()
-        self._veiled = [artist for part in hidden for artist in self._parts.artists[part] if artist.get_visible()]
-        for artist in self._veiled:
-            artist.set_visible(False)
-
-    def _unveil(self) -> None:
+    def unveil(self) -> None:
+        """Until the next update."""
         for artist in self._veiled:
             artist.set_visible(True)
         self._veiled = []
 
-    def _move_windows(self, beat: int, share: float) -> float:
-        """Returns how far the new windows' pictures have taken over. The wider picture serves for most of the way."""
-        earlier, later = windows_after(self._cues, beat - 1), windows_after(self._cues, beat)
-        fades = []
-        for source in self._views:
-            target = source._replace(window=later.get(source.panel, OWN_WINDOW))
-            if source.window != earlier.get(source.panel, OWN_WINDOW) or source == target:
-                continue
-            if not _same_kind(self._views[source], self._views[target]):
-                fades.append(share)
-                continue
-            start, end = self._framings[source], self._framings[target]
-            for view in (source, target):
-                self._move(self._views[view], start.towards(end, share))
-            narrows = end.sizes.prod() < start.sizes.prod()
-            fades.append(1 - (1 - share) / _HANDOVER if narrows else share / _HANDOVER)
-        return float(np.clip(min(fades, default=1), 0, 1))
+    def _veil(self, hidden: Hidden) -> None:
+        self.unveil()
+        self._veiled = [artist for part in hidden for artist in self._parts.artists[part] if artist.get_visible()]
+        for artist in self._veiled:
+            artist.set_visible(False)
 
-    def _move(self, ax: Axes, framing: _Framing) -> None:
-        self._moved[ax] = ax.get_xlim(), ax.get_ylim(), np.array(ax.get_position().bounds)
-        x, y = (
-            tuple(axis.get_transform().inverted().transform(ends))
-            for axis, ends in zip((ax.xaxis, ax.yaxis), framing.limits, strict=True)
+    def _views_hidden(self, beat: int) -> Hidden:
+        """All but those on which the panels rest after that beat."""
+        windows = windows_after(self._cues, beat)
+        return frozenset(
+            view for view in self._views if view != View(view.cell, view.panel, windows.get(view.panel, OWN_WINDOW))
         )
-        ax.set(xlim=x, ylim=y, position=framing.box)
 
-    def _put_back(self) -> None:
-        for ax, (x, y, box) in self._moved.items():
-            ax.set(xlim=x, ylim=y, position=box)
-        self._moved = {}
-
-
-def _same_kind(first: Axes, other: Axes) -> bool:
-    """A linear axis cannot glide into a logarithmic one, nor a cost into its excess over the minimum."""
-    return all(
-        (one.get_scale(), one.get_label_text()) == (two.get_scale(), two.get_label_text())
-        for one, two in ((first.xaxis, other.xaxis), (first.yaxis, other.yaxis))
-    )
+    def _zoom(self, beat: int, share: float, hidden: Hidden) -> None:
+        at_first, at_last = (hidden | self._views_hidden(number) for number in (beat - 1, beat))
+        glides = {
+            view: glide
+            for view, glide in self._glides.items()
+            if glide.is_possible and glide.source not in at_first and glide.target not in at_last
+        }
+        if not glides:
+            self._before, self._after, self._fade = at_first, at_last, share
+            return
+        on_the_way = at_first.difference(glides).union(glide.source for glide in glides.values())
+        self._travelled = float(smooth(np.clip((share - _HANDOVER) / (1 - 2 * _HANDOVER), 0, 1)))
+        for glide in glides.values():
+            glide.move(self._travelled)
+        if share < _HANDOVER:
+            self._before, self._after, self._fade = at_first, on_the_way, share / _HANDOVER
+        elif share > 1 - _HANDOVER:
+            self._before, self._after, self._fade = on_the_way, at_last, 1 - (1 - share) / _HANDOVER
+        else:
+            self._before = self._after = on_the_way

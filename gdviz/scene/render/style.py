@@ -1,9 +1,9 @@
 """matplotlib's settings while gdviz draws. The user's own are untouched, and have no effect."""
 
 import threading
-from collections.abc import Callable, Hashable, Iterator
+from collections.abc import Hashable, Iterator
 from contextlib import contextmanager
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import matplotlib
 import numpy as np
@@ -13,6 +13,9 @@ from matplotlib.figure import Figure
 from gdviz.base.arrays import Array
 from gdviz.scene.drawing.fonts import without_font_chatter
 from gdviz.scene.theme import Theme
+
+if TYPE_CHECKING:
+    from gdviz.scene.render.staging import Staging
 
 DRAWING = threading.RLock()
 """matplotlib's settings and Python's warning filters belong to the whole process, so threads take turns with them."""
@@ -92,8 +95,7 @@ class StyledFigure(Figure):
 
     settings: dict[str, Any]
 
-    mixed: Callable[[Callable[[Hashable], Array]], Array] = staticmethod(lambda draw: draw(None))
-    """From a function that draws the figure to its picture, which in a fade is a mix of two."""
+    staging: "Staging | None" = None
 
     def draw(self, renderer: Any) -> None:
         def pixels(look: Hashable) -> Array:
@@ -101,8 +103,8 @@ class StyledFigure(Figure):
             return np.asarray(renderer.buffer_rgba())
 
         with styled(self.settings):
-            if isinstance(renderer, RendererAgg):
-                self.mixed(pixels)
+            if self.staging is not None and isinstance(renderer, RendererAgg):
+                self.staging.picture(pixels)
             else:
                 super().draw(renderer)
 

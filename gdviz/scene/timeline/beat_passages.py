@@ -10,7 +10,7 @@ from gdviz.scene.timeline.pace import Pace
 from gdviz.scene.timeline.passages import Passage
 
 # Seconds.
-_REVEAL, _GLIDE, _REWIND = 0.5, 1.2, 0.7
+_REVEAL, _GLIDE, _REWIND = 0.5, 1.5, 0.7
 _WHOLE_RUN = 5.0
 _SINGLE_STEP, _SEVERAL_STEPS = 1.4, 2.0
 """Steps are worth watching for this long, however little they change."""

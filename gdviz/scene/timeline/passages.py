@@ -66,9 +66,7 @@ class Passage:
     def glides(self) -> Array:
         others = self.moving - self.gliding
         waiting, done = (0, others) if self.glides_first else (others, 0)
-        return self._for_each_frame(
-            0, np.concatenate([np.zeros(waiting), smooth(_rising(self.gliding)), np.ones(done)]), 1
-        )
+        return self._for_each_frame(0, np.concatenate([np.zeros(waiting), _rising(self.gliding), np.ones(done)]), 1)
 
     def reveals(self) -> Array:
         waiting = self.before + (self.moving if self.end < self.start else 0)

@@ -7,6 +7,7 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.collections import LineCollection, PolyCollection
 from matplotlib.colors import to_rgba
+from matplotlib.lines import Line2D
 
 from gdviz.analysis.divergence import useful_span
 from gdviz.base.arrays import Array, spread_indices
@@ -24,6 +25,7 @@ from gdviz.scene.panels.fit.features import feature_axes
 from gdviz.scene.panels.fit.points import batch_style, has_batches, point_groups, shown_rows
 from gdviz.scene.panels.fit.predictor import predictor, probes_across
 from gdviz.scene.panels.options import limited
+from gdviz.scene.panels.overlaps import striped_lines
 from gdviz.scene.timeline import Position
 
 Curve = Callable[[float], Array]
@@ -55,9 +57,11 @@ def draw(panel: Fit, ax: Axes, runs: Sequence[Run], stage: Stage) -> Drawing:
     if stage.tagged:
         with stage.parts.drawing("line"):
             drawings.append(_names(stage, lines, box, np.column_stack([ends[:, 0], y.ends])))
+    artists = {}
     for run, curve in lines.items():
         with stage.parts.drawing("line", run):
-            drawings.append(_line(ax, stage, run, curve))
+            artists[run] = add_line(ax, **stage.stroke(run, 1.1 if len(stage.timeline.runs) == 1 else 0.9))
+            drawings.append(_following(artists[run], run, curve))
             # A diverging line is soon out of view, so its earlier places stay to tell the story.
             if panel.trail or _diverges_alone(runs):
                 drawings.append(_earlier_lines(panel, ax, stage, run, curve))
@@ -67,7 +71,9 @@ def draw(panel: Fit, ax: Axes, runs: Sequence[Run], stage: Stage) -> Drawing:
         if panel.batch and has_batches(run):
             with stage.parts.drawing("data", "line", run):
                 drawings.append(_batch(ax, stage, run))
-    return together(*drawings)
+    with stage.parts.drawing("line"):
+        last = [curve(useful_span(run).in_view - 1) for run, curve in lines.items()]
+        return together(*drawings, striped_lines(stage, artists, last))
 
 
 def _alike(first: Run, other: Run) -> bool:
@@ -128,8 +134,7 @@ def _curve(x: Array, predict: Curve, y: Axis) -> Curve:
     return curve
 
 
-def _line(ax: Axes, stage: Stage, run: Run, curve: Curve) -> Drawing:
-    line = add_line(ax, **stage.stroke(run, 1.1 if len(stage.timeline.runs) == 1 else 0.9))
+def _following(line: Line2D, run: Run, curve: Curve) -> Drawing:
     return Drawing([line], lambda position: line.set_data(*curve(position.places[run]).T))
 
 

@@ -1,0 +1,70 @@
+"""A zoom on its way from one window to another."""
+
+from collections.abc import Mapping
+from typing import NamedTuple
+
+import numpy as np
+from matplotlib.axes import Axes
+
+from gdviz.base.arrays import Array
+from gdviz.scene.drawing.stage import Box
+from gdviz.scene.options import Window
+from gdviz.scene.render.live_ticks import LiveTicks, ruling_of
+
+
+class View(NamedTuple):
+    """One drawing of a panel."""
+
+    cell: int
+    panel: str
+    window: Window
+    glides_from: Window | None = None
+    """For the one that is seen on the way to `window`. It covers both windows, and its limits move."""
+
+
+class _Framing(NamedTuple):
+    limits: Array
+    """A row for each axis, on that axis's own scale."""
+    box: Array
+    """In points on the frame."""
+
+    @classmethod
+    def of(cls, ax: Axes) -> "_Framing":
+        limits = [axis.get_transform().transform(axis.get_view_interval()) for axis in (ax.xaxis, ax.yaxis)]
+        return cls(np.array(limits), np.array(ruling_of(ax).box))
+
+    @property
+    def sizes(self) -> Array:
+        return self.limits[:, 1] - self.limits[:, 0]
+
+    def towards(self, other: "_Framing", share: float) -> "_Framing":
+        """The size changes by one factor in each frame, which the eye sees as a steady zoom."""
+        growth = np.log(other.sizes / self.sizes)
+        done = np.where(np.abs(growth) > 1e-6, np.expm1(share * growth) / np.expm1(growth), share)
+        limits = self.limits + done[:, None] * (other.limits - self.limits)
+        return _Framing(limits, self.box + share * (other.box - self.box))
+
+
+class Glide:
+    def __init__(self, view: View, views: Mapping[View, Axes]) -> None:
+        assert view.glides_from is not None
+        self.source, self.target = (View(view.cell, view.panel, window) for window in (view.glides_from, view.window))
+        self._ax, ends = views[view], [views[self.source], views[self.target]]
+        self.is_possible = all(_same_kind(self._ax, end) for end in ends)
+        self._start, self._end = map(_Framing.of, ends)
+        self._ticks = LiveTicks(self._ax, ruling_of(self._ax))
+
+    def move(self, share: float) -> None:
+        ax, framing = self._ax, self._start.towards(self._end, share)
+        x, y = (
+            tuple(axis.get_transform().inverted().transform(ends))
+            for axis, ends in zip((ax.xaxis, ax.yaxis), framing.limits, strict=True)
+        )
+        ax.set(xlim=x, ylim=y)
+        self._ticks.redo(Box(*framing.box))
+
+
+def _same_kind(first: Axes, other: Axes) -> bool:
+    """A linear axis cannot glide into a logarithmic one, nor a cost into its excess over the minimum."""
+    one, two = ruling_of(first), ruling_of(other)
+    return (one.x.log, one.y.log, one.y.label) == (two.x.log, two.y.log, two.y.label)
