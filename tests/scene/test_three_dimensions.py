@@ -140,8 +140,8 @@ def test_the_default_view_shows_every_run(function):
     [
         ("saddle", (-1.5, 0.5), "cost", 2),
         ("himmelblau", (0, 0), "cost", 170),
-        ("rosenbrock", (-1.2, 2), "cost (log scale)", 36.2),
-        ("500 + (1 - x)**2 + 100*(y - x**2)**2", (-1.2, 2), "cost − minimum (log scale)", 36.2),
+        ("rosenbrock", (-1.2, 2), "cost, log scale", 36.2),
+        ("500 + (1 - x)**2 + 100*(y - x**2)**2", (-1.2, 2), "cost − minimum, log scale", 36.2),
     ],
 )
 def test_the_cost_axis_reads_the_starts_height(cameras, function, start, name, reading):

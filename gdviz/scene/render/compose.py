@@ -109,7 +109,7 @@ def _settings(stage: Stage, others: list[str], shared: str) -> list[Key]:
     """What each run has of its own beyond its name, and then what they share."""
     runs = stage.timeline.runs
     own = [Key(text, stage.stroke(run), parts=(run,)) for run, text in zip(runs, others, strict=True) if text]
-    return [*(own if stage.shows("settings") else []), *([Key(shared)] if shared else [])]
+    return [*(own if stage.shows("settings") else []), *([Key(shared, parts=("line",))] if shared else [])]
 
 
 def _needs_parameters(cells: Sequence[Cell], stages: Sequence[Stage]) -> bool:

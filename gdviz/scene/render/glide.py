@@ -39,6 +39,9 @@ class _Framing(NamedTuple):
 
     def towards(self, other: "_Framing", share: float) -> "_Framing":
         """The size changes by one factor in each frame, which the eye sees as a steady zoom."""
+        if share in (0, 1):
+            # Exactly, or the ticks might not be those of the picture that fades in.
+            return other if share else self
         growth = np.log(other.sizes / self.sizes)
         done = np.where(np.abs(growth) > 1e-6, np.expm1(share * growth) / np.expm1(growth), share)
         limits = self.limits + done[:, None] * (other.limits - self.limits)
@@ -53,6 +56,9 @@ class Glide:
         self.is_possible = all(_same_kind(self._ax, end) for end in ends)
         self._start, self._end = map(_Framing.of, ends)
         self._ticks = LiveTicks(self._ax, ruling_of(self._ax))
+        # The numbers on the way may be a digit wider than at either end.
+        leftmost = min(end.yaxis.label.get_position()[0] for end in ends)
+        self._ax.yaxis.label.set_x(leftmost - 0.5 * ruling_of(self._ax).stage.theme.small)
 
     def move(self, share: float) -> None:
         ax, framing = self._ax, self._start.towards(self._end, share)

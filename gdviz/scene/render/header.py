@@ -1,7 +1,7 @@
 """The top of the frame: the title and the readout and, in room that they leave, the training's settings."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from gdviz.scene.drawing.stage import Drawing, Stage, add_line, together
 from gdviz.scene.render.readout import Field, fixed
@@ -53,7 +53,13 @@ def lay_out_header(stage: Stage, fields: Sequence[Field], settings: str) -> Head
         header.bottom -= _LINE * size
     settings_width = stage.typeface.width(settings, small)
     if settings and len(rows) == 1 and _row_width(stage, fields, size) + 2 * size + settings_width <= cell.width:
-        header.add(fixed(settings), cell.right - settings_width, baseline, small, color=stage.theme.muted)
+        header.add(
+            replace(fixed(settings), parts=("line",)),
+            cell.right - settings_width,
+            baseline,
+            small,
+            color=stage.theme.muted,
+        )
         header.holds_settings = True
     return header
 

@@ -10,7 +10,7 @@ from gdviz.scene.timeline.pace import Pace
 from gdviz.scene.timeline.passages import Passage
 
 # Seconds.
-_REVEAL, _GLIDE, _REWIND = 0.5, 1.5, 0.7
+_REVEAL, _GLIDE, _REWIND = 0.5, 1.3, 0.7
 _WHOLE_RUN = 5.0
 _SINGLE_STEP, _SEVERAL_STEPS = 1.4, 2.0
 """Steps are worth watching for this long, however little they change."""
@@ -25,12 +25,11 @@ class _Seconds(NamedTuple):
     reveal: float
     motion: float
     glide: float
-    """Within the motion."""
     hold: float
 
     @property
     def total(self) -> float:
-        return self.reveal + self.motion + self.hold
+        return self.reveal + self.motion + self.glide + self.hold
 
 
 def natural_seconds(cues: Sequence[Cue], ticks: Sequence[int], pace: Pace) -> float:
@@ -47,11 +46,16 @@ def beat_passages(cues: Sequence[Cue], ticks: Sequence[int], pace: Pace, count: 
     for number, (start, end, seconds, frames) in enumerate(zip([0, *ticks], ticks, timed, lengths, strict=False)):
         rate = (frames - FEWEST_FRAMES) / seconds.total
         revealing, moving, gliding = (int(each * rate) for each in seconds[:3])
-        after = int(frames) - 1 - revealing - moving
-        # On the way out, the wider window is needed first. On the way in, it is needed longest.
-        widens = all(window == OWN_WINDOW for window in cues[number].zooms.values())
-        passages.append(Passage(start, end, number, 1, moving, after, revealing, gliding, widens, is_beat=True))
+        after, order = int(frames) - 1 - revealing - moving - gliding, _order(cues[number], goes_back=end < start)
+        passages.append(Passage(start, end, number, 1, moving, after, revealing, gliding, order, is_beat=True))
     return passages
+
+
+def _order(cue: Cue, *, goes_back: bool) -> tuple[str, ...]:
+    """A run plays in the wider window, and what is new does not come in only to be wound back."""
+    order = ("moving", "revealing") if goes_back else ("revealing", "moving")
+    widens = all(window == OWN_WINDOW for window in cue.zooms.values())
+    return ("gliding", *order) if widens else (*order, "gliding")
 
 
 def _seconds(cues: Sequence[Cue], ticks: Sequence[int], pace: Pace) -> list[_Seconds]:
@@ -61,7 +65,7 @@ def _seconds(cues: Sequence[Cue], ticks: Sequence[int], pace: Pace) -> list[_Sec
         hold = max(_LEAST_HOLD, _TO_LOOK_UP + cue.seconds_to_read)
         if number == len(cues) - 1:
             hold += _BEFORE_LOOPING
-        timed.append(_Seconds(_REVEAL if cue.shows else 0, max(_playing(start, end, pace), glide), glide, hold))
+        timed.append(_Seconds(_REVEAL if cue.shows else 0, _playing(start, end, pace), glide, hold))
     return timed
 
 

@@ -42,42 +42,38 @@ class Passage:
     after: int
     """Frames that rest on `end`. With none, it is the next passage that arrives there."""
     revealing: int = 0
-    """Frames in which a beat's parts fade in: before it plays, or after it has gone back."""
     gliding: int = 0
-    """Those of the moving frames in which a beat zooms."""
-    glides_first: bool = False
+    """Frames in which a beat's parts fade in, and in which it zooms."""
+    order: tuple[str, ...] = ("moving",)
+    """Of those three, which happen one at a time between the rests."""
     is_beat: bool = False
 
     @property
     def frames(self) -> int:
-        return self.before + self.revealing + self.moving + self.after
+        return self.before + self.revealing + self.moving + self.gliding + self.after
 
     def places(self, pace: Pace) -> Array:
         """For each frame, a tick's index plus the share of the way to the next."""
         first, last = sorted((self.start, self.end))
         # A click must be answered at once, so a beat's slow step rests after it has moved.
         way = _way(pace, first, last, self.moving + 1, rests_first=not self.is_beat or self.end < self.start)[1:-1]
-        return self._for_each_frame(self.start, way if self.start <= self.end else way[::-1], self.end)
+        return self._during("moving", self.start, way if self.start <= self.end else way[::-1], self.end)
 
     def motion(self) -> Array:
         """For each frame, the share of the passage's motion that is done."""
-        return self._for_each_frame(0, _rising(self.moving), 1)
+        return self._during("moving", 0, _rising(self.moving), 1)
 
     def glides(self) -> Array:
-        others = self.moving - self.gliding
-        waiting, done = (0, others) if self.glides_first else (others, 0)
-        return self._for_each_frame(0, np.concatenate([np.zeros(waiting), _rising(self.gliding), np.ones(done)]), 1)
+        return self._during("gliding", 0, _rising(self.gliding), 1)
 
     def reveals(self) -> Array:
-        waiting = self.before + (self.moving if self.end < self.start else 0)
-        fading = np.concatenate([np.zeros(waiting), smooth(_rising(self.revealing))])
-        return np.append(fading, np.ones(self.frames - len(fading)))
+        return self._during("revealing", 0, smooth(_rising(self.revealing)), 1)
 
-    def _for_each_frame(self, at_first: float, moving: Array, at_last: float) -> Array:
-        waiting = self.before + (0 if self.end < self.start else self.revealing)
-        return np.concatenate(
-            [np.full(waiting, at_first), moving, np.full(self.frames - waiting - len(moving), at_last)]
-        )
+    def _during(self, phase: str, at_first: float, values: Array, at_last: float) -> Array:
+        """A value for each frame, from those of one phase."""
+        waiting = self.before + sum(getattr(self, earlier) for earlier in self.order[: self.order.index(phase)])
+        done = self.frames - waiting - len(values)
+        return np.concatenate([np.full(waiting, at_first), values, np.full(done, at_last)])
 
 
 def _rising(frames: int) -> Array:
