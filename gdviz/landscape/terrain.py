@@ -25,6 +25,8 @@ _WORK = 12_000_000
 """How many loss values to spend on one grid. Past it, a coarser grid is interpolated."""
 _FEWEST_CELLS = 2
 """A window with fewer of a sampled cost's cells each way would show only the interpolation."""
+_FEW_SWINGS, _THIN_PATH = 8, 0.2
+"""More swings than this cannot be told apart within that share of a window."""
 _JUST_BELOW = 0.05
 """As a share of the costs in view: how far under a grid's lowest one a minimum between its lines may lie."""
 
@@ -140,11 +142,19 @@ def terrain_of(runs: Sequence[Run], pair: str | Sequence[str] | None = None) -> 
         terrain = Terrain(function, [run.thetas for run in runs], window, minima, names)
     else:
         terrain = _formula(runs, watched, names, pair)
-    if are_parts(runs):
+    if are_parts(runs) or _swings_are_lost(terrain, runs, watched):
         terrain = replace(terrain, in_view=_window_of_part(terrain, watched))
     if first.size == 2 and pair is not None and parameter_pair(pair, names) == [1, 0]:
         return _transposed(terrain)
     return terrain
+
+
+def _swings_are_lost(terrain: Terrain, runs: Sequence[Run], watched: list[Array]) -> bool:
+    """Runs that only ever swing wider never reach the minimum. With it in view, their swings may lie on one line."""
+    if runs[0].size != 2 or any(useful_span(run).diverged_from is None for run in runs):
+        return False
+    shares = np.ptp(bounds(*watched), axis=0) / np.ptp(terrain.in_view, axis=0)
+    return max(map(len, watched)) > _FEW_SWINGS and shares.min() < _THIN_PATH
 
 
 def _window_of_part(terrain: Terrain, watched: list[Array]) -> Array:

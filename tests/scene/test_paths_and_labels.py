@@ -285,3 +285,13 @@ def test_a_fast_frame_of_a_tangled_race_is_the_same_as_a_full_redraw_in_any_orde
     for number in (11, 4, 7, 0, 5):
         fast = frames[number][::-1].transpose(1, 0, 2)
         assert np.array_equal(pixels_of(picture.frame(number))[inside], fast[inside])
+
+
+def test_a_run_that_only_swings_wider_is_framed_so_that_its_swings_stand_apart():
+    x = np.linspace(2, 11, 17)
+    limit = 2 / np.linalg.eigvalsh(2 * np.array([[np.mean(x**2), x.mean()], [x.mean(), 1]]))[-1]
+    run = gdviz.fit(x, 0.25 * x + 0.8 + 0.3 * np.sin(5 * x), scale="none", lr=1.085 * limit)
+    ax = Picture(run).ax("contour")
+    first, turn, back = ax.transData.transform(run.thetas[4:7])
+    (across, up), (to_right, to_top) = turn - first, back - first
+    assert abs(across * to_top - up * to_right) / np.hypot(across, up) > 5

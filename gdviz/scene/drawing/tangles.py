@@ -7,7 +7,7 @@ from gdviz.scene.drawing.stage import Box
 
 _SHARP = -0.75
 """The cosine of a turn that doubles back."""
-_LEAST_SWING, _LEAST_GAP = 2.0, 1.8
+_LEAST_SWING, _LEAST_GAP = 2.0, 3.5
 """In widths of the line. A shorter swing only roughens the line, and swings any nearer to each other run together."""
 _FEWEST_TURNS = 3
 """One or two sharp turns are an overshoot, and not yet a zigzag."""
