@@ -115,3 +115,8 @@ def test_the_sigmoid_carries_each_point_at_its_weighted_sum():
     assert heights == pytest.approx(1 / (1 + np.exp(-along)))
     with pytest.raises(gdviz.GdvizError, match="only logistic"):
         gdviz.animate(runs_of("line"), panels=[gdviz.Fit(sigmoid=True)])
+
+
+def test_headings_that_must_be_cut_still_differ():
+    picture = Picture(runs_of("twelve"), apart=True, size="square", text_size=1.2, hide="legend")
+    assert len({part for part in picture.text.split(" | ") if ", rate" in part}) == 12

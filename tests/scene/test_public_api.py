@@ -48,7 +48,7 @@ def test_a_public_name_has_a_true_signature_and_a_docstring_with_an_example(publ
 
 def test_signatures_show_the_defaults_that_apply():
     defaults = {name: each.default for name, each in inspect.signature(gdviz.animate).parameters.items()}
-    assert [defaults[name] for name in ("fps", "duration", "batch", "title")] == [25, 6, True, None]
+    assert [defaults[name] for name in ("fps", "size", "batch", "title")] == [25, "1280x720", True, None]
     assert repr(gdviz.animate(line_run())) == "<Scene of 1 run(s), 1280x720, 6 s>"
     assert inspect.signature(gdviz.lesson).parameters["duration"].default is None
 

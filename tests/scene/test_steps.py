@@ -207,7 +207,7 @@ def test_captions_outside_the_part_are_dropped(steps, kept):
 
 def test_alt_text_stills_and_strips_follow_the_part(tmp_path):
     scene, (_, cost) = gdviz.animate(line_run(), steps=(10, 20)), path_of()
-    assert re.search(f"from step 10 to 20.*cost of {cost[10]:.4g}: step 20", scene.description)
+    assert re.search(f"from step 10 to 20.*cost starts at {cost[10]:.4g}, and at step 20", scene.description)
     with pytest.raises(gdviz.GdvizError, match="from 10 to 20, not 5"):
         scene.save(tmp_path / "still.png", step=5)
     assert scene._plan.timeline.clocks_at(np.array([0, 1])).tolist() == [10, 20]

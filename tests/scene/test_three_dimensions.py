@@ -14,7 +14,7 @@ from gdviz.scene.drawing.camera import Camera
 from gdviz.scene.drawing.horizon import Horizon
 
 SHORT = {"duration": 1, "fps": 10}
-HIMMELBLAU_WINDOW = np.array([[-4.6, -4.4], [4.6, 4.4]])
+HIMMELBLAU_WINDOW = np.array([[-4.6, -4.6], [4.6, 4.6]])
 
 
 def himmelblau(x, y):

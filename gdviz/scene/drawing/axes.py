@@ -10,7 +10,7 @@ from gdviz.base.arrays import Array
 from gdviz.scene.drawing.label import Label
 from gdviz.scene.drawing.stage import Box, Stage
 from gdviz.scene.drawing.ticks import TICK_GAP, Axis, draw_ticks, y_marks
-from gdviz.scene.markup import SPAN
+from gdviz.scene.markup import OPEN, SPAN
 
 X_NAME, Y_NAME = 1.35, 1.55
 """The room for an axis's name, in sizes of type."""
@@ -60,9 +60,18 @@ def heading(stage: Stage, ours: str, left: float | None = None, caveat: str = ""
     size = typeface.largest(text + ending, cell.width, heading_size(stage), small, bold=True)
     # A heading must still say whose it is.
     room = max(cell.width - typeface.width(ending, size, bold=True), cell.width / 2)
-    text = typeface.clipped(typeface.clipped(text, room, size, bold=True) + ending, cell.width, size, bold=True)
+    text = typeface.clipped(_shortened(stage, text, room, size) + ending, cell.width, size, bold=True)
     left = max(cell.left, min(left or cell.left, cell.right - typeface.width(text, size, bold=True)))
     stage.label(left, heading_baseline(stage), text, size, bold=True, color=stage.subject_color or stage.theme.ink)
+
+
+def _shortened(stage: Stage, text: str, room: float, size: float) -> str:
+    """Neighbours' names may differ only in their last part, as in "Momentum, rate 0.1", so that part stays."""
+    first, comma, last = text.rpartition(", ")
+    rest = room - stage.typeface.width(comma + last, size, bold=True)
+    if not (stage.subject and comma) or rest < 3 * size or OPEN in first:
+        return stage.typeface.clipped(text, room, size, bold=True)
+    return stage.typeface.clipped(first, rest, size, bold=True) + comma + last
 
 
 def plot_box(stage: Stage, y: Axis) -> Box:

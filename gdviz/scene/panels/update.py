@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 
+import numpy as np
 from matplotlib.axes import Axes
 
 from gdviz.analysis.divergence import useful_span
@@ -89,7 +90,10 @@ def _table(panel: Update, run: Run, stage: Stage) -> _Table:
     symbols = [arithmetic.in_symbols(line) for arithmetic, line in lines]
     numbers = [max((arithmetic.in_numbers(line, index) for index in indices), key=width) for arithmetic, line in lines]
     symbols_width, numbers_width = max(map(width, symbols)) + _GAP_ACROSS, max(map(width, numbers))
-    side_by_side = (symbols_width + numbers_width) * small <= cell.width
+    # After a blow-up the numbers grow longer still, and the type may shrink to hold them, but not below the smallest.
+    last = min(shown[0].known_updates - 1, np.flatnonzero(np.isfinite(run.thetas).all(axis=1)).max(initial=1) - 1)
+    longest = max(numbers_width, *(width(arithmetic.in_numbers(line, max(last, 0))) for arithmetic, line in lines))
+    side_by_side = (_LARGER_THAN_TICKS * symbols_width + longest) * small <= cell.width
     indent = symbols_width if side_by_side else _INDENT
     whole = max(indent + numbers_width, symbols_width)
     size = min(_LARGER_THAN_TICKS * small, cell.width / whole)
@@ -102,5 +106,5 @@ def _table(panel: Update, run: Run, stage: Stage) -> _Table:
             baselines.append(level + above)
             level += above + below + _GAP_DOWN * size
         drops.append((baselines[0], baselines[-1]))
-    left = cell.left + (cell.width - whole * size) / 2
+    left = cell.left + max(0, min((cell.width - whole * size) / 2, cell.width - indent * size - longest * small - 8))
     return _Table(lines, definitions, size, left, left + indent * size, drops, level)

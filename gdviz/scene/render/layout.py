@@ -9,8 +9,9 @@ _MAIN_SHARE = 0.55
 """Of the body, for the first plot where it is the main picture."""
 _PLOT_TO_CURVE = 1.75
 """The heights of a plot and of the low curve beneath it."""
-_SHAPE, _SHAPE_OF_MULTIPLES = 1.25, 1.05
-"""A plot's best width for its height. Plots that are compared are better in one row."""
+_SHAPE, _SHAPE_OF_FEW, _SHAPE_OF_MANY = 1.25, 1.05, 1.6
+"""A plot's best width for its height. A few are best compared in one row, and many need width for their names."""
+_FEW = 4
 _LOWEST_STACK = 26
 """In sizes of type: a body any lower cannot hold a plot above a curve."""
 
@@ -35,7 +36,7 @@ def arrange(body: Box, weights: list[float], *, first_is_main: bool, last_is_low
 def multiples(body: Box, count: int, y_name: float, x_name: float) -> list[Box]:
     """Equal plots on one scale. Only those at the left and at the bottom get the room for their axes' names."""
     inner = Box(body.left + y_name, body.bottom + x_name, body.width - y_name, body.height - x_name)
-    cells = _grid(inner, [1.0] * count, _SHAPE_OF_MULTIPLES)
+    cells = _grid(inner, [1.0] * count, _SHAPE_OF_FEW if count <= _FEW else _SHAPE_OF_MANY)
     widened = []
     for cell in cells:
         at_left, at_bottom = edges(cell, cells)
