@@ -119,6 +119,9 @@ def race_labels(runs: Sequence[Run], say: Words) -> RaceLabels:
     each = [settings_of(run, say) for run in runs]
     shared = {key: phrase for key, phrase in each[0].items() if all(other.get(key) == phrase for other in each)}
     own = [{key: phrase for key, phrase in phrases.items() if key not in shared} for phrases in each]
+    for run, phrases in zip(runs, own, strict=True):
+        if "optimizer" in phrases and _alone_with_its_defaults(run, runs):
+            phrases["optimizer"] = say(OPTIMIZERS[str(run.settings.optimizer)].title)
     telling = _telling_settings(own)
     names, others = [], []
     for run, phrases in zip(runs, own, strict=True):
@@ -134,6 +137,13 @@ def race_labels(runs: Sequence[Run], say: Words) -> RaceLabels:
         shared["optimizer"] = say("Gradient descent")
     shared = {key: phrase for key, phrase in shared.items() if key not in ("model", "loss")}
     return RaceLabels(names, others, sentence(shared))
+
+
+def _alone_with_its_defaults(run: Run, runs: Sequence[Run]) -> bool:
+    """Whether its optimizer's usual numbers, such as a momentum of 0.9, can go without saying in its name."""
+    kind = OPTIMIZERS.get(run.settings.optimizer or "")
+    alike = [other for other in runs if other.settings.optimizer == run.settings.optimizer]
+    return kind is not None and all(other.settings.rule == kind() for other in alike)
 
 
 def _telling_settings(own: list[dict[str, str]]) -> list[str]:

@@ -74,7 +74,7 @@ def test_twelve_runs_apart_keep_their_shape_their_names_and_one_scale():
     assert (sizes > [200, 120]).all()
     assert np.ptp(sizes, axis=0).max() < 2
     assert len({picture.window("fit", which).tobytes() for which in range(12)}) == 1
-    for optimizer, rate in product(["SGD", "Momentum 0.9", "Adam"], TWELVE["lr"]):
+    for optimizer, rate in product(["SGD", "Momentum", "Adam"], TWELVE["lr"]):
         assert f"{optimizer}, rate {rate} |" in picture.text
 
 
@@ -118,5 +118,5 @@ def test_the_sigmoid_carries_each_point_at_its_weighted_sum():
 
 
 def test_headings_that_must_be_cut_still_differ():
-    picture = Picture(runs_of("twelve"), apart=True, size="square", text_size=1.2, hide="legend")
+    picture = Picture(runs_of("twelve"), apart=True, size="4:3", text_size=1.2, hide="legend")
     assert len({part for part in picture.text.split(" | ") if ", rate" in part}) == 12

@@ -14,6 +14,7 @@ from gdviz.scene.drawing.camera import Camera
 from gdviz.scene.drawing.horizon import Horizon
 
 SHORT = {"duration": 1, "fps": 10}
+ELEVATION = 20
 HIMMELBLAU_WINDOW = np.array([[-4.6, -4.6], [4.6, 4.6]])
 
 
@@ -100,7 +101,7 @@ def test_the_angles_are_matplotlibs(view):
 @pytest.mark.parametrize("orbit", [False, True])
 def test_a_path_behind_a_hill_is_drawn_as_hidden(cameras, orbit):
     run = gdviz.descend("himmelblau", lr=0.001, epochs=120)
-    start = (15, 170) if orbit else (15, -70)
+    start = (ELEVATION, 170) if orbit else (ELEVATION, -70)
     picture = Picture(run, panels=[Surface(view=start, orbit=orbit)], **SHORT)
     assert (cameras[0].elevation, cameras[0].azimuth) == start
     low, size = HIMMELBLAU_WINDOW[0], np.ptp(HIMMELBLAU_WINDOW, axis=0)
@@ -110,7 +111,7 @@ def test_a_path_behind_a_hill_is_drawn_as_hidden(cameras, orbit):
 
     shares = (run.thetas[:60] - low) / size
     points = np.column_stack([shares, height(*shares.T)])
-    dip = deepest_dip(height, points, 15, 290, cameras[0].height)
+    dip = deepest_dip(height, points, ELEVATION, 290, cameras[0].height)
     flat = cameras[0].turned(float(orbit)).project(points)
     behind, in_front = flat[dip > 0.015], flat[dip < 0]
     assert min(len(behind), len(in_front)) > 3

@@ -175,6 +175,10 @@ class Weights(FlatPanel):
     def shares(self, first: Run, other: Run) -> bool:
         return first.size == other.size and first.known_data.same_points(other.known_data)
 
+    def shows_equation(self, runs: Sequence[Run], stage: "Stage") -> bool:
+        """The bars have their numbers beside them."""
+        return True
+
     def draw(self, ax: "Axes", runs: Sequence[Run], stage: "Stage") -> "Drawing":
         from gdviz.scene.panels import weights
 

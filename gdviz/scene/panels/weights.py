@@ -28,7 +28,7 @@ def draw(panel: Weights, ax: Axes, runs: Sequence[Run], stage: Stage) -> Drawing
     if count == data.features:
         # A date's weight is a change for each unit of time.
         units = {scale.column: f" ({stage.say(scale.unit)})" for scale in data.time_scales}
-        names = [stage.say(name) + units.get(column, "") for column, name in enumerate(data.x_names)]
+        names = [stage.say.column(name) + units.get(column, "") for column, name in enumerate(data.x_names)]
     seen = np.concatenate([np.zeros(1), *(weights[run][: useful_span(run).in_view].ravel() for run in runs)])
     low, high = limited(padded(bounds(seen[np.abs(seen) < HUGE][:, None]), 0.06)[:, 0], panel.xlim)
     rows = np.arange(count)[::-1]
