@@ -69,7 +69,7 @@ def _shortened(stage: Stage, text: str, room: float, size: float) -> str:
     """Neighbours' names may differ only in their last part, as in "Momentum, rate 0.1", so that part stays."""
     first, comma, last = text.rpartition(", ")
     rest = room - stage.typeface.width(comma + last, size, bold=True)
-    if not (stage.subject and comma) or rest < 3 * size or OPEN in first:
+    if not (stage.subject and comma) or rest < 1.5 * size or OPEN in first:
         return stage.typeface.clipped(text, room, size, bold=True)
     return stage.typeface.clipped(first, rest, size, bold=True) + comma + last
 
