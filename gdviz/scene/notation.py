@@ -56,7 +56,11 @@ class Notation:
             tex = f"{parts[1]}_{{{parts[2]}}}" if parts[2] else stem
         else:
             return None
-        return tex if stem == name else f"{{{tex}}}{_PRIME}"
+        if stem == name:
+            return tex
+        # As a superscript, the prime stands above a subscript and not after it.
+        ends_in_subscript = re.search(r"_(\w|\{\w+\})$", tex) and "^" not in tex
+        return rf"{tex}^{{\prime}}" if ends_in_subscript else f"{{{tex}}}{_PRIME}"
 
     def check_names(self, runs: Sequence[Run]) -> None:
         if unknown := [name for name in self.parameters if name not in SYMBOLS]:
