@@ -58,9 +58,9 @@ class Notation:
             return None
         if stem == name:
             return tex
-        # As a superscript, the prime stands above a subscript and not after it.
-        ends_in_subscript = re.search(r"_(\w|\{\w+\})$", tex) and "^" not in tex
-        return rf"{tex}^{{\prime}}" if ends_in_subscript else f"{{{tex}}}{_PRIME}"
+        # Moved back, the prime stands above a subscript and not after it.
+        back = r"\!" if re.search(r"_(\w|\{\w+\})$", tex) else ""
+        return f"{{{tex}}}{back}{_PRIME}"
 
     def check_names(self, runs: Sequence[Run]) -> None:
         if unknown := [name for name in self.parameters if name not in SYMBOLS]:
