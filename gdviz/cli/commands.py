@@ -1,12 +1,12 @@
 """The four commands. Their imports are local, so that `--help` loads nothing heavy."""
 
 import json
-from pathlib import Path
 from typing import Any
 
 import click
 
 import gdviz as api
+from gdviz.base.errors import choose
 from gdviz.cli.sections import SectionedCommand
 
 _PICTURE = ["content", "panels", "clip", "look"]
@@ -121,12 +121,13 @@ def info(
         "lesson",
         "lesson momentum -o momentum.gif",
         "lesson outliers --data data.csv -o x.mp4",
-        "lesson all -o span.pptx",
+        "lesson descent,momentum --data data.csv -o course.pptx -o course.pdf",
+        "lesson all -o course.html",
     ),
 )
-@click.argument("name", required=False)
+@click.argument("name", required=False, metavar="[NAME[,NAME]...|all]")
 def lesson(name: str | None, data: str | None, **values: Any) -> None:
-    """Make a captioned clip of one idea, or a deck of all. With no name, list the lessons."""
+    """Make a lesson on one idea, or a course of several. With no name, list the lessons."""
     from gdviz.lessons import LESSONS, lessons_for
 
     if name is None:
@@ -137,12 +138,14 @@ def lesson(name: str | None, data: str | None, **values: Any) -> None:
     from gdviz.cli.delivery import Delivery
     from gdviz.cli.options import TABLE, flags, given
 
-    delivery, table = Delivery(values, [data]), given(values, TABLE)
+    names = None if name.strip().lower() == "all" else [each for each in name.split(",") if each.strip()] or [name]
+    for each in names or ():
+        choose("lesson", each, LESSONS)
+    lone = names[0] if names and len(names) == 1 else None
+    delivery, table = Delivery(values, [data], course=lone is None), given(values, TABLE)
     if data is None and table:
         raise click.UsageError(f"{flags(table)} is for --data TABLE. Add the table, or leave it out.")
-    if name != "all":
-        delivery.write_scene(api.lesson(name, data=data, **table, **delivery.scene_options))
-        return
-    if any(Path(output).suffix.lower() != ".pptx" for output in values["outputs"]):
-        raise click.UsageError("All the lessons make a deck. Write to a .pptx, or name one lesson.")
-    delivery.write_deck(lessons_for(data, **table, **delivery.scene_options))
+    if lone is None:
+        delivery.write_course(lessons_for(data, names=names, **table, **delivery.scene_options))
+    else:
+        delivery.write_scene(api.lesson(lone, data=data, **table, **delivery.scene_options))

@@ -15,7 +15,7 @@ from gdviz.scene.scene import Scene, checked_options, panel_names, save_deck, wi
 
 
 class Delivery:
-    def __init__(self, values: dict[str, Any], inputs: list[str | None]) -> None:
+    def __init__(self, values: dict[str, Any], inputs: list[str | None], *, course: bool = False) -> None:
         """Make this before any training, since it finds the mistakes in these options."""
         self._outputs, self._list_labels = values["outputs"], values["list_labels"]
         if not self._outputs and not self._list_labels:
@@ -24,7 +24,9 @@ class Delivery:
         if values["labels"] is not None:
             self.scene_options["labels"] = _read_labels(values["labels"])
         self._panel_settings = panel_settings(values["set"])
-        SaveOptions(**self._saving).check(self._outputs, list(filter(None, [*inputs, values["labels"]])))
+        saving = SaveOptions(**self._saving)
+        check = saving.check_course if course else saving.check
+        check(self._outputs, list(filter(None, [*inputs, values["labels"]])))
         checked_options(self.scene_options)
 
     def write_scene(self, scene: Scene) -> None:
@@ -36,12 +38,14 @@ class Delivery:
         for output in self._outputs:
             report_written(Path(output).expanduser())
 
-    def write_deck(self, scenes: list[Scene]) -> None:
+    def write_course(self, scenes: list[Scene]) -> None:
         scenes = self._with_panel_settings(scenes)
         if self._list_labels:
             print_labels({english: wording for scene in scenes for english, wording in scene.labels().items()})
+        if self._outputs:
+            save_deck(scenes, *self._outputs, **self._saving)
         for output in self._outputs:
-            report_written(save_deck(scenes, output, **self._saving))
+            report_written(Path(output).expanduser())
 
     def _with_panel_settings(self, scenes: list[Scene]) -> list[Scene]:
         shown = dict.fromkeys(name for scene in scenes for name in panel_names(scene))

@@ -46,6 +46,21 @@ class SaveOptions:
         self.embeddable(targets)
         return targets
 
+    def check_course(self, paths: Sequence[PathLike], inputs: Sequence[PathLike] = ()) -> list[Path]:
+        """As `check`, for files that each hold several scenes."""
+        *others, last = suffixes = [suffix for suffix, entry in FORMATS.items() if entry.course]
+        for path in paths:
+            require(
+                Path(path).suffix.lower() in suffixes,
+                f"{path} cannot hold several scenes. End its name in {', '.join(others)} or {last}, or choose one.",
+            )
+        for name in ("step", "strip", "max_size", "snippet"):
+            require(
+                getattr(self, name) is None,
+                f"{name.replace('_', '-')} is for a file of one scene. Leave it out, or choose one.",
+            )
+        return self.check(paths, inputs)
+
     def embeddable(self, targets: Sequence[Path]) -> list[Path]:
         """The outputs that get a snippet. It is a mistake only if none can."""
         able, refusals = [], []

@@ -1,4 +1,4 @@
-"""Numbered frames, and the LaTeX that plays them with the `animate` package."""
+"""Numbered frames, and the LaTeX that plays them with the `animate` package: in one loop, or an overlay a beat."""
 
 import re
 import shutil
@@ -11,7 +11,7 @@ from gdviz.base.files import check_output, check_unprotected, scratch_folder, wr
 from gdviz.export import SaveOptions
 from gdviz.export.clip import AddShot, Clip, Pixels
 from gdviz.export.encoding import encoding_in_background
-from gdviz.export.latex import FIT_ON_SLIDE, check_latex_name, comment
+from gdviz.export.latex import FIT_ON_SLIDE, NEXT_OVERLAY, check_latex_name, comment
 from gdviz.export.png import png_bytes
 
 # Lists the frames of the last export: the only files in the folder that the next one may replace or delete.
@@ -41,8 +41,10 @@ def writer(clip: Clip, path: Path, options: SaveOptions) -> Iterator[AddShot]:
     check(target, options)
     folder = _frames_folder(target)
     digits = max(3, len(str(len(clip.held) - 1)))
-    numbers = [f"{frame:0{digits}}" for frame in range(len(clip.held))]
-    names = [f"frame-{number}.png" for number in numbers]
+    # An overlay waits for a click, so a beat needs no frames for its hold.
+    frames = [frame for beat in clip.beats for frame in beat.moving] or range(len(clip.held))
+    numbers = {frame: f"{place:0{digits}}" for place, frame in enumerate(frames)}
+    names = [f"frame-{number}.png" for number in numbers.values()]
     try:
         earlier = _earlier_files(folder)
         _check_nothing_in_the_way(folder, set(names) - set(earlier))
@@ -50,7 +52,7 @@ def writer(clip: Clip, path: Path, options: SaveOptions) -> Iterator[AddShot]:
             new, old = Path(scratch, "new"), Path(scratch, "old")
             new.mkdir()
             old.mkdir()
-            with _frames_writer(clip, [new / name for name in names]) as add:
+            with _frames_writer(clip, {frame: new / name for frame, name in zip(frames, names, strict=True)}) as add:
                 yield add
             (new / _MANIFEST).write_text("\n".join(names) + "\n", encoding="utf-8")
             snippet = Path(scratch, "new.tex")
@@ -88,34 +90,45 @@ def _check_nothing_in_the_way(folder: Path, names: set[str]) -> None:
 
 
 @contextmanager
-def _frames_writer(clip: Clip, paths: list[Path]) -> Iterator[AddShot]:
+def _frames_writer(clip: Clip, paths: dict[int, Path]) -> Iterator[AddShot]:
     def encode(pixels: Pixels, shot: range) -> tuple[bytes, range]:
         return png_bytes(pixels), shot
 
     def store(encoded: tuple[bytes, range]) -> None:
         picture, shot = encoded
         for frame in shot:
-            paths[frame].write_bytes(picture)
+            if frame in paths:
+                paths[frame].write_bytes(picture)
 
     with encoding_in_background(encode, store, path=paths[0], threads=2) as submit:
         yield lambda shot: submit(clip.draw(shot.start).copy(), shot)
 
 
-def _snippet(clip: Clip, folder_name: str, numbers: list[str], loop: bool) -> str:
-    # The poster is what prints, and what shows in a PDF reader that cannot animate.
-    options = f"autoplay,{'loop,' if loop else ''}controls,poster=last,{FIT_ON_SLIDE}"
+def _snippet(clip: Clip, folder_name: str, numbers: dict[int, str], loop: bool) -> str:
     rate = f"{clip.fps:.4f}".rstrip("0").rstrip(".")
+    stem = rf"\gdvizhere {folder_name}/frame-"
+
+    def animation(frames: range, playing: str) -> str:
+        first, last = numbers[frames[0]], numbers[frames[-1]]
+        # The poster is what prints, and what shows in a PDF reader that cannot animate.
+        return f"\\animategraphics[{playing},poster=last,{FIT_ON_SLIDE}]%\n  {{{rate}}}{{{stem}}}{{{first}}}{{{last}}}"
+
     lines = [
         r"% Needs \usepackage{animate} in the preamble. The frames are looked for beside this file.",
         r"\begingroup",
         r"\providecommand{\CurrentFilePath}{}%",
         r"\edef\gdvizhere{\CurrentFilePath}%",
         r"\ifx\gdvizhere\empty\else\edef\gdvizhere{\gdvizhere/}\fi",
-        rf"\animategraphics[{options}]%",
-        rf"  {{{rate}}}{{\gdvizhere {folder_name}/frame-}}{{{numbers[0]}}}{{{numbers[-1]}}}%",
-        r"\endgroup",
     ]
-    return comment(clip.title) + comment(clip.description) + "\n".join(lines) + "\n"
+    if not clip.beats:
+        lines.append(animation(range(len(clip.held)), "autoplay,loop,controls" if loop else "autoplay,controls") + "%")
+    for beat in clip.beats:
+        if len(beat.moving) > 1:
+            picture = animation(beat.moving, "autoplay")
+        else:
+            picture = rf"\includegraphics[{FIT_ON_SLIDE}]{{{stem}{numbers[beat.rest]}.png}}"
+        lines.append(rf"{comment(beat.caption)}\only{NEXT_OVERLAY}{{{picture}}}%")
+    return comment(clip.title) + comment(clip.description) + "\n".join([*lines, r"\endgroup"]) + "\n"
 
 
 def _move_all_or_none(moves: list[tuple[Path, Path]]) -> None:

@@ -1,8 +1,8 @@
 """What a writer is given: frames and the words that go with them."""
 
-from collections.abc import Callable, Sequence
-from contextlib import AbstractContextManager, ExitStack
-from dataclasses import dataclass
+from collections.abc import Callable, Generator, Iterator, Sequence
+from contextlib import AbstractContextManager, ExitStack, closing, contextmanager
+from dataclasses import dataclass, replace
 from fractions import Fraction
 from functools import cached_property
 from itertools import pairwise
@@ -15,6 +15,8 @@ Pixels = NDArray[np.uint8]
 AddShot = Callable[[range], None]
 Writer = AbstractContextManager[AddShot]
 """Entering it begins a file, and leaving it finishes the file. In between, it is told of each of the clip's shots."""
+Steps = Generator[int, None, None]
+"""Work on a clip that yields each frame's number before it needs that frame."""
 
 
 @dataclass(frozen=True)
@@ -27,6 +29,11 @@ class ClipBeat:
     description: str
     """Of its resting picture."""
     notes: str
+
+    @property
+    def moving(self) -> range:
+        """Its frames up to the resting one, which is all that a slide needs. One frame, if only the caption changes."""
+        return range(self.frames.start, self.rest + 1)
 
 
 @dataclass(frozen=True)
@@ -74,12 +81,42 @@ class Clip:
     def draw_last(self) -> Pixels:
         return self.draw(self.shots[-1].start)
 
+    def excerpt(self, frames: range, extra: int = 0) -> "Clip":
+        """These frames as a clip for a video writer, with the last one held for `extra` more."""
+        taken = [*frames, *[frames[-1]] * extra]
+        return replace(
+            self,
+            duration=len(taken) / self.fps,
+            held=[*self.held[frames.start : frames.stop], *[True] * extra],
+            draw=lambda frame: self.draw(taken[frame]),
+            steps=[self.steps[frame] for frame in taken],
+            stops=[stop - frames.start for stop in self.stops if stop in frames],
+            beats=(),
+            bare=None,
+        )
+
 
 @dataclass(frozen=True)
 class Still:
     draw: Callable[[], Pixels]
     savefig: Callable[..., None]
     """As matplotlib's."""
+
+
+@contextmanager
+def in_step(work: Steps) -> Iterator[AddShot]:
+    """A writer that does the work as the frames fall due. It suits one that makes many files, one after another."""
+    with closing(work):
+        awaited = next(work, None)
+
+        def add(shot: range) -> None:
+            nonlocal awaited
+            while awaited is not None and awaited < shot.stop:
+                awaited = next(work, None)
+
+        yield add
+        for _ in work:
+            pass
 
 
 def play(clip: Clip, *writers: Writer) -> None:

@@ -4,6 +4,9 @@ A format's file has either of these, and may have `check(target, options)` to re
 
 - `writer(clip, path, options)`, which returns a `Writer` (see clip.py), or
 - `write_still(still, path)`, if its entry says `still=True`.
+
+If its entry says `course=True`, one file can hold several scenes. Unless it has pages, its file then also has
+`course_writer(path, options)`: a context manager that yields a function from each `Clip` in turn to its `Writer`.
 """
 
 from dataclasses import dataclass
@@ -22,6 +25,9 @@ class Format:
     embeds_as: tuple[str, ...] = ()
     """What it is to a document, which decides its snippet: an image, video, player, figure or latex."""
     still: bool = False
+    pages: bool = False
+    """A still that has a page for each beat. Its file has `add_bookmarks(path, chapters)`."""
+    course: bool = False
     several_files: bool = False
     """Such a writer is given the real path, and must itself leave nothing behind after a failure."""
 
@@ -32,14 +38,14 @@ class Format:
 
 FORMATS = {
     ".gif": Format("gif", ("loop", "max_size"), embeds_as=("image",)),
-    ".mp4": Format("mp4", embeds_as=("video",)),
+    ".mp4": Format("mp4", embeds_as=("video",), course=True),
     ".webm": Format("webm", embeds_as=("video",)),
     ".webp": Format("webp", ("loop",), embeds_as=("image",)),
-    ".html": Format("html", ("loop",), embeds_as=("player",)),
-    ".pptx": Format("pptx", ("loop", "embed", "deck")),
+    ".html": Format("html", ("loop",), embeds_as=("player",), course=True),
+    ".pptx": Format("pptx", ("loop", "embed", "deck"), course=True),
     ".tex": Format("beamer", ("loop",), embeds_as=("latex",), several_files=True),
     ".png": Format("png", ("step", "strip"), embeds_as=("image", "figure"), still=True),
-    ".pdf": Format("vector", ("step", "strip"), embeds_as=("figure",), still=True),
+    ".pdf": Format("vector", ("step", "strip"), embeds_as=("figure",), still=True, pages=True, course=True),
     ".svg": Format("vector", ("step", "strip"), embeds_as=("image",), still=True),
 }
 

@@ -4,6 +4,8 @@ from gdviz.base.errors import GdvizError
 from gdviz.export.plaintext import one_line, printable
 
 FIT_ON_SLIDE = r"width=\linewidth,height=0.75\textheight,keepaspectratio"
+NEXT_OVERLAY = "<+|handout:+>"
+"""A handout would otherwise put all the overlays on one page."""
 
 # There is no escape for these that works in a file name, in every engine and inside a Beamer frame.
 _SPECIAL = '%#\\{}"$^~'

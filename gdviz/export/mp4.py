@@ -1,8 +1,9 @@
 """H.264 video with the settings that slide programs and browsers all play."""
 
 import math
-from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import ExitStack, contextmanager, suppress
+from fractions import Fraction
 from pathlib import Path
 
 import av
@@ -11,7 +12,7 @@ from av.video.reformatter import ColorRange, Colorspace, VideoReformatter
 
 from gdviz.base.messages import warn
 from gdviz.export import SaveOptions
-from gdviz.export.clip import AddShot, Clip, Pixels, Writer
+from gdviz.export.clip import AddShot, Clip, Pixels, Steps, Writer, in_step
 from gdviz.export.encoding import check_sides, encoding_in_background, reporting_failure
 
 _LONGEST_SIDE = 16384
@@ -31,6 +32,11 @@ _X264 = {
 # The second works through a hold while the drawing waits. A fixed number makes the same file on any machine.
 _ENCODER_THREADS = 2
 
+# Seconds. A clip without beats holds for less, and so keeps the constant frame rate that video editors like best.
+_LONG_HOLD, _LONGEST_FRAME = 1.6, 0.5
+_COURSE_TICK = Fraction(1, 90_000)
+"""MPEG's clock, on which the usual frame rates all fall."""
+
 # The limits of H.264's level 5.1, in blocks of 16x16 pixels. Microsoft documents its decoder up to that level.
 _BLOCK_SIDE = 16
 _MOST_BLOCKS_A_FRAME, _MOST_BLOCKS_A_SECOND, _MOST_BLOCKS_A_SIDE = 36_864, 983_040, 543
@@ -40,6 +46,32 @@ def writer(clip: Clip, path: Path, options: SaveOptions) -> Writer:
     if not plays_on_windows(clip):
         warn_about_windows(path)
     return h264_writer(clip, path)
+
+
+@contextmanager
+def course_writer(path: Path, options: SaveOptions) -> Iterator[Callable[[Clip], Writer]]:
+    """One video at the first clip's size. Each clip keeps its own frame rate."""
+    with ExitStack() as stack:
+        opened: list[tuple[tuple[int, int], Callable[[Clip], AddShot]]] = []
+        playable = []
+
+        def scene_writer(clip: Clip) -> Writer:
+            if not opened:
+                opened.append((clip.size, stack.enter_context(_video(clip, path, _COURSE_TICK))))
+            size, clip_writer = opened[0]
+            fitting = clip if clip.size == size else clip.remake(size, clip.fps)
+            playable.append(plays_on_windows(fitting))
+            return in_step(_each_shot(fitting, clip_writer(fitting)))
+
+        yield scene_writer
+    if not all(playable):
+        warn_about_windows(path)
+
+
+def _each_shot(clip: Clip, add: AddShot) -> Steps:
+    for shot in clip.shots:
+        yield shot.start
+        add(shot)
 
 
 def plays_on_windows(clip: Clip) -> bool:
@@ -60,40 +92,76 @@ def warn_about_windows(path: Path) -> None:
 
 @contextmanager
 def h264_writer(clip: Clip, path: Path, *, keyframe_interval: int | None = None) -> Iterator[AddShot]:
-    """`keyframe_interval` is the most frames that a player must decode to seek. Shorter makes a larger file."""
-    check_sides(clip.size, _LONGEST_SIDE, "MP4")
+    """`keyframe_interval` is the most frames that a player must decode to seek. Shorter makes a larger file.
+
+    Such a video is for stepping through, so it stores every frame of a long hold.
+    """
+    with _video(clip, path, 1 / clip.exact_fps, keyframe_interval) as clip_writer:
+        yield clip_writer(clip)
+
+
+@contextmanager
+def _video(
+    first: Clip, path: Path, tick: Fraction, keyframe_interval: int | None = None
+) -> Iterator[Callable[[Clip], AddShot]]:
+    """Yields a function that puts a clip of the first one's size at the end. Times are whole ticks."""
+    check_sides(first.size, _LONGEST_SIDE, "MP4")
     with reporting_failure(path):
         # An absolute path, or FFmpeg would take the "a:" of "a:b.mp4" for a protocol.
         container = av.open(str(path.absolute()), "w", format="mp4", options={"movflags": "+faststart"})
     try:
         with reporting_failure(path):
-            stream = container.add_stream("libx264", rate=clip.exact_fps, options=dict(_X264))
+            stream = container.add_stream("libx264", rate=first.exact_fps, options=dict(_X264))
             codec = stream.codec_context
-            codec.width, codec.height = (side + side % 2 for side in clip.size)
-            codec.pix_fmt = "yuv420p"
+            codec.width, codec.height = (side + side % 2 for side in first.size)
+            codec.pix_fmt, codec.time_base = "yuv420p", tick
             codec.color_range = ColorRange.MPEG
             codec.colorspace = codec.color_primaries = codec.color_trc = _BT709
             codec.thread_type, codec.thread_count = "FRAME", _ENCODER_THREADS
             if keyframe_interval is not None:
                 codec.gop_size = keyframe_interval
             container.start_encoding()
-        converter = VideoReformatter()
+        converter, end = VideoReformatter(), 0
 
-        def encode(frame: av.VideoFrame, shot: range) -> list[av.Packet]:
+        def encode(frame: av.VideoFrame, times: list[int]) -> list[av.Packet]:
             packets = []
-            for number in shot:
-                frame.pts = number
+            frame.time_base = tick
+            for time in times:
+                frame.pts = time
                 packets += stream.encode(frame)
             return packets
 
+        def clip_writer(clip: Clip) -> AddShot:
+            nonlocal end
+            start, ticks_a_frame = end, 1 / (clip.exact_fps * tick)
+            end += round(len(clip.held) * ticks_a_frame)
+
+            def add(shot: range) -> None:
+                frames = _stored(shot, clip.fps) if keyframe_interval is None else shot
+                times = [start + round(frame * ticks_a_frame) for frame in frames]
+                submit(_to_yuv(clip.draw(shot.start), converter), times)
+
+            return add
+
         with encoding_in_background(encode, container.mux, path=path, threads=1) as submit:
-            yield lambda shot: submit(_to_yuv(clip.draw(shot.start), converter), shot)
+            yield clip_writer
         with reporting_failure(path):
-            container.mux(stream.encode(None))
+            packets = stream.encode(None)
+            # A frame lasts until the next, so only the last one's length must be told.
+            for last in packets[-1:]:
+                last.duration = end - (last.pts or 0)
+            container.mux(packets)
             container.close()
     finally:
         with suppress(av.FFmpegError, OSError):
             container.close()
+
+
+def _stored(shot: range, fps: float) -> Sequence[int]:
+    """A repeated frame takes the encoder as long as a new one. So a long hold is a few frames that last longer."""
+    if len(shot) <= _LONG_HOLD * fps:
+        return shot
+    return [*shot[: -1 : math.ceil(_LONGEST_FRAME * fps)], shot[-1]]
 
 
 def _to_yuv(pixels: Pixels, converter: VideoReformatter) -> av.VideoFrame:

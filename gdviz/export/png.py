@@ -1,11 +1,15 @@
 """A still picture."""
 
+import io
 from pathlib import Path
 
 import av
+from PIL import Image
 
+from gdviz.export.changes import packed
 from gdviz.export.clip import Pixels, Still
 from gdviz.export.encoding import reporting_failure
+from gdviz.export.palette import Palette
 
 # A plot's flat colours compress best unfiltered, and a level above 3 takes half as long again to save a twentieth.
 _SETTINGS = {"pred": "none", "compression_level": "3"}
@@ -29,3 +33,14 @@ def png_bytes(pixels: Pixels) -> bytes:
     codec.thread_count = 1
     (packet,) = codec.encode(frame)
     return bytes(packet)
+
+
+def indexed_png_bytes(pixels: Pixels) -> bytes:
+    """In a GIF's 256 colours, which look the same and take a third of the room."""
+    height, width = pixels.shape[:2]
+    palette = Palette([packed(pixels)], 256, width * height)
+    image = Image.fromarray(palette.indices_of_frame(packed(pixels)).reshape(height, width))
+    image.putpalette(palette.table())
+    encoded = io.BytesIO()
+    image.save(encoded, "PNG", compress_level=int(_SETTINGS["compression_level"]))
+    return encoded.getvalue()

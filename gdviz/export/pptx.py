@@ -1,143 +1,159 @@
-"""PowerPoint slides, one for each clip."""
+"""PowerPoint slides: one for each beat, or one for a whole clip that has none."""
 
+import io
 import tempfile
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Any
-
-from pptx.dml.color import RGBColor
-from pptx.oxml import parse_xml
-from pptx.oxml.ns import nsdecls
+from typing import Any, NamedTuple
 
 from gdviz.base.arrays import require
 from gdviz.base.errors import choose
 from gdviz.export import SaveOptions
-from gdviz.export.clip import AddShot, Clip, Writer
+from gdviz.export.clip import AddShot, Clip, Steps, Writer, in_step
 from gdviz.export.encoding import reporting_failure
 from gdviz.export.gif_stream import gif_writer
 from gdviz.export.mp4 import h264_writer, plays_on_windows, warn_about_windows
 from gdviz.export.plaintext import one_line, printable
-from gdviz.export.png import write_png
-from gdviz.export.pptx_deck import add_empty_slide, new_deck, open_deck, set_notes
+from gdviz.export.png import indexed_png_bytes
+from gdviz.export.pptx_deck import add_empty_slide, new_deck, open_deck, set_background, set_notes, start_section
+from gdviz.export.pptx_layout import Box, choose_design
+from gdviz.export.pptx_text import add_caption, add_title, caption_band
+from gdviz.export.pptx_timing import play_on_entry
 
-Box = tuple[int, int, int, int]
+EMBEDS = {"mp4": ".mp4", "gif": ".gif"}
 
-# python-pptx leaves a video waiting for a click on it. This is the timeline of a video whose start is "Automatically":
-# the main sequence opens with a call to play it. The video node starts at once too, for programs that read only that.
-_AUTOPLAY = """
-<p:timing {namespaces}><p:tnLst><p:par>
-  <p:cTn id="1" dur="indefinite" restart="never" nodeType="tmRoot"><p:childTnLst>
-    <p:seq concurrent="1" nextAc="seek">
-      <p:cTn id="2" dur="indefinite" nodeType="mainSeq"><p:childTnLst><p:par>
-        <p:cTn id="3" fill="hold">
-          <p:stCondLst>
-            <p:cond delay="indefinite"/><p:cond evt="onBegin" delay="0"><p:tn val="2"/></p:cond>
-          </p:stCondLst>
-          <p:childTnLst><p:par><p:cTn id="4" fill="hold">{at_once}<p:childTnLst><p:par>
-            <p:cTn id="5" {media_call} nodeType="afterEffect">{at_once}<p:childTnLst>
-              <p:cmd type="call" cmd="playFrom(0.0)">
-                <p:cBhvr><p:cTn id="6" dur="{milliseconds}" fill="hold"/>{video}</p:cBhvr>
-              </p:cmd>
-            </p:childTnLst></p:cTn>
-          </p:par></p:childTnLst></p:cTn></p:par></p:childTnLst>
-        </p:cTn>
-      </p:par></p:childTnLst></p:cTn>
-      <p:prevCondLst><p:cond evt="onPrev" delay="0">{slide}</p:cond></p:prevCondLst>
-      <p:nextCondLst><p:cond evt="onNext" delay="0">{slide}</p:cond></p:nextCondLst>
-    </p:seq>
-    <p:video><p:cMediaNode vol="80000">
-      <p:cTn id="7" {repeat} fill="hold" display="0">{at_once}</p:cTn>{video}
-    </p:cMediaNode></p:video>
-  </p:childTnLst></p:cTn>
-</p:par></p:tnLst></p:timing>
-"""
+_EXTRA_FRAMES = 2
+"""A player that stops a frame or two short of the end still stops on the beat's resting picture."""
+_LEAST_SHARE = 0.6
+"""Of a clip's width and height. With less, the labels would crush the plots, so the type shrinks instead."""
 
 
 def check(target: Path, options: SaveOptions) -> None:
     require(options.deck is None or Path(options.deck).is_file(), f"There is no deck {options.deck}. Check the name.")
-    _embed(options)
+    _media_suffix(options)
 
 
 @contextmanager
 def writer(clip: Clip, path: Path, options: SaveOptions) -> Iterator[AddShot]:
-    with deck_writer(path, options) as slide_writer, slide_writer(clip) as add:
+    deck = _Deck(path, options)
+    with in_step(deck.add_slides(clip)) as add:
         yield add
+    deck.save()
 
 
 @contextmanager
-def deck_writer(path: Path, options: SaveOptions) -> Iterator[Callable[[Clip], Writer]]:
-    """A new 16:9 deck, or a copy of the user's. Yields a function that makes the writer of a slide at its end."""
-    embed = _embed(options)
-    presentation = new_deck() if options.deck is None else open_deck(Path(options.deck), output=path)
-    slides_before = len(presentation.slides)
-    playable = []
+def course_writer(path: Path, options: SaveOptions) -> Iterator[Callable[[Clip], Writer]]:
+    deck = _Deck(path, options)
 
-    @contextmanager
-    def slide_writer(clip: Clip) -> Iterator[AddShot]:
-        slide = add_empty_slide(presentation)
-        box = _centred(clip.size, (presentation.slide_width, presentation.slide_height))
-        with tempfile.TemporaryDirectory() as folder, embed(slide, clip, box, Path(folder), options.loop) as add:
-            yield add
-        _describe(presentation, slide, clip)
-        if options.deck is None:
-            # A square clip on a wide slide should not sit between white bars.
-            slide.background.fill.solid()
-            slide.background.fill.fore_color.rgb = RGBColor(*clip.draw_last()[0, 0, :3].tolist())
-        playable.append(embed is _add_gif or plays_on_windows(clip))
+    def section_writer(clip: Clip) -> Writer:
+        start_section(deck.presentation, one_line(clip.title))
+        return in_step(deck.add_slides(clip))
 
-    yield slide_writer
-    require(len(presentation.slides) > slides_before, "There are no scenes to put on slides. Give at least one.")
-    with reporting_failure(path):
-        presentation.save(str(path))
-    if not all(playable):
-        warn_about_windows(path)
+    yield section_writer
+    deck.save()
 
 
-def _embed(options: SaveOptions) -> Callable[..., Writer]:
+def _media_suffix(options: SaveOptions) -> str:
     return choose("embed", "mp4" if options.embed is None else options.embed, EMBEDS)
 
 
-def _describe(presentation: Any, slide: Any, clip: Clip) -> None:
-    shape = slide.shapes[-1]
-    slide.name = one_line(clip.title)
-    shape.name = one_line(clip.title) or "gdviz"
-    shape.element.xpath("p:nvPicPr/p:cNvPr")[0].set("descr", one_line(clip.description))
-    set_notes(presentation, slide, printable(clip.notes))
+class _Part(NamedTuple):
+    """What one slide shows of a clip."""
+
+    frames: range
+    poster: int
+    """The frame that shows until the video starts, and that prints."""
+    caption: str
+    description: str
+    notes: str
+    loop: bool = False
+    extra_frames: int = 0
 
 
-def _centred(clip_size: tuple[int, int], slide_size: tuple[int, int]) -> Box:
-    """Left, top, width and height of the largest undistorted clip that fits the slide."""
-    scale = min(slide_size[0] / clip_size[0], slide_size[1] / clip_size[1])
-    width, height = round(clip_size[0] * scale), round(clip_size[1] * scale)
-    return (slide_size[0] - width) // 2, (slide_size[1] - height) // 2, width, height
+def _parts(clip: Clip, *, loop: bool) -> list[_Part]:
+    if not clip.beats:
+        return [_Part(range(len(clip.held)), clip.shots[-1].start, "", clip.description, clip.notes, loop)]
+    parts, opening = [], 0
+    for beat in clip.beats:
+        # Any other poster would flash up between one slide's last frame and the next one's first.
+        parts.append(_Part(beat.moving, opening, beat.caption, beat.description, beat.notes, False, _EXTRA_FRAMES))
+        if len(beat.moving) > 1:
+            opening = beat.rest
+    return parts
 
 
-@contextmanager
-def _add_video(slide: Any, clip: Clip, box: Box, folder: Path, loop: bool) -> Iterator[AddShot]:
-    video, poster = folder / "clip.mp4", folder / "poster.png"
-    with h264_writer(clip, video) as add:
-        yield add
-    write_png(clip.draw_last(), poster)
-    shape = slide.shapes.add_movie(str(video), *box, poster_frame_image=str(poster), mime_type="video/mp4")
-    timing = _AUTOPLAY.format(
-        namespaces=nsdecls("p"),
-        at_once='<p:stCondLst><p:cond delay="0"/></p:stCondLst>',
-        media_call='presetID="1" presetClass="mediacall" presetSubtype="0" fill="hold"',
-        milliseconds=max(1, round(clip.duration * 1000)),
-        repeat='repeatCount="indefinite"' if loop else "",
-        video=f'<p:tgtEl><p:spTgt spid="{shape.shape_id}"/></p:tgtEl>',
-        slide="<p:tgtEl><p:sldTgt/></p:tgtEl>",
-    )
-    slide.element.replace(slide.element.timing, parse_xml(timing))
+class _Deck:
+    """A new 16:9 deck, or a copy of the user's."""
+
+    def __init__(self, path: Path, options: SaveOptions) -> None:
+        self._path, self._options, self._suffix = path, options, _media_suffix(options)
+        self.presentation = new_deck() if options.deck is None else open_deck(Path(options.deck), output=path)
+        self._slides_before = len(self.presentation.slides)
+        self._designs = {each: choose_design(self.presentation, captioned=each) for each in (False, True)}
+        self._plays_on_windows = True
+
+    def save(self) -> None:
+        added = len(self.presentation.slides) - self._slides_before
+        require(added, "There are no scenes to put on slides. Give at least one.")
+        with reporting_failure(self._path):
+            self.presentation.save(str(self._path))
+        if not self._plays_on_windows:
+            warn_about_windows(self._path)
+
+    def add_slides(self, clip: Clip) -> Steps:
+        title, captions = one_line(clip.title), [one_line(beat.caption) for beat in clip.beats]
+        design, slide_height = self._designs[any(captions)], self.presentation.slide_height
+        band = caption_band(captions, design.room, slide_height)
+        room = design.room._replace(height=design.room.height - band.box.height)
+        picture = clip.bare(_pixels_for(room, clip.size, slide_height)) if clip.bare else clip
+        box = room.fitted(picture.size)
+
+        poster, poster_frame = b"", None
+        for part in _parts(clip, loop=self._options.loop):
+            yield part.frames.start
+            slide = add_empty_slide(self.presentation, design.layout)
+            add_title(slide, design, title)
+            if caption := one_line(part.caption):
+                add_caption(slide, design, band, caption)
+            if part.poster != poster_frame:
+                pixels = picture.draw(part.poster)
+                poster, poster_frame, background = indexed_png_bytes(pixels), part.poster, pixels[0, 0, :3].tolist()
+            if self._options.deck is None:
+                set_background(slide, background)
+            if len(part.frames) == 1 and clip.beats:
+                slide.shapes.add_picture(io.BytesIO(poster), *box)
+            else:
+                yield from self._add_motion(slide, box, picture, part, poster)
+            _describe(slide.shapes[-1], title, part.description)
+            set_notes(self.presentation, slide, printable(part.notes))
+        if self._suffix == ".mp4" and not plays_on_windows(picture):
+            self._plays_on_windows = False
+
+    def _add_motion(self, slide: Any, box: Box, picture: Clip, part: _Part, poster: bytes) -> Steps:
+        clip = picture.excerpt(part.frames, part.extra_frames)
+        with tempfile.TemporaryDirectory() as folder:
+            file = Path(folder, f"clip{self._suffix}")
+            is_gif = self._suffix == ".gif"
+            with gif_writer(clip, file, loop=part.loop) if is_gif else h264_writer(clip, file) as add:
+                for shot in clip.shots:
+                    yield part.frames[shot.start]
+                    add(shot)
+            if is_gif:
+                slide.shapes.add_picture(str(file), *box)
+            else:
+                video = slide.shapes.add_movie(str(file), *box, io.BytesIO(poster), mime_type="video/mp4")
+                play_on_entry(slide, video, clip.duration, loop=part.loop)
 
 
-@contextmanager
-def _add_gif(slide: Any, clip: Clip, box: Box, folder: Path, loop: bool) -> Iterator[AddShot]:
-    gif = folder / "clip.gif"
-    with gif_writer(clip, gif, loop=loop) as add:
-        yield add
-    slide.shapes.add_picture(str(gif), *box)
+def _describe(shape: Any, name: str, description: str) -> None:
+    shape.name = name or "gdviz"
+    shape.element.xpath("p:nvPicPr/p:cNvPr")[0].set("descr", one_line(description))
 
 
-EMBEDS = {"mp4": _add_video, "gif": _add_gif}
+def _pixels_for(room: Box, whole: tuple[int, int], slide_height: int) -> tuple[int, int]:
+    """The room's size if the whole clip were as high as the slide. It is never more than the whole clip's."""
+    scale = max(whole[1] / slide_height, _LEAST_SHARE * whole[0] / room.width, _LEAST_SHARE * whole[1] / room.height)
+    width, height = min(room.width * scale, whole[0]), min(room.height * scale, whole[1])
+    # Even, or the video would be padded.
+    return max(2, round(width / 2) * 2), max(2, round(height / 2) * 2)

@@ -1,20 +1,35 @@
 """Decks to add slides to, and the repairs that python-pptx needs to cope with a real one."""
 
 import io
+import uuid
+from collections.abc import Sequence
 from datetime import UTC, datetime
 from pathlib import Path
 from typing import Any
 
+from lxml.etree import SubElement
 from pptx import Presentation
+from pptx.dml.color import RGBColor
+from pptx.enum.dml import MSO_THEME_COLOR
 from pptx.opc.constants import RELATIONSHIP_TYPE
 from pptx.oxml import parse_xml
-from pptx.oxml.ns import nsdecls
+from pptx.oxml.ns import nsdecls, qn
 
 from gdviz.base.errors import GdvizError
+from gdviz.export.pptx_layout import Box, layouts, title_band
 
 # 13.33 by 7.5 inches, in English Metric Units.
 _WIDESCREEN = (12_192_000, 6_858_000)
-_SECTIONS = "{http://schemas.microsoft.com/office/powerpoint/2010/main}"
+_TITLE_STYLE = {"sz": "3000", "b": "1"}
+_MIDDLE_GREY = 118
+"""Black and white are equally legible on it."""
+_SECTIONS_NAMESPACE = "http://schemas.microsoft.com/office/powerpoint/2010/main"
+_SECTIONS = f"{{{_SECTIONS_NAMESPACE}}}"
+_SECTION_LIST = f"""
+<p:ext {nsdecls("p")} uri="{{521415D9-36F7-43E2-AB2F-B90AF26B5E84}}">
+  <p14:sectionLst xmlns:p14="{_SECTIONS_NAMESPACE}"/>
+</p:ext>
+"""
 _NOTES_BODY = f"""
 <p:sp {nsdecls("p", "a")}>
   <p:nvSpPr><p:cNvPr id="{{id}}" name="Notes"/><p:cNvSpPr/><p:nvPr><p:ph type="body" idx="1"/></p:nvPr></p:nvSpPr>
@@ -33,6 +48,13 @@ def new_deck() -> Any:
             placement.x, placement.cx = round(placement.x * stretch), round(placement.cx * stretch)
     presentation.slide_width, presentation.slide_height = _WIDESCREEN
     presentation.element.sldSz.attrib.pop("type", None)
+    # Its title would take a quarter of the slide from the picture.
+    master = presentation.slide_master
+    title = master.placeholders[0]
+    title.left, title.top, title.width, title.height = title_band(Box(0, 0, *_WIDESCREEN))
+    (style,) = master.element.xpath("p:txStyles/p:titleStyle/a:lvl1pPr")
+    style.set("algn", "l")
+    style.find(qn("a:defRPr")).attrib.update(_TITLE_STYLE)
 
     properties = presentation.core_properties
     properties.title = properties.author = properties.last_modified_by = properties.comments = ""
@@ -51,7 +73,7 @@ def open_deck(deck: Path, *, output: Path) -> Any:
         raise GdvizError(f"{output} is also the deck to copy. Give the output another name.")
     try:
         presentation: Any = Presentation(io.BytesIO(content))
-        usable = bool(_layouts(presentation) and presentation.slide_width and presentation.slide_height)
+        usable = bool(layouts(presentation) and presentation.slide_width and presentation.slide_height)
         list(presentation.slides)
     except Exception as error:  # The zip, XML and package layers each raise kinds of their own.
         raise GdvizError(
@@ -66,16 +88,48 @@ def open_deck(deck: Path, *, output: Path) -> Any:
     return presentation
 
 
-def add_empty_slide(presentation: Any) -> Any:
-    """A slide at the end of the deck, in its plainest layout and without placeholders."""
-    layout = min(_layouts(presentation), key=lambda layout: (layout.element.get("type") != "blank", len(layout.shapes)))
+def add_empty_slide(presentation: Any, layout: Any) -> Any:
+    """A slide at the end of the deck, without placeholders: an empty one would say "Click to add text"."""
     slide = presentation.slides.add_slide(layout)
     for placeholder in list(slide.placeholders):
         placeholder.element.getparent().remove(placeholder.element)
     # In a deck with sections, every slide belongs to one.
     if sections := presentation.element.findall(f".//{_SECTIONS}sldIdLst"):
-        sections[-1].append(sections[-1].makeelement(f"{_SECTIONS}sldId", id=str(slide.slide_id)))
+        SubElement(sections[-1], f"{_SECTIONS}sldId", id=str(slide.slide_id))
     return slide
+
+
+def start_section(presentation: Any, name: str) -> None:
+    """The slides that are added from now on belong to it."""
+    root = presentation.element
+    if root.find(f".//{_SECTIONS}sectionLst") is None:
+        if root.find(qn("p:extLst")) is None:
+            SubElement(root, qn("p:extLst"))
+        root.find(qn("p:extLst")).insert(0, parse_xml(_SECTION_LIST))
+    sections = root.find(f".//{_SECTIONS}sectionLst")
+    if len(sections) == 0 and len(presentation.slides) > 0:
+        _add_section(sections, "Default Section", root.xpath("p:sldIdLst/p:sldId/@id"))
+    _add_section(sections, name, [])
+
+
+def _add_section(sections: Any, name: str, slide_ids: Sequence[str]) -> None:
+    section = SubElement(sections, f"{_SECTIONS}section", name=name, id=f"{{{str(uuid.uuid4()).upper()}}}")
+    listing = SubElement(section, f"{_SECTIONS}sldIdLst")
+    for slide_id in slide_ids:
+        SubElement(listing, f"{_SECTIONS}sldId", id=slide_id)
+
+
+def set_background(slide: Any, color: Sequence[int]) -> None:
+    """For a slide of a new deck, which is black on white. The text that it has so far stays legible."""
+    red, green, blue = color
+    if min(color) == 255:
+        return
+    slide.background.fill.solid()
+    slide.background.fill.fore_color.rgb = RGBColor(red, green, blue)
+    if 0.299 * red + 0.587 * green + 0.114 * blue < _MIDDLE_GREY:
+        for shape in slide.placeholders:
+            for run in shape.text_frame.paragraphs[0].runs:
+                run.font.color.theme_color = MSO_THEME_COLOR.BACKGROUND_1
 
 
 def set_notes(presentation: Any, slide: Any, text: str) -> None:
@@ -94,7 +148,3 @@ def _list_notes_master(presentation: Any) -> None:
     link = presentation.part.relate_to(presentation.notes_master.part, RELATIONSHIP_TYPE.NOTES_MASTER)
     listing = f'<p:notesMasterIdLst {nsdecls("p", "r")}><p:notesMasterId r:id="{link}"/></p:notesMasterIdLst>'
     presentation.element.sldMasterIdLst.addnext(parse_xml(listing))
-
-
-def _layouts(presentation: Any) -> list[Any]:
-    return [layout for master in presentation.slide_masters for layout in master.slide_layouts]

@@ -10,21 +10,24 @@ from urllib.parse import quote
 
 from gdviz.base.errors import GdvizError, choose
 from gdviz.export.formats import FORMATS
-from gdviz.export.latex import FIT_ON_SLIDE, check_latex_name, comment
+from gdviz.export.latex import FIT_ON_SLIDE, NEXT_OVERLAY, check_latex_name, comment
 from gdviz.export.plaintext import one_line
 
 Embed = Callable[[Path, str], str]
 
 
-def snippet(destination: str, path: Path, description: str) -> str:
+def snippet(destination: str, path: Path, description: str, pages: int = 1) -> str:
     """The lines for a document in the folder that `path` is relative to."""
     path = Path(path)
-    return _embed_for(destination, path)(path, one_line(description))
+    embed = _embed_for(destination, path)
+    if embed is _beamer_still and pages > 1:
+        return _beamer_pages(path, one_line(description), pages)
+    return embed(path, one_line(description))
 
 
-def print_snippet(destination: str, path: Path, description: str) -> None:
+def print_snippet(destination: str, path: Path, description: str, pages: int = 1) -> None:
     """Redirected, it is UTF-8 like the document that it goes into. Windows would use cp1252, which has no Greek."""
-    text = snippet(destination, path, description)
+    text = snippet(destination, path, description, pages)
     if isinstance(sys.stdout, io.TextIOWrapper) and not sys.stdout.isatty():
         sys.stdout.flush()
         sys.stdout.buffer.write(f"{text}\n".encode())
@@ -88,9 +91,10 @@ def _quarto_player(path: Path, description: str) -> str:
     return f"```{{=html}}\n{player(path, description)}\n```"
 
 
-def _beamer_frame(path: Path, description: str, package: str, command: str) -> str:
+def _beamer_frame(path: Path, description: str, package: str, *commands: str) -> str:
     check_latex_name(path.as_posix())
-    body = f"  \\centering\n  {command}{{{path.as_posix()}}}\n"
+    # A line break between two overlays would be a space, and shift the picture.
+    body = "  \\centering\n" + "%\n".join(f"  {command}{{{path.as_posix()}}}" for command in commands) + "\n"
     preamble = comment(f"In the preamble: \\usepackage{{{package}}}") if package else ""
     return f"{preamble}{comment(description)}\\begin{{frame}}\n{body}\\end{{frame}}"
 
@@ -101,6 +105,11 @@ def _beamer_animation(path: Path, description: str) -> str:
 
 def _beamer_still(path: Path, description: str) -> str:
     return _beamer_frame(path, description, "", rf"\includegraphics[{FIT_ON_SLIDE}]")
+
+
+def _beamer_pages(path: Path, description: str, pages: int) -> str:
+    commands = [rf"\includegraphics{NEXT_OVERLAY}[page={page},{FIT_ON_SLIDE}]" for page in range(1, pages + 1)]
+    return _beamer_frame(path, description, "", *commands)
 
 
 DESTINATIONS: dict[str, dict[str, Embed]] = {

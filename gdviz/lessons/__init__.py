@@ -87,20 +87,29 @@ def lessons_for(
     data: Any = None,
     x: Any = None,
     y: Any = None,
+    names: Sequence[str] | None = None,
     **options: Unpack[LessonOptions],
 ) -> list["gdviz.Scene"]:
-    """Every lesson: on the user's data where it can take that data, and otherwise on its own."""
+    """These lessons, or all: on the user's data where it can take that data, and otherwise on its own."""
     from gdviz.lessons.points import read_points
 
+    chosen = [(name.strip(), choose("lesson", name, LESSONS).takes) for name in names or LESSONS]
     reading, drawing = _parted(options, x, y)
-    points = None if data is None else read_points(data, reading, classes=False)
+    # The table is read one way: with a y of classes only if no lesson here wants numbers.
+    kind = "numbers" if any(takes == "numbers" for _, takes in chosen) else "classes"
+    points = None if data is None else read_points(data, reading, classes=kind == "classes")
     scenes = []
-    for name, entry in LESSONS.items():
-        try:
-            scenes.append(_scene(name, points if entry.takes == "numbers" else None, drawing))
-        except GdvizError as error:
-            logging.getLogger("gdviz").warning(f"The {name} lesson uses its own data: {error}")
-            scenes.append(_scene(name, None, drawing))
+    for name, takes in chosen:
+        if points is not None and takes == kind:
+            try:
+                scenes.append(_scene(name, points, drawing))
+                continue
+            except GdvizError as error:
+                logging.getLogger("gdviz").warning(f"The {name} lesson uses its own data: {error}")
+        elif points is not None and names:
+            reason = "it needs a y of classes" if takes == "classes" else "it takes no table"
+            logging.getLogger("gdviz").warning(f"The {name} lesson uses its own data: {reason}.")
+        scenes.append(_scene(name, None, drawing))
     return scenes
 
 

@@ -36,7 +36,7 @@ from gdviz.scene.panels.options import PanelOptions, checked_switch
 from gdviz.scene.render import description
 from gdviz.scene.render.figure import Plan, build
 from gdviz.scene.render.frames import rgb_frames
-from gdviz.scene.render.saving import Exported, notebook_html, save_all, write_deck
+from gdviz.scene.render.saving import Exported, notebook_html, page_count, save_all, write_course
 from gdviz.scene.theme import make_theme
 from gdviz.scene.timeline import Timeline
 from gdviz.scene.timeline.beat_passages import FEWEST_FRAMES
@@ -152,7 +152,8 @@ class Scene:
         targets = chosen.check([path, *more], self._sources)
         save_all(self._exported(), targets, chosen)
         for target in chosen.embeddable(targets):
-            writer("snippets").print_snippet(chosen.snippet, target, self.description)
+            pages = page_count(self._exported(), target, chosen)
+            writer("snippets").print_snippet(chosen.snippet, target, self.description, pages)
         return targets[0]
 
     def frames(self) -> Iterator[Array]:
@@ -220,22 +221,22 @@ class Scene:
 
 
 @spell_out(DeckOptions, others=_NOT_FOR_SAVING)
-def save_deck(scenes: Sequence[Scene], path: PathLike, **options: Unpack[DeckOptions]) -> Path:
-    """Write one slide for each scene, and return the deck's path.
+def save_deck(scenes: Sequence[Scene], path: PathLike, *more: PathLike, **options: Unpack[DeckOptions]) -> Path:
+    """Write the scenes one after another in each file, and return the first one's path.
 
     Args:
         scenes: The scenes, in order.
-        path: The .pptx file to write.
+        path: The .pptx, .html, .pdf or .mp4 file to write.
+        more: Further files of the same scenes.
 
     Example:
-        gdviz.save_deck([gdviz.animate(run), gdviz.lesson("momentum")], "course.pptx")
+        gdviz.save_deck([gdviz.animate(run), gdviz.lesson("momentum")], "course.pptx", "course.pdf")
     """
-    scenes, chosen = list(scenes), SaveOptions(**options)
+    scenes, chosen = list(scenes) if isinstance(scenes, Iterable) else [], SaveOptions(**options)
     require(scenes and all(isinstance(scene, Scene) for scene in scenes), "save_deck takes a list of scenes.")
-    require(Path(path).suffix.lower() == ".pptx", f"Several scenes make a deck, so end {path} in .pptx.")
-    (target,) = chosen.check([path])
-    write_deck([scene._exported() for scene in scenes], target, chosen)
-    return target
+    targets = chosen.check_course([path, *more], [source for scene in scenes for source in scene._sources])
+    write_course([scene._exported() for scene in scenes], targets, chosen)
+    return targets[0]
 
 
 def panel_names(scene: Scene) -> list[str]:

@@ -1,9 +1,9 @@
 """From a figure's plan to files, by suffix."""
 
-from collections.abc import Callable, Iterator, Sequence
-from contextlib import ExitStack, contextmanager, nullcontext
+from collections.abc import Callable, Sequence
+from contextlib import ExitStack, nullcontext
 from dataclasses import dataclass, replace
-from functools import lru_cache
+from functools import cache, lru_cache
 from pathlib import Path
 
 from gdviz.base.files import replacing
@@ -25,6 +25,10 @@ class Exported:
 
     plan: Plan
 
+    @property
+    def title(self) -> str:
+        return plain(self.plan.say.own(str(self.plan.options.title or "Gradient descent")))
+
     def words(self) -> tuple[str, str, list[ClipBeat]]:
         """The description, the notes and the beats."""
         plan, beats = self.plan, []
@@ -41,7 +45,7 @@ class Exported:
     def clip(self, paint: Callable[[Position], Pixels] | None = None) -> Clip:
         """Use inside `styled`. By default, a new figure paints the frames."""
         plan = self.plan
-        paint = paint or Painter(plan).paint
+        paint = paint or _painting(plan)
         timeline, say = plan.timeline, plan.say
         positions = timeline.positions
 
@@ -52,8 +56,7 @@ class Exported:
         def bare(size: tuple[int, int]) -> Clip:
             captions = () if plan.options.pauses else plan.options.captions
             options = replace(plan.options, size=size, title=None, captions=captions)
-            painter = Painter(replace(plan, options=options, part_of=plan.options.size))
-            return replace(self.clip(painter.paint), size=size)
+            return replace(self.clip(_painting(replace(plan, options=options, part_of=plan.options.size))), size=size)
 
         alt_text, notes, beats = self.words()
         return Clip(
@@ -63,7 +66,7 @@ class Exported:
             draw=lambda frame: paint(positions[frame]),
             steps=[f"{say(timeline.unit)} {timeline.reached(position)}" for position in positions],
             stops=timeline.stops,
-            title=plain(say.own(str(plan.options.title or "Gradient descent"))),
+            title=self.title,
             description=alt_text,
             notes=notes,
             remake=remake,
@@ -81,49 +84,68 @@ def notebook_html(scene: Exported) -> str:
 
 
 def save_all(scene: Exported, targets: Sequence[Path], options: SaveOptions) -> None:
-    # A file that is named twice is written once.
-    distinct = {target.resolve(): target for target in targets}.values()
-    pictures = [target for target in distinct if format_of(target).still]
-    clips = [target for target in distinct if not format_of(target).still]
+    targets = _distinct(targets)
+    paged = [target for target in targets if page_count(scene, target, options) > 1]
+    pictures = [target for target in targets if format_of(target).still and target not in paged]
+    clips = [target for target in targets if not format_of(target).still]
     with styled(scene.plan.settings):
         if pictures:
             _write_stills(scene.plan, pictures, options)
+        for target in paged:
+            with replacing(target) as scratch:
+                _write_pages([scene], scratch)
         if clips:
             write_clips(scene.clip(), clips, options)
+
+
+def page_count(scene: Exported, target: Path, options: SaveOptions) -> int:
+    if format_of(target).pages and options.step is None and options.strip is None:
+        return len(stills.page_positions(scene.plan))
+    return 1
 
 
 def write_clips(
     clip: Clip, targets: Sequence[Path], options: SaveOptions, after_shot: AddShot = lambda shot: None
 ) -> None:
     """All the files from one drawing of the frames."""
+    clip = _shared(clip)
     with ExitStack() as stack:
-        clip = stack.enter_context(_shared(clip, ", ".join(target.name for target in targets)))
         writers = []
         for target in targets:
             entry = format_of(target)
             path = target if entry.several_files else stack.enter_context(replacing(target))
             writers.append(entry.load().writer(clip, path, options))
-        play(clip, *writers, nullcontext(after_shot))
+        with progress(len(clip.shots), _names(targets), " frames") as bar:
+            play(clip, *writers, nullcontext(after_shot), nullcontext(lambda shot: bar.update()))
 
 
-def write_deck(scenes: Sequence[Exported], target: Path, options: SaveOptions) -> None:
-    from gdviz.export.pptx import deck_writer
+def write_course(scenes: Sequence[Exported], targets: Sequence[Path], options: SaveOptions) -> None:
+    """Each file holds all the scenes. None is put in place until all are finished."""
+    targets = _distinct(targets)
+    with ExitStack() as files:
+        scratches = [files.enter_context(replacing(target)) for target in targets]
+        if played := [path for path in scratches if not format_of(path).pages]:
+            _play_course(scenes, played, options)
+        for path in scratches:
+            if format_of(path).pages:
+                _write_pages(scenes, path)
 
-    def clips() -> Iterator[Clip]:
+
+def _play_course(scenes: Sequence[Exported], paths: Sequence[Path], options: SaveOptions) -> None:
+    with ExitStack() as stack, progress(len(scenes), _names(paths), " scenes") as bar:
+        courses = [stack.enter_context(format_of(path).load().course_writer(path, options)) for path in paths]
         for scene in scenes:
             with styled(scene.plan.settings):
-                clip = scene.clip()
-            yield clip
+                clip = _shared(scene.clip())
+                play(clip, *(writer_for(clip) for writer_for in courses))
+            bar.update()
 
-    upcoming = clips()
-    with replacing(target) as scratch, deck_writer(scratch, options) as slide_writer:
-        clip = next(upcoming)
-        for scene in scenes:
-            with styled(scene.plan.settings), _shared(clip, target.name) as shared, slide_writer(shared) as add:
-                for shot in shared.shots:
-                    add(shot)
-                # The next figure is built while the other core encodes this clip's closing hold.
-                clip = next(upcoming, clip)
+
+def _write_pages(scenes: Sequence[Exported], path: Path) -> None:
+    from gdviz.export.vector import Chapter, add_bookmarks
+
+    stills.write_pages([scene.plan for scene in scenes], path)
+    add_bookmarks(path, [Chapter(scene.title, [beat.caption for beat in scene.words()[2]] or [""]) for scene in scenes])
 
 
 def _write_stills(plan: Plan, targets: Sequence[Path], options: SaveOptions) -> None:
@@ -134,17 +156,24 @@ def _write_stills(plan: Plan, targets: Sequence[Path], options: SaveOptions) -> 
             format_of(target).load().write_still(still, scratch)
 
 
-@contextmanager
-def _shared(clip: Clip, name: str) -> Iterator[Clip]:
-    """The clip, drawing a frame once however many writers ask for it in turn, with a progress bar."""
-    total = len(clip.shots)
-    with progress(total, name, " frames") as bar:
+def _distinct(targets: Sequence[Path]) -> list[Path]:
+    """A file that is named twice is written once."""
+    return list({target.resolve(): target for target in targets}.values())
 
-        @lru_cache(maxsize=1)
-        def draw(frame: int) -> Pixels:
-            # A writer may draw a few frames ahead of their turn, for a palette.
-            if bar.n < total:
-                bar.update()
-            return clip.draw(frame)
 
-        yield replace(clip, draw=draw)
+def _names(targets: Sequence[Path]) -> str:
+    return ", ".join(target.name for target in targets)
+
+
+def _shared(clip: Clip) -> Clip:
+    """The clip, drawing a frame once however many writers ask for it in turn."""
+    shared = replace(clip, draw=lru_cache(maxsize=1)(clip.draw))
+    if (bare := clip.bare) is None:
+        return shared
+    return replace(shared, bare=cache(lambda size: _shared(replace(bare(size), bare=None))))
+
+
+def _painting(plan: Plan) -> Callable[[Position], Pixels]:
+    """The figure is built for the first frame that is asked for: slides draw only their own, bare one."""
+    painter = cache(lambda: Painter(plan))
+    return lambda position: painter().paint(position)

@@ -1,18 +1,21 @@
-"""Stills: one moment, or a strip of key moments on one page."""
+"""Stills: one moment, a strip of key moments on one page, or a page for each beat."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
+from pathlib import Path
 
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 from gdviz.base.arrays import Array
+from gdviz.base.messages import progress
 from gdviz.base.numbers import short
 from gdviz.run.run import Run
 from gdviz.scene.drawing.stage import Drawing, Key, Stage, together
 from gdviz.scene.panels.base import Panel
 from gdviz.scene.render.figure import Plan, build
+from gdviz.scene.render.style import styled
 from gdviz.scene.timeline import Position, Timeline
 
 
@@ -21,6 +24,34 @@ def still(plan: Plan, step: float | None) -> Figure:
     figure, drawing = build(plan)
     drawing.update(position)
     return figure
+
+
+def page_positions(plan: Plan) -> list[Position]:
+    """Where each beat rests. Without pauses, there is only the end."""
+    timeline = plan.timeline
+    if plan.options.pauses and timeline.beats:
+        return [timeline.positions[frames[-1]] for frames in timeline.beats]
+    return [timeline.position_at(None)]
+
+
+def write_pages(plans: Sequence[Plan], path: Path) -> None:
+    """One PDF, so that each font is embedded once."""
+    from matplotlib.backends.backend_pdf import PdfPages
+
+    total = sum(len(page_positions(plan)) for plan in plans)
+    # The fonts are written as the file closes, by the settings of that moment. Without a date, the file is repeatable.
+    with (
+        styled(plans[0].settings),
+        PdfPages(path, metadata={"CreationDate": None}) as pages,
+        progress(total, path.name, " pages") as bar,
+    ):
+        for plan in plans:
+            with styled(plan.settings):
+                figure, drawing = build(plan)
+                for position in page_positions(plan):
+                    drawing.update(position)
+                    pages.savefig(figure)
+                    bar.update()
 
 
 def strip(plan: Plan, count: int) -> Figure:
