@@ -9,7 +9,7 @@ from pptx.enum.shapes import PP_PLACEHOLDER
 _TITLES = (PP_PLACEHOLDER.TITLE, PP_PLACEHOLDER.CENTER_TITLE)
 _TEXTS = (PP_PLACEHOLDER.BODY, PP_PLACEHOLDER.OBJECT)
 _FOOTERS = (PP_PLACEHOLDER.DATE, PP_PLACEHOLDER.FOOTER, PP_PLACEHOLDER.SLIDE_NUMBER)
-_SPECIAL_PURPOSES = ("title", "secHead", "vertTx", "vertTitleAndTx")
+_SPECIAL_PURPOSES = ("title", "secHead")
 
 _LEAST_ROOM = 0.3
 """Of the slide's area. A layout that leaves less is a cover or a divider."""
@@ -110,9 +110,10 @@ def _design(layout: Any, slide: Box) -> Design:
     title, text = _first(layout, _TITLES), _first(layout, _TEXTS)
     if title is not None and (title_box := _around([title], slide)):
         room = _around(_contents(layout) or _contents(layout.slide_master), slide) or _below(title_box, slide)
-        if title_box.bottom <= room.top and _is_plain(layout):
+        usable = room.area >= _LEAST_ROOM * slide.area and not _overlap(title_box, room, slide)
+        if usable and title_box.bottom <= room.top and _is_plain(layout):
             room = _below(title_box, slide)
-        if room.area >= _LEAST_ROOM * slide.area and not _overlap(title_box, room, slide):
+        if usable:
             return Design(layout, title, text, title_box, room, inherited=True)
     return Design(layout, title, text, title_band(slide), _below(title_band(slide), slide), inherited=False)
 
@@ -127,7 +128,8 @@ def _contents(design: Any) -> list[Any]:
 
 def _is_special(layout: Any) -> bool:
     on_a_cover = _first(layout, (PP_PLACEHOLDER.CENTER_TITLE, PP_PLACEHOLDER.SUBTITLE))
-    return on_a_cover is not None or layout.element.get("type") in _SPECIAL_PURPOSES
+    vertical = layout.element.xpath(".//p:sp[.//p:ph]//a:bodyPr[@vert != 'horz']")
+    return on_a_cover is not None or bool(vertical) or layout.element.get("type") in _SPECIAL_PURPOSES
 
 
 def _is_plain(layout: Any) -> bool:

@@ -28,9 +28,9 @@ def add_bookmarks(path: Path, chapters: Sequence[Chapter]) -> None:
     with reporting_failure(path):
         document, page = PdfWriter(clone_from=path), 0
         for title, captions in chapters:
-            parent = document.add_outline_item(one_line(title), page_number=page, is_open=len(chapters) == 1)
+            parent = document.add_outline_item(title=one_line(title), page_number=page, is_open=len(chapters) == 1)
             for caption in map(one_line, captions):
                 if caption:
-                    document.add_outline_item(caption, page_number=page, parent=parent)
+                    document.add_outline_item(title=caption, page_number=page, parent=parent)
                 page += 1
         document.write(path)

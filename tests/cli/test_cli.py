@@ -4,6 +4,7 @@ import functools
 import io
 import json
 import os
+import re
 import signal
 import subprocess
 import sys
@@ -13,6 +14,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 from PIL import Image
+from pypdf import PdfReader
 from reference import descend, noisy_line
 
 import gdviz
@@ -147,6 +149,13 @@ def test_help_version_and_the_list_of_lessons(capsys):
         ("fit data.csv --lr 0.1,0.2 -o run.npz", "one run"),
         ("lesson nope -o a.gif", "learning-rate"),
         ("lesson all -o a.gif", ".pptx"),
+        ("lesson descent,momentum -o a.pptx -o a.tex", "a.tex cannot hold several scenes"),
+        ("lesson descent,nope -o a.pptx", "Unknown lesson 'nope'"),
+        ("lesson , -o a.pptx", "Unknown lesson"),
+        ("lesson descent,momentum -o a.pdf --step 3", "step is for a file of one scene"),
+        ("lesson all -o a.pdf --strip 3", "strip is for a file of one scene"),
+        ("lesson all -o a.mp4 --snippet marp", "snippet is for a file of one scene"),
+        ("lesson all -o a.pdf --embed gif", "applies to .pptx"),
         ("lesson local-minima --data data.csv -o a.gif", "several minima"),
         ("frobnicate", "No such command"),
     ],
@@ -234,6 +243,16 @@ def test_the_options_that_are_printed_repeat_the_run(options, capsys):
     assert "--lr" in printed
     main(["fit", "data.csv", "-o", "again.npz", *printed.split()])
     assert np.array_equal(gdviz.load("again.npz").thetas, gdviz.load("first.npz").thetas)
+
+
+def test_several_lessons_come_in_the_order_given_and_take_the_table_where_they_can(capsys):
+    names = ["momentum", "local-minima", "descent"]
+    main(["lesson", ", ".join(names), "--data", "data.csv", "-o", "a.pdf", "-o", "a.mp4", *QUICK])
+    told = capsys.readouterr().err
+    assert re.findall(r"The (\S+) lesson uses its own data", told) == ["local-minima"]
+    assert re.findall(r"Wrote (\S+)", told) == ["a.pdf", "a.mp4"]
+    titles = [entry.title for entry in PdfReader("a.pdf").outline if not isinstance(entry, list)]
+    assert titles == [gdviz.lesson(name)._exported().title for name in names]
 
 
 def test_a_lesson_takes_a_table_of_dates_with_decimal_commas(capsys):

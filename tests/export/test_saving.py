@@ -189,7 +189,8 @@ def test_what_only_another_user_may_write_is_refused(denied, tmp_path, monkeypat
 
 def test_formats_saved_together_share_one_drawing_and_come_out_as_they_do_alone(tmp_path, monkeypatch):
     scene = gdviz.animate(line_run(), size=(320, 180), duration=2)
-    names = [f"a{suffix}" for suffix in FORMATS]
+    # A deck has a picture of its own, without the title.
+    names = [f"a{suffix}" for suffix in FORMATS if suffix != ".pptx"]
     for folder in ("alone", "together"):
         (tmp_path / folder).mkdir()
     for name in names:
@@ -201,9 +202,9 @@ def test_formats_saved_together_share_one_drawing_and_come_out_as_they_do_alone(
     scene.save(*(tmp_path / "together" / name for name in names))
     distinct = len({position.clock for position in painted})
     assert 30 < distinct <= len(painted) <= distinct + 8, "only the GIF's palette draws frames again"
-    # Decks hold the time, and WebM files a random number.
+    # WebM files hold a random number.
     for file in (tmp_path / "alone").rglob("*.*"):
-        if file.suffix not in (".pptx", ".webm"):
+        if file.suffix != ".webm":
             assert file.read_bytes() == (tmp_path / "together" / file.relative_to(tmp_path / "alone")).read_bytes()
 
 
