@@ -51,7 +51,7 @@ def test_help_is_grouped_and_has_every_option_and_every_tables_names(capsys):
         assert [name for name in table if name not in unwrapped] == []
     keywords = {*inspect.signature(gdviz.animate).parameters, *inspect.signature(gdviz.Scene.save).parameters}
     missing = {name for name in keywords if f"--{name.replace('_', '-')}" not in text}
-    assert missing == {"runs", "self", "path", "more", "captions", "annotations"}
+    assert missing == {"runs", "self", "path", "more", "captions", "beats", "annotations"}
     untyped = {name for name in inspect.signature(gdviz.fit).parameters if f"--{name.replace('_', '-')} " not in text}
     assert untyped == {"name", "x_name", "y_name"}
 
