@@ -152,8 +152,8 @@ def _describe(shape: Any, name: str, description: str) -> None:
 
 
 def _pixels_for(room: Box, whole: tuple[int, int], slide_height: int) -> tuple[int, int]:
-    """The room's size if the whole clip were as high as the slide. It is never more than the whole clip's."""
-    scale = max(whole[1] / slide_height, _LEAST_SHARE * whole[0] / room.width, _LEAST_SHARE * whole[1] / room.height)
-    width, height = min(room.width * scale, whole[0]), min(room.height * scale, whole[1])
+    """The room's size if the whole clip were as high as the slide. A square or upright clip is made no wider."""
+    width, height = min(room.width, slide_height * whole[0] / whole[1]), room.height
+    scale = max(whole[1] / slide_height, _LEAST_SHARE * whole[0] / width, _LEAST_SHARE * whole[1] / height)
     # Even, or the video would be padded.
-    return max(2, round(width / 2) * 2), max(2, round(height / 2) * 2)
+    return max(2, round(width * scale / 2) * 2), max(2, round(height * scale / 2) * 2)
