@@ -101,7 +101,9 @@ def test_a_pdf_has_a_vector_page_and_a_bookmark_for_each_beat(tmp_path):
     assert title.title == "Descent"
     assert [(document.get_destination_page_number(mark), mark.title) for mark in marks] == list(enumerate(CAPTIONS))
     for page, caption in zip(document.pages, CAPTIONS, strict=True):
-        assert [text for text in CAPTIONS if text in page.extract_text()] == [caption]
+        # A kerned pair may be read as two words.
+        letters = page.extract_text().replace(" ", "")
+        assert [text for text in CAPTIONS if text.replace(" ", "") in letters] == [caption]
         assert not page.images
     pages, resting = [pixels(page) for page in rasterized(tmp_path / "a.pdf", 640)], resting_frames(scene)
     assert [nearest(page, resting) for page in pages] == [0, 1, 2, 3, 4]
