@@ -1,11 +1,11 @@
-"""A course of short captioned clips. Each lesson is one file, written with the public API alone."""
+"""A course of short lectures, told in beats. Each lesson is one file, written with the public API alone."""
 
 import logging
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 from importlib import import_module
-from typing import TYPE_CHECKING, Any, Literal, Unpack
+from typing import TYPE_CHECKING, Any, Literal, Required, Unpack
 
 from numpy.typing import ArrayLike
 
@@ -19,7 +19,8 @@ from gdviz.scene.arguments import AnimateOptions
 if TYPE_CHECKING:
     from gdviz.lessons.points import Points
 
-_SECONDS_FOR_A_CAPTION = 3.5
+_SECONDS_FOR_OWN_CAPTIONS = 14
+"""Time to read about four."""
 _FPS = 20
 """Lessons are long, so they have fewer frames a second than other clips."""
 
@@ -35,7 +36,7 @@ LESSONS = {
     "cost": Lesson("Move W and then b by hand, and watch the residuals and their total"),
     "descent": Lesson("A line is a point on the cost surface"),
     "one-step": Lesson("The tangent, the gradient and the update's arithmetic"),
-    "learning-rate": Lesson("Slow, good, oscillating and diverging"),
+    "learning-rate": Lesson("Four rates: slow, good, oscillating and diverging"),
     "feature-scaling": Lesson("The raw ravine beside the standardized bowl"),
     "batch-size": Lesson("Full batch, mini-batch and per sample, against examples seen"),
     "momentum": Lesson("Velocity carries the path along the valley, and past the minimum"),
@@ -48,6 +49,16 @@ LESSONS = {
     "logistic": Lesson("A classifier learns its boundary", "classes"),
     "network": Lesson("A small network learns two spirals, beside its landscape", "classes"),
 }
+
+
+class Script(AnimateOptions, total=False):
+    """What a lesson's file gives: the arguments of `gdviz.animate`.
+
+    A caption is up while its beat plays. So one that quotes a step's numbers, or states an outcome, belongs on a beat
+    that does not move.
+    """
+
+    runs: Required["gdviz.Run | Sequence[gdviz.Run]"]
 
 
 class LessonOptions(AnimateOptions, ReadingOptions, total=False):
@@ -63,7 +74,7 @@ def lesson(
     y: str | int | None = None,
     **options: Unpack[LessonOptions],
 ) -> "gdviz.Scene":
-    """A captioned scene of one idea. It takes the options of `animate`, and chooses those that you leave out.
+    """A scene whose beats build up one idea. It takes the options of `animate`, and chooses those that you leave out.
 
     Args:
         name: The lesson, such as "descent" or "learning-rate". The command `gdviz lesson` lists them.
@@ -111,12 +122,17 @@ def _parted(options: Mapping[str, Any], x: Any, y: Any) -> tuple[dict[str, Any],
 
 
 def _scene(name: str, points: "Points | None", options: Mapping[str, Any]) -> "gdviz.Scene":
+    from gdviz.lessons.adapting import adapted, replaces_beats
+
     with _without_training_reports():
         script = import_module(f"{__name__}.{name.strip().lower().replace('-', '_')}").script(points)
     runs = script.pop("runs")
-    chosen = {"duration": _SECONDS_FOR_A_CAPTION * len(script["captions"]), "fps": _FPS} | script
-    chosen |= {name: value for name, value in options.items() if value is not None}
-    chosen["labels"] = script.get("labels", {}) | dict(options.get("labels") or {})
+    given = {name: value for name, value in options.items() if value is not None}
+    script["beats"] = None if replaces_beats(given) else adapted(script["beats"], given)
+    if "captions" in given and "pause" not in given:
+        script["duration"] = _SECONDS_FOR_OWN_CAPTIONS
+    chosen = {"fps": _FPS} | script | given
+    chosen["labels"] = script.get("labels", {}) | dict(given.get("labels", {}))
     return gdviz.animate(runs, **chosen)
 
 

@@ -1,19 +1,23 @@
 """Full batch, mini-batch and per sample at one rate, on a clock of examples seen."""
 
 import math
+from dataclasses import replace
 
 import numpy as np
 
 import gdviz
+from gdviz import Beat
+from gdviz.lessons import Script
 from gdviz.lessons.datasets import study_hours
-from gdviz.lessons.figures import cost_at
-from gdviz.lessons.points import Points, Script
+from gdviz.lessons.figures import close_up, cost_at
+from gdviz.lessons.points import Points
 
 RATE = 0.035
 """On standardized x: slow for the full batch, and stable for any single point within five standard deviations."""
 PASSES = 5
 VISIBLE = 0.001
 """A smaller change in the cost is lost in the readout's digits."""
+JITTERS = "Small batches got further on the same examples, but per sample still jitters"
 
 
 def script(own: Points | None) -> Script:
@@ -22,18 +26,24 @@ def script(own: Points | None) -> Script:
     size = max(2, rows // 8)
     updates = math.ceil(rows / size)
     mini, single, full = data.fit(scale="standard", lr=RATE, batch_size=[size, 1, rows], epochs=PASSES, shuffle=True)
-    counts = {"rows": rows, "size": size, "updates": updates}
+    counts = {"rows": rows, "size": size, "updates": updates, "passes": PASSES}
     costs = {"full": cost_at(full, 1), "mini": cost_at(mini, updates), "single": cost_at(single, rows)}
+    verdict = _verdict(mini, single, full)
+    jitter = close_up(single.thetas[-4 * rows :]) if verdict == JITTERS else None
     return {
-        "runs": [mini, single, full],
+        "runs": [full, replace(mini, name="mini-batch"), single],
         "title": "Batch size",
+        "panels": "fit,contour",
         "clock": "examples",
-        "captions": [
-            (0, "An update uses the {size} ringed points, or just 1. Full batch waits for all {rows}", counts),
-            (rows // 4, "In one pass, full batch makes 1 update; the others make {updates} and {rows}", counts),
-            (rows, "After one pass: cost {full} full, {mini} in batches, {single} per sample", costs),
-            (rows, "All three go on at one rate, and see the same number of examples"),
-            (PASSES * rows, _verdict(mini, single, full)),
+        "beats": [
+            Beat("Full batch looks at all {rows} points before it makes one update", values=counts),
+            Beat("A mini-batch update looks at only the {size} ringed points", show="mini-batch", values=counts),
+            Beat("Per sample, each update looks at just one point", show="per sample"),
+            Beat("All three use the same rate. Which gets furthest in one pass through the data?"),
+            Beat("In one pass, full batch makes 1 update, the others {updates} and {rows}", to=rows, values=counts),
+            Beat("The cost is now {full} for full batch, {mini} for mini-batch and {single} per sample", values=costs),
+            Beat("They go on to {passes} passes, so all see the same number of examples", to="end", values=counts),
+            Beat(verdict, zoom=jitter),
         ],
     }
 
@@ -45,5 +55,5 @@ def _verdict(mini: "gdviz.Run", single: "gdviz.Run", full: "gdviz.Run") -> str:
         return "Here smaller is not always better: full batch did as well as a smaller one, or better"
     last_pass = single.cost[-len(single) // PASSES :]
     if (np.diff(last_pass) > VISIBLE * last_pass[:-1]).any():
-        return "Small batches got further on the same examples, but per sample still jitters"
+        return JITTERS
     return "Small batches got further on the same examples, and here per sample ends smoothly"

@@ -3,9 +3,11 @@
 import numpy as np
 
 import gdviz
+from gdviz import Beat
+from gdviz.lessons import Script
 from gdviz.lessons.datasets import study_hours
 from gdviz.lessons.figures import cost_at
-from gdviz.lessons.points import SYMBOLS, Points, Script
+from gdviz.lessons.points import SYMBOLS, Points
 
 ROUNDING = 1e-15
 """Of the first total. Anything less is rounding error."""
@@ -13,7 +15,7 @@ ROUNDING = 1e-15
 
 def script(own: Points | None) -> Script:
     # With x centred, each knob has one best value wherever the other stands.
-    data = (own.at_most(25) if own else study_hours(10)).standardized()
+    data = (own.at_most(12) if own else study_hours(10)).standardized()
     slope, intercept = data.best_line()
     # Each knob goes past its best value, and comes back to it.
     turn = data.y.std() * np.concatenate([np.linspace(-1, 0.5, 31), np.linspace(0.5, 0, 11)[1:]])
@@ -22,7 +24,8 @@ def script(own: Points | None) -> Script:
     totals = ((np.outer(slopes, data.x) + intercepts[:, None] - data.y) ** 2).sum(axis=1)
     history = {"W": slopes, "b": intercepts}
     run = gdviz.from_history(history, totals, data=(data.x, data.y), unit="move", x=data.x_name, y=data.y_name)
-    ending = "No line has a smaller total than this one: {total}"
+    first, last = {"total": cost_at(run, 0)}, {"total": cost_at(run, -1)}
+    ending = "No line has a smaller cost than this one: {total}"
     if totals[-1] < ROUNDING * totals[0]:
         ending = "This line goes through every point, so no gap is left"
     return {
@@ -30,10 +33,14 @@ def script(own: Points | None) -> Script:
         "title": "The cost of a line",
         "panels": ["fit", *(gdviz.Slice(parameter=name, tangent=False) for name in history)],
         "residuals": "squares",
-        "captions": [
-            (0, "Square each gap from a point to the line, and add: {total}", {"total": cost_at(run, 0)}),
-            (0, "{W} tilts the line. Too far, and the squares grow again", SYMBOLS),
-            (40, "{b} slides it up or down, past its best and back", SYMBOLS),
-            (80, ending, {"total": cost_at(run, -1)}),
+        "beats": [
+            Beat("Here is the data. How can we tell whether a line fits it well?", show="data"),
+            Beat("Start with a guess: the line {y} = {Wx_b}", show="line", values=SYMBOLS),
+            Beat("Square each point's gap. Their total is the cost: {total}", show="residuals", values=first),
+            Beat("{W} tilts the line. What will the cost do as {W} keeps growing?", values=SYMBOLS),
+            Beat("It falls at first. Too far, and the squares grow again", show="slice", to=30),
+            Beat("So go back to the bottom of the curve, where {W} is best", to=40, values=SYMBOLS),
+            Beat("{b} slides the line up and down: past its best, and back", to="end", values=SYMBOLS),
+            Beat(ending, values=last),
         ],
     }

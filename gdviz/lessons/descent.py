@@ -1,8 +1,10 @@
 """A line is a point: the fit, the cost surface and the cost curve, linked."""
 
+from gdviz import Beat
+from gdviz.lessons import Script
 from gdviz.lessons.datasets import study_hours
 from gdviz.lessons.figures import cost_at
-from gdviz.lessons.points import STANDARDIZED, Points, Script
+from gdviz.lessons.points import STANDARDIZED, SYMBOLS, Points
 
 RATE, STEPS = 0.05, 50
 """On standardized x, each step covers a tenth of the way that is left."""
@@ -19,10 +21,14 @@ def script(own: Points | None) -> Script:
         "runs": run,
         "title": "A line is a point",
         "labels": STANDARDIZED,
-        "captions": [
-            (0, "Each line is one point on the cost surface. This one costs {cost}", {"cost": cost_at(run, 0)}),
-            (0, "Each step moves the point downhill, and the line moves with it"),
-            (8, "As the ground flattens, the steps get shorter"),
-            (STEPS, ending, {"cost": cost_at(run, -1)}),
+        "beats": [
+            Beat("Here is the data. Which straight line fits it best?", show="data"),
+            Beat("Start with any line. This one costs {cost}", show="line", values={"cost": cost_at(run, 0)}),
+            Beat("Each line is one point on a map of the cost: {W} across, {b} up", show="contour", values=SYMBOLS),
+            Beat("If the point takes a step downhill, what happens to the line?"),
+            Beat("The line moves with the point, towards the data", to=1),
+            Beat("Step after step, the cost falls", show="cost", to=8),
+            Beat("As the ground flattens, the steps get shorter", to="end"),
+            Beat(ending, show="minimum", values={"cost": cost_at(run, -1)}),
         ],
     }

@@ -1,9 +1,15 @@
 """The same data raw and standardized: a ravine beside a bowl."""
 
-from gdviz.lessons.datasets import study_hours
-from gdviz.lessons.figures import number, settling_step
-from gdviz.lessons.points import Points, Script
+import numpy as np
 
+import gdviz
+from gdviz import Beat
+from gdviz.lessons import Script
+from gdviz.lessons.datasets import study_hours
+from gdviz.lessons.figures import close_up, number, settling_step
+from gdviz.lessons.points import Points
+
+SCALED = "standardized, {rate}"
 RAVINE = 10
 """From this condition number on, the contours are over three times as long as they are wide."""
 CALM, BOLD = 0.2, 0.88
@@ -13,6 +19,8 @@ SETTLING = 2.4
 """Settling takes at most this many steps, times the condition number, over the share of the limit."""
 FAST_FORWARD = 300
 """More steps than this blur past."""
+SWINGS = 10
+"""Few enough steps for each to be seen."""
 
 
 def script(own: Points | None) -> Script:
@@ -22,22 +30,43 @@ def script(own: Points | None) -> Script:
     rate = float(f"{share * data.stability_limit():.2g}")
     epochs = int(min(MOST_STEPS, STEPS + SETTLING * condition / share))
     raw = data.fit(scale="none", lr=rate, epochs=epochs, name="raw x, {rate}")
-    scaled = data.fit(scale="standard", lr=CALM, epochs=STEPS, name="standardized, {rate}")
+    scaled = data.fit(scale="standard", lr=CALM, epochs=STEPS, name=SCALED)
     slow, fast = settling_step(raw, data.least_cost()), settling_step(scaled, data.least_cost()) or STEPS
-    facts = {"raw": number(condition), "rate": number(rate), "step": slow or epochs}
-    captions: list[tuple] = [
-        (0, "Condition number: {raw} for the raw ravine, 1 for the round bowl", facts),
-        (0, "The ravine's steep walls hold the rate down to {rate}", facts),
+    last = slow or epochs
+    facts = {"raw": number(condition), "rate": number(rate), "slow": number(last, 6), "fast": fast}
+    beats = [Beat("This raw {x} leaves no ravine: its condition number is only {raw}", values=facts)]
+    if condition >= RAVINE:
+        beats = _in_the_ravine(raw, min(SWINGS, last), facts)
+    whole = gdviz.Contour() if any(beat.zoom for beat in beats) else None
+    question = "Standardize {x}, and the cost is a round bowl. Will that save steps?"
+    beats += [
+        Beat(question, show=[SCALED], to="start", zoom=whole, values=facts),
+        Beat("In a round bowl, downhill points straight at the minimum", to=fast),
     ]
-    if condition < RAVINE:
-        captions = [(0, "This x leaves no ravine: its condition number is {raw}, against 1 standardized", facts)]
     if slow is not None and slow <= fast:
-        captions.append((slow, "The raw run has settled by step {step}: here, scaling gains nothing", facts))
+        beats.append(Beat("The raw run has settled too: here, scaling gains nothing"))
     else:
-        waiting = "The standardized run has settled, and the raw one has not"
-        if (slow or epochs) > FAST_FORWARD:
-            waiting = "The bowl is done, but the ravine's floor is long. Fast-forward: watch the counter"
-        ending = "The raw run settles only now, at step {step}" if slow else "At step {step}, raw has still not settled"
-        captions += [(fast, waiting), (slow or epochs, ending, facts)]
-    captions.append((slow or epochs, "Scaling changes the way down, but not the best line"))
-    return {"runs": [raw, scaled], "title": "Feature scaling", "panels": "contour,cost", "captions": captions}
+        onward = "The raw run needs more steps"
+        if last > FAST_FORWARD:
+            onward = "The ravine's floor is long. Fast-forward: watch the counter"
+        ending = "The raw run settles only now, at step {slow}" if slow else "At step {slow}, raw has still not settled"
+        beats += [
+            Beat("At step {fast} the standardized run has settled, and the raw one has not", values=facts),
+            Beat(onward, to=last),
+            Beat(ending, values=facts),
+        ]
+    beats.append(Beat("Scaling changes the way down, but not the best line"))
+    return {"runs": [raw, scaled], "title": "Feature scaling", "panels": "contour", "beats": beats}
+
+
+def _in_the_ravine(raw: "gdviz.Run", steps: int, facts: dict[str, object]) -> list[Beat]:
+    first, second = np.diff(raw.thetas[:3], axis=0)
+    setting_off = Beat("It follows the steepest way down, in short steps", to=steps)
+    if first @ second < 0:
+        swings = close_up(raw.thetas[: steps + 1])
+        setting_off = Beat("It swings from wall to wall, and gains little along the floor", to=steps, zoom=swings)
+    return [
+        Beat("With raw {x}, the cost is a ravine. Will descent head straight for the minimum?", values=facts),
+        setting_off,
+        Beat("Walls that curve {raw} times as sharply as the floor hold the rate down to {rate}", values=facts),
+    ]

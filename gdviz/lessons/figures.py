@@ -1,6 +1,7 @@
-"""The figures that captions quote."""
+"""The figures that captions quote, and the windows that beats zoom to."""
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 import gdviz
 from gdviz.base.numbers import short
@@ -11,6 +12,10 @@ _NEAR_LEAST, _NEAR_WHOLE_DROP = 0.01, 1e-4
 """A cost has settled within 1% of the least. Where that is about zero, it has made all but this much of its drop."""
 _STAYS = 5
 """Snapshots. A run that jitters may pass through the least cost just as it ends."""
+_MARGIN = 0.3
+"""Of a close-up's points, on each side."""
+_FINEST = 1e-8
+"""Of a parameter's value. The ticks of a narrower window would need too many digits."""
 
 
 def number(value: float, digits: int = 3) -> str:
@@ -35,3 +40,12 @@ def beats_guessing(run: "gdviz.Run") -> bool:
     """Whether a classifier ends up right more often than always naming the commonest class would be."""
     counts = np.unique(run.known_data.y, return_counts=True)[1]
     return round(gdviz.info(run)["accuracy"] * counts.sum()) > counts.max()
+
+
+def close_up(points: ArrayLike) -> "gdviz.Contour | None":
+    """A zoom to these points of the contour map, unless they lie too close together for one."""
+    low, high = np.min(points, axis=0), np.max(points, axis=0)
+    if (high - low <= _FINEST * np.abs(high)).any():
+        return None
+    low, high = low - _MARGIN * (high - low), high + _MARGIN * (high - low)
+    return gdviz.Contour(xlim=(low[0], high[0]), ylim=(low[1], high[1]))

@@ -1,37 +1,43 @@
 """Four rates from one start: slow, good, oscillating and diverging."""
 
+import gdviz
+from gdviz import Beat
+from gdviz.lessons import Script
 from gdviz.lessons.datasets import study_hours
 from gdviz.lessons.figures import cost_at, number
-from gdviz.lessons.points import STANDARDIZED, Points, Script
+from gdviz.lessons.points import STANDARDIZED, Points
 
-SHARES_OF_LIMIT = {"slow": 0.02, "good": 0.25, "oscillating": 0.94, "diverging": 1.03}
+RATES = {"slow": 0.02, "good": 0.45, "double": 0.9, "high": 1.03}
+"""On standardized x, descent is stable below a rate of 1, whatever the data."""
+STEPS = 12
+HEADROOM = 2.1
+"""Times the first cost, as on the slice. An axis that held the whole of the last run would give it away."""
 
 
 def script(own: Points | None) -> Script:
     data = (own or study_hours()).standardized()
-    limit = data.stability_limit()
     # A first line through the data's centre leaves b at its best, so one parabola tells the whole story.
     start = data.best_line()[0] - 1.5 * data.y.std(), data.y.mean()
-    rates = {name: float(f"{share * limit:.3g}") for name, share in SHARES_OF_LIMIT.items()}
-    runs = [
-        data.fit(scale="none", lr=rate, init=start, epochs=16, name=name + " ({rate})") for name, rate in rates.items()
-    ]
-    costs = {"slow": cost_at(runs[0], -1), "good": cost_at(runs[1], -1)}
+    # A run's name is only its rate, since any other would give the answer away.
+    runs = data.fit(scale="none", lr=list(RATES.values()), init=start, epochs=STEPS)
+    slow, good, double, high = (f"rate {rate}" for rate in RATES.values())
+    limit = {"limit": number(data.stability_limit())}
+    costs = {"steps": STEPS, "best": cost_at(runs[1], -1), "left": cost_at(runs[0], -1)}
     return {
         "runs": runs,
         "title": "The learning rate",
-        "panels": "slice",
-        "apart": True,
+        "panels": ["slice", gdviz.Cost(yscale="linear", ylim=(None, HEADROOM * runs[0].cost[0]))],
         "colors": "#0072b2,#009e73,#b8519a,#d55e00",
         "labels": STANDARDIZED,
-        "captions": [
-            (0, "The same cost and the same start, at four rates"),
-            (
-                2,
-                "Large rates jump the minimum. Above the limit of {limit}, each jump lands higher",
-                {"limit": number(limit)},
-            ),
-            (6, "Just under the limit, the jumps shrink, but slowly"),
-            (16, "After 16 steps the cost is {good} at the good rate, and still {slow} at the slow one", costs),
+        "beats": [
+            Beat("The learning rate scales every step. First, try a small one: {slow}", show=slow, values=RATES),
+            Beat("Small steps are safe, but slow", to="end"),
+            Beat("Start again at a rate of {good}. Will it get there sooner?", show=good, to="start", values=RATES),
+            Beat("One long step covers most of the way", to="end"),
+            Beat("After {steps} steps it costs {best}, while the slow run still costs {left}", values=costs),
+            Beat("What happens if the rate doubles, to {double}?", show=double, to="start", values=RATES),
+            Beat("Each step jumps over the minimum, but lands lower than the last", to="end"),
+            Beat("And if the rate is a little higher still, at {high}?", show=high, to="start", values=RATES),
+            Beat("Above a rate of {limit}, each jump lands higher: descent diverges", to="end", values=limit),
         ],
     }

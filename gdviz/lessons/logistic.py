@@ -3,9 +3,11 @@
 import numpy as np
 
 import gdviz
+from gdviz import Beat
+from gdviz.lessons import Script
 from gdviz.lessons.datasets import exam_results
 from gdviz.lessons.figures import beats_guessing, cost_at
-from gdviz.lessons.points import SYMBOLS, Points, Script
+from gdviz.lessons.points import SYMBOLS, Points
 
 TURNED, STEPS = 12, 200
 GROWTH = 1.2
@@ -14,21 +16,30 @@ FAINT = 0.1
 """Weights this small, on standardized x, move a probability by a few percent at most."""
 
 
+class Sigmoid(gdviz.Fit):
+    """With a name of its own, so that a beat can show it after the other fit."""
+
+    name = "sigmoid"
+
+
 def script(own: Points | None) -> Script:
     data = own or exam_results()
     run = data.fit(model="logistic", scale="standard", epochs=STEPS)
     first, turned, last = run.params["W"].reshape(len(run), -1)[[0, TURNED, -1]] * data.x.std(axis=0)
     flat, learned = data.x.shape[1] == 1, beats_guessing(run)
-    opening = "The sigmoid σ turns a weighted sum into a probability. The line marks 50%"
-    turning = "The log loss punishes confident mistakes, so the boundary swings round"
-    growing = "Then the weights grow, and the pale band of doubt narrows"
+    guess = [
+        Beat("Start with a guess: a straight boundary, and a class for each side of it", show="line"),
+        Beat("The sigmoid σ makes a weighted sum a probability. The boundary is at 50%", show="sigmoid"),
+    ]
+    turning = "Descent lowers the log loss, so the boundary swings round"
+    growing = "Then the weights grow, and the band of doubt narrows"
     ending = "It ends with {accuracy} of the points right, at a log loss of {cost}"
     if flat:
-        opening = "The sigmoid σ turns {Wx_b} into a probability, for each {x}"
-        turning = "The log loss punishes confident mistakes, so the curve turns round"
+        guess = [Beat("The sigmoid σ turns {Wx_b} into a probability, for each {x}", show="line", values=SYMBOLS)]
+        turning = "Descent lowers the log loss, so the curve turns round"
         growing = "Then the weight grows, and the curve gets steeper"
     if not (learned and first @ turned < 0):
-        turning = "The log loss punishes confident mistakes most"
+        turning = "Descent works as before, now on the log loss"
     if np.linalg.norm(last) <= max(GROWTH * np.linalg.norm(turned), FAINT):
         growing = "Descent goes on, but here the weights grow little, if at all"
     if not learned:
@@ -37,6 +48,14 @@ def script(own: Points | None) -> Script:
     return {
         "runs": run,
         "title": "Logistic regression",
-        "panels": ["fit", "cost"] if flat else ["fit", gdviz.Fit(sigmoid=True), "cost"],
-        "captions": [(0, opening, SYMBOLS), (0, turning), (TURNED, growing), (STEPS, ending, result)],
+        "panels": ["fit", "cost"] if flat else ["fit", Sigmoid(sigmoid=True), "cost"],
+        "beats": [
+            Beat("Now each point has a class. How could we predict it for a new point?", show="data"),
+            *guess,
+            Beat("The cost is the log loss, which punishes confident mistakes most", show="cost"),
+            Beat(turning, to=TURNED),
+            Beat("Will more steps make the model surer of its answers?"),
+            Beat(growing, to="end"),
+            Beat(ending, values=result),
+        ],
     }

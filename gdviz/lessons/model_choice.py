@@ -1,9 +1,11 @@
 """A straight line against an exponential, on the same points and the same cost."""
 
 import gdviz
+from gdviz import Beat
+from gdviz.lessons import Script
 from gdviz.lessons.datasets import house_prices
 from gdviz.lessons.figures import cost_at
-from gdviz.lessons.points import SYMBOLS, Points, Script
+from gdviz.lessons.points import SYMBOLS, Points
 
 TIE, UNSEEN = 0.01, 1e-5
 """Costs tie within 1% of each other, or within a share of y's variance that no plot would show."""
@@ -23,13 +25,19 @@ def script(own: Points | None) -> Script:
         ending = "The exponential ends with the better fit: a cost of {curve} against {line}"
     else:
         ending = "The straight line ends with the better fit: a cost of {line} against {curve}"
+    costs = {"line": cost_at(line, -1), "curve": cost_at(curve, -1)}
     return {
-        "runs": [curve, line],
+        "runs": [line, curve],
         "title": "Choosing the model",
-        "panels": "fit,cost",
-        "captions": [
-            (0, "Two models on the same cost: {y} = {Wx_b}, and {y} = exp({Wx_b})", SYMBOLS),
-            (12, "Descent tunes each shape, but cannot change the shape"),
-            (max(line.steps[-1], curve.steps[-1]), ending, {"line": cost_at(line, -1), "curve": cost_at(curve, -1)}),
+        # A cost curve's axis would tell how low the second model gets.
+        "panels": "fit",
+        "beats": [
+            Beat("Here is the data. What shape would fit it?", show="data"),
+            Beat("First, try a straight line: {y} = {Wx_b}", show=["line", "linear"], values=SYMBOLS),
+            Beat("Descent tunes the line, but cannot change its shape", to=line.steps[-1]),
+            Beat("The line ends at a cost of {line}. Could another shape do better?", values=costs),
+            Beat("Now try an exponential: {y} = exp({Wx_b})", show="exponential", to="start", values=SYMBOLS),
+            Beat("Descent tunes it in just the same way", to="end"),
+            Beat(ending, values=costs),
         ],
     }

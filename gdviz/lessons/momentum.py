@@ -4,9 +4,11 @@ import math
 
 import numpy as np
 
+from gdviz import Beat
+from gdviz.lessons import Script
 from gdviz.lessons.datasets import study_hours
 from gdviz.lessons.figures import cost_at, number
-from gdviz.lessons.points import SYMBOLS, Points, Script
+from gdviz.lessons.points import SYMBOLS, Points
 
 SHARE_OF_LIMIT = 0.2
 DAMPING = 0.45
@@ -30,21 +32,30 @@ def script(own: Points | None) -> Script:
     start, best = ball.params["W"][0], data.best_line()[0]
     way, ghosts_way = ((run.params["W"] - start) / (best - start) for run in (ball, ghost))
     share = {"share": number(100 * momentum, 5)}
-    captions: list[tuple] = [(0, "Each step keeps {share}% of the velocity, and adds the gradient's push", share)]
+    keeping = "Each step keeps {share}% of the last one, and adds the gradient's push"
+    beats = [
+        Beat("This cost is a long valley. First, try plain descent"),
+        Beat("Where the slope is gentle, plain descent slows to a crawl", to="end"),
+        Beat("Now give it momentum, like a heavy ball. Will it stop at the bottom?", show="momentum", to="start"),
+    ]
     if way.max() > 1 + OVERSHOOT:
         crossed, furthest = int((way > 1).argmax()), int(way.argmax())
         leads = (way > ghosts_way) & (ball.cost < ghost.cost)
         ahead = max(crossed // 3, 1 + np.flatnonzero(~leads[: crossed + 1])[-1])
-        if ahead <= crossed:
-            captions.append((ahead, "Pushes along the valley add up, and plain descent falls behind"))
-        captions += [
-            (crossed, "Its velocity carries it past the best {W}", SYMBOLS),
-            (furthest, "It turns round, and swings in"),
+        beats.append(Beat(keeping, to=min(ahead, crossed - 1), values=share))
+        if ahead < crossed - 1:
+            beats.append(Beat("Pushes along the valley add up, and plain descent falls behind", to=crossed - 1))
+        beats += [
+            Beat("Its velocity carries it past the best {W}", to=furthest, values=SYMBOLS),
+            Beat("It turns round, and swings in", to="end"),
         ]
     else:
-        captions.append((1, "Here it does not overshoot the best {W}", SYMBOLS))
+        beats += [
+            Beat(keeping, to="end", values=share),
+            Beat("Here it does not overshoot the best {W}", values=SYMBOLS),
+        ]
     costs = {"ball": cost_at(ball, -1), "ghost": cost_at(ghost, -1)}
-    captions.append((ball.steps[-1], "Final cost: {ball} with momentum, {ghost} without", costs))
+    beats.append(Beat("At the same rate, the cost ends at {ball} with momentum, and {ghost} without", values=costs))
     return {
         "runs": [ball, ghost],
         "title": "Momentum",
@@ -52,5 +63,5 @@ def script(own: Points | None) -> Script:
         "gradient": True,
         "velocity": True,
         "colors": "#d55e00,#6f7985",
-        "captions": captions,
+        "beats": beats,
     }

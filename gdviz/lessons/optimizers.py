@@ -1,11 +1,17 @@
 """Five optimizers from one start, each at a rate set from the curvature."""
 
+import math
+
 import gdviz
+from gdviz import Beat
+from gdviz.lessons import Script
 from gdviz.lessons.figures import settling_step
-from gdviz.lessons.points import Points, Script
+from gdviz.lessons.points import Points
 
 NAMES = {"sgd": "SGD", "momentum": "Momentum", "adagrad": "Adagrad", "rmsprop": "RMSprop", "adam": "Adam"}
 STEPS = 400
+EARLY = 0.15
+"""Of the winner's steps: by then the paths differ, but the race is still open."""
 
 
 def script(own: Points | None) -> Script:
@@ -26,10 +32,15 @@ def script(own: Points | None) -> Script:
         "runs": runs,
         "title": "A race of optimizers",
         "panels": "contour,surface",
-        "captions": [
-            (0, "SGD follows the gradient, and momentum remembers where it was going"),
-            (min(6, first // 2), "Adagrad, RMSprop and Adam size each parameter's step separately"),
-            (first, result, {"names": " & ".join(winners), "step": first}),
-            (first, "Other rates can change the order"),
+        "beats": [
+            Beat("An optimizer is a rule that turns gradients into steps. Five will start here"),
+            Beat("SGD simply steps against the gradient", to=math.ceil(EARLY * first)),
+            Beat("Momentum also remembers where it was going", show="momentum"),
+            Beat("Adagrad and RMSprop size each parameter's step separately", show=["adagrad", "rmsprop"]),
+            Beat("Adam does both: it has momentum, and a step size for each parameter", show="adam"),
+            Beat("Which of them will settle at the minimum first?"),
+            Beat("The race goes on, each at a rate that was chosen to suit it", to=first),
+            Beat(result, values={"names": " & ".join(winners), "step": first}),
+            Beat("No optimizer always wins: other rates or another cost can change the order", to="end"),
         ],
     }

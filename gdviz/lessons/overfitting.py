@@ -3,9 +3,11 @@
 import numpy as np
 
 import gdviz
+from gdviz import Beat
+from gdviz.lessons import Script
 from gdviz.lessons.datasets import noisy_wave
 from gdviz.lessons.figures import READOUT_DIGITS, cost_at, number
-from gdviz.lessons.points import Points, Script
+from gdviz.lessons.points import Points
 
 MEMORIZED = 0.002
 """Of y's variance: the curve passes through the training points."""
@@ -26,25 +28,34 @@ def script(own: Points | None) -> Script:
     best = int(np.nanargmin(run.test_cost))
     step, lowest = int(run.steps[best]), run.test_cost[best]
     sizes = {"size": f"{gdviz.info(run)['parameters']:,}", "rows": len(chosen)}
-    turn = {"step": step, "cost": number(lowest)}
+    turn = {"step": step, "cost": number(lowest, READOUT_DIGITS)}
     last = {"train": cost_at(run, -1), "test": number(run.test_cost[-1], READOUT_DIGITS)}
     turned_up = run.test_cost[-1] - lowest > max(RISE * lowest, SMALLEST_RISE)
     overfitted = turned_up and run.cost[-1] < run.cost[best]
-    captions: list[tuple] = [(0, "A network of {size} parameters learns from {rows} points", sizes)]
+    beats = [
+        Beat("The dots are for training. The diamonds are held back, as a test", show="data"),
+        Beat("A network of {size} parameters will learn from just {rows} points", show="line", values=sizes),
+        Beat("Training lowers the cost on the dots. Will the test cost keep falling too?", show="cost"),
+    ]
+    onward = "Descent sees only the training points"
+    verdict = "The test cost ends near its lowest, so stopping early would gain little"
     if overfitted:
-        captions += [
-            (step, "On points it never sees, the cost is lowest at step {step}: {cost}", turn),
-            (step, "From here it comes to fit its own points better, and the others worse"),
-        ]
-    captions.append((run.steps[-1], "The training cost ends at {train}, and the test cost at {test}", last))
-    if not turned_up:
-        captions.append((run.steps[-1], "The test cost ends near its lowest, so stopping early would gain little"))
-    elif not overfitted:
-        captions.append((run.steps[-1], "Both costs were lower earlier, so this is unsteady training, not overfitting"))
+        if best > 0:
+            beats.append(Beat(onward, to=step))
+        beats.append(Beat("On points it never sees, the cost is lowest at step {step}: {cost}", values=turn))
+        onward = "From here it comes to fit its own points better, and the others worse"
+        verdict = "That is overfitting. Stopping early would have done better on new points"
+    elif turned_up:
+        verdict = "Both costs were lower earlier, so this is unsteady training, not overfitting"
+    beats += [
+        Beat(onward, to="end"),
+        Beat("The training cost ends at {train}, and the test cost at {test}", values=last),
+        Beat(verdict),
+    ]
     return {
         "runs": run,
         "title": "Overfitting",
         "panels": "fit,cost",
         "annotations": [("cost", (step, lowest), "stop here")] if overfitted else [],
-        "captions": captions,
+        "beats": beats,
     }

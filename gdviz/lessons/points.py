@@ -7,12 +7,6 @@ import numpy as np
 
 import gdviz
 
-Script = dict[str, Any]
-"""The arguments of `gdviz.animate`.
-
-A caption stays up while the run plays on to the next caption's step. So one that quotes a step's numbers is either
-at the last step, or followed by another at its own step.
-"""
 SYMBOLS: dict[str, object] = {}
 """In a caption that has values, even none, {W}, {b}, {x}, {y} and {Wx_b} are written in the teacher's notation."""
 STANDARDIZED = {"on x as given": "on standardized x"}

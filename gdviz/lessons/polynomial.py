@@ -2,9 +2,11 @@
 
 import numpy as np
 
+from gdviz import Beat
+from gdviz.lessons import Script
 from gdviz.lessons.datasets import thrown_ball
 from gdviz.lessons.figures import READOUT_DIGITS, number
-from gdviz.lessons.points import Points, Script
+from gdviz.lessons.points import SYMBOLS, Points
 
 UNSEEN = 0.005
 """Of y's range: about a line's width."""
@@ -14,31 +16,38 @@ def script(own: Points | None) -> Script:
     run = (own or thrown_ball()).fit(model="poly:2")
     bend = run.params["W"][-1, 1]
     values = {"bend": number(bend, READOUT_DIGITS), "twice": number(2 * bend), "gravity": number(-9.81)}
-    opening = "A thrown ball's height is d₀ + v t + a t² / 2, so give the model x² as well as x"
-    ending = "The acceleration is 2 × ({bend}) = {twice} m/s². Gravity's is {gravity}"
+    question = "A ball is thrown upwards. Can its heights tell us how strong gravity is?"
+    model = "The height includes ½ × acceleration × time², so give the model {x}² as well as {x}"
+    findings = [
+        "The weight of {x}² is {bend}. So what is the acceleration?",
+        "The acceleration is 2 × ({bend}) = {twice} m/s². Gravity's is {gravity}",
+    ]
     if own:
-        opening, ending = "Give the model x² as well as x, and the line can bend", _finding(own, bend)
+        question = "Here is the data. Is its trend straight, or does it bend?"
+        model, findings = "Give the model {x}² as well as {x}, and the line can bend", [_finding(own, bend)]
     return {
         "runs": run,
         "title": "Fitting a parabola",
         "panels": "fit,cost",
         "trail": True,
-        "captions": [
-            (0, opening),
-            (5, "Descent works as before, now on three parameters"),
-            (run.steps[-1], ending, values),
+        "beats": [
+            Beat(question, show="data"),
+            Beat(model, show="line", values=SYMBOLS),
+            Beat("Descent works as before, now on three parameters", show="cost", to=min(5, run.steps[-1])),
+            Beat("The weight of {x}² sets how much the curve bends", to="end", values=SYMBOLS),
+            *(Beat(finding, values=values) for finding in findings),
         ],
     }
 
 
 def _finding(data: Points, bend: float) -> str:
     if len(np.unique(data.x)) < 3:
-        return "With only two values of x, many parabolas fit equally well, so this bend means nothing"
+        return "With only two values of {x}, many parabolas fit equally well, so this bend means nothing"
     # With x from −1 to 1, the weight of x² is how far the parabola sags between its ends.
     half = np.ptp(data.x) / 2
     best_sag = np.polyfit((data.x - data.x.min()) / half - 1, data.y, 2)[0]
     if abs(bend * half**2 - best_sag) > UNSEEN * np.ptp(data.y):
-        return "Descent has not reached the best parabola yet. So far, the weight of x² is {bend}"
+        return "Descent has not reached the best parabola yet. So far, the weight of {x}² is {bend}"
     if abs(best_sag) < UNSEEN * np.ptp(data.y):
-        return "Here x² adds next to nothing: the best parabola is all but straight"
-    return "The weight of x² is {bend}, so the slope changes by {twice} for each unit of x"
+        return "Here {x}² adds next to nothing: the best parabola is all but straight"
+    return "The weight of {x}² is {bend}, so the slope changes by {twice} for each unit of {x}"

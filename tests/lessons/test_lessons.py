@@ -66,7 +66,7 @@ def feature_scaling(raw, scaled):
     assert raw.cost[-1] < raw.cost[0] == pytest.approx(scaled.cost[0])
 
 
-def batch_size(mini, single, full):
+def batch_size(full, mini, single):
     after_one_pass = [run.cost[(len(run) - 1) // 5] for run in (single, mini, full)]
     assert after_one_pass == sorted(after_one_pass)
     assert (np.diff(full.cost) < 0).all()
@@ -87,7 +87,7 @@ def optimizers(*runs):
     assert all(run.cost[-1] < 0.1 * run.cost[0] for run in runs)
 
 
-def local_minima(deep, shallow, stalled):
+def local_minima(shallow, deep, stalled):
     left, saddle, right = np.sort(np.roots([4, 0.9, -4, 0]))
     ends = np.array([run.thetas[-1] for run in (deep, shallow, stalled)])
     assert ends == pytest.approx(np.array([[left, 0], [right, 0], [saddle, 0]]), abs=0.02)
@@ -106,7 +106,7 @@ def polynomial(run):
         assert 2 * run.params["W"][-1, 1] == pytest.approx(-9.81, rel=0.02)
 
 
-def model_choice(curve, line):
+def model_choice(line, curve):
     assert line.cost[-1] == pytest.approx(least_squares(line)[1], rel=0.01)
     assert curve.cost[-1] < 0.8 * line.cost[-1]
 
@@ -126,8 +126,10 @@ CLAIMS = {"logistic": classifier, "network": classifier}
 NUMBER = r"-?\d[\d,]*(?:\.\d+)?(?:e-?\d+)?"
 POWER = str.maketrans("⁻⁰¹²³⁴⁵⁶⁷⁸⁹", "-0123456789")
 # The fields that hold at every step, and those that are worked out from what is on screen.
-TIMELESS = {"limit", "rate", "raw", "rows", "share", "size", "updates", "clean", "gravity", "W", "b", "x", "y", "Wx_b"}
-DERIVED = {"twice", "names", "a", "b", "c"}
+TIMELESS = {"limit", "rate", "raw", "rows", "share", "size", "updates", "passes", "clean", "gravity"}
+TIMELESS |= {"W", "b", "x", "y", "Wx_b"}
+DERIVED = {"twice", "names", "squared", "absolute", "huber"}
+RATES = {"slow", "good", "double", "high"}
 
 
 def rounding_of(text):
@@ -139,16 +141,18 @@ def rounding_of(text):
 
 def assert_quoted_numbers_stay_beside_their_captions(picture):
     positions = picture.timeline.positions
-    for number, caption in enumerate(picture.scene._plan.options.captions):
-        frames = [frame for frame, position in enumerate(positions) if position.caption == number]
-        assert frames[0] in picture.timeline.stops
+    for frames, caption in zip(picture.timeline.beats, picture.scene._plan.options.captions, strict=True):
         fields = set(re.findall(r"\{(\w+)\}", caption.text)) - TIMELESS
-        if fields:
+        if not fields:
+            continue
+        parts = picture.frame(frames[-1]).text.split(" | ")
+        if caption.values.keys() != RATES:
             assert {positions[frame].clock for frame in frames} == {caption.step}, caption.text
-        parts = picture.frame(frames[0]).text.split(" | ")
         # Ticks are bare numbers, and the caption cannot vouch for itself.
         said = plain(picture.scene._plan.say.caption(caption)).replace("−", "-")
-        readouts = " ".join(part for part in parts if part.startswith("step") or ("=" in part and part not in said))
+        readouts = " ".join(
+            part for part in parts if part.startswith(("step", "rate")) or ("=" in part and part not in said)
+        )
         if "cost:" in parts:
             readouts += " " + " ".join(parts[parts.index("cost:") + 1 :][: len(picture.scene.runs)])
         readouts = re.sub(" ?× ?10([⁻⁰¹²³⁴⁵⁶⁷⁸⁹]+)", lambda power: "e" + power[1].translate(POWER), readouts)
@@ -173,14 +177,91 @@ def test_a_lesson_makes_its_point(name, own, tmp_path):
     picture = Picture(scene)
     assert picture.text_faults() == []
     assert not any(mark in picture.text + scene.notes for mark in ("{", "None", "…"))
-    shown = np.bincount([position.caption for position in picture.timeline.positions]) / scene._plan.options.fps
-    assert len(shown) >= 3
-    assert shown.min() > 3, "each caption needs time to be read"
+    assert 5 <= len(picture.timeline.beats) <= 9
+    assert min(map(len, picture.timeline.beats)) > 2 * scene._plan.options.fps, "each caption needs time to be read"
     assert_quoted_numbers_stay_beside_their_captions(picture)
+    assert_each_caption_is_one_line(picture)
+    assert_questions_come_before_their_answers(scene)
+
+
+def assert_each_caption_is_one_line(picture):
+    plan = picture.scene._plan
+    for frames, caption in zip(picture.timeline.beats, plan.options.captions, strict=True):
+        said = " ".join(plain(plan.say.caption(caption)).replace("−", "-").split())
+        assert said in picture.frame(frames[-1]).text.split(" | ")
+
+
+def assert_questions_come_before_their_answers(scene):
+    """Each lesson asks something, and has more to play after its first question."""
+    captions = scene._plan.options.captions
+    asked = next(caption for caption in captions if caption.text.endswith("?"))
+    assert captions[0].step == 0
+    assert asked.step < captions[-1].step
+
+
+def test_the_rate_that_diverges_is_not_given_away():
+    picture = Picture(gdviz.lesson("learning-rate"))
+    *earlier, last = (picture.frame(frames[-1]).text for frames in picture.timeline.beats)
+    assert not re.search("diverg|oscillat|left the view|stable", " ".join(earlier))
+    assert "diverged" in last
+    assert picture.window("cost")[1, 1] < picture.scene.runs[-1].cost[-1]
+
+
+def reveals(scene):
+    return {part for cue in scene._plan.options.cues for part in cue.shows if isinstance(part, str)}
+
+
+def zooms(scene):
+    return {panel for cue in scene._plan.options.cues for panel in cue.zooms}
+
+
+@pytest.mark.parametrize(
+    ("name", "options", "revealed", "zoomed"),
+    [
+        ("descent", {"panels": "fit, Cost"}, {"data", "line", "cost"}, set()),
+        ("descent", {"panels": "cost"}, set(), set()),
+        ("descent", {"panels": [gdviz.Surface(), "contour"]}, {"contour", "minimum"}, set()),
+        ("cost", {"residuals": False}, {"data", "line", "slice"}, set()),
+        ("cost", {"panels": gdviz.Fit(residuals=False)}, {"data", "line"}, set()),
+        ("logistic", {"panels": "weights,cost"}, {"cost"}, set()),
+        ("one-step", {"panels": "fit"}, set(), set()),
+        ("feature-scaling", {"panels": "cost,contour"}, set(), {"contour"}),
+        ("feature-scaling", {"panels": "fit"}, set(), set()),
+        ("feature-scaling", {"plane": "b,W"}, set(), set()),
+        ("feature-scaling", {"steps": (0, 5)}, set(), set()),
+    ],
+)
+def test_beats_leave_out_what_the_users_options_have_no_place_for(name, options, revealed, zoomed):
+    scene = gdviz.lesson(name, **options)
+    assert (reveals(scene), zooms(scene)) == (revealed, zoomed)
+
+
+@pytest.mark.parametrize(
+    ("options", "said", "pauses"),
+    [
+        ({"captions": [(0, "Mine")]}, ["Mine"], False),
+        ({"beats": [gdviz.Beat("Mine", to="end")]}, ["Mine"], True),
+        ({"pause": [0, 20]}, ["", "", ""], True),
+        ({"pause": 0}, ["", ""], True),
+    ],
+)
+def test_the_users_own_words_or_pauses_replace_the_beats(options, said, pauses):
+    scene = gdviz.lesson("descent", **options)
+    assert [caption.text for caption in scene._plan.options.captions] == said
+    assert scene._plan.options.pauses == pauses
+    assert not reveals(scene)
+
+
+def test_without_pauses_the_beats_are_one_clip():
+    lecture, clip = (gdviz.lesson("descent", pause=pause)._plan.options for pause in (None, "none"))
+    assert (clip.captions, clip.duration) == (lecture.captions, lecture.duration)
+    assert lecture.pauses and not clip.pauses
+    assert gdviz.lesson("descent", duration=9)._plan.options.duration == 9
 
 
 def test_the_whole_course_is_one_deck(tmp_path):
-    main(["lesson", "all", "-o", str(tmp_path / "course.pptx"), "--size", "320x180", "--duration", "0.2"])
+    quickly = ["--size", "320x180", "--duration", "0.2", "--steps", "0:4", "--pause", "none"]
+    main(["lesson", "all", "-o", str(tmp_path / "course.pptx"), *quickly])
     slides = Presentation(tmp_path / "course.pptx").slides
     assert len(slides) == len(LESSONS)
-    assert "limit of 1" in slides[3].notes_slide.notes_text_frame.text
+    assert "Above a rate of 1," in slides[3].notes_slide.notes_text_frame.text

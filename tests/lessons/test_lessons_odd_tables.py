@@ -46,7 +46,12 @@ class Told:
         return bool(self._saying(words))
 
     def step(self, words):
+        """The step on which that beat rests."""
         return int(self._saying(words)[0].step)
+
+    def start(self, words):
+        """The step from which that beat plays."""
+        return int(self.captions[self.captions.index(self._saying(words)[0]) - 1].step)
 
     def quotes(self, field, value, words=""):
         caption = self._saying(words or f"{{{field}}}")[0]
@@ -78,7 +83,8 @@ class Told:
 def cost(told):
     totals = told.mse(told.runs[0]) * len(told.y)
     told.quotes("total", totals[0])
-    assert totals[30] > totals[20] and totals[70] > totals[60], "too far, and the squares grow again"
+    assert totals[0] > totals[20] < totals[told.step("grow again")] and totals[70] > totals[60]
+    assert told.runs[0].params["W"][told.step("is best")] == pytest.approx(told.best().deriv()(0))
     assert told.says("through every point") == np.allclose(told.best()(told.x), told.y, atol=0)
     if not told.says("through every point"):
         told.quotes("total", told.least * len(told.y), "No line")
@@ -105,9 +111,12 @@ def one_step(told):
 
 def learning_rate(told):
     slow, good, oscillating, diverging = map(told.mse, told.runs)
-    told.quotes("slow", slow[16])
-    told.quotes("good", good[16])
-    assert (np.diff(diverging) > 0).all() and (np.diff(oscillating) < 0).all() and good[16] < slow[16]
+    told.quotes("left", slow[told.step("still costs")])
+    told.quotes("best", good[told.step("still costs")])
+    told.quotes("double", 2 * told.runs[1].settings.lr)
+    told.quotes("limit", 1 / np.mean(told.x**2))
+    assert good[1] - told.least < (good[0] - told.least) / 4, "one step covers most of the way"
+    assert (np.diff(diverging) > 0).all() and (np.diff(oscillating) < 0).all() and good[-1] < slow[-1]
     for run in told.runs[2:]:
         assert np.diff(np.sign(run.params["W"] - told.best().deriv()(0))).all(), "large rates jump the minimum"
 
@@ -115,18 +124,23 @@ def learning_rate(told):
 def feature_scaling(told):
     condition = np.linalg.cond(np.column_stack([told.x, np.ones(len(told.x))])) ** 2
     told.quotes("raw", condition)
-    assert told.says("raw ravine") == told.says("steep walls") == (condition > 10) != told.says("no ravine")
+    assert told.says("is a ravine") == told.says("Walls") == (condition > 10) != told.says("no ravine")
+    if told.says("wall to wall"):
+        steepest = np.linalg.svd(np.column_stack([told.x, np.ones(len(told.x))]))[2][0]
+        across = np.diff(told.runs[0].thetas[: told.step("wall to wall") + 1] @ steepest)
+        assert (across[1:] * across[:-1] < 0).all()
     slow, fast = map(told.settled, told.runs)
     assert told.says("gains nothing") == (slow <= fast)
     assert told.says("still not settled") == (slow == np.inf)
     if fast < slow < np.inf:
         assert told.step("only now") == slow
-        assert told.step("floor is long" if slow > 300 else "raw one has not") == fast
+        assert told.step("raw one has not") == fast
+        assert told.says("floor is long") == (slow > 300)
 
 
 def batch_size(told):
-    mini, single, full = costs = [told.mse(run) for run in told.runs]
-    for field, cost in zip(["mini", "single", "full"], costs, strict=True):
+    full, mini, single = costs = [told.mse(run) for run in told.runs]
+    for field, cost in zip(["full", "mini", "single"], costs, strict=True):
         told.quotes(field, cost[(len(cost) - 1) // 5])
     told.quotes("updates", (len(mini) - 1) / 5)
     assert told.says("threw the line") == (single.max() > single[0])
@@ -144,9 +158,9 @@ def momentum(told):
     told.quotes("ghost", told.mse(ghost)[-1])
     left, ghosts_left = (run.params["W"] - told.best().deriv()(0) for run in told.runs)
     left, ghosts_left = left / left[0], ghosts_left / left[0]
-    crossed, turned = told.step("carries it past"), told.step("turns round")
+    crossed, turned = told.start("carries it past") + 1, told.start("turns round")
     if told.says("falls behind"):
-        shown = slice(told.step("falls behind"), crossed + 1)
+        shown = slice(told.start("falls behind"), told.step("falls behind") + 1)
         assert (left[shown] < ghosts_left[shown]).all()
         assert (told.mse(ball)[shown] < told.mse(ghost)[shown]).all()
     assert left[crossed] < 0 < left[crossed - 1]
@@ -157,7 +171,7 @@ def optimizers(told):
     settled = {run.settings.optimizer: told.settled(run) for run in told.runs}
     first = min(settled.values())
     told.quotes("step", first)
-    named = told.captions[2].values["names"].lower().split(" & ")
+    named = told._saying("{names}")[0].values["names"].lower().split(" & ")
     assert named == [name for name, step in settled.items() if step == first]
     assert told.says("together") == (len(named) > 1)
 
@@ -166,6 +180,9 @@ def outliers(told):
     clean = told.best(rows=slice(-1))
     slope = clean.deriv()(0)
     told.quotes("clean", slope if abs(slope) > 1e-12 else 0)
+    for loss, run in zip(["squared", "absolute", "huber"], told.runs, strict=True):
+        assert told.totals(run)[0] == pytest.approx(clean(told.x)), "each starts as the best line without the outlier"
+        told.quotes(loss, run.params["W"][-1])
     squared, *others = (np.linalg.norm((told.totals(run)[-1] - clean(told.x))[:-1]) for run in told.runs)
     assert told.says("ends furthest") == (squared > 1.2 * max(others)) != told.says("not clearly")
 
@@ -180,7 +197,7 @@ def polynomial(told):
 
 
 def model_choice(told):
-    curve, line = np.mean((np.exp(told.totals(told.runs[0])[-1]) - told.y) ** 2), told.mse(told.runs[1])[-1]
+    curve, line = np.mean((np.exp(told.totals(told.runs[1])[-1]) - told.y) ** 2), told.mse(told.runs[0])[-1]
     told.quotes("line", line)
     told.quotes("curve", curve)
     assert told.says("exponential ends with the better") == (curve < 0.99 * line)
@@ -202,7 +219,7 @@ def logistic(told):
     right = np.mean((totals[-1] > 0) == told.y)
     told.quotes("accuracy", 100 * right)
     assert told.says("no better") == (right <= max(told.y.mean(), 1 - told.y.mean()))
-    assert (told.says("The line marks") or told.says("boundary") or told.says("band")) == (told.x.ndim == 2)
+    assert (told.says("boundary") or told.says("band")) == (told.x.ndim == 2)
     if told.says("round"):
         assert np.corrcoef(totals[0], totals[12])[0, 1] < 0
     assert told.says("Then the weight") == (totals[-1].std() > max(1.2 * totals[12].std(), 0.1))
