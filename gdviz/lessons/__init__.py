@@ -142,7 +142,8 @@ def _scene(name: str, points: "Points | None", options: Mapping[str, Any]) -> "g
         script["duration"] = _SECONDS_FOR_OWN_CAPTIONS
     chosen = {"fps": _FPS} | script | given
     chosen["labels"] = script.get("labels", {}) | dict(given.get("labels", {}))
-    return gdviz.animate(runs, **chosen)
+    with _without_training_reports():
+        return gdviz.animate(runs, **chosen)
 
 
 @contextmanager
@@ -150,7 +151,7 @@ def _without_training_reports() -> Iterator[None]:
     """A lesson's trial runs are not news, and its captions report the real ones."""
 
     def important(record: logging.LogRecord) -> bool:
-        return record.levelno >= logging.WARNING
+        return record.levelno >= logging.WARNING and "diverged at" not in record.getMessage()
 
     logging.getLogger("gdviz").addFilter(important)
     try:

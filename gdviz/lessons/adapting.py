@@ -11,7 +11,7 @@ _DRAWN_BY = {
     "line": {"fit"},
     "residuals": {"fit"},
     "minimum": {"contour", "surface"},
-    **{panel: {panel} for panel in ("fit", "sigmoid", "contour", "surface", "slice", "cost", "update")},
+    **{panel: {panel} for panel in ("fit", "contour", "surface", "slice", "cost", "update")},
 }
 """What lessons show, apart from their runs, and the panels that have it."""
 
@@ -41,7 +41,7 @@ def adapted(beats: Sequence[gdviz.Beat], options: Mapping[str, Any]) -> list[gdv
     return [
         replace(
             beat,
-            show=[part for part in _listed(beat.show) if part not in dropped],
+            show=[part for part in _listed(beat.show) if part not in dropped and (isinstance(part, str) or not panels)],
             zoom=[zoom for zoom in _listed(beat.zoom) if not reframed and (not panels or zoom.name in names)],
         )
         for beat in beats

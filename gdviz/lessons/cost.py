@@ -28,19 +28,20 @@ def script(own: Points | None) -> Script:
     ending = "No line has a smaller cost than this one: {total}"
     if totals[-1] < ROUNDING * totals[0]:
         ending = "This line goes through every point, so no gap is left"
+    against_w, against_b = (gdviz.Slice(parameter=name, tangent=False) for name in history)
     return {
         "runs": run,
         "title": "The cost of a line",
-        "panels": ["fit", *(gdviz.Slice(parameter=name, tangent=False) for name in history)],
+        "panels": ["fit", against_w, against_b],
         "residuals": "squares",
         "beats": [
             Beat("Here is the data. How can we tell whether a line fits it well?", show="data"),
             Beat("Start with a guess: the line {y} = {Wx_b}", show="line", values=SYMBOLS),
             Beat("Square each point's gap. Their total is the cost: {total}", show="residuals", values=first),
             Beat("{W} tilts the line. What will the cost do as {W} keeps growing?", values=SYMBOLS),
-            Beat("It falls at first. Too far, and the squares grow again", show="slice", to=30),
+            Beat("It falls at first. Too far, and the squares grow again", show=against_w, to=30),
             Beat("So go back to the bottom of the curve, where {W} is best", to=40, values=SYMBOLS),
-            Beat("{b} slides the line up and down: past its best, and back", to="end", values=SYMBOLS),
+            Beat("{b} slides the line up and down: past its best, and back", show=against_b, to="end", values=SYMBOLS),
             Beat(ending, values=last),
         ],
     }

@@ -9,17 +9,12 @@ from gdviz.lessons.datasets import exam_results
 from gdviz.lessons.figures import beats_guessing, cost_at
 from gdviz.lessons.points import SYMBOLS, Points
 
+SIGMOID = gdviz.Fit(sigmoid=True)
 TURNED, STEPS = 12, 200
 GROWTH = 1.2
 """Less than this hardly narrows the band on screen."""
 FAINT = 0.1
 """Weights this small, on standardized x, move a probability by a few percent at most."""
-
-
-class Sigmoid(gdviz.Fit):
-    """With a name of its own, so that a beat can show it after the other fit."""
-
-    name = "sigmoid"
 
 
 def script(own: Points | None) -> Script:
@@ -29,7 +24,7 @@ def script(own: Points | None) -> Script:
     flat, learned = data.x.shape[1] == 1, beats_guessing(run)
     guess = [
         Beat("Start with a guess: a straight boundary, and a class for each side of it", show="line"),
-        Beat("The sigmoid σ makes a weighted sum a probability. The boundary is at 50%", show="sigmoid"),
+        Beat("The sigmoid σ makes a weighted sum a probability. The boundary is at 50%", show=SIGMOID),
     ]
     turning = "Descent lowers the log loss, so the boundary swings round"
     growing = "Then the weights grow, and the band of doubt narrows"
@@ -48,7 +43,7 @@ def script(own: Points | None) -> Script:
     return {
         "runs": run,
         "title": "Logistic regression",
-        "panels": ["fit", "cost"] if flat else ["fit", Sigmoid(sigmoid=True), "cost"],
+        "panels": ["fit", "cost"] if flat else ["fit", SIGMOID, "cost"],
         "beats": [
             Beat("Now each point has a class. How could we predict it for a new point?", show="data"),
             *guess,

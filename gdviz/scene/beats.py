@@ -9,6 +9,7 @@ from typing import Any, Literal
 from gdviz.base.arrays import require
 from gdviz.base.declared import declared
 from gdviz.base.errors import GdvizError
+from gdviz.scene.panels.base import Panel
 from gdviz.scene.panels.builtin import FlatPanel
 
 PARTS = ("data", "line", "residuals", "minimum")
@@ -22,7 +23,7 @@ class Beat:
     Args:
         caption: What to say. It stays up until the next beat.
         show: What comes into view: "data", "line", "residuals", "minimum", a panel's name or a run's name, or a list
-            of them. Whatever a beat shows is absent until then.
+            of them. To tell two panels of one kind apart, give the panel itself. Whatever a beat shows is absent until then.
         to: The step to play to, which may be an earlier one; or "start" or "end". By default, the picture stays.
         zoom: A flat panel with the `xlim` and `ylim` to glide to, or a list of them. One without limits goes back.
         values: They fill the caption's {fields} after any translation. With these, even none, {W}, {b}, {x} and {y}
@@ -33,7 +34,7 @@ class Beat:
     """
 
     caption: str = ""
-    show: str | Sequence[str] | None = None
+    show: str | Panel | Sequence[str | Panel] | None = None
     to: float | Literal["start", "end"] | None = None
     zoom: FlatPanel | Sequence[FlatPanel] | None = None
     _: KW_ONLY
@@ -42,7 +43,9 @@ class Beat:
     def __post_init__(self) -> None:
         require(isinstance(self.caption, str), f"A beat's caption must be text, not {self.caption!r}.")
         names = shown_by(self)
-        require(all(isinstance(name, str) for name in names), f'show takes names, as in "data", not {self.show!r}.')
+        require(
+            all(isinstance(name, str | Panel) for name in names), f'show takes names, as in "data", not {self.show!r}.'
+        )
         is_step = isinstance(self.to, Real) and not isinstance(self.to, bool) and math.isfinite(self.to)
         is_word = self.to is None or (isinstance(self.to, str) and self.to in ("start", "end"))
         require(is_step or is_word, f'A beat plays to a step, to "start" or to "end", not to {self.to!r}.')

@@ -7,12 +7,14 @@ from dataclasses import replace
 
 from gdviz.analysis.describe import race_labels
 from gdviz.base.arrays import require
+from gdviz.base.declared import declared
 from gdviz.base.errors import GdvizError
 from gdviz.base.words import Words
 from gdviz.run.run import Run
 from gdviz.scene.beats import PARTS, Beat, shown_by, zooms_of
 from gdviz.scene.markup import plain
 from gdviz.scene.options import Caption, Cue, Options, Part, Window
+from gdviz.scene.panels.base import Panel
 from gdviz.scene.panels.builtin import FlatPanel
 from gdviz.scene.panels.cells import Cell, changed, require_able
 from gdviz.scene.timeline.clock import Clock
@@ -89,8 +91,12 @@ def _extent(clock: Clock) -> str:
     return f"{whose} from {clock.unit} {clock.start:.0f} to {clock.end:.0f}"
 
 
-def _parts_called(name: str, runs: Sequence[Run], cells: Sequence[Cell], number: int) -> list[Part]:
+def _parts_called(name: str | Panel, runs: Sequence[Run], cells: Sequence[Cell], number: int) -> list[Part]:
     """A run goes by its own name, or else by the one that the picture gives it."""
+    if isinstance(name, Panel):
+        alike: list[Part] = [index for index, (panel, _) in enumerate(cells) if _matches(name, panel)]
+        require(alike, f"Beat {number} shows a {name.name} panel that this scene does not have. Add it to panels.")
+        return alike
     known: dict[str, list[Part]] = {}
     for panel, its_runs in cells:
         known |= {part: [part] for part in [*panel.parts(its_runs), panel.name]}
@@ -106,6 +112,12 @@ def _parts_called(name: str, runs: Sequence[Run], cells: Sequence[Cell], number:
     offered += [repr(label) for run, label in zip(runs, labels, strict=True) if run.name or len(runs) > 1]
     choices = ", ".join(dict.fromkeys(offered))
     raise GdvizError(f"Beat {number} shows {name!r}, which this scene does not have. Choose from: {choices}.")
+
+
+def _matches(given: Panel, panel: Panel) -> bool:
+    """The scene may have filled in the options that the given one leaves open."""
+    options = {name: getattr(given, name) for name in declared(type(given))}
+    return type(panel) is type(given) and all(value in (None, getattr(panel, name)) for name, value in options.items())
 
 
 def _window(zoom: FlatPanel, cells: Sequence[Cell], number: int) -> Window:

@@ -37,7 +37,7 @@ class Caption:
 
 
 Part = Hashable
-"""What a beat reveals: the name of a part or a panel, or a run."""
+"""What a beat reveals: the name of a part or of a kind of panel, a cell's index, or a run."""
 Window = tuple[Any, Any]
 """A panel's `xlim` and `ylim`."""
 OWN_WINDOW: Window = (None, None)

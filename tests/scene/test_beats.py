@@ -1,6 +1,7 @@
 """Beats reveal, play and zoom, and then rest on exactly one snapshot."""
 
 import functools
+from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -222,3 +223,41 @@ def test_the_command_line_pauses(tmp_path):
     main(["render", str(tmp_path / "run.npz"), "--pause", "0,1,20", "--size", "320x180", "-o", str(tmp_path / "a.gif")])
     seconds = [frame.info["duration"] / 1000 for frame in ImageSequence.Iterator(Image.open(tmp_path / "a.gif"))]
     assert sum(each > 1.2 for each in seconds) == 4
+
+
+def test_one_of_two_panels_of_a_kind_is_shown_by_giving_it():
+    first, second = (gdviz.Slice(parameter=name) for name in "Wb")
+    picture = Picture(RUN, panels=[first, second], beats=[Beat("W"), Beat("and b", show=second)])
+    assert [[ax.get_xlabel() for ax in shown_axes(at_rest(picture, beat), "slice")] for beat in (0, 1)] == [
+        ["W"],
+        ["W", "b"],
+    ]
+
+
+@pytest.mark.parametrize(
+    ("panel", "zoom"),
+    [
+        (gdviz.Cost(xscale="log"), gdviz.Cost(ylim=(None, 1))),
+        (gdviz.Cost(), gdviz.Cost(xlim=(0, 10))),
+        (gdviz.Cost(yscale="log"), gdviz.Cost(ylim=(0.2, 1))),
+        (gdviz.Fit(), gdviz.Fit(xlim=(-9, 1), ylim=(0, None))),
+        (gdviz.Slice(xlim=(-3, 6)), gdviz.Slice(ylim=(0, 5))),
+        (gdviz.Weights(), gdviz.Weights(xlim=(2, 3))),
+    ],
+)
+def test_any_flat_panel_zooms_in_and_back(panel, zoom):
+    beats = [Beat(to="end"), Beat(zoom=zoom), Beat(zoom=type(zoom)())]
+    scene = gdviz.animate(RUN, panels=[panel], beats=beats, size=(320, 180), fps=5)
+    frames = list(scene.frames())
+    whole, close, back = (frames[beat[-1]] for beat in scene._plan.timeline.beats)
+    limits = {name: getattr(zoom, name) or getattr(panel, name) for name in ("xlim", "ylim")}
+    assert np.array_equal(close, pixels_of(Picture(RUN, panels=[replace(panel, **limits)], size=(320, 180))))
+    assert np.array_equal(whole, back)
+
+
+def test_a_key_waits_for_what_it_explains():
+    runs = gdviz.fit(X, Y, batch_size=["full", 4], epochs=3)[::-1]
+    picture = Picture(runs, gradient=True, beats=[Beat(), Beat(show="batches of 4")])
+    for beat in (0, 1):
+        text = at_rest(picture, beat).text
+        assert ["current batch" in text, "downhill gradient" in text] == [bool(beat)] * 2

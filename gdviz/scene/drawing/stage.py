@@ -99,6 +99,11 @@ class Stage:
         """The parts that beats have not begun to reveal."""
         return hidden_after(self.options.cues, position.caption - (position.reveal == 0))
 
+    def in_order_shown(self, runs: Sequence[Run]) -> list[Run]:
+        """Those that beats reveal come last, in that order."""
+        cues = self.options.cues
+        return sorted(runs, key=lambda run: next((place for place, cue in enumerate(cues) if run in cue.shows), -1))
+
     def color(self, run: Run) -> str:
         return self.theme.runs[self.timeline.runs.index(run) % len(self.theme.runs)]
 

@@ -14,6 +14,7 @@ _MOST_DIGITS = 9
 _LARGEST_PLAIN, _SMALLEST_PLAIN = 1e7, 1e-4
 """As `short` has them."""
 _GROUPED_FROM = 1e4
+_ROUNDING = 1e-12
 
 
 @dataclass(frozen=True)
@@ -27,6 +28,8 @@ class SteadyFormat:
     """The most points and commas that a value has."""
     fades: bool
     """Whether a value that nears 0 turns to powers of ten, where its digits would run out."""
+    negligible: float = 0
+    """Anything smaller is the rounding error of a value that is 0."""
 
     @classmethod
     def of(cls, values: Array, significant: int = 4, *, fades: bool = False) -> "SteadyFormat":
@@ -41,7 +44,7 @@ class SteadyFormat:
         decimals = max(0, significant - 1 - _exponent(reference)) + _extra_digits(values, reference)
         digits = max(_whole_digits(largest * 1.0005), _whole_digits(reference) + decimals)
         if digits > _MOST_DIGITS or largest >= _LARGEST_PLAIN or largest < _SMALLEST_PLAIN:
-            return cls(0, significant + _extra_digits(values, reference), 1, fades)
+            return cls(0, significant + _extra_digits(values, reference), 1, fades, 0 if fades else largest * _ROUNDING)
         commas = (_whole_digits(largest) - 1) // 3 if largest >= _GROUPED_FROM else 0
         return cls(digits, significant, commas + (_whole_digits(reference) < digits or not commas), fades)
 
@@ -50,7 +53,7 @@ class SteadyFormat:
         size = abs(value)
         if not math.isfinite(size):
             return short(size)
-        if size == 0 and self.digits == 0:
+        if size <= self.negligible and self.digits == 0:
             return "0"
         too_small = self.fades and 0 < size < 10.0 ** (2 - self.digits)
         if self.digits == 0 or size >= _LARGEST_PLAIN or too_small:

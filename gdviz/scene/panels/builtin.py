@@ -119,6 +119,8 @@ class Fit(FlatPanel):
         data = runs[0].known_data
         x = say("{count} features", count=data.features) if data.features > 1 else say(data.x_names[0])
         points = say("{count} points of {y} against {x}", count=say.count(len(data.y)), y=say(data.y_name), x=x)
+        if self.sigmoid:
+            return say("each point's weighted sum beside the sigmoid")
         if "line" in hidden:
             return points
         return say("the model's fit to {points}", points=points)

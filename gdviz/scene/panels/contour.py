@@ -24,7 +24,8 @@ def keys(panel: Contour, runs: Sequence[Run], stage: Stage) -> list[Key]:
     if panel.has_limits:
         routes = landscapes.shared_terrain(runs, stage, panel.plane).paths
         cut_off = [run for run, path in zip(runs, routes, strict=True) if marks.is_cut_off(panel, path)]
-    return arrows.keys(panel, stage) + marks.exit_keys(runs, stage, cut_off)
+    pointing = [key._replace(parts=(runs[0],)) for key in arrows.keys(panel, stage)]
+    return pointing + marks.exit_keys(runs, stage, cut_off)
 
 
 def draw(panel: Contour, ax: Axes, runs: Sequence[Run], stage: Stage) -> Drawing:

@@ -65,7 +65,9 @@ def cost_axes(panel: Cost, runs: Sequence[Run], stage: Stage) -> CostAxes:
     current = [curve for curve in curves if np.any(curve.times >= stage.timeline.start)]
     curves = current or curves
     y, minimum = _cost_axis(panel, runs, stage, curves)
-    if panel.xscale == "log" or (panel.xscale is None and panel.xlim is None and _has_wall(curves, x, y, minimum)):
+    # The steps' axis does not depend on ylim, so that it stays as it is through a zoom.
+    whole = (y, minimum) if panel.ylim is None else _cost_axis(replace(panel, ylim=None), runs, stage, curves)
+    if panel.xscale == "log" or (panel.xscale is None and panel.xlim is None and _has_wall(curves, x, *whole)):
         x = _log_clock(panel, stage)
     x, y = (replace(axis, note=stage.say("log scale")) if axis.log else axis for axis in (x, y))
     return CostAxes(x, _labelled(y, runs, stage, minimum), minimum)
@@ -191,7 +193,9 @@ def _depth(tails: Sequence[Array]) -> float:
 
 
 def _linear_costs(costs: Array, limits: Limits | None) -> Axis:
-    span = bounds(costs[:, None])
+    low, high = limits or (None, None)
+    # The margin at an open end goes by what is in view.
+    span = bounds(costs.clip(-np.inf if low is None else low, np.inf if high is None else high)[:, None])
     if 0 < span[0, 0] < _NEAR_ZERO * span[1, 0]:
         span[0] = 0
     return Axis(limited(padded(span, _COST_MARGIN)[:, 0], limits), "")

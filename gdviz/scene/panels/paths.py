@@ -19,10 +19,10 @@ from gdviz.scene.timeline import Position
 
 _FADING = ((0.7, 1.0), (0.42, 1.0), (0.34, 0.92), (0.3, 0.82))
 """From the latest swing back: its share of the line's width, and of the run's colour."""
-_FADED_WIDTHS, _NOISE_WIDTH = (0.24, 0.5), 0.4
-_FADED_COLORS, _TANGLED_INK = (0.78, 0.38), (2500, 15_000)
+_FADED_WIDTHS, _NOISE_WIDTH = (0.24, 0.65), 0.4
+_FADED_COLORS, _TANGLED_INK = (0.85, 0.38), (2500, 15_000)
 """The more points of line a tangle holds, the paler it must be for the latest steps to stand out on it."""
-_INKED_SHARE = 0.22
+_INKED_SHARE = 0.26
 """Of the gap between two swings: an open zigzag can stay bolder than a tight one."""
 _FEW_SWINGS = 8
 """So few make no blot, and the first of them may be most of the path."""

@@ -18,6 +18,7 @@ from gdviz.scene.drawing.stage import Drawing, Stage, add_line
 from gdviz.scene.drawing.ticks import Axis
 from gdviz.scene.panels import landscapes, marks
 from gdviz.scene.panels.builtin import Surface
+from gdviz.scene.panels.overlaps import nested_dots
 from gdviz.scene.panels.surface_height import cost_axis
 from gdviz.scene.panels.surface_path import FAINT, SurfacePath, crowding, route_of
 from gdviz.scene.panels.surface_view import best_view
@@ -57,6 +58,7 @@ def draw(panel: Surface, ax: Axes, runs: Sequence[Run], stage: Stage) -> Drawing
     for number, (run, route) in enumerate(zip(runs, routes, strict=False)):
         with stage.parts.drawing(run):
             paths.append(SurfacePath(ax, stage, run, route, box.camera, crowding(route, routes[:number]), orbit=orbit))
+    nesting = nested_dots(stage, {run: path.dot for run, path in zip(runs, paths, strict=True)})
 
     def look(position: Position) -> None:
         view = box.camera.turned(position.turn)
@@ -72,6 +74,7 @@ def draw(panel: Surface, ax: Axes, runs: Sequence[Run], stage: Stage) -> Drawing
             look(position)
         for path in paths:
             path.update(position)
+        nesting.update(position)
 
     look(Position(0, {}))
     scenery = [*frame.artists, *relief.artists, *landmarks.artists] if orbit else []

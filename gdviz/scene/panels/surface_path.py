@@ -71,15 +71,13 @@ def route_of(run: Run, shares: Array, height: Callable[[Array], Array]) -> Route
     return Route(points[:count], moments[:count], leaving is not None or count < len(points))
 
 
-def crowding(route: Route, earlier: Sequence[Route]) -> tuple[int, int]:
-    """How many of the runs that are drawn over this one would cover most of its line, and how many its last dot."""
-
-    lines = dots = 0
+def crowding(route: Route, earlier: Sequence[Route]) -> int:
+    """How many of the runs that are drawn over this one would cover most of its line."""
+    lines = 0
     for other in earlier:
         gaps = np.abs(evenly_along(route.points)[:, None] - evenly_along(other.points, 300)).max(axis=2)
         lines += int((gaps < 0.008).any(axis=1).mean() > 0.6)
-        dots += int(gaps[-1, -1] < 0.015)
-    return min(lines, 3), min(dots, 4)
+    return min(lines, 3)
 
 
 def _swinging(route: Route, travelled: Array) -> Array:
@@ -103,16 +101,16 @@ def _only(chosen: Array, points: Array) -> Array:
 
 class SurfacePath:
     def __init__(
-        self, ax: Axes, stage: Stage, run: Run, route: Route, camera: Camera, covered: tuple[int, int], *, orbit: bool
+        self, ax: Axes, stage: Stage, run: Run, route: Route, camera: Camera, covered: int, *, orbit: bool
     ) -> None:
-        """One that others would cover is wider, or has a larger dot, so that it shows round them."""
+        """One that others would cover is wider, so that it shows round them."""
         self._run, self._route, self._theme, self._color = run, route, stage.theme, stage.color(run)
         strides = np.nan_to_num(np.linalg.norm(np.diff(route.points, axis=0), axis=1))
         self._travelled = np.append(0, np.cumsum(strides))
         style = stage.stroke(run, 0.85 if len(stage.timeline.runs) == 1 else 0.75)
         width = style["linewidth"]
         self._swinging = _swinging(route, self._travelled)
-        self._calm = add_line(ax, **style | {"linewidth": width + 4 * covered[0]})
+        self._calm = add_line(ax, **style | {"linewidth": width + 4 * covered})
         self._stretches = [
             (length, add_line(ax, **style | {"linewidth": width * weight, "linestyle": "solid", "alpha": opacity}))
             for length, weight, opacity in (_FADING if self._swinging.any() else ())
@@ -132,15 +130,15 @@ class SurfacePath:
         apart[1:] &= np.hypot(*(beads[2:] - beads[:-2]).T) > 2 * width
         self._beaded = snapshots[1 : 1 + int(np.append(apart, False).argmin())]
         self._beads = add_line(ax, **style | {"linestyle": "none", "marker": "o", "markersize": 1.9 * width})
-        self._dot = stage.dot(ax, run, 3.9 + 1.5 * covered[1])
-        self._dot_size, self._dot_look = self._dot.get_markersize(), (False, False)
+        self.dot = stage.dot(ax, run)
+        self._dot_size, self._dot_look = self.dot.get_markersize(), (False, False)
         self.artists = [
             self._oldest,
             self._behind,
             self._calm,
             *(line for _, line in self._stretches),
             self._beads,
-            self._dot,
+            self.dot,
         ]
 
     def show(self, view: Camera, horizon: Horizon) -> None:
@@ -168,10 +166,10 @@ class SurfacePath:
             self._oldest.grow(start)
         self._beads.set_data(*self._seen_part[self._beaded[self._beaded <= index]].T)
         gone = self._route.leaves and index == len(moments) - 1
-        self._dot.set_data(*tip[:, None])
+        self.dot.set_data(*tip[:, None])
         if self._dot_look != (look := (gone, hidden)):
             self._dot_look = look
-            self._dot.set(
+            self.dot.set(
                 marker="X" if gone else "o",
                 markersize=20 if gone else self._dot_size,
                 markerfacecolor="none" if hidden else self._color,

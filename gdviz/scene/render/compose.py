@@ -4,11 +4,11 @@ from collections.abc import Sequence
 from dataclasses import replace
 from itertools import pairwise
 
-import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 from gdviz.analysis.describe import RaceLabels
+from gdviz.base.arrays import Array
 from gdviz.run.run import Run
 from gdviz.scene.drawing.axes import X_NAME, Y_NAME
 from gdviz.scene.drawing.stage import Box, Drawing, Key, Stage, together
@@ -65,7 +65,7 @@ def _draw_cell(
 
     def draw(view: View, window: Window, own: Stage) -> None:
         whose = runs if len(runs) == 1 and stage.subject else []
-        with stage.parts.drawing(panel.name, view, *whose):
+        with stage.parts.drawing(panel.name, number, view, *whose):
             views[view] = ax = figure.add_axes((0, 0, 1, 1), label=panel.name)
             drawings.append(annotated(_zoomed(panel, window).draw(ax, runs, own), panel, ax, runs, own))
 
@@ -76,10 +76,21 @@ def _draw_cell(
     unlabelled = replace(stage, options=replace(stage.options, hide={*stage.options.hide, "contour-labels"}))
     for source, target in dict.fromkeys(pairwise(windows)):
         if source != target:
-            ends = np.array([views[View(number, panel.name, each)].viewLim.get_points() for each in (source, target)])
-            both = tuple(zip(ends.min(axis=(0, 1)).tolist(), ends.max(axis=(0, 1)).tolist(), strict=True))
-            draw(View(number, panel.name, target, source), (both[0], both[1]), unlabelled)
+            ends = {each: views[View(number, panel.name, each)].viewLim.get_points() for each in (source, target)}
+            draw(View(number, panel.name, target, source), _covering(ends), unlabelled)
     return drawings
+
+
+def _covering(ends: dict[Window, Array]) -> Window:
+    """From each window's corners as drawn, the limits that hold them all. An end that is ours stays open."""
+
+    def outermost(side: int, end: int) -> float | None:
+        window = (max if end else min)(ends, key=lambda each: ends[each][end, side])
+        return None if window[side] is None else window[side][end]
+
+    sides = [(outermost(side, 0), outermost(side, 1)) for side in (0, 1)]
+    x, y = (None if limits == (None, None) else limits for limits in sides)
+    return x, y
 
 
 def _zoomed(panel: Panel, window: Window) -> Panel:
@@ -88,7 +99,11 @@ def _zoomed(panel: Panel, window: Window) -> Panel:
 
 
 def _keys(stage: Stage, cells: Sequence[Cell]) -> list[Key]:
-    return [key._replace(parts=(panel.name, *key.parts)) for panel, runs in cells for key in panel.keys(runs, stage)]
+    return [
+        key._replace(parts=(panel.name, number, *key.parts))
+        for number, (panel, runs) in enumerate(cells)
+        for key in panel.keys(runs, stage)
+    ]
 
 
 def _fields(stage: Stage, *, parameters: bool, names: bool) -> list[readout.Field]:
@@ -102,7 +117,7 @@ def _fields(stage: Stage, *, parameters: bool, names: bool) -> list[readout.Fiel
         fields = readout.run_fields(stage, runs[0], with_parameters=parameters) if shown else []
     # Before there is a line, there is no step and no cost to speak of.
     lone_run = runs[0] if len(runs) == 1 else None
-    return [replace(field, parts=("line", field.run or lone_run)) for field in clock + fields]
+    return [replace(field, parts=("line", field.run or lone_run, *field.parts)) for field in clock + fields]
 
 
 def _settings(stage: Stage, others: list[str], shared: str) -> list[Key]:

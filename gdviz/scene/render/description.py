@@ -60,8 +60,8 @@ def _title(plan: Plan) -> str:
 def _panels(plan: Plan, hidden: frozenset[object]) -> str:
     phrases = [
         panel.in_words([run for run in runs if run not in hidden], plan.say, hidden)
-        for panel, runs in plan.cells
-        if panel.name not in hidden and not hidden.issuperset(runs)
+        for number, (panel, runs) in enumerate(plan.cells)
+        if hidden.isdisjoint([panel.name, number]) and not hidden.issuperset(runs)
     ]
     return _listing(list(dict.fromkeys(phrases)), plan.say)
 

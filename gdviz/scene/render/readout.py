@@ -1,7 +1,7 @@
 """The recorded numbers at the top of the frame: the step, and for one run its cost, or for a race each run's."""
 
 from collections.abc import Callable, Hashable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -56,14 +56,14 @@ def run_fields(stage: Stage, run: Run, *, with_parameters: bool) -> list[Field]:
 
 def race_fields(stage: Stage, *, costs: bool, names: bool) -> list[Field]:
     """One for each run, after the name of the cost if they share it."""
-    runs, say, room = stage.timeline.runs, stage.say, 0.6 * stage.cell.width
+    runs, say, room = stage.in_order_shown(stage.timeline.runs), stage.say, 0.6 * stage.cell.width
     labels = [stage.typeface.clipped(stage.names[run], room, stage.theme.small) if names else "" for run in runs]
     if not costs:
         return [fixed(label, run) for label, run in zip(labels, runs, strict=True) if names]
     # Costs in different units go by their own names, so that nobody compares them.
     kinds = [cost_name(run, say) or say.symbol("cost") for run in runs]
     shared = len(set(kinds)) == 1
-    fields = [fixed(_short_name(stage, say.symbol("cost")) + ":")] if shared else []
+    fields = [replace(fixed(_short_name(stage, say.symbol("cost")) + ":"), parts=(runs[0],))] if shared else []
     for run, label, kind in zip(runs, labels, kinds, strict=True):
         prefix = (f"{label}: " if label else "") + ("" if shared else f"{_short_name(stage, kind)} = ")
         fields.append(_cost(stage, run, prefix, run.cost, owner=run))

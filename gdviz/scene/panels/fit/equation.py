@@ -65,7 +65,8 @@ def has_equation(runs: Sequence[Run], stage: Stage) -> bool:
 def equation_heading(runs: Sequence[Run], stage: Stage, left: float | None, otherwise: str) -> Drawing:
     """The equation, where there is one run and room for it. It stands beside any title of the user's."""
     equation, cell, typeface = _equation(runs, stage), stage.cell, stage.typeface
-    heading(stage, stage.say(otherwise) if equation is None else "", left)
+    with stage.parts.drawing(None if given_heading(stage) else "line"):
+        heading(stage, stage.say(otherwise) if equation is None else "", left)
     if equation is None:
         return together()
     room, widest, small = room_beside_heading(stage), equation.widest(stage), stage.theme.small

@@ -88,9 +88,9 @@ def keys_for(runs: Sequence[Run], stage: Stage, *, batch: bool) -> list[Key]:
     if data.classes and data.features == 2:
         keys += class_keys(stage, data)
         if len(runs) == 1 and len(data.classes) == 2 and not scores:
-            keys.append(Key(say("shades: 50%, 65%, 80%, 95% sure")))
+            keys.append(Key(say("shades: 50%, 65%, 80%, 95% sure"), parts=("line",)))
     if scores:
-        keys.append(Key(say("scores, not probabilities")))
+        keys.append(Key(say("scores, not probabilities"), parts=("line",)))
     if data.test_y is not None and data.features <= 2:
         if not data.classes:
             keys.append(Key(say("training data"), point_style(stage, data) | {"markersize": 11}))
@@ -101,7 +101,8 @@ def keys_for(runs: Sequence[Run], stage: Stage, *, batch: bool) -> list[Key]:
     batched = [run for run in runs if batch and has_batches(run)]
     if batched and data.features == 1:
         color = stage.color(batched[0]) if len(batched) == 1 else stage.theme.muted
-        keys.append(Key(say("current batch"), batch_style(stage, batched[0], color) | {"markersize": 15}))
+        style = batch_style(stage, batched[0], color) | {"markersize": 15}
+        keys.append(Key(say("current batch"), style, parts=("line", stage.in_order_shown(batched)[0])))
     return keys + (sample_keys(stage, data) if data.features <= 2 else [])
 
 
