@@ -30,6 +30,10 @@ def adapted(beats: Sequence[gdviz.Beat], options: Mapping[str, Any]) -> list[gdv
     def choices(option: str) -> list[Any]:
         return [options.get(option), *(getattr(panel, option, None) for panel in panels)]
 
+    def as_named(part: Any) -> Any:
+        """Among the user's panels, one of the lesson's own can only be found by its kind."""
+        return getattr(part, "name", part) if panels else part
+
     dropped = set()
     if panels:
         # The main picture is there from the start, or the frame could be empty for several beats.

@@ -349,7 +349,7 @@ class Cost(FlatPanel):
     name = "cost"
     phrase = "the cost curve"
     has_heading = False
-    weight = 0.86
+    weight = 0.95
     suits_low_cell = True
     stays_together = True
     gives_way = 1
