@@ -45,7 +45,7 @@ def adapted(beats: Sequence[gdviz.Beat], options: Mapping[str, Any]) -> list[gdv
     return [
         replace(
             beat,
-            show=[part for part in _listed(beat.show) if part not in dropped and (isinstance(part, str) or not panels)],
+            show=[part for part in map(as_named, _listed(beat.show)) if part not in dropped],
             zoom=[zoom for zoom in _listed(beat.zoom) if not reframed and (not panels or zoom.name in names)],
         )
         for beat in beats

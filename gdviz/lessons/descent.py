@@ -6,7 +6,7 @@ from gdviz.lessons.datasets import study_hours
 from gdviz.lessons.figures import cost_at
 from gdviz.lessons.points import STANDARDIZED, SYMBOLS, Points
 
-RATE, STEPS = 0.05, 50
+RATE, STEPS = 0.05, 70
 """On standardized x, each step covers a tenth of the way that is left."""
 ARRIVED = 1.01
 

@@ -9,6 +9,8 @@ from gdviz.lessons.datasets import noisy_wave
 from gdviz.lessons.figures import READOUT_DIGITS, cost_at, number
 from gdviz.lessons.points import Points
 
+HEADROOM = 1.6
+"""Over the test cost's rise, which the first fall would otherwise dwarf."""
 MEMORIZED = 0.002
 """Of y's variance: the curve passes through the training points."""
 RISE, SMALLEST_RISE = 0.1, 0.001
@@ -40,9 +42,12 @@ def script(own: Points | None) -> Script:
     onward = "Descent sees only the training points"
     verdict = "The test cost ends near its lowest, so stopping early would gain little"
     if overfitted:
+        close = gdviz.Cost(ylim=(0, HEADROOM * run.test_cost[best:].max()))
         if best > 0:
             beats.append(Beat(onward, to=step))
-        beats.append(Beat("On points it never sees, the cost is lowest at step {step}: {cost}", values=turn))
+        beats.append(
+            Beat("On points it never sees, the cost is lowest at step {step}: {cost}", zoom=close, values=turn)
+        )
         onward = "From here it comes to fit its own points better, and the others worse"
         verdict = "That is overfitting. Stopping early would have done better on new points"
     elif turned_up:

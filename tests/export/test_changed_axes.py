@@ -20,7 +20,7 @@ SHORT = {"duration": 1, "fps": 2}
 def animated(panel="fit", runs=None, **options):
     animation = gdviz.animate(runs or line_run(), panels=[panel], **SHORT, **options).func_animation()
     animation._draw_was_started = True
-    return animation, pyplot.gcf().axes[1]
+    return animation, pyplot.gcf().axes[0]
 
 
 def saved(figure):
@@ -96,7 +96,7 @@ def test_names_follow_their_dots():
     _, ax = animated("cost", runs)
     ax.set_xlim(-60, 60)
     saved(ax.figure)
-    name = next(text for text in ax.figure.axes[0].texts[::-1] if text.get_text() == "slow")
+    name = next(text for text in ax.figure.axes[-1].texts[::-1] if text.get_text() == "slow")
     assert name.get_position()[0] == pytest.approx(ax.transData.transform((0, 1))[0] + 24)
 
 
@@ -137,3 +137,14 @@ def test_every_route_shows_the_new_ticks(route, tmp_path):
     assert_true(ax, 0)
     assert np.abs(after - before[below_the_plot]).max() > 100
     assert np.abs(after - np.asarray(shown)[below_the_plot]).max() < 40
+
+
+def test_limits_on_every_axes_of_the_figure_leave_its_text_in_place():
+    figure = gdviz.animate(gdviz.fit([1, 2, 3], [2, 4, 7]), title="Mine").func_animation().figure
+    (title,) = [text for text in figure.axes[-1].texts if text.get_text() == "Mine"]
+    before = title.get_window_extent().bounds
+    for ax in figure.axes:
+        ax.set_xlim(1, 2)
+    figure.canvas.draw()
+    assert title.get_window_extent().bounds == before
+    assert figure.gca().get_label() == figure.axes[0].get_label() == "fit"

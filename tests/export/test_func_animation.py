@@ -50,9 +50,9 @@ CHANGES = {
     "none": lambda figure: None,
     "watermark": lambda figure: figure.text(0.5, 0.5, "DRAFT", size=300, ha="center", va="center"),
     "facecolor": lambda figure: figure.set_facecolor("wheat"),
-    "hidden plot": lambda figure: figure.axes[1].set_visible(False),
-    "title": lambda figure: figure.axes[1].set_title("Mine", y=0.5, size=90),
-    "band": lambda figure: figure.axes[1].axhspan(-99, 99, zorder=50, color="teal"),
+    "hidden plot": lambda figure: figure.axes[0].set_visible(False),
+    "title": lambda figure: figure.axes[0].set_title("Mine", y=0.5, size=90),
+    "band": lambda figure: figure.axes[0].axhspan(-99, 99, zorder=50, color="teal"),
     "resized": lambda figure: figure.set_size_inches(20, 12),
 }
 
@@ -111,7 +111,7 @@ def test_savefig_arguments_and_a_second_animation_are_heeded(tmp_path):
     animation, figure = scene().func_animation(), pyplot.gcf()
     animation.save(tmp_path / "a.gif", savefig_kwargs={"facecolor": "black"})
     assert gif_frames(tmp_path / "a.gif", 125)[-1][0, 0].tolist() == [0, 0, 0]
-    spine = figure.axes[1].spines["left"]
+    spine = figure.axes[0].spines["left"]
     other = FuncAnimation(figure, lambda number: spine.set_linewidth(5 * number), frames=FRAMES)
     ours = collected(type(animation).save, animation, tmp_path / "raw", extra_anim=[other])
     assert np.array_equal(ours, collected(FuncAnimation.save, animation, tmp_path / "raw", extra_anim=[other]))

@@ -184,7 +184,7 @@ def test_stale_ticks_do_not_return_with_a_revealed_panel():
     animation.figure.canvas.draw()
     animation._frame(-1)
     animation.figure.canvas.draw()
-    below = [text for text in animation.figure.axes[0].texts if text.get_visible() and text.get_text()[-1:].isdigit()]
+    below = [text for text in animation.figure.axes[-1].texts if text.get_visible() and text.get_text()[-1:].isdigit()]
     assert not [text for text in below if text.get_window_extent().overlaps(ax.bbox.padded(6))]
     assert "800" in [label.get_text() for label in ax.get_xticklabels()]
 

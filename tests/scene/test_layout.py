@@ -120,3 +120,43 @@ def test_the_sigmoid_carries_each_point_at_its_weighted_sum():
 def test_headings_that_must_be_cut_still_differ():
     picture = Picture(runs_of("twelve"), apart=True, size="4:3", text_size=1.2, hide="legend")
     assert len({part for part in picture.text.split(" | ") if ", rate" in part}) == 12
+
+
+@pytest.mark.parametrize("text_size", [1.2, 1.5, 2])
+@pytest.mark.parametrize("name", ["line", "optimizers"])
+def test_larger_text_leaves_fewer_plots_and_no_slivers(name, text_size):
+    picture = Picture(runs_of(name), text_size=text_size)
+    assert picture.text_faults() == []
+    assert share_of_frame(picture, "fit") > 0.18
+    assert min(picture.ax(panel).bbox.width for panel in picture.panels) > 150
+
+
+def test_a_race_of_losses_keeps_the_frame_for_its_fit():
+    assert Picture(gdviz.fit(X, Y, loss=["squared", "absolute", "huber"], epochs=9)).panels == ["fit"]
+    assert share_of_frame(Picture(runs_of("losses")), "fit") > 0.22
+
+
+def test_a_run_that_stopped_on_its_way_says_when():
+    stopped, going = gdviz.fit(X, Y, lr=0.01, epochs=5), gdviz.fit(X, Y, lr=0.02, epochs=30)
+    picture = Picture([stopped, going])
+    assert f"{stopped.cost[-1]:.4g} at step 5" in picture.text
+    assert "at step" not in picture.step(5).text + Picture([gdviz.fit(X, Y, lr=0.4, epochs=20), going]).text
+
+
+def test_a_cost_above_zero_is_never_drawn_at_zero():
+    cost = 100 * 0.7 ** np.arange(90)
+    picture = Picture(gdviz.from_history(cost=cost), panels=[gdviz.Cost()])
+    heights = picture.ax("cost").transData.transform(picture.tracks("cost")[0][:-1])[:, 1]
+    expected = np.log(cost) if picture.ax("cost").get_yscale() != "linear" else cost
+    assert np.corrcoef(heights, expected)[0, 1] > 1 - 1e-9
+
+
+def test_long_numbers_still_label_a_small_bowl():
+    ax = Picture(gdviz.fit(X, Y * 300, scale="standard"), **LONG).ax("contour")
+    assert sum("000" in text.get_text() for text in ax.texts) >= 2
+
+
+def test_a_classifier_says_which_class_its_probability_is_of():
+    run = gdviz.fit(WIDE[:, :2], np.where(WIDE[:, 0] > 0, "well", "ill"), epochs=30)
+    assert run.params["W"][-1, 0] > 0
+    assert "p: probability of well" in Picture(run).text

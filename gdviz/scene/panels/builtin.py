@@ -275,9 +275,9 @@ class Surface(_Landscape):
         return bool(self.orbit)
 
     def keys(self, runs: Sequence[Run], stage: "Stage") -> list["Key"]:
-        from gdviz.scene.panels import marks
+        from gdviz.scene.panels import landscapes, marks
 
-        return marks.exit_keys(runs, stage)
+        return marks.exit_keys(runs, stage, landscapes.rolling_off(runs, stage))
 
     def draw(self, ax: "Axes", runs: Sequence[Run], stage: "Stage") -> "Drawing":
         from gdviz.scene.panels import surface

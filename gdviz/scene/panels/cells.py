@@ -10,12 +10,13 @@ from gdviz.base.errors import GdvizError, choose
 from gdviz.run.run import Run
 from gdviz.scene.options import Options
 from gdviz.scene.panels.base import Panel
-from gdviz.scene.panels.builtin import PANELS, Contour
+from gdviz.scene.panels.builtin import PANELS, Contour, Fit
 from gdviz.scene.panels.custom import Custom
 from gdviz.scene.panels.defaults import default_panels
 
 _MOST_PLOTS = 12
 _MOST_DEFAULT_PLOTS = 6
+"""At the usual size of type. Larger labels leave room for fewer."""
 
 Cell = tuple[Panel, list[Run]]
 
@@ -99,8 +100,11 @@ def _default_cells(panels: Sequence[Panel], runs: Sequence[Run], options: Option
     for panel in panels:
         cells += _grouped(panel, [run for run in runs if panel.why_not(run) is None], options)
     # Side by side, plots get small. So panels give way, unless they are all there is.
+    most = max(2, int(_MOST_DEFAULT_PLOTS / max(1, options.text_size) ** 1.5))
+    has_main_fit = sum(isinstance(panel, Fit) for panel, _ in cells) == 1
     for panel in sorted(panels, key=lambda panel: panel.gives_way, reverse=True):
         others = [cell for cell in cells if cell[0] is not panel]
-        if len(cells) > _MOST_DEFAULT_PLOTS and panel.gives_way and others:
+        crowds_the_fit = has_main_fit and len(cells) - len(others) > 2
+        if (len(cells) > most or crowds_the_fit) and panel.gives_way and others:
             cells = others
     return cells

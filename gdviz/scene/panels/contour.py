@@ -20,10 +20,11 @@ _DOT_RADIUS = 9
 
 
 def keys(panel: Contour, runs: Sequence[Run], stage: Stage) -> list[Key]:
-    cut_off = []
     if panel.has_limits:
         routes = landscapes.shared_terrain(runs, stage, panel.plane).paths
         cut_off = [run for run, path in zip(runs, routes, strict=True) if marks.is_cut_off(panel, path)]
+    else:
+        cut_off = landscapes.rolling_off(runs, stage)
     pointing = [key._replace(parts=(runs[0],)) for key in arrows.keys(panel, stage)]
     return pointing + marks.exit_keys(runs, stage, cut_off)
 

@@ -22,8 +22,11 @@ _SPACING = 4.3
 """Points between the places on a line that are tried for its label."""
 _AREA_PER_LABEL, _FEWEST_LABELS = 110, 4
 """In squares of the type's size."""
-_MOST_BEND = 0.22
-"""In sizes of type: how far a line may curve away from a label's middle and still seem to run through it."""
+_MOST_BEND, _BEND_AT_NEED = 0.22, 0.7
+"""In sizes of type: how far a line may curve away from a label's middle and still seem to run through it.
+
+Long numbers on a small bowl need more, or there would be none.
+"""
 _LEAST_ROOM, _AMPLE_ROOM = 0.3, 0.62
 """In sizes of type, from a label's line to the next. With less than ample room, that line is broken too."""
 _END_GAP = 3.5
@@ -92,13 +95,16 @@ def _labels(stage: Stage, placer: Placer, levels: Array, lines: list[Array]) -> 
     # Every other level first, so that however few there are, they span the range.
     order = list(range(len(levels) - 1, -1, -1))
     labels: list[_Label] = []
-    for index in [*order[1::2], *order[::2]]:
-        if len(labels) == most:
-            break
-        neighbours = np.vstack([np.empty((0, 2)), *spots[max(index - 1, 0) : index], *spots[index + 1 : index + 2]])
-        if label := _best_label(stage, placer, texts[index], spots[index], neighbours, labels):
-            labels.append(label)
-            placer.add_text(label.centre, _upright_half(label.way, label.half))
+    waiting = [*order[1::2], *order[::2]]
+    for bend, enough in ((_MOST_BEND, most), (_BEND_AT_NEED, _FEWEST_LABELS - 1)):
+        for index in list(waiting):
+            if len(labels) >= enough:
+                break
+            beside = np.vstack([np.empty((0, 2)), *spots[max(index - 1, 0) : index], *spots[index + 1 : index + 2]])
+            if label := _best_label(stage, placer, texts[index], spots[index], beside, labels, bend):
+                labels.append(label)
+                waiting.remove(index)
+                placer.add_text(label.centre, _upright_half(label.way, label.half))
     return labels
 
 
@@ -117,7 +123,7 @@ def _upright_half(ways: Array, half: Array) -> Array:
 
 
 def _best_label(
-    stage: Stage, placer: Placer, text: str, spots: Array, neighbours: Array, placed: list[_Label]
+    stage: Stage, placer: Placer, text: str, spots: Array, neighbours: Array, placed: list[_Label], most_bend: float
 ) -> _Label | None:
     small = stage.theme.small
     half = np.array([stage.typeface.width(text, small) / 2 + _END_GAP, 0.5 * small])
@@ -125,7 +131,7 @@ def _best_label(
     # Squares along the label stand in for its slanted rectangle.
     squares = centres + np.multiply.outer(np.linspace(-1, 1, 5) * max(half[0] - half[1], 0), ways)
     upright = _upright_half(ways, half)
-    free = (bends < _MOST_BEND * small) & (placer.within(centres, upright) == centres).all(axis=1)
+    free = (bends < most_bend * small) & (placer.within(centres, upright) == centres).all(axis=1)
     free &= (placer.cost(squares, half[1] + 2).sum(axis=0) == 0) & (placer.cost(centres, upright + 2) < TEXT)
     centres, ways, bends, squares = centres[free], ways[free], bends[free], squares[:, free]
     room = _distances(centres, neighbours) / small

@@ -26,8 +26,8 @@ _OTHER_LEVEL = 1.5
 """Costs this many times apart must not look the same."""
 _RATIO_FOR_LOG = 15
 """Over a smaller range, even the lowest cost stands clear of 0 on a linear axis."""
-_TAIL_DEPTH = 1e-5
-"""A log axis follows a tail down to this share of its start. More decades would flatten the descent before it."""
+_AS_GOOD_AS_ZERO = 1e-5
+"""As a share of the highest cost."""
 _NEAR_ZERO = 0.25
 """A linear axis starts at 0 if that leaves less than this share of it empty."""
 _WALLS = ((0.85, 0.02), (0.35, 0.003))
@@ -136,11 +136,11 @@ def _cost_axis(panel: Cost, runs: Sequence[Run], stage: Stage, curves: Sequence[
     costs = np.concatenate([curve.costs for curve in curves])
     tails = [curve.tail for curve in curves if len(curve.tail)]
     if panel.yscale == "log":
-        return _log_costs(costs, 0, panel.ylim), 0
+        return _log_costs(costs, panel.ylim), 0
     linear = _linear_costs(costs, panel.ylim)
     if panel.yscale == "linear" or panel.ylim is not None or not len(costs):
         return linear, 0
-    log = _log_costs(costs, _depth(tails)) if costs.min() >= 0 else linear
+    log = _log_costs(costs) if costs.min() >= 0 else linear
     is_wide = costs.max() > _RATIO_FOR_LOG * costs.min()
     if not tails:
         return log if is_wide else linear, 0
@@ -159,7 +159,7 @@ def _excess_axis(costs: Array, tails: Sequence[Array], minimum: float) -> Axis |
         return None
     # Costs within rounding error of the minimum count as on it.
     heights = np.where(costs - minimum > rounding, costs - minimum, 0)
-    axis = _log_costs(heights, max(_depth(excess), rounding))
+    axis = _log_costs(heights)
     return axis if _least_share(axis, excess) >= _FLAT else None
 
 
@@ -175,7 +175,7 @@ def _gaps(curves: Sequence[_Curve]) -> list[Array]:
     gaps = [np.array([curve.costs[-1] for curve in sound])]
     gaps += [np.array([curve.costs.min(), curve.costs[-1]]) for curve in sound]
     # Runs on their way to 0 always end far apart, as a logarithm sees it.
-    least = _TAIL_DEPTH * max(curve.costs.max() for curve in sound)
+    least = _AS_GOOD_AS_ZERO * max(curve.costs.max() for curve in sound)
     return [gap for gap in gaps if gap.max() > max(_OTHER_LEVEL * gap.min(), least)]
 
 
@@ -188,10 +188,6 @@ def _least_share(axis: Axis, parts: Sequence[Array]) -> float:
     return min((float(np.ptp(axis.share(np.array([part.min(), part.max()])))) for part in parts), default=1)
 
 
-def _depth(tails: Sequence[Array]) -> float:
-    return _TAIL_DEPTH * min((tail.max() for tail in tails if tail.max() > 0), default=0)
-
-
 def _linear_costs(costs: Array, limits: Limits | None) -> Axis:
     low, high = limits or (None, None)
     # The margin at an open end goes by what is in view.
@@ -201,12 +197,12 @@ def _linear_costs(costs: Array, limits: Limits | None) -> Axis:
     return Axis(limited(padded(span, _COST_MARGIN)[:, 0], limits), "")
 
 
-def _log_costs(costs: Array, depth: float, limits: Limits | None = None) -> Axis:
-    """Costs far below `depth` are drawn at 0, beyond a break in the axis."""
+def _log_costs(costs: Array, limits: Limits | None = None) -> Axis:
+    """A cost of exactly 0 stands beyond a break in the axis."""
     positive = costs[costs > 0] if np.any(costs > 0) else np.ones(1)
     least = max(positive.min(), 1 / HUGE)
-    if costs.min(initial=least) < max(least, depth / 100):
-        least = 10.0 ** np.floor(np.log10(max(least, depth)))
+    if costs.min(initial=least) < least:
+        least = 10.0 ** np.floor(np.log10(least))
     return _log_axis(np.array([max(costs.min(initial=HUGE), 0), positive.max()]), least, _COST_MARGIN, limits)
 
 

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from gdviz.landscape.terrain import Terrain, same_terrain, terrain_of
+from gdviz.maths.boxes import inside
 from gdviz.run.run import Run
 from gdviz.scene.drawing.axes import heading
 from gdviz.scene.drawing.stage import Stage
@@ -20,6 +21,14 @@ def neighbours(runs: Sequence[Run], stage: Stage) -> list[Run]:
 def shared_terrain(runs: Sequence[Run], stage: Stage, plane: str | Sequence[str] | None) -> Terrain:
     terrain = terrain_of(neighbours(runs, stage), plane)
     return replace(terrain, paths=terrain.paths[: len(runs)])
+
+
+def rolling_off(runs: Sequence[Run], stage: Stage) -> list[Run]:
+    """Those that leave a named function's own region, as on a saddle. Any other window is made to hold the paths."""
+    if runs[0].function is None or not runs[0].function.corners:
+        return []
+    terrain = shared_terrain(runs, stage, None)
+    return [run for run, path in zip(runs, terrain.paths, strict=True) if not inside(terrain.window, path[-1:])[0]]
 
 
 def surface_heading(

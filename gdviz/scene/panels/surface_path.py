@@ -131,6 +131,8 @@ class SurfacePath:
         self._beaded = snapshots[1 : 1 + int(np.append(apart, False).argmin())]
         self._beads = add_line(ax, **style | {"linestyle": "none", "marker": "o", "markersize": 1.9 * width})
         self.dot = stage.dot(ax, run)
+        if route.leaves:
+            stage.exits.append((run, route.moments[-1] - 1e-9))
         self._dot_size, self._dot_look = self.dot.get_markersize(), (False, False)
         self.artists = [
             self._oldest,

@@ -32,6 +32,11 @@ class _Animation(FuncAnimation):
     def __init__(self, plan: Plan) -> None:
         self.figure, self._plan = new_window(plan), plan
         self._drawing = build(plan, self.figure)[1]
+        # So that `axes[0]` and `pyplot.gca()` are the first plot, the overlay for the text goes last.
+        overlay, first = self.figure.axes[:2]
+        self.figure.delaxes(overlay)
+        self.figure.add_axes(overlay)
+        self.figure.sca(first)
         self._parts_as_built = self.figure.parts()
         assert self.figure.staging is not None
         self._staging = self.figure.staging

@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 from matplotlib.artist import Artist
+from matplotlib.axes import Axes
 from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.figure import Figure
 
@@ -57,6 +58,16 @@ class Plan:
         return {"figsize": tuple(figsize), "dpi": dpi}
 
 
+class _Overlay(Axes):
+    """Holds the text, in points. It is no plot, so a user who sets limits on all of a figure's axes leaves it be."""
+
+    def set_xlim(self, *ends: Any, **options: Any) -> tuple[float, float]:
+        return self.get_xlim()
+
+    def set_ylim(self, *ends: Any, **options: Any) -> tuple[float, float]:
+        return self.get_ylim()
+
+
 def build(plan: Plan, figure: StyledFigure | None = None) -> tuple[StyledFigure, Drawing]:
     """The drawing's artists are those to redraw in each frame, in the order of a full redraw."""
     settings = plan.settings
@@ -76,7 +87,8 @@ def build(plan: Plan, figure: StyledFigure | None = None) -> tuple[StyledFigure,
 
 def _compose(plan: Plan, figure: Figure) -> tuple[Drawing, Staging]:
     width, height = figure.get_size_inches() * 72
-    overlay = figure.add_axes((0, 0, 1, 1), xlim=(0, width), ylim=(0, height), autoscale_on=False, zorder=1)
+    overlay = figure.add_axes(_Overlay(figure, (0, 0, 1, 1), autoscale_on=False, zorder=1))
+    overlay.viewLim.set_points(np.array([[0, 0], [width, height]]))
     overlay.set_axis_off()
     runs = plan.timeline.runs
     labels = race_labels(runs, plan.say)

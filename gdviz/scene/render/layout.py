@@ -12,7 +12,7 @@ _PLOT_TO_CURVE = 1.75
 _SHAPE, _SHAPE_OF_FEW, _SHAPE_OF_MANY = 1.25, 1.05, 1.6
 """A plot's best width for its height. A few are best compared in one row, and many need width for their names."""
 _FEW = 4
-_LOWEST_STACK = 26
+_LOWEST_STACK = 19
 """In sizes of type: a body any lower cannot hold a plot above a curve."""
 
 
@@ -30,6 +30,9 @@ def arrange(body: Box, weights: list[float], *, first_is_main: bool, last_is_low
             share = _MAIN_SHARE if count == 3 else 0.46
             main, rest = _row(body, [share, 1 - share])
             return [main, *_plots_above_one(rest, count - 1, last_is_low)]
+    if first_is_main and count == 5 and shape > 1.5 and body.height >= _LOWEST_STACK * small:
+        main, rest = _row(body, [0.42, 0.58])
+        return [main, *_grid(rest, weights[1:], _SHAPE)]
     return _grid(body, weights, _SHAPE)
 
 

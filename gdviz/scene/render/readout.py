@@ -17,6 +17,8 @@ from gdviz.scene.timeline import Position
 _LONGEST_NAME = 14
 """In sizes of type."""
 _MOST_PARAMETERS = 4
+_STILL_FALLING = 0.005
+"""As a share of a cost's whole range, in one step."""
 _DIGITS_OF_A_STEP = 16
 
 
@@ -66,8 +68,28 @@ def race_fields(stage: Stage, *, costs: bool, names: bool) -> list[Field]:
     fields = [replace(fixed(_short_name(stage, say.symbol("cost")) + ":"), parts=(runs[0],))] if shared else []
     for run, label, kind in zip(runs, labels, kinds, strict=True):
         prefix = (f"{label}: " if label else "") + ("" if shared else f"{_short_name(stage, kind)} = ")
-        fields.append(_cost(stage, run, prefix, run.cost, owner=run))
+        cost = _cost(stage, run, prefix, run.cost, owner=run)
+        fields.append(_with_last_step(stage, run, cost) if _stops_on_the_way(stage, run) else cost)
     return fields
+
+
+def _stops_on_the_way(stage: Stage, run: Run) -> bool:
+    """Whether it ends before the others while its cost is still changing, so that the two cannot be compared."""
+    if len(run) < 2 or stage.timeline.clocks[run][-1] >= stage.timeline.end:
+        return False
+    is_sound = useful_span(run).diverged_from is None
+    return is_sound and bool(run.cost[-2] - run.cost[-1] > _STILL_FALLING * np.ptp(run.cost))
+
+
+def _with_last_step(stage: Stage, run: Run, cost: Field) -> Field:
+    last, text = stage.timeline.clocks[run][-1], cost.text
+    assert text is not None
+    note = " " + stage.say("at {unit} {step}", unit=stage.say(run.unit), step=stage.say.count(int(run.steps[-1])))
+    return replace(
+        cost,
+        text=lambda position: text(position) + (note if stage.timeline.reached(position) > last else ""),
+        samples=[sample + note for sample in cost.samples],
+    )
 
 
 def fixed(text: str, run: Run | None = None) -> Field:

@@ -72,8 +72,10 @@ def draw(panel: Fit, ax: Axes, runs: Sequence[Run], stage: Stage) -> Drawing:
             with stage.parts.drawing("data", "line", run):
                 drawings.append(_batch(ax, stage, run))
     with stage.parts.drawing("line"):
-        last = [curve(useful_span(run).in_view - 1) for run, curve in lines.items()]
-        return together(*drawings, striped_lines(stage, artists, last))
+        # Lines coincide where they start, or where they end.
+        gap = np.full((1, 2), np.nan)
+        routes = [np.vstack([curve(0), gap, curve(useful_span(run).in_view - 1)]) for run, curve in lines.items()]
+        return together(*drawings, striped_lines(stage, artists, routes))
 
 
 def _alike(first: Run, other: Run) -> bool:

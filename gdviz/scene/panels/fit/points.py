@@ -9,6 +9,7 @@ from gdviz.base.arrays import Array
 from gdviz.maths.data import Data
 from gdviz.run.run import Run
 from gdviz.scene.drawing.stage import Key, Stage
+from gdviz.scene.markup import math
 from gdviz.scene.panels.fit.stacks import Group, Stacks
 
 MOST_POINTS = 3000
@@ -88,6 +89,9 @@ def keys_for(runs: Sequence[Run], stage: Stage, *, batch: bool) -> list[Key]:
     if data.classes and data.features == 2:
         keys += class_keys(stage, data)
         if len(runs) == 1 and len(data.classes) == 2 and not scores:
+            if runs[0].model and runs[0].known_model.equation and stage.shows("equation"):
+                meaning = say("{p}: probability of {name}", p=math(say.notation.symbol("p")), name=say(data.classes[1]))
+                keys.append(Key(meaning, parts=("line",)))
             keys.append(Key(say("shades: 50%, 65%, 80%, 95% sure"), parts=("line",)))
     if scores:
         keys.append(Key(say("scores, not probabilities"), parts=("line",)))

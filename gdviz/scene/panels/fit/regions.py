@@ -8,6 +8,7 @@ import numpy as np
 from contourpy import contour_generator
 from matplotlib.axes import Axes
 from matplotlib.collections import PathCollection
+from matplotlib.lines import Line2D
 from matplotlib.path import Path
 
 from gdviz.base.arrays import Array
@@ -21,6 +22,7 @@ from gdviz.scene.panels.fit.features import feature_axes
 from gdviz.scene.panels.fit.points import point_groups
 from gdviz.scene.panels.fit.predictor import predictor, probes_across
 from gdviz.scene.panels.marks import window_of
+from gdviz.scene.panels.overlaps import striped_lines
 from gdviz.scene.timeline import Position
 
 _LEADS = (0.0, 0.3, 0.6, 0.9)
@@ -36,21 +38,27 @@ def draw(panel: Fit, ax: Axes, runs: Sequence[Run], stage: Stage) -> Drawing:
     with stage.parts.drawing("data"):
         for points, _, style in point_groups(stage, data):
             add_line(ax, *points.T, **style)
-    regions = []
+    regions, boundaries, routes = [], {}, []
     for run in runs:
         with stage.parts.drawing("line", run):
-            regions.append(_regions(ax, stage, run, probes_across(data, window), shaded=len(runs) == 1))
-    return together(equation_heading(runs, stage, box.left, "Decision regions"), *regions)
+            boundaries[run] = add_line(ax, **stage.stroke(run, 0.85))
+            probes = probes_across(data, window)
+            regions.append(_regions(ax, stage, run, probes, boundaries[run], shaded=len(runs) == 1))
+        regions[-1].update(stage.timeline.position_at(stage.timeline.end))
+        routes.append(np.column_stack(boundaries[run].get_data()))
+    with stage.parts.drawing("line"):
+        stripes = striped_lines(stage, boundaries, routes)
+    heading = "Decision regions" if len(runs) == 1 else "Decision boundaries"
+    return together(equation_heading(runs, stage, box.left, heading), *regions, stripes)
 
 
-def _regions(ax: Axes, stage: Stage, run: Run, probes: Array, *, shaded: bool) -> Drawing:
+def _regions(ax: Axes, stage: Stage, run: Run, probes: Array, boundary: Line2D, *, shaded: bool) -> Drawing:
     theme, (inputs, predict) = stage.theme, predictor(run, probes)
     side, classes = math.isqrt(len(inputs)), len(run.known_data.classes)
     x, y = inputs.T.reshape(2, side, side)
     colors = [theme.mix(theme.classes[label % len(theme.classes)], tint) for label in range(classes) for tint in _TINTS]
     shading = PathCollection([], facecolors=colors, linewidths=0, zorder=1, transform=ax.transData)
     ax.add_collection(shading, autolim=False)
-    boundary = add_line(ax, **stage.stroke(run, 0.85))
 
     def update(position: Position) -> None:
         chances = np.nan_to_num(predict(position.places[run])).T.reshape(classes, side, side)
