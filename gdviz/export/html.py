@@ -1,54 +1,59 @@
-"""A player in one offline page: an embedded MP4, with controls that know the training steps."""
+"""A player in one offline page, for one scene or a course: embedded MP4s, with controls that know steps and beats."""
 
 import base64
-import io
 import json
-import tempfile
-from collections.abc import Iterator
-from contextlib import contextmanager
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import AbstractContextManager, contextmanager
 from html import escape
 from importlib.resources import files
 from pathlib import Path
 from string import Template
 
-from PIL import Image
-
+from gdviz.base.arrays import require
 from gdviz.export import SaveOptions
-from gdviz.export.clip import AddShot, Clip, Pixels, play
+from gdviz.export.clip import AddShot, Clip, Writer, play
 from gdviz.export.encoding import reporting_failure
-from gdviz.export.mp4 import h264_writer, plays_on_windows, warn_about_windows
+from gdviz.export.html_lesson import Lesson, contents, handout, lesson_of
+from gdviz.export.html_reels import COURSE_KEYFRAME_INTERVAL, KEYFRAME_INTERVAL, Reel, reel_writer
+from gdviz.export.mp4 import plays_on_windows, warn_about_windows
 from gdviz.export.plaintext import one_line
 from gdviz.export.png import png_bytes
 
 LABELS = {
     "play": "Play",
     "pause": "Pause",
-    "previous": "Previous step",
-    "next": "Next step",
+    "back": "Back",
+    "next": "Next",
+    "previous_step": "Previous step",
+    "next_step": "Next step",
     "position": "Training step",
     "speed": "Speed",
     "loop": "Loop",
     "describe": "Description",
     "full_screen": "Full screen",
+    "contents": "Contents",
+    "course": "Gradient descent",
     "unplayable": "This browser cannot play the clip, so this is its last frame.",
     "untrusted": "This is the last frame. To play the clip, trust the notebook or run the cell again.",
 }
 
-# A seek decodes from the keyframe before it. Closer keyframes would scrub faster and make a larger page.
-_KEYFRAME_INTERVAL = 30
+# They are joined into one script, in this order.
+_SCRIPTS = ("lessons", "screen", "playback", "steps", "beats", "controls", "deck", "keys", "course", "start")
+_STYLES = ("player", "controls", "course", "handout")
 _CONTROLS_HEIGHT = 44
+# Below these widths the controls take two rows. Beats bring two more buttons.
+_ONE_ROW_WIDTH, _ONE_ROW_WIDTH_WITH_BEATS = 480, 640
 
 
 @contextmanager
 def writer(clip: Clip, path: Path, options: SaveOptions) -> Iterator[AddShot]:
-    if not plays_on_windows(clip):
-        warn_about_windows(path)
-    with _scratch_video() as video:
-        with h264_writer(clip, video, keyframe_interval=_KEYFRAME_INTERVAL) as add:
-            yield add
-        page = _page(clip, video, loop=options.loop, in_notebook=False)
-    with reporting_failure(path):
-        path.write_text(page, encoding="utf-8")
+    with _page_writer(path, options, is_course=False) as lesson_writer, lesson_writer(clip) as add:
+        yield add
+
+
+def course_writer(path: Path, options: SaveOptions) -> AbstractContextManager[Callable[[Clip], Writer]]:
+    """One page with a table of contents. Yields a function that makes the writer of its next lesson."""
+    return _page_writer(path, options, is_course=True)
 
 
 def notebook_html(clip: Clip) -> str:
@@ -57,69 +62,86 @@ def notebook_html(clip: Clip) -> str:
     Jupyter strips the iframe from an untrusted notebook. That uncovers the last frame and a hint, which otherwise
     only give the player its size.
     """
-    with _scratch_video() as video:
-        play(clip, h264_writer(clip, video, keyframe_interval=_KEYFRAME_INTERVAL))
-        page = _page(clip, video, loop=True, in_notebook=True)
+    reels: list[Reel] = []
+    play(clip, reel_writer(clip, reels))
+    page = _page([lesson_of(clip, reels)], _labels(clip), loop=True, in_notebook=True)
     width, height = clip.size
+    one_row_width = _ONE_ROW_WIDTH_WITH_BEATS if clip.beats else _ONE_ROW_WIDTH
     return Template(_asset("notebook.html")).substitute(
-        width=max(480, min(width, 960, 640 * width // height)),
+        width=max(one_row_width, min(width, 960, 640 * width // height)),
         title=escape(one_line(clip.title or clip.description)),
         description=escape(one_line(clip.description)),
         page=escape(page),
-        still=_base64(png_bytes(clip.draw_last())),
+        still=base64.b64encode(png_bytes(clip.draw_last())).decode("ascii"),
         hint=escape(one_line(clip.say(LABELS["untrusted"]))),
         controls_height=_CONTROLS_HEIGHT,
     )
 
 
 @contextmanager
-def _scratch_video() -> Iterator[Path]:
-    with tempfile.TemporaryDirectory() as folder:
-        yield Path(folder, "clip.mp4")
+def _page_writer(path: Path, options: SaveOptions, *, is_course: bool) -> Iterator[Callable[[Clip], Writer]]:
+    lessons: list[Lesson] = []
+    labels: dict[str, str] = {}
+    playable = []
+
+    @contextmanager
+    def lesson_writer(clip: Clip) -> Iterator[AddShot]:
+        reels: list[Reel] = []
+        with reel_writer(clip, reels, COURSE_KEYFRAME_INTERVAL if is_course else KEYFRAME_INTERVAL) as add:
+            yield add
+        if not lessons:
+            labels.update(_labels(clip))
+        lessons.append(lesson_of(clip, reels))
+        playable.append(plays_on_windows(clip))
+
+    yield lesson_writer
+    require(bool(lessons), "There are no scenes to put on the page. Give at least one.")
+    page = _page(lessons, labels, loop=options.loop, is_course=is_course)
+    with reporting_failure(path):
+        path.write_text(page, encoding="utf-8")
+    if not all(playable):
+        warn_about_windows(path)
 
 
-def _page(clip: Clip, video: Path, *, loop: bool, in_notebook: bool) -> str:
-    labels = {name: one_line(clip.say(label)) for name, label in LABELS.items()}
+def _labels(clip: Clip) -> dict[str, str]:
+    return {name: one_line(clip.say(label)) for name, label in LABELS.items()}
+
+
+def _page(
+    lessons: Sequence[Lesson], labels: dict[str, str], *, loop: bool, is_course: bool = False, in_notebook: bool = False
+) -> str:
+    first = lessons[0]
+    by_beats = is_course or first.reels[0]["isBeat"]
     settings = {
-        "fps": clip.fps,
-        "steps": [one_line(step) for step in clip.steps],
-        "shots": [shot.start for shot in clip.shots],
-        "stops": list(clip.stops),
         "loop": loop,
+        "byBeats": by_beats,
+        "isCourse": is_course,
         "inNotebook": in_notebook,
         "labels": {"play": labels["play"], "pause": labels["pause"]},
-        "video": _base64(video.read_bytes()),
+        "lessons": [
+            {"title": lesson.title, "background": lesson.background, "scheme": lesson.scheme, "reels": lesson.reels}
+            for lesson in lessons
+        ],
     }
-    last_frame = clip.draw_last()
-    red, green, blue = (int(channel) for channel in last_frame[0, 0, :3])
-    return Template(_asset("player.html")).substitute(
-        {name: escape(label) for name, label in labels.items()},
+    wording = labels if by_beats else labels | {"back": labels["previous_step"], "next": labels["next_step"]}
+    return Template(_asset("page.html")).substitute(
+        {name: escape(label) for name, label in wording.items()},
         # Replaced labels are in a language that we cannot name.
         language="en" if labels == LABELS else "",
-        title=escape(one_line(clip.title) or "gdviz"),
-        description=escape(one_line(clip.description)),
-        background=f"#{red:02x}{green:02x}{blue:02x}",
-        scheme="light" if 0.299 * red + 0.587 * green + 0.114 * blue > 128 else "dark",
+        title=escape(labels["course"] if len(lessons) > 1 else first.title),
+        background=first.background,
+        scheme=first.scheme,
         controls_height=_CONTROLS_HEIGHT,
-        last_frame=len(clip.held) - 1,
-        still=_still(last_frame),
+        links=contents(lessons) if is_course else "",
+        handout=handout(lessons),
         # Inside a script element only "<" can start trouble, whether as "</script>" or as "<!--".
         settings=json.dumps(settings, separators=(",", ":")).replace("<", "\\u003c"),
-        style=_asset("player.css"),
-        script=_asset("player.js"),
+        style=Template("\n".join(_asset(f"{name}.css") for name in _STYLES)).substitute(
+            one_row_width=_ONE_ROW_WIDTH_WITH_BEATS if by_beats else _ONE_ROW_WIDTH
+        ),
+        script="\n".join(_asset(f"{name}.js") for name in _SCRIPTS),
     )
 
 
-def _still(pixels: Pixels) -> str:
-    """What shows on paper, without scripts, and in a browser that lacks H.264."""
-    encoded = io.BytesIO()
-    Image.fromarray(pixels).convert("RGB").save(encoded, "WEBP", quality=85, method=2)
-    return _base64(encoded.getvalue())
-
-
-def _base64(content: bytes) -> str:
-    return base64.b64encode(content).decode("ascii")
-
-
 def _asset(name: str) -> str:
-    return files("gdviz.export").joinpath(name).read_text(encoding="utf-8")
+    return files("gdviz.export").joinpath("player", name).read_text(encoding="utf-8")

@@ -1,0 +1,79 @@
+// The keyboard, which is also what a clicker is.
+
+// A control that was clicked keeps the focus, but only one that was reached by Tab keeps its own keys.
+let tabbing = true;
+
+function move(direction, event, singleStep) {
+  const byBeat = direction > 0 ? next : back;
+  const moved = singleStep ? step(direction) : byBeat();
+  if (!moved) passToDeck(event);
+}
+
+function onEscape() {
+  if (describing()) setDescription(false);
+  else if (contentsAreOpen()) setContents(false);
+  else if (embedded) releaseKeys();
+}
+
+function onKey(event) {
+  if (event.ctrlKey || event.altKey || event.metaKey) return;
+  const on = (selector) => event.target.matches?.(selector);
+  const wasBlank = document.body.classList.contains("blank");
+  document.body.classList.remove("blank");
+  switch (event.key) {
+    case "PageDown":
+    case "PageUp":
+      move(event.key === "PageDown" ? 1 : -1, event, event.shiftKey);
+      break;
+    case "ArrowRight":
+    case "ArrowLeft":
+      move(event.key === "ArrowRight" ? 1 : -1, event, event.shiftKey || (tabbing && on("#scrubber")));
+      break;
+    case "ArrowDown":
+    case "ArrowUp":
+      if (on("select, input, #description") && (tabbing || !byBeats)) return;
+      // Some clickers send these.
+      if (byBeats) move(event.key === "ArrowDown" ? 1 : -1, event, event.shiftKey);
+      else passToDeck(event);
+      break;
+    case ".": // A clicker's button for a blank screen sends one of these.
+    case "b":
+      if (embedded) passToDeck(event, { keepKeys: byBeats });
+      else if (byBeats) document.body.classList.toggle("blank", !wasBlank);
+      break;
+    case "Home":
+      goToStart();
+      break;
+    case "End":
+      pauseAtEndOf(reels.at(-1));
+      break;
+    case " ":
+      if (on("button, select, summary")) {
+        if (tabbing) return;
+        // Or the key's release would press that button again.
+        stage.focus({ preventScroll: true });
+      }
+      togglePlay();
+      break;
+    case "f":
+    case "F":
+      toggleFullScreen();
+      break;
+    case "Escape":
+      onEscape();
+      return;
+    case "Tab":
+      tabbing = true;
+      return;
+    default:
+      return;
+  }
+  event.preventDefault();
+}
+
+// The stills of a browser that cannot play need the keys for scrolling.
+document.addEventListener("keydown", (event) => document.body.classList.contains("still") || onKey(event));
+document.addEventListener("pointerdown", () => {
+  tabbing = false;
+  document.body.classList.remove("blank");
+});

@@ -1,0 +1,4 @@
+// Everything is defined by now.
+
+if (settings.isCourse) startCourse();
+else start();
