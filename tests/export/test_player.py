@@ -7,21 +7,13 @@ from pathlib import Path
 
 import numpy as np
 import pytest
+from browsers import PATIENCE, QUIET
 from numbered_clips import AWKWARD, UNPRINTABLE, number_in, numbered_clip, write
 from PIL import Image
 from programs import require
 
 import gdviz
 from gdviz.export.html import LABELS, notebook_html
-
-PATIENCE = 30
-QUIET = [
-    "--disable-quic",
-    "--no-first-run",
-    "--disable-background-networking",
-    "--disable-component-update",
-    "--disable-sync",
-]
 
 # Like reveal.js, this hears keys pressed in its own page and keys sent as messages.
 DECK = """<!doctype html><iframe {source} width="640" height="404" allowfullscreen></iframe><script>
@@ -211,7 +203,7 @@ def test_the_keyboard_alone_works_every_control(page, show):
 
 def test_it_fits_any_window(page, show):
     show(numbered_clip(steps=["iteration 17,000"] * 12))
-    for width, height in [(320, 200), (1600, 400), (460, 900)]:
+    for width, height in [(320, 400), (480, 200), (1600, 400), (460, 900)]:
         page.set_viewport_size({"width": width, "height": height})
         for element in ("#video", "#full-screen"):
             box = page.locator(element).bounding_box()
