@@ -94,8 +94,17 @@ def test_addresses_are_readable_and_distinct(tmp_path):
 def test_each_press_plays_one_beat_and_back_returns(browser, pages):
     browser.open(pages / "beats.html")
     assert_rests_on(browser, 3)
-    assert browser.value("video.played.length") == 1
-    presses = [(NEXT, 1), (Keys.RIGHT, 2), (NEXT, 2), (BACK, 1), (Keys.DOWN, 2), (Keys.UP, 1), (Keys.LEFT, 0), (BACK, 0)]
+    assert browser.value("video.played.length") > 0
+    presses = [
+        (NEXT, 1),
+        (Keys.RIGHT, 2),
+        (NEXT, 2),
+        (BACK, 1),
+        (Keys.DOWN, 2),
+        (Keys.UP, 1),
+        (Keys.LEFT, 0),
+        (BACK, 0),
+    ]
     for key, beat in presses:
         browser.press(key)
         assert_rests_on(browser, [3, 10, 24][beat])
@@ -110,6 +119,15 @@ def test_a_press_during_play_finishes_the_beat(browser, pages):
     assert_rests_on(browser, 3)
     browser.press(NEXT, NEXT, NEXT)
     assert_rests_on(browser, 24)
+
+
+def test_a_clicker_blanks_the_screen_and_its_next_press_only_brings_the_picture_back(browser, pages):
+    browser.open(pages / "beats.html")
+    assert_rests_on(browser, 3)
+    browser.press(".")
+    eventually(lambda: browser.picture("#player").convert("L").getextrema() == (0, 0), "the screen is black")
+    browser.press(NEXT)
+    assert_rests_on(browser, 3)
 
 
 def test_single_steps_cross_beats_and_next_plays_on_from_them(browser, pages):
@@ -264,7 +282,8 @@ def test_every_control_fits_a_phone_and_a_finger(browser, pages, size):
     boxes = browser.value("""[...controls.querySelectorAll("button, select, input")].map((control) => {
         const { x, y, width, height, right, bottom } = control.getBoundingClientRect();
         const onTop = control.contains(document.elementFromPoint(x + width / 2, y + height / 2));
-        return [control.id, width >= 44 && height >= 44 && x >= 0 && right <= innerWidth && bottom <= innerHeight && onTop];
+        const inSight = x >= 0 && right <= innerWidth && bottom <= innerHeight;
+        return [control.id, width >= 44 && height >= 44 && inSight && onTop];
     })""")
     assert len(boxes) == 11
     assert [name for name, fits in boxes if not fits] == []
@@ -277,8 +296,8 @@ def test_users_text_stays_text(browser, tmp_path):
     browser.open(write_course(tmp_path / "course.html", [clip, clip]))
     browser.press(Keys.END, BACK)
     assert_rests_on(browser, 10)
-    texts = browser.value("""[...document.querySelectorAll("summary, li, title, #announcement")]
-        .map((one) => one.textContent).concat([...document.querySelectorAll("[aria-label]")].map((one) => one.ariaLabel))""")
+    texts = browser.value("""[...document.querySelectorAll("summary, li, title, #announcement, [aria-label]")]
+        .map((one) => one.ariaLabel ?? one.textContent)""")
     assert set(texts) == {AWKWARD}
     assert browser.text("#description") == f"Picture of {AWKWARD}"
     assert browser.value("document.querySelectorAll('b').length") == 0

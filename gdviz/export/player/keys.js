@@ -18,8 +18,10 @@ function onEscape() {
 function onKey(event) {
   if (event.ctrlKey || event.altKey || event.metaKey) return;
   const on = (selector) => event.target.matches?.(selector);
-  const wasBlank = document.body.classList.contains("blank");
-  document.body.classList.remove("blank");
+  if (document.body.classList.contains("blank")) {
+    document.body.classList.remove("blank");
+    return event.preventDefault();
+  }
   switch (event.key) {
     case "PageDown":
     case "PageUp":
@@ -38,8 +40,10 @@ function onKey(event) {
       break;
     case ".": // A clicker's button for a blank screen sends one of these.
     case "b":
+      // To Jupyter, B means a new cell.
+      if (settings.inNotebook) return;
       if (embedded) passToDeck(event, { keepKeys: byBeats });
-      else if (byBeats) document.body.classList.toggle("blank", !wasBlank);
+      else if (byBeats) document.body.classList.add("blank");
       break;
     case "Home":
       goToStart();
