@@ -14,7 +14,7 @@ from gdviz.export import SaveOptions
 from gdviz.export.clip import AddShot, Clip, Writer, play
 from gdviz.export.encoding import reporting_failure
 from gdviz.export.html_lesson import Lesson, contents, handout, lesson_of
-from gdviz.export.html_reels import COURSE_KEYFRAME_INTERVAL, KEYFRAME_INTERVAL, Reel, reel_writer
+from gdviz.export.html_reels import Reel, reel_writer
 from gdviz.export.mp4 import plays_on_windows, warn_about_windows
 from gdviz.export.plaintext import one_line
 from gdviz.export.png import png_bytes
@@ -87,7 +87,7 @@ def _page_writer(path: Path, options: SaveOptions, *, is_course: bool) -> Iterat
     @contextmanager
     def lesson_writer(clip: Clip) -> Iterator[AddShot]:
         reels: list[Reel] = []
-        with reel_writer(clip, reels, COURSE_KEYFRAME_INTERVAL if is_course else KEYFRAME_INTERVAL) as add:
+        with reel_writer(clip, reels, in_course=is_course) as add:
             yield add
         if not lessons:
             labels.update(_labels(clip))

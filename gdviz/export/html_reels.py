@@ -5,13 +5,10 @@ A beat's video ends on its resting frame. So no browser can run on into the next
 
 import base64
 import tempfile
-from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager
-from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from gdviz.export.clip import AddShot, Clip, ClipBeat
+from gdviz.export.clip import Clip, ClipBeat, Steps, Writer, in_step
 from gdviz.export.mp4 import h264_writer
 from gdviz.export.plaintext import one_line
 
@@ -19,50 +16,37 @@ Reel = dict[str, Any]
 """One video and its words, as player/screen.js reads them. It counts frames from its own start."""
 
 # A seek decodes from the keyframe before it. Closer keyframes would scrub faster and make a larger page.
-KEYFRAME_INTERVAL = 30
+_KEYFRAME_INTERVAL = 30
 # A course is presented more than scrubbed, and has to be small enough to send by mail.
-COURSE_KEYFRAME_INTERVAL = 75
+_COURSE_KEYFRAME_INTERVAL = 75
 
 
-@contextmanager
-def reel_writer(clip: Clip, reels: list[Reel], keyframe_interval: int = KEYFRAME_INTERVAL) -> Iterator[AddShot]:
+def reel_writer(clip: Clip, reels: list[Reel], *, in_course: bool = False) -> Writer:
     """Adds the clip's reels to the list."""
+    return in_step(_record(clip, reels, in_course))
+
+
+def _record(clip: Clip, reels: list[Reel], in_course: bool) -> Steps:
     whole = ClipBeat(range(len(clip.held)), len(clip.held) - 1, "", clip.description, "")
-    beats = clip.beats or [whole]
-    with tempfile.TemporaryDirectory() as folder, ExitStack() as recording:
-        videos = {beat.frames.start: Path(folder, f"{beat.frames.start}.mp4") for beat in beats}
-        add_to_video: AddShot
-
-        def add(shot: range) -> None:
-            nonlocal add_to_video
-            for beat in beats:
-                first = beat.frames.start
-                if first in shot:
-                    recording.close()
-                    writer = h264_writer(_from(clip, first), videos[first], keyframe_interval=keyframe_interval)
-                    add_to_video = recording.enter_context(writer)
-                if shared := range(max(shot.start, first), min(shot.stop, beat.rest + 1)):
-                    add_to_video(range(shared.start - first, shared.stop - first))
-
-        yield add
-        recording.close()
-        reels += [_reel(clip, beat, videos[beat.frames.start]) for beat in beats]
-
-
-def _from(clip: Clip, first: int) -> Clip:
-    return replace(clip, draw=lambda frame: clip.draw(first + frame))
-
-
-def _reel(clip: Clip, beat: ClipBeat, video: Path) -> Reel:
-    frames = range(beat.frames.start, beat.rest + 1)
-    return {
-        "isBeat": bool(clip.beats),
-        "caption": one_line(beat.caption),
-        "description": one_line(beat.description),
-        "fps": clip.fps,
-        "hold": (beat.frames.stop - frames.stop) / clip.fps,
-        "steps": [one_line(clip.steps[frame]) for frame in frames],
-        "shots": [frame - frames.start for frame in frames if frame == frames.start or not clip.held[frame]],
-        "stops": [frame - frames.start for frame in clip.stops if frame in frames],
-        "video": base64.b64encode(video.read_bytes()).decode("ascii"),
-    }
+    interval = _COURSE_KEYFRAME_INTERVAL if in_course else _KEYFRAME_INTERVAL
+    with tempfile.TemporaryDirectory() as folder:
+        video = Path(folder, "clip.mp4")
+        for beat in clip.beats or [whole]:
+            part = clip.excerpt(beat.moving)
+            with h264_writer(part, video, keyframe_interval=interval) as add:
+                for shot in part.shots:
+                    yield beat.moving[shot.start]
+                    add(shot)
+            reels.append(
+                {
+                    "isBeat": bool(clip.beats),
+                    "caption": one_line(beat.caption),
+                    "description": one_line(beat.description),
+                    "fps": clip.fps,
+                    "hold": (len(beat.frames) - len(beat.moving)) / clip.fps,
+                    "steps": [one_line(step) for step in part.steps],
+                    "shots": [shot.start for shot in part.shots],
+                    "stops": list(part.stops),
+                    "video": base64.b64encode(video.read_bytes()).decode("ascii"),
+                }
+            )
