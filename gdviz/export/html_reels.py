@@ -33,7 +33,7 @@ def _record(clip: Clip, reels: list[Reel], in_course: bool) -> Steps:
         video = Path(folder, "clip.mp4")
         for beat in clip.beats or [whole]:
             part = clip.excerpt(beat.moving)
-            with h264_writer(part, video, keyframe_interval=interval) as add:
+            with h264_writer(part, video, keyframe_interval=interval, compact=in_course) as add:
                 for shot in part.shots:
                     yield beat.moving[shot.start]
                     add(shot)
