@@ -25,7 +25,11 @@ def script(own: Points | None) -> Script:
         "labels": STANDARDIZED,
         "beats": [
             Beat("The arrow points downhill. How does descent work out that direction?"),
-            Beat("Hold {b} still, plot the cost against {W}, and draw the tangent", show="slice", values=SYMBOLS),
+            Beat(
+                "Hold {b} still, and plot the cost against {W}, with a line that just touches it",
+                show="slice",
+                values=SYMBOLS,
+            ),
             Beat("The tangent's slope, {slope}, is the gradient's {W} part", values=first),
             Beat("Step against it: take {rate} × ({slope}) away from {W}", show="update", values=first),
             Beat("Will the step after this one be longer, or shorter?"),

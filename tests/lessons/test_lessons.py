@@ -221,7 +221,7 @@ def zooms(scene):
         ("descent", {"panels": "fit, Cost"}, {"data", "line", "cost"}, set()),
         ("descent", {"panels": "cost"}, set(), set()),
         ("descent", {"panels": [gdviz.Surface(), "contour"]}, {"contour", "minimum"}, set()),
-        ("cost", {"residuals": False}, {"data", "line", "slice"}, set()),
+        ("cost", {"residuals": False}, {"data", "line"}, set()),
         ("cost", {"panels": gdviz.Fit(residuals=False)}, {"data", "line"}, set()),
         ("logistic", {"panels": "weights,cost"}, {"cost"}, set()),
         ("one-step", {"panels": "fit"}, set(), set()),

@@ -139,7 +139,7 @@ def test_a_race_of_losses_keeps_the_frame_for_its_fit():
 def test_a_run_that_stopped_on_its_way_says_when():
     stopped, going = gdviz.fit(X, Y, lr=0.01, epochs=5), gdviz.fit(X, Y, lr=0.02, epochs=30)
     picture = Picture([stopped, going])
-    assert f"{stopped.cost[-1]:.4g} at step 5" in picture.text
+    assert f"{stopped.cost[-1]:#.4g} at step 5" in picture.text
     assert "at step" not in picture.step(5).text + Picture([gdviz.fit(X, Y, lr=0.4, epochs=20), going]).text
 
 

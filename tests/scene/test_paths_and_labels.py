@@ -295,3 +295,13 @@ def test_a_run_that_only_swings_wider_is_framed_so_that_its_swings_stand_apart()
     first, turn, back = ax.transData.transform(run.thetas[4:7])
     (across, up), (to_right, to_top) = turn - first, back - first
     assert abs(across * to_top - up * to_right) / np.hypot(across, up) > 5
+
+
+def test_no_name_lies_on_the_cross_where_another_run_left():
+    picture = Picture(gdviz.descend("saddle", optimizer=["sgd", "momentum", "rmsprop", "adam"]))
+    ax = picture.ax("contour")
+    crosses = ax.transAxes.transform(picture.marked("contour", "X"))
+    names = [text.get_window_extent().padded(8) for text in ax.texts if text.get_weight() == "bold"]
+    assert (len(crosses), len(names)) == (2, 4)
+    assert not any(name.contains(*cross) for name in names for cross in crosses)
+    assert "left the view" in picture.text

@@ -131,9 +131,11 @@ class Fit(FlatPanel):
         return runs[0].known_data.features <= 2 and not self.sigmoid and has_equation(runs, stage)
 
     def can_name_runs(self, runs: Sequence[Run], stage: "Stage") -> bool:
-        from gdviz.scene.drawing.tags import tags_fit
+        from gdviz.scene.drawing.tags import tags_fit, tags_width
 
-        return runs[0].known_data.features == 1 and tags_fit(runs, stage)
+        # The main picture can spare less of its width than a curve can.
+        is_cheap = tags_width(runs, stage) <= stage.cell.width / 4
+        return runs[0].known_data.features == 1 and is_cheap and tags_fit(runs, stage)
 
     def keys(self, runs: Sequence[Run], stage: "Stage") -> list["Key"]:
         from gdviz.scene.panels import fit

@@ -37,10 +37,11 @@ def draw(panel: Contour, ax: Axes, runs: Sequence[Run], stage: Stage) -> Drawing
         terrain = replace(terrain, minima=terrain.minima[inside(window, terrain.minima)])
     landscapes.surface_heading(stage, terrain, caveat(panel, terrain, window, equal), box.left)
     stars = terrain.minima[inside(window, terrain.minima) & stage.shows("minimum")]
-    routes, crosses = {}, []
+    routes, in_view, crosses = {}, {}, []
     for run, path in zip(runs, terrain.paths, strict=True):
         shares = (path - window[0]) / (window[1] - window[0])
         routes[run] = path[: marks.last_shown(run, shares) + 1]
+        in_view[run] = window[0] + marks.up_to_exit(run, shares) * (window[1] - window[0])
         crosses.append(marks.exit_mark(ax, stage, run, shares))
     growing = paths.draw(ax, stage, runs, list(routes.values()), stars)
     # From here on, each part keeps clear of those before it.
@@ -50,7 +51,7 @@ def draw(panel: Contour, ax: Axes, runs: Sequence[Run], stage: Stage) -> Drawing
         pointing = arrows.draw(panel, ax, runs[0], stage, terrain, window, placer, equal)
     firsts = np.array([path[stage.timeline.opening_index(run)] for run, path in zip(runs, terrain.paths, strict=True)])
     words = _landmarks_and_notes(ax, stage, placer, window, routes, firsts, stars)
-    names = riders.draw(ax, stage, placer, routes) if stage.tagged else together()
+    names = riders.draw(ax, stage, placer, in_view) if stage.tagged else together()
     contour_lines.draw(ax, stage, placer, window, terrain)
     if panel.field:
         arrows.draw_field(ax, stage, terrain, window, placer)

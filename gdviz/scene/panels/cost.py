@@ -1,6 +1,7 @@
 """The cost curve as it grows, with the test curve where there is one."""
 
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -25,6 +26,8 @@ from gdviz.scene.timeline import Position
 _TEST_DASHES = (0, (1.6, 1.7))
 _MOST_PLOTS_IN_A_ROW = 3
 _CROSS_INSET = 11
+_FAR_BELOW_TEST, _SMALL_BESIDE_START, _ROOM_BELOW_TEST = 1e4, 15, 100
+"""Factors. A test cost that is not small beside the first cost shows its turn on a linear axis."""
 _NOISY, _WIDTH_IF_NOISY = 8, 0.45
 """A curve that goes up and down by this many heights of the plot would fill in solid at full width."""
 
@@ -38,8 +41,20 @@ class _Curve(NamedTuple):
 
 
 def keys(panel: Cost, runs: Sequence[Run], stage: Stage) -> list[Key]:
+    panel = _framed_for_tests(panel, runs)
     cut_off = [run for run in runs if _is_cut_off(panel, run, stage)]
     return _test_keys(runs, stage) + marks.kept_keys(runs, stage) + marks.exit_key(cut_off, stage)
+
+
+def _framed_for_tests(panel: Cost, runs: Sequence[Run]) -> Cost:
+    """A training cost that falls through many more decades leaves by the bottom, or the test's turn would be flat."""
+    tests = [np.nanmin(run.test_cost, initial=np.inf) for run in runs if run.test_cost is not None]
+    if len(tests) < len(runs) or panel.ylim is not None or panel.yscale is not None:
+        return panel
+    lowest, highest = min(np.nanmin(run.cost) for run in runs), max(run.cost[0] for run in runs)
+    if not (lowest >= 0 and _FAR_BELOW_TEST * lowest < min(tests) < highest / _SMALL_BESIDE_START):
+        return panel
+    return replace(panel, yscale="log", ylim=(min(tests) / _ROOM_BELOW_TEST, None))
 
 
 def _test_keys(runs: Sequence[Run], stage: Stage) -> list[Key]:
@@ -87,6 +102,7 @@ def _is_cut_off(panel: Cost, run: Run, stage: Stage) -> bool:
 
 
 def draw(panel: Cost, ax: Axes, runs: Sequence[Run], stage: Stage) -> Drawing:
+    panel = _framed_for_tests(panel, runs)
     axes = cost_axes(panel, runs, stage)
     tags = [Tag(stage.names[run], stage.color(run), run) for run in runs] if stage.tagged else _training_and_test(stage)
     box = plot_box(stage, axes.y)

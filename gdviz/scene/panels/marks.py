@@ -80,6 +80,12 @@ def last_shown(run: Run, shares: Array) -> int:
     return len(shares) - 1 if leaving is None else leaving[0]
 
 
+def up_to_exit(run: Run, shares: Array) -> Array:
+    """A path that leaves for good ends at its cross."""
+    leaving = _leaving(run, shares)
+    return shares if leaving is None else np.vstack([shares[: leaving[0]], leaving[1]])
+
+
 def exit_mark(ax: Axes, stage: Stage, run: Run, shares: Array) -> Drawing:
     """A cross where a path, given in shares of the axes, left them for good."""
     leaving = _leaving(run, shares)

@@ -29,7 +29,7 @@ _MOST_NAMES, _MOST_OF_WIDTH, _MOST_OF_HEIGHT, _MOST_OF_AREA = 5, 0.36, 0.45, 0.0
 
 # What a name would rather avoid, and how much.
 _PER_CELL_OF_INK, _PER_POINT_AWAY, _PER_SQUARE_POINT_MOVED = 3, 0.25, 0.08
-_ON_A_DOT, _NEARER_ANOTHER_DOT, _LEADER_THROUGH_TEXT, _COLLISION = 400, 25, 45, 1e6
+_ON_A_DOT, _NEARER_ANOTHER_DOT, _LEADER_THROUGH_TEXT, _COLLISION = 200, 15, 45, 1e6
 _REST = 8
 """The clip rests on its first and its last moment, so each counts as this many."""
 

@@ -47,7 +47,11 @@ def compose(
     # The header says only what no panel has room to say, so the panels are first placed under the least of it.
     trial = laid_out(_fields(stage, parameters=False, names=False))[2]
     namer = _naming_cell(cells, trial)
-    needs_legend = stage.shows("legend") and namer is None and not _named_in_headings(stage, trial, cells)
+    in_headings = _named_in_headings(stage, trial, cells)
+    if in_headings and namer is not None and not cells[namer][0].suits_low_cell:
+        # Only the curve has the room to say them again.
+        namer = None
+    needs_legend = stage.shows("legend") and namer is None and not in_headings
     fields = _fields(stage, parameters=_needs_parameters(cells, trial), names=needs_legend)
     header, settings, stages = laid_out(fields)
     drawings = [header.draw(), draw_footer(stage, keys, settings), captions]
