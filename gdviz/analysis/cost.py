@@ -1,5 +1,10 @@
 """What a run knows of its cost away from its path."""
 
+from typing import NamedTuple
+
+import numpy as np
+
+from gdviz.base.arrays import Array
 from gdviz.maths.costs import CostFunction, interpolated
 from gdviz.maths.objective import Objective
 from gdviz.run.excerpt import Excerpt
@@ -11,7 +16,26 @@ from gdviz.run.run import Run
 def objective_of(run: Run) -> Objective | None:
     if isinstance(run, Excerpt):
         return objective_of(run.whole)
-    return None if run.loss is None else Objective(run.known_model, run.loss, run.known_data, run.scaling_used)
+    if run.loss is None:
+        return None
+    return Objective(run.known_model, run.loss, run.known_data, run.scaling_used, run.penalty)
+
+
+class CostParts(NamedTuple):
+    """At each snapshot. They add up to the run's cost."""
+
+    loss: Array
+    penalty: Array
+
+
+def cost_parts(run: Run) -> CostParts | None:
+    """None for a run that has no penalty."""
+    objective = objective_of(run)
+    if objective is None or run.penalty is None:
+        return None
+    with np.errstate(all="ignore"):
+        penalty = objective.penalty_at(run.thetas)
+        return CostParts(run.cost - penalty, penalty)
 
 
 def full_cost(run: Run) -> CostFunction | None:

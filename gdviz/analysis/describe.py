@@ -1,6 +1,6 @@
 """Runs in words and figures: for legends, notes, alt text, the terminal and `gdviz info`."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -13,12 +13,18 @@ from gdviz.base.arrays import Array, require
 from gdviz.base.numbers import round_to, short
 from gdviz.base.words import Words, filled
 from gdviz.maths.optimizers import OPTIMIZERS, SGD
+from gdviz.maths.schedules import SCHEDULES
 from gdviz.run.excerpt import whole_of
 from gdviz.run.memo import per_run
 from gdviz.run.run import Run, scalar_names
 from gdviz.run.settings import CHANGING
 
 _MOST_NAMED = 6
+_MOMENTUM_DIGITS = 7
+"""Enough that 0.9999 does not read as 1, and too few to show single precision's rounding."""
+_STRENGTHS = {"l1": "L1 = {strength}", "l2": "L2 = {strength}"}
+_SETTINGS = ("model", "loss", *_STRENGTHS, "optimizer", "schedule", "rate", "scale", "batch")
+"""In the order in which they are said."""
 
 
 def _rates(run: Run) -> list[float]:
@@ -35,7 +41,7 @@ def _rates(run: Run) -> list[float]:
 
 
 def rate_of(run: Run) -> float | None:
-    """The learning rate, if it held throughout. Under a schedule, the rate that it starts from."""
+    """The learning rate, if it held throughout. Under a schedule, the rate that it scales."""
     rates = _rates(run)
     return rates[0] if len(rates) == 1 else None
 
@@ -48,10 +54,12 @@ def schedule_of(run: Run) -> str | None:
 
 
 def cost_name(run: Run, say: Words) -> str:
-    """The cost's convention, such as MSE, or nothing if it has no name."""
+    """The cost's convention and any penalty, such as MSE + 0.1 Σw², or nothing if it has no name."""
     if run.loss is None:
         return ""
     name = say(run.loss.name(len(run.known_data.y)))
+    if run.penalty is not None:
+        name += f" + {run.penalty.formula(say)}"
     return (
         say("{cost}, {scaled} y", cost=name, scaled=say(run.scaling_used.name)) if run.scaling_used.scales_y else name
     )
@@ -64,18 +72,20 @@ def settings_of(run: Run, say: Words) -> dict[str, str]:
         phrases["model"] = say(run.model)
     if run.loss is not None:
         phrases["loss"] = say(run.loss.title)
+    for name in _STRENGTHS:
+        if _strength(run, name):
+            phrases[name] = _strength_phrase(run, name, say)
     if settings.optimizer:
         kind = OPTIMIZERS.get(settings.optimizer)
         phrases["optimizer"] = say(settings.optimizer if kind is None else kind.title)
         if kind is not None and "momentum" in kind().config.keys() & settings.config.keys():
-            phrases["optimizer"] += " " + say.number(short(settings.config["momentum"]))
+            phrases["optimizer"] += " " + say.number(short(settings.config["momentum"], _MOMENTUM_DIGITS))
         if settings.config.get("weight_decay"):
             phrases["optimizer"] += say(" (decay {decay})", decay=say.number(short(settings.config["weight_decay"])))
     if schedule == CHANGING:
         phrases["rate"] = say("changing rate")
     elif rate is not None:
-        lr = say.number(short(rate, 4))
-        phrases["rate"] = f"{say.symbol('rate')} = {lr}" if say.has_symbol("rate") else say("rate {lr}", lr=lr)
+        phrases["rate"] = _rate_phrase(rate, say)
         if schedule:
             phrases["rate"] += f" ({say(schedule)})"
     if run.data is not None and (run.scaling or settings.seed is not None):
@@ -86,6 +96,44 @@ def settings_of(run: Run, say: Words) -> dict[str, str]:
         template = "per sample" if size == 1 else "batches of {size}"
         phrases["batch"] = say("full batch") if size >= len(run.data.y) else say(template, size=size)
     return phrases
+
+
+def _rate_phrase(rate: float, say: Words) -> str:
+    lr = say.number(short(rate, 4))
+    return f"{say.symbol('rate')} = {lr}" if say.has_symbol("rate") else say("rate {lr}", lr=lr)
+
+
+def _strength(run: Run, name: str) -> float:
+    return 0.0 if run.penalty is None else getattr(run.penalty, name)
+
+
+def _strength_phrase(run: Run, name: str, say: Words) -> str:
+    return say(_STRENGTHS[name], strength=say.number(short(_strength(run, name), 4)))
+
+
+def _settings_in_a_race(runs: Sequence[Run], say: Words) -> list[dict[str, str]]:
+    """As `settings_of`, with words for what goes without saying until another run differs in it."""
+    each = [settings_of(run, say) for run in runs]
+    kinds = {(run.model or "").partition(":")[0] for run in runs}
+    is_of_degrees = len(kinds) == 1 and all(run.model for run in runs) and _differ(r.known_model.degree for r in runs)
+    is_of_conventions = not _differ(type(run.loss) for run in runs) and _differ(r.loss and r.loss.factor for r in runs)
+    is_of_schedules = _differ(map(schedule_of, runs))
+    schedules = {schedule.title: schedule.phrase for schedule in SCHEDULES.values()}
+    for run, phrases in zip(runs, each, strict=True):
+        if is_of_degrees:
+            phrases["model"] = say("degree {degree}", degree=run.known_model.degree)
+        if is_of_conventions and run.loss is not None:
+            phrases["loss"] = say(run.loss.name(len(run.known_data.y)))
+        for name in _STRENGTHS:
+            if run.loss is not None and any(_strength(other, name) for other in runs):
+                phrases[name] = _strength_phrase(run, name, say)
+        if is_of_schedules and (rate := rate_of(run)) is not None and schedule_of(run) in schedules:
+            phrases |= {"schedule": say(schedules[schedule_of(run)]), "rate": _rate_phrase(rate, say)}
+    return [{key: phrases[key] for key in _SETTINGS if key in phrases} for phrases in each]
+
+
+def _differ(values: Iterable[object]) -> bool:
+    return len(set(values)) > 1
 
 
 def sentence(phrases: dict[str, str]) -> str:
@@ -116,7 +164,7 @@ class RaceLabels(NamedTuple):
 
 
 def race_labels(runs: Sequence[Run], say: Words) -> RaceLabels:
-    each = [settings_of(run, say) for run in runs]
+    each = _settings_in_a_race(runs, say)
     shared = {key: phrase for key, phrase in each[0].items() if all(other.get(key) == phrase for other in each)}
     own = [{key: phrase for key, phrase in phrases.items() if key not in shared} for phrases in each]
     for run, phrases in zip(runs, own, strict=True):
@@ -193,8 +241,8 @@ def divergence_text(run: Run, say: Words, *, with_limit: bool = True) -> str | N
 
 
 def coefficients(run: Run, thetas: Array) -> Array | None:
-    """Weights and then the bias, in the data's own units, for the models that have them."""
-    if run.model is None or not run.known_model.is_weighted_sum:
+    """Weights and then biases, in the data's own units, for the models that have them."""
+    if run.model is None or not run.known_model.has_weights:
         return None
     with np.errstate(all="ignore"):
         return run.known_model.in_data_units(thetas, run.scaling_used)
@@ -230,7 +278,7 @@ def result_text(run: Run, say: Words) -> str:
     text = f"{say(run.unit)} {run.steps[index]}: {_listed(values, say)}"
     own_units = coefficients(run, run.thetas[[index]]) if run.scaling and run.size <= _MOST_NAMED else None
     if own_units is not None:
-        names = say.parameters(run, scalar_names({"W": own_units[:, :-1], "b": own_units[:, -1]}))
+        names = say.parameters(run, scalar_names(run.known_model.with_bias().split(own_units, run.known_data)))
         listed = _listed(dict(zip(names, own_units[0], strict=True)), say)
         text += "; " + say("in the data's units, {values}", values=listed)
     return text
@@ -278,6 +326,8 @@ def info(run: Run) -> dict[str, Any]:
         "model": run.model,
         "function": run.function and run.function.formula,
         "loss": cost_name(run, Words()) or None,
+        "l1": None if run.loss is None else _strength(run, "l1"),
+        "l2": None if run.loss is None else _strength(run, "l2"),
         "surface": why_no_terrain(run) is None,
         "optimizer": run.settings.optimizer,
         "lr": rate_of(run),
@@ -306,6 +356,8 @@ def _weights(run: Run, theta: Array) -> dict[str, Any] | None:
     values = coefficients(run, theta[None])
     if values is None or not np.isfinite(values).all():
         return None
+    if not run.known_model.is_weighted_sum:
+        return {name: part[0].tolist() for name, part in run.known_model.split(values, run.known_data).items()}
     return {"W": values[0, :-1].tolist(), "b": float(values[0, -1])}
 
 

@@ -8,7 +8,7 @@ from gdviz.run.run import Run
 
 
 def curvatures(run: Run) -> Array | None:
-    """The Hessian's eigenvalues, smallest first, where the cost is quadratic."""
+    """The Hessian's eigenvalues, smallest first, where the cost is quadratic but for any L1 penalty."""
     objective = objective_of(run)
     if objective is not None and objective.quadratic:
         return np.linalg.eigvalsh(objective.curvature(run.thetas[0]))

@@ -27,6 +27,15 @@ class UpdateTerms:
     rule: Optimizer
     terms: Terms
     """Constants, or arrays with one row for each update. A last row may hold the one that would come next."""
+    shrunk: Array | None = None
+    """Where the steps are proximal, which parameters they shrink. The term g then leaves the L1 penalty out."""
+
+    def shrinks(self, column: int) -> bool:
+        return self.shrunk is not None and bool(self.shrunk[column])
+
+    def lines(self, column: int) -> tuple[str, ...]:
+        """The formula of one parameter's update."""
+        return self.rule.proximal_lines if self.shrinks(column) else self.rule.lines
 
 
 @per_run
@@ -40,15 +49,25 @@ def update_terms_of(run: Run) -> UpdateTerms | None:
         gradient = _gradients(run)
         if gradient is None:
             return None
+        strengths = _strengths(run)
         for rates in _possible_rates(run, gradient[: len(run) - 1]):
             # The update after the last snapshot is known only if its gradient is, and the rate never changed.
             count = len(gradient) if (rates == rates[0]).all() else len(rates)
             theta, rate = run.thetas[:count], np.resize(rates, (count, 1))
-            terms = _replayed(rule, theta, gradient[:count], rate)
+            terms = _replayed(rule, theta, gradient[:count], rate, strengths)
             if _reproduces(run, np.asarray(terms["theta1"])):
                 after = np.vstack([run.thetas[1:], np.asarray(terms["theta1"])[len(run) - 1 :]])
-                return UpdateTerms(rule, terms | {"theta": theta, "theta1": after, "g": gradient[:count], "lr": rate})
+                terms |= {"theta": theta, "theta1": after, "g": gradient[:count], "lr": rate}
+                return UpdateTerms(rule, terms, None if strengths is None else strengths > 0)
     return None
+
+
+def _strengths(run: Run) -> Array | None:
+    """Of the L1 penalty on each parameter in one update, where the steps are proximal."""
+    objective = objective_of(run)
+    if objective is None or not run.settings.proximal:
+        return None
+    return objective.penalty_of_a_batch(run.settings.batch_size or len(objective.targets)).l1 * objective.weight_mask
 
 
 def _terms_of_part(part: Excerpt) -> UpdateTerms | None:
@@ -57,22 +76,30 @@ def _terms_of_part(part: Excerpt) -> UpdateTerms | None:
     if whole is None or len(part) < 2:
         return None
     terms = {name: term[rows] if isinstance(term, np.ndarray) else term for name, term in whole.terms.items()}
-    return UpdateTerms(whole.rule, terms)
+    return UpdateTerms(whole.rule, terms, whole.shrunk)
 
 
-def _replayed(rule: Optimizer, thetas: Array, gradients: Array, rates: Array) -> Terms:
+def _replayed(rule: Optimizer, thetas: Array, gradients: Array, rates: Array, strengths: Array | None) -> Terms:
     """The terms that the rule's formula names, from each recorded theta."""
-    alpha, kept = rule.effective_rate(rates, np.arange(1, len(rates) + 1)[:, None]), rule.kept_share(rates)
+    counts = np.arange(1, len(rates) + 1)[:, None]
+    alpha, kept = rule.effective_rate(rates, counts), rule.kept_share(rates)
     terms: Terms = {"alpha": alpha}
     for name, value in asdict(rule).items():
         terms |= {name: float(value), f"{name}_rest": 1.0 - value}
-    if not rule.memory:
+    names, first_memory = rule.memory, rule.first_memory()
+    if strengths is not None:
+        terms |= {"strength": float(strengths.max()), "t": counts}
+        names, first_memory = ("tau", *names), (0.0, *first_memory)
+    if not names:
         return terms | {"theta1": rule.step(thetas * kept, gradients, alpha)[0]}
-    rows = [(thetas[0], *(np.full(thetas.shape[1], value) for value in rule.first_memory()))]
+    rows = [(thetas[0], *(np.full(thetas.shape[1], value) for value in first_memory))]
     for theta, gradient, rate in zip(thetas * kept, gradients, alpha[:, 0].tolist(), strict=True):
-        rows.append(rule.step(theta, gradient, rate, *rows[-1][1:]))
+        if strengths is None:
+            rows.append(rule.step(theta, gradient, rate, *rows[-1][1:]))
+        else:
+            rows.append(rule.proximal_step(theta, gradient, rate, strengths, len(rows), *rows[-1][1:]))
     after, *memory = np.array(rows).swapaxes(0, 1)
-    for name, history in zip(rule.memory, memory, strict=True):
+    for name, history in zip(names, memory, strict=True):
         terms |= {name: history[:-1], f"{name}1": history[1:]}
     return terms | {"theta1": after[1:]}
 
@@ -86,20 +113,20 @@ def _possible_rates(run: Run, gradient: Array) -> Iterator[Array]:
     shown = np.nan_to_num((moves * gradient).sum(axis=1) / (gradient * gradient).sum(axis=1))
     yield np.full(len(shown), run.settings.lr or round_to(shown[0], 4))
     # With one parameter, any step at all would pass for some rate.
-    lengths = np.abs(moves[: _checked_updates(run)]).max(axis=1)
+    lengths = np.abs(moves[: checked_updates(run)]).max(axis=1)
     clear = shown[: len(lengths)][lengths > 1e-3 * np.maximum.accumulate(lengths)]
     if run.size > 1 and len(clear) > 2 and clear.min() > 0 and clear.max() > _RATE_CHANGE * clear.min():
         yield np.array([round_to(rate, 4) for rate in shown])
 
 
-def _checked_updates(run: Run) -> int:
+def checked_updates(run: Run) -> int:
     """A sampled cost is known only near the part of the path that is in view."""
     span = useful_span(run)
     return max(1, span.in_view - 1 if run.surface else min(span.on_curve, len(run) - 1))
 
 
 def _reproduces(run: Run, after: Array) -> bool:
-    count = _checked_updates(run)
+    count = checked_updates(run)
     recorded = run.thetas[1 : count + 1]
     moves = np.abs(recorded - run.thetas[:count])
     allowed = 1e-3 * moves + 1e-5 * np.maximum.accumulate(moves) + 1e-6 * np.abs(recorded)
@@ -118,9 +145,11 @@ def _gradients(run: Run) -> Array | None:
 
 def _full_gradients(run: Run, thetas: Array) -> Array | None:
     objective = objective_of(run)
+    if objective is not None and run.settings.proximal:
+        objective = objective.with_penalty(objective.penalty.smooth_part)
     if objective is not None and objective.quadratic:
         return objective.gradient(thetas)
-    if objective is not None and objective.model.is_weighted_sum:
+    if objective is not None and objective.model.has_weights:
         affordable = objective.work * len(thetas) < _MOST_WORK and len(thetas) < 50_000
         return np.array([objective.gradient(theta) for theta in thetas]) if affordable else None
     if run.function is not None:

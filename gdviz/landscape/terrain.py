@@ -108,7 +108,8 @@ def same_terrain(first: Run, other: Run) -> bool:
         scale, other_scale = (
             np.r_[s.x_shift, s.x_scale, s.y_shift, s.y_scale] for s in (first.scaling_used, other.scaling_used)
         )
-        return first.model == other.model and first.loss == other.loss and np.allclose(scale, other_scale, 1e-6, 0)
+        same_formula = (first.model, first.loss, first.penalty) == (other.model, other.loss, other.penalty)
+        return same_formula and np.allclose(scale, other_scale, 1e-6, 0)
     ours, theirs = first.surface, other.surface
     if ours is None or theirs is None or ours.plane or theirs.plane:
         return False

@@ -16,9 +16,13 @@ class LeastSquares(NamedTuple):
     is_unique: bool
 
 
-def least_squares(inputs: Array, targets: Array) -> LeastSquares:
+def least_squares(inputs: Array, targets: Array, ridge: Array | None = None) -> LeastSquares:
+    """`ridge` adds Σ ridge theta² to the MSE."""
     rows, size = inputs.shape
     triangle = np.linalg.qr(np.column_stack([inputs, targets]), mode="r") / np.sqrt(rows)
+    if ridge is not None:
+        # Each square in the penalty is the error of one more row, whose target is 0.
+        triangle = np.linalg.qr(np.vstack([triangle, np.diag(np.sqrt(np.append(ridge, 0)))]), mode="r")
     root, target = triangle[:, :size], triangle[:, size]
     norms = np.linalg.norm(root, axis=0)
     norms[norms == 0] = 1

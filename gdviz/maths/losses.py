@@ -2,8 +2,9 @@
 
 import math
 from abc import ABC, abstractmethod
+from collections.abc import Callable
 from dataclasses import dataclass
-from typing import ClassVar
+from typing import Any, ClassVar, cast
 
 import numpy as np
 
@@ -77,6 +78,9 @@ class Loss(ABC):
     def spec(self) -> str:
         """The text that `parse_loss` reads back."""
         return self.key if self.threshold is None else f"{self.key}:{self.threshold!r}"
+
+    def is_summed(self, rows: int) -> bool:
+        return rows > 1 and self.factor == rows
 
     def name(self, rows: int) -> str:
         """With its convention, as in SSE/2n."""
@@ -196,6 +200,11 @@ LOSSES: dict[str, type[Loss]] = {
     "logistic": LogLoss,
 }
 """The commonest first, among those for numbers and among those for classes."""
+CONVENTIONS: dict[str, Callable[[int], Loss]] = {
+    "half-squared": lambda rows: Squared(factor=0.5),
+    "sum-squared": lambda rows: Squared(factor=float(rows)),
+}
+"""Textbooks' multiples of those losses, from the number of points."""
 _OTHER_NAMES = {"mse": "squared", "mae": "absolute"}
 
 
@@ -203,12 +212,16 @@ def losses_for(*, classes: bool) -> list[Loss]:
     return [kind() for kind in LOSSES.values() if kind.for_classes == classes]
 
 
-def parse_loss(spec: str) -> Loss:
-    """Read a loss's name, and any threshold after a colon, as in `huber:1.5`."""
+def parse_loss(spec: str, rows: int | None = None) -> Loss:
+    """Read a loss's name, and any threshold after a colon, as in `huber:1.5`. With `rows`, also a convention's name."""
     name, _, argument = str(spec).partition(":")
-    kind = choose("loss", _OTHER_NAMES.get(name.strip().lower(), name), LOSSES)
+    known: dict[str, Any] = LOSSES if rows is None else LOSSES | CONVENTIONS
+    kind = choose("loss", _OTHER_NAMES.get(name.strip().lower(), name), known)
+    if kind in CONVENTIONS.values():
+        require(not argument, f"The loss {name} takes no number. Write {name}.")
+        return cast(Loss, kind(rows))
     try:
-        return kind(threshold=float(argument) if argument else None)
+        return cast(Loss, kind(threshold=float(argument) if argument else None))
     except ValueError as error:
         raise GdvizError(f"Cannot read the loss {spec!r}. Write it as {kind.usage}.") from error
 

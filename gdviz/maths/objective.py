@@ -1,27 +1,71 @@
-"""A cost that has a formula: a model and a loss on data."""
+"""A cost that has a formula: a model and a loss on data, and any penalty on the weights."""
 
+import math
 from functools import cached_property
 
 import numpy as np
 
 from gdviz.base.arrays import Array
 from gdviz.maths.data import Data, Scaling
+from gdviz.maths.lasso import lasso_minimum
 from gdviz.maths.least_squares import LeastSquares, least_squares
 from gdviz.maths.losses import Loss
 from gdviz.maths.models.base import Model
+from gdviz.maths.penalties import Penalty
 
 _ROWS_AT_ONCE = 8192
 _CHUNK = 16_000
 """Values held at once: few enough to stay in the processor's cache."""
+_MOST_SOLVED = 1001
+"""Parameters of a softmax whose minimum is sought. Newton's method takes their number cubed."""
+_FLAT, _SATURATED = 1e-13, 1e-7
+"""Shares of a curvature: what is only rounding error, and what is left where probabilities have reached 0 and 1."""
 
 
 class Objective:
-    def __init__(self, model: Model, loss: Loss, data: Data, scaling: Scaling, *, test: bool = False) -> None:
+    def __init__(
+        self,
+        model: Model,
+        loss: Loss,
+        data: Data,
+        scaling: Scaling,
+        penalty: Penalty | None = None,
+        *,
+        test: bool = False,
+    ) -> None:
+        """On the test data, the cost has no penalty."""
         x, y = data.sets()[test]
         self.model, self.loss = model, loss
+        self.penalty = penalty if penalty and not test else Penalty()
         self.inputs, self.targets = model.inputs(scaling.x_in(x)), scaling.y_in(y)
         self.quadratic = loss.is_quadratic and model.is_linear_in_parameters
-        self._width = len(y) * model.values_per_row
+        """Whether the cost is quadratic, apart from any L1 penalty. Its curvature is then the same everywhere."""
+        self._data, self._scaling, self._is_test = data, scaling, test
+        self._is_penalized, self._is_summed = bool(self.penalty), loss.is_summed(len(y))
+        self._outputs = len(data.classes) if model.has_weights and not model.is_weighted_sum else 1
+        self._width = len(y) * model.values_per_row * self._outputs
+
+    def with_penalty(self, penalty: Penalty) -> "Objective":
+        if penalty == self.penalty:
+            return self
+        return Objective(self.model, self.loss, self._data, self._scaling, penalty, test=self._is_test)
+
+    @property
+    def loss_alone(self) -> "Objective":
+        return self.with_penalty(Penalty())
+
+    @cached_property
+    def weight_mask(self) -> Array:
+        """Which parameters a penalty applies to."""
+        return self.model.weight_mask(self._data)
+
+    def penalty_at(self, thetas: Array) -> Array:
+        return self.penalty.value(thetas[..., self.weight_mask])
+
+    def penalty_of_a_batch(self, size: int) -> Penalty:
+        """Where the loss is a sum, an epoch's batches add up to the cost, so each has its share of the penalty."""
+        batches = math.ceil(len(self.targets) / size) if self._is_summed else 1
+        return Penalty(self.penalty.l1 / batches, self.penalty.l2 / batches)
 
     @property
     def work(self) -> int:
@@ -33,51 +77,79 @@ class Objective:
             if self.quadratic:
                 best, root, least, _ = self._least_squares
                 gaps = (thetas - best) @ root.T
-                return self.loss.factor * (least + np.einsum("ij,ij->i", gaps, gaps))
+                costs = self.loss.factor * (least + np.einsum("ij,ij->i", gaps, gaps))
+                return costs + self._kinks.value(thetas[:, self.weight_mask]) if self.penalty.l1 else costs
             rows, costs = len(self.targets), np.zeros(len(thetas))
             for inputs, targets in self._stretches:
                 size = max(1, _CHUNK * rows // (self._width * len(targets)))
                 for start in range(0, len(thetas), size):
                     output = self.model.output(thetas[start : start + size], inputs)
                     costs[start : start + size] += self.loss.mean(output, targets) * (len(targets) / rows)
-            return costs
+            return costs + self.penalty_at(thetas) if self._is_penalized else costs
 
     def gradient(self, theta: Array) -> Array:
         """Of a quadratic cost, also at many thetas at once."""
         if self.quadratic:
-            return (theta - self._least_squares.best).dot(self._hessian)
+            gradient = (theta - self._least_squares.best).dot(self._hessian)
+            return gradient + self._kinks.slope(theta * self.weight_mask) if self.penalty.l1 else gradient
         if len(self._stretches) == 1:
             return self.batch_gradient(theta, self.inputs, self.targets)
         parts = [self.model.summed_gradient(theta, *stretch, self.loss) for stretch in self._stretches]
-        return np.sum(parts, axis=0) * (self.loss.factor / len(self.targets))
+        gradient = np.sum(parts, axis=0) * (self.loss.factor / len(self.targets))
+        return gradient + self.penalty.slope(theta * self.weight_mask) if self._is_penalized else gradient
 
     def batch_gradient(self, theta: Array, inputs: Array, targets: Array) -> Array:
-        """Of the same cost on some of the rows."""
-        return self.model.summed_gradient(theta, inputs, targets, self.loss) * (self.loss.factor / len(targets))
+        """Of the same cost on some of the rows: a mean over them, or a sum."""
+        gradient = self.model.summed_gradient(theta, inputs, targets, self.loss)
+        if not self._is_summed:
+            gradient = gradient * (self.loss.factor / len(targets))
+        return gradient + self.penalty.slope(theta * self.weight_mask) if self._is_penalized else gradient
 
     def curvature(self, theta: Array) -> Array:
-        """The Hessian of a quadratic cost; for the other weighted sums, its Gauss-Newton stand-in."""
+        """The Hessian of a quadratic cost; for the other models that have weights, its Gauss-Newton stand-in."""
         if self.quadratic:
             return self._hessian
         total = np.zeros((len(theta), len(theta)))
         for inputs, targets in self._stretches:
-            output, gain = self.model.output(theta[None], inputs)[0, :, 0], self.model.gain(theta, inputs)
-            total += (inputs.T * (self.loss.weight(output, targets) * gain * gain)) @ inputs
-        return self.loss.factor * total / len(self.targets)
+            total += self.model.summed_curvature(theta, inputs, targets, self.loss)
+        return self.loss.factor * total / len(self.targets) + self.penalty_curvature
+
+    @property
+    def penalty_curvature(self) -> Array:
+        return np.diag(self.penalty.curvature * self.weight_mask)
+
+    def principal_curvatures(self) -> tuple[Array, Array]:
+        """Of a quadratic cost, with a row for each one's direction. The Hessian's own eigenvalues lose the smallest."""
+        _, roots, directions = np.linalg.svd(self._least_squares.root)
+        return 2 * self.loss.factor * np.pad(roots, (0, len(directions) - len(roots))) ** 2, directions
+
+    @property
+    def is_solvable(self) -> bool:
+        """Whether `lowest` can be asked for."""
+        return self.model.is_weighted_sum or (self.model.has_weights and len(self.weight_mask) <= _MOST_SOLVED)
 
     @cached_property
     def optimum(self) -> Array | None:
-        """The one minimum. None for a network, for separable classes, and where columns repeat each other."""
-        if not (self.model.is_weighted_sum and self._least_squares.is_unique):
+        """The one minimum, which is centred for a softmax.
+
+        None for a network and, unless a penalty decides, for separable classes and for columns that repeat each other.
+        """
+        if not self.is_solvable:
+            return None
+        if self._is_penalized or self._outputs > 1 or (self.loss.for_classes and self.model.degree > 1):
+            return self.lowest if self._has_one_minimum() else None
+        if not self._least_squares.is_unique:
             return None
         return None if self.loss.has_no_bottom(self.inputs @ self.lowest, self.targets) else self.lowest
 
     @cached_property
     def lowest(self) -> Array:
-        """A point of least cost for a weighted sum, by reweighted least squares, even where it is not the only one."""
-        if self.quadratic:
+        """A point of least cost, by reweighted least squares, even where it is not the only one."""
+        if self.quadratic and not self.penalty.l1:
             return self._least_squares.best
-        theta = self.model.first_guess(self.inputs, self.targets, self._least_squares.best)
+        theta = np.zeros(len(self.weight_mask))
+        if self._outputs == 1 and not self.quadratic:
+            theta = self.model.first_guess(self.inputs, self.targets, self._least_squares.best)
         cost = self(theta[None])[0]
         with np.errstate(all="ignore"):
             for _ in range(300):
@@ -87,15 +159,55 @@ class Objective:
                 before, (theta, cost) = cost, better
                 if before - cost < 1e-11 * cost or (self.loss.for_classes and cost < 1e-8):
                     break
-        return theta
+        centred = self.model.centred(theta[None], self.inputs)[0]
+        # A penalty has already chosen among the weights that predict alike.
+        return np.where(self.weight_mask, theta, centred) if self._is_penalized else centred
+
+    @cached_property
+    def free_at_lowest(self) -> Array:
+        """Which parameters an L1 penalty does not hold firmly at 0 there."""
+        pulls = np.abs(self.gradient(self.lowest))
+        return ~self.weight_mask | (self.lowest != 0) | (pulls >= self.penalty.l1 * (1 - 1e-6))
+
+    def _has_one_minimum(self) -> bool:
+        """Whether the cost rises in every direction from `lowest`, but for those that `Model.centred` removes."""
+        if self.loss.for_classes and len(np.unique(self.targets)) < len(self._data.classes):
+            return False
+        if self.penalty.l2:
+            return True
+        free = np.ix_(self.free_at_lowest, self.free_at_lowest)
+        spread = self.input_spread[free]
+        norms = np.sqrt(np.diag(spread)) + 1e-300
+        values, directions = np.linalg.eigh(spread / norms / norms[:, None])
+        rises, idle = values > _FLAT * values[-1], 0
+        if self._outputs > 1:
+            idle = 1 if self.penalty.l1 else self.inputs.shape[1]
+        if (~rises).sum() > idle:
+            return False
+        if self.penalty.l1:
+            return True
+        # Where even one class can be cut off from the rest, the search has run on until the cost was flat.
+        units = directions[:, rises] / np.sqrt(values[rises]) / norms[:, None]
+        return bool(np.linalg.eigvalsh(units.T @ self.curvature(self.lowest) @ units)[0] > _SATURATED)
+
+    @property
+    def input_spread(self) -> Array:
+        """The mean square of a change in the outputs, as a matrix over the change in theta that makes it."""
+        spread = self.inputs.T @ self.inputs / len(self.inputs)
+        # Only differences between classes count. Doubled, the two-class loss's greatest curvature bounds any number's.
+        return spread if self._outputs == 1 else np.kron(spread, 2 * (np.eye(self._outputs) - 1 / self._outputs))
 
     def _improved(self, theta: Array, cost: float) -> tuple[Array, float] | None:
         """Newton's step, halved until it lowers the cost."""
         curvature, gradient = self.curvature(theta), self.gradient(theta)
         if not (np.isfinite(curvature).all() and np.isfinite(gradient).all()):
             return None
-        norms = np.sqrt(np.diag(curvature)) + 1e-300
-        step = np.linalg.lstsq(curvature / norms / norms[:, None], gradient / norms)[0] / norms
+        if self._is_penalized or self._outputs > 1:
+            strengths = self.penalty.l1 * self.weight_mask
+            step = theta - lasso_minimum(curvature, gradient - strengths * np.sign(theta), theta, strengths)
+        else:
+            norms = np.sqrt(np.diag(curvature)) + 1e-300
+            step = np.linalg.lstsq(curvature / norms / norms[:, None], gradient / norms)[0] / norms
         for halvings in range(12):
             trial = theta - step / 2**halvings
             if (trial_cost := self(trial[None])[0]) < cost:
@@ -110,7 +222,14 @@ class Objective:
 
     @cached_property
     def _least_squares(self) -> LeastSquares:
-        return least_squares(self.inputs, self.targets)
+        """With the L2 penalty in it, where the cost is quadratic."""
+        ridge = self.penalty.l2 / self.loss.factor * self.weight_mask if self.quadratic and self.penalty.l2 else None
+        return least_squares(self.inputs, self.targets, ridge)
+
+    @cached_property
+    def _kinks(self) -> Penalty:
+        """The part of the penalty that least squares cannot hold."""
+        return Penalty(l1=self.penalty.l1)
 
     @cached_property
     def _hessian(self) -> Array:

@@ -8,6 +8,7 @@ from typing import Any, ClassVar
 import numpy as np
 
 from gdviz.base.arrays import Array
+from gdviz.maths.penalties import Penalty
 
 Step = tuple[Any, ...]
 """The new parameters, and then the new values of the optimizer's memory."""
@@ -15,6 +16,7 @@ Step = tuple[Any, ...]
 _VELOCITY = "v1 = momentum * v - lr * g"
 _MEAN_SQUARE = "s1 = rho * s + rho_rest * g**2"
 _OVER_ROOT = "theta1 = theta - lr * (g / sqrt(s1 + epsilon))"
+_SHRINKAGE_OVER_ROOT = "tau1 = lr * (strength / sqrt(s1 + epsilon))"
 
 
 @dataclass(frozen=True)
@@ -28,6 +30,8 @@ class Optimizer(ABC):
     """Lines of arithmetic, as Python. A name that ends in 1 is a value after the update, and `x_rest` is 1 − x."""
     rate_formula: ClassVar[str | None] = None
     """Of the term `alpha`, where `effective_rate` is not the rate itself."""
+    shrinkage_formula: ClassVar[str | None] = None
+    """The line for `shrinkage`, where that is not the rate times the strength."""
     rates_to_arrive: ClassVar[float | None] = None
     """For one that sizes its own steps: how many of its rates a good run travels. None where steps follow the slope."""
     network_rate: ClassVar[float] = 0.02
@@ -35,6 +39,22 @@ class Optimizer(ABC):
     @abstractmethod
     def step(self, theta: Array, g: Array, lr: Any, *memory: Any) -> Step:
         """One update, from the gradient g and the effective rate."""
+
+    def proximal_step(self, theta: Array, g: Array, lr: Any, strength: Array, count: int, *memory: Any) -> Step:
+        """`step` on a gradient that leaves the L1 penalty out, and then that penalty's own step, which stops at 0.
+
+        The memory starts with one more value, tau: how far the last update shrank each parameter.
+        """
+        moved, *remembered = self.step(theta, g, lr, *memory[1:])
+        tau = self.shrinkage(strength, lr, count, memory[0], *remembered)
+        return Penalty.shrink(moved, tau), tau, *remembered
+
+    def shrinkage(self, strength: Array, lr: Any, count: int, tau: Any, *memory: Any) -> Array:
+        """How far this update would move a parameter for a steady gradient of `strength`.
+
+        With any other amount, the two steps would balance somewhere else than at the cost's minimum.
+        """
+        return lr * strength
 
     def first_memory(self) -> tuple[float, ...]:
         return (0.0,) * len(self.memory)
@@ -62,6 +82,14 @@ class Optimizer(ABC):
         return tuple(line.replace("= theta", "= (1 - lr * weight_decay) * theta") for line in self.formula)
 
     @property
+    def proximal_lines(self) -> tuple[str, ...]:
+        *memory, last = self.lines
+        moved = last.removeprefix("theta1 = ")
+        if self.shrinkage_formula is None:
+            return (*memory, f"theta1 = shrink({moved}, lr * strength)")
+        return (*memory, self.shrinkage_formula, f"theta1 = shrink({moved}, tau1)")
+
+    @property
     def config(self) -> dict[str, float]:
         return {name: float(value) for name, value in asdict(self).items() if name != "weight_decay" or value}
 
@@ -84,11 +112,15 @@ class Momentum(Optimizer):
 
     title, network_rate, memory = "Momentum", 0.05, ("v",)
     formula: ClassVar[tuple[str, ...]] = (_VELOCITY, "theta1 = theta + v1")
+    shrinkage_formula = "tau1 = momentum * tau + lr * strength"
 
     def step(self, theta: Array, g: Array, lr: Any, *memory: Any) -> Step:
         (v,) = memory
         v = self.momentum * v - lr * g
         return theta + v, v
+
+    def shrinkage(self, strength: Array, lr: Any, count: int, tau: Any, *memory: Any) -> Array:
+        return self.momentum * tau + lr * strength
 
     def stability_gain(self) -> float:
         return 1 + self.momentum
@@ -117,6 +149,7 @@ class Adagrad(Optimizer):
 
     title, rates_to_arrive, network_rate, memory = "Adagrad", 5, 0.1, ("s",)
     formula = ("s1 = s + g**2", _OVER_ROOT)
+    shrinkage_formula = _SHRINKAGE_OVER_ROOT
 
     def first_memory(self) -> tuple[float, ...]:
         return (self.initial_accumulator_value,)
@@ -126,6 +159,10 @@ class Adagrad(Optimizer):
         s = s + g * g
         return theta - lr * g / np.sqrt(s + self.epsilon), s
 
+    def shrinkage(self, strength: Array, lr: Any, count: int, tau: Any, *memory: Any) -> Array:
+        (s,) = memory
+        return lr * strength / np.sqrt(s + self.epsilon)
+
 
 @dataclass(frozen=True)
 class RMSprop(Optimizer):
@@ -134,11 +171,16 @@ class RMSprop(Optimizer):
 
     title, rates_to_arrive, memory = "RMSprop", 80, ("s",)
     formula = (_MEAN_SQUARE, _OVER_ROOT)
+    shrinkage_formula = _SHRINKAGE_OVER_ROOT
 
     def step(self, theta: Array, g: Array, lr: Any, *memory: Any) -> Step:
         (s,) = memory
         s = self.rho * s + (1 - self.rho) * g * g
         return theta - lr * g / np.sqrt(s + self.epsilon), s
+
+    def shrinkage(self, strength: Array, lr: Any, count: int, tau: Any, *memory: Any) -> Array:
+        (s,) = memory
+        return lr * strength / np.sqrt(s + self.epsilon)
 
 
 @dataclass(frozen=True)
@@ -153,6 +195,7 @@ class Adadelta(Optimizer):
         "u1 = rho * u + rho_rest * d1**2",
         "theta1 = theta - lr * d1",
     )
+    shrinkage_formula = "tau1 = lr * strength * (sqrt(u1 + epsilon) / sqrt(s1 + epsilon))"
 
     def step(self, theta: Array, g: Array, lr: Any, *memory: Any) -> Step:
         s, _, u = memory
@@ -160,6 +203,10 @@ class Adadelta(Optimizer):
         d = g * np.sqrt(u + self.epsilon) / np.sqrt(s + self.epsilon)
         u = self.rho * u + (1 - self.rho) * d * d
         return theta - lr * d, s, d, u
+
+    def shrinkage(self, strength: Array, lr: Any, count: int, tau: Any, *memory: Any) -> Array:
+        s, _, u = memory
+        return lr * strength * np.sqrt(u + self.epsilon) / np.sqrt(s + self.epsilon)
 
 
 @dataclass(frozen=True)
@@ -175,6 +222,7 @@ class Adam(Optimizer):
         "theta1 = theta - alpha * (m1 / (sqrt(s1) + epsilon))",
     )
     rate_formula = "alpha = lr * (sqrt(1 - beta_2**t) / (1 - beta_1**t))"
+    shrinkage_formula = "tau1 = alpha * ((1 - beta_1**t) * strength / (sqrt(s1) + epsilon))"
 
     def effective_rate(self, lr: Array, count: Array) -> Array:
         # Keras raises the betas in single precision, which moves the first steps by a few millionths.
@@ -186,6 +234,10 @@ class Adam(Optimizer):
         m = self.beta_1 * m + (1 - self.beta_1) * g
         s = self.beta_2 * s + (1 - self.beta_2) * g * g
         return theta - lr * m / (np.sqrt(s) + self.epsilon), m, s
+
+    def shrinkage(self, strength: Array, lr: Any, count: int, tau: Any, *memory: Any) -> Array:
+        _, s = memory
+        return lr * (1 - self.beta_1**count) * strength / (np.sqrt(s) + self.epsilon)
 
 
 @dataclass(frozen=True)

@@ -7,6 +7,7 @@ from gdviz.maths.data import Data, Scaling
 from gdviz.maths.dates import TimeScale
 from gdviz.maths.functions import Function
 from gdviz.maths.losses import LOSSES, Loss
+from gdviz.maths.penalties import Penalty
 from gdviz.run import schema
 from gdviz.run.parts import Plane, Predictions, SampledSurface, Updates
 from gdviz.run.run import Run
@@ -40,6 +41,7 @@ class Packer:
             updates=None if run.updates is None else self._updates(run.updates),
             notes=run.notes,
             kept_step=run.kept_step,
+            penalty=None if run.penalty is None else schema.PenaltyV2(l1=run.penalty.l1, l2=run.penalty.l2),
         )
 
     def _array(self, array: Array) -> Entry:
@@ -89,14 +91,15 @@ class Packer:
             minima=function.minima,
         )
 
-    def _settings(self, settings: Settings) -> schema.SettingsV1:
-        return schema.SettingsV1(
+    def _settings(self, settings: Settings) -> schema.SettingsV2:
+        return schema.SettingsV2(
             optimizer=settings.optimizer,
             lr=settings.lr,
             config=settings.config,
             schedule=settings.schedule,
             batch_size=settings.batch_size,
             seed=settings.seed,
+            proximal=settings.proximal,
         )
 
     def _surface(self, surface: SampledSurface) -> schema.SurfaceV2:
@@ -156,6 +159,7 @@ class Unpacker:
             updates=None if run.updates is None else self._updates(run.updates),
             notes=run.notes,
             kept_step=run.kept_step,
+            penalty=None if run.penalty is None else Penalty(l1=run.penalty.l1, l2=run.penalty.l2),
         )
 
     def _optional(self, entry: Entry | None) -> Array | None:
@@ -201,7 +205,7 @@ class Unpacker:
             minima=function.minima,
         )
 
-    def _settings(self, settings: schema.SettingsV1) -> Settings:
+    def _settings(self, settings: schema.SettingsV2) -> Settings:
         return Settings(
             optimizer=settings.optimizer,
             lr=settings.lr,
@@ -209,6 +213,7 @@ class Unpacker:
             schedule=settings.schedule,
             batch_size=settings.batch_size,
             seed=settings.seed,
+            proximal=settings.proximal,
         )
 
     def _surface(self, surface: schema.SurfaceV2) -> SampledSurface:

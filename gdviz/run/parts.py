@@ -98,6 +98,7 @@ class Updates:
     """What led from each snapshot to the next, where each is one update."""
 
     gradient: Array
+    """Without the L1 penalty, where the steps are proximal."""
     lr: Array
     batches: Array | None = None
     """The rows in each mini-batch. A short batch is padded with -1."""

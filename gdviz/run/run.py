@@ -17,6 +17,7 @@ from gdviz.maths.functions import Function
 from gdviz.maths.losses import Loss
 from gdviz.maths.models import parse_model
 from gdviz.maths.models.base import Model
+from gdviz.maths.penalties import Penalty
 from gdviz.run.parts import Predictions, SampledSurface, Updates
 from gdviz.run.settings import Settings
 
@@ -44,6 +45,7 @@ class Run:
         updates: The gradient and the rate between snapshots.
         notes: Messages from recording.
         kept_step: The earlier step whose weights were put back after training, as early stopping does.
+        penalty: Set where the cost is the loss plus a penalty on the weights. The test cost has none.
 
     Example:
         >>> run.params["W"][-1], run.cost[-1]
@@ -67,6 +69,7 @@ class Run:
     updates: Updates | None = None
     notes: tuple[str, ...] = ()
     kept_step: int | None = None
+    penalty: Penalty | None = None
 
     def __post_init__(self) -> None:
         freeze_fields(self, steps=np.int64, cost=float, test_cost=float)
@@ -83,6 +86,8 @@ class Run:
             if (histories := getattr(self, name)) is not None:
                 object.__setattr__(self, name, self._frozen_histories(histories))
         require(self.kept_step is None or self.kept_step in self.steps, "The kept step is not among the snapshots.")
+        # Strengths of 0 are no penalty, so that runs of the same cost compare as such.
+        object.__setattr__(self, "penalty", self.penalty or None)
         self._check_parts()
 
     def _frozen_histories(self, histories: Mapping[str, Any]) -> Mapping[str, Array]:
@@ -101,6 +106,9 @@ class Run:
         if self.loss is not None:
             suits = self.model is not None and bool(self.known_data.classes) == self.loss.for_classes
             require(suits, f"The {self.loss.title} does not suit this model and data.")
+        require(self.penalty is None or self.loss is not None, "A penalty needs a model and a loss.")
+        has_l1 = self.penalty is not None and self.penalty.l1 > 0
+        require(has_l1 or not self.settings.proximal, "Proximal steps need an L1 penalty.")
         require(
             self.scaling is None or len(self.scaling.x_scale) == self.known_data.features, "The scaling does not fit."
         )
@@ -123,7 +131,7 @@ class Run:
         """Of the columns of `thetas`. A prime marks parameters that belong to scaled data."""
         names = scalar_names(self._moved)
         # A network's weights have no form in the data's units that they could be taken for.
-        if self.scaling is None or (self.size > 4 and not (self.model and self.known_model.is_weighted_sum)):
+        if self.scaling is None or (self.size > 4 and not (self.model and self.known_model.has_weights)):
             return names
         return [name.removesuffix("′") + "′" for name in names]
 

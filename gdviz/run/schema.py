@@ -4,6 +4,7 @@ A version that has been released is never edited. Unknown keys are refused, sinc
 a new term in the cost, would draw a false picture. docs/run-file.md explains each key.
 """
 
+import re
 from typing import Any, Literal
 
 import msgspec
@@ -129,11 +130,22 @@ class SurfaceV2(SurfaceV1):
     rows: tuple[int, int] | None = None
 
 
+class PenaltyV2(Strict):
+    l1: float
+    l2: float
+
+
+class SettingsV2(SettingsV1):
+    proximal: bool = False
+
+
 class RunV2(RunV1):
     data: DataV2 | None
     loss: LossV2 | None  # type: ignore[assignment]
+    settings: SettingsV2
     surface: SurfaceV2 | None
     kept_step: int | None = None
+    penalty: PenaltyV2 | None = None
 
 
 VERSIONS: dict[int, type[Strict]] = {1: RunV1, 2: RunV2}
@@ -153,5 +165,16 @@ def oldest_version(record: Any) -> int:
             msgspec.convert(record, schema)
         except msgspec.ValidationError:
             continue
-        return version
+        if version > 1 or not _has_words_of_version_2(record):
+            return version
     raise AssertionError("the newest version holds every run")
+
+
+def _has_words_of_version_2(record: Any) -> bool:
+    """Text that version 1 has room for, and no meaning."""
+    model = record["model"] or ""
+    is_new_classifier = re.match(r"softmax|logistic:\d", model) is not None
+    is_new_polynomial = model.startswith("poly") and len(record["data"]["x_names"]) > 1
+    return (
+        is_new_classifier or is_new_polynomial or record["settings"]["schedule"] in ("StepDecay", "WarmupCosineDecay")
+    )

@@ -23,6 +23,8 @@ class Settings:
     schedule: str | None = None
     batch_size: int | None = None
     seed: int | None = None
+    proximal: bool = False
+    """Whether an L1 penalty had a step of its own, which stops at 0. Otherwise its slope was part of the gradient."""
 
     def __post_init__(self) -> None:
         require(self.lr is None or 0 <= self.lr < math.inf, "lr must be a number above 0.")

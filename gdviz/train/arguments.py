@@ -5,7 +5,7 @@ from typing import Annotated, Generic, Protocol, TypedDict, TypeVar, get_args, g
 
 from gdviz.base.arguments import BatchSize, Optimizer, Pair, Rate, Scale, Start
 from gdviz.base.declared import Option, declared
-from gdviz.maths.losses import LOSSES
+from gdviz.maths.losses import CONVENTIONS, LOSSES
 from gdviz.maths.models import MODELS
 from gdviz.maths.optimizers import OPTIMIZERS
 from gdviz.maths.schedules import SCHEDULES
@@ -46,7 +46,20 @@ class ModelOptions(TypedDict, Generic[Length], total=False):
         str | Race[str, Length] | None, Option(_one_of(model.usage for model in MODELS.values()), metavar="NAME")
     ]
     loss: Annotated[
-        str | Race[str, Length] | None, Option(_one_of(loss.usage for loss in LOSSES.values()), metavar="NAME")
+        str | Race[str, Length] | None,
+        Option(_one_of([*(loss.usage for loss in LOSSES.values()), *CONVENTIONS]), metavar="NAME"),
+    ]
+    degree: Annotated[
+        int | Race[int, Length] | None,
+        Option("Give the model the powers of one or two x columns, up to this one, so that it can bend.", metavar="N"),
+    ]
+    l1: Annotated[
+        float | Race[float, Length] | None,
+        Option("Lasso: add this times the sum of |w| to the cost, over the weights of scaled x.", metavar="STRENGTH"),
+    ]
+    l2: Annotated[
+        float | Race[float, Length] | None,
+        Option("Ridge: add this times the sum of w^2 to the cost, over the weights of scaled x.", metavar="STRENGTH"),
     ]
 
 
@@ -70,9 +83,13 @@ class DescentOptions(TypedDict, Generic[Length], total=False):
         Option("Passes over the data, or steps on a function. By default, until the run settles.", metavar="COUNT"),
     ]
     momentum: Annotated[
-        float | None, Option("Between 0 and 1, for the optimizers that have one. 0.9 by default.", metavar="SHARE")
+        float | Race[float, Length] | None,
+        Option("From 0 up to 1, for the optimizers that have one. 0.9 by default.", metavar="SHARE"),
     ]
-    schedule: Annotated[str | None, Option(f"How the rate falls over the run. {_one_of(SCHEDULES)}", metavar="NAME")]
+    schedule: Annotated[
+        str | Race[str, Length] | None,
+        Option(f"How the rate changes over the run. {_one_of(SCHEDULES)}", metavar="NAME"),
+    ]
     init: Annotated[
         Start | Race[Start, Length] | None,
         Option("The start. For a model, the weights and then b, in the data's units.", metavar="W,b", repeatable=True),

@@ -11,6 +11,7 @@ from gdviz.maths.losses import Absolute
 from gdviz.maths.models.base import Model
 from gdviz.maths.objective import Objective
 from gdviz.maths.optimizers import Optimizer
+from gdviz.train.stopping import SEPARATED
 
 _CALM, _BOLD = 0.8, 1.6
 """Rates in units of 1 / the greatest curvature. Plain descent is stable up to 2."""
@@ -22,6 +23,10 @@ _SHARP_LOGIT = 6
 """Separable classes have no bottom. A boundary with logits of this size is sharp, and still visible."""
 _JITTER = 0.02
 """A rate of this times the batch size, over the total curvature, keeps the jitter near 1% of the cost."""
+_ROUNDING = 1e-15
+"""Of the greatest curvature. A direction with less is flat, and a run does not move along it."""
+_NO_WAY = 1e-7
+"""Of the distance to the goal. Along a direction with less, the run is there from the start."""
 _SAMPLE = 20_000
 """Rows enough for a median."""
 
@@ -68,17 +73,47 @@ def _round_down(rate: float) -> float:
 
 
 def shape_of(objective: Objective, start: Array) -> Shape:
-    """For a weighted sum."""
-    inputs, loss, goal = objective.inputs, objective.loss, objective.lowest
-    if objective.optimum is None and loss.for_classes:
-        goal = goal * _SHARP_LOGIT / np.abs(inputs @ goal).mean()
-    if objective.quadratic or not objective.model.is_linear_in_parameters:
+    """For a cost that `is_solvable`."""
+    model, inputs, loss, goal = objective.model, objective.inputs, objective.loss, objective.lowest
+    if objective.optimum is None and loss.for_classes and not objective.penalty:
+        logits = inputs @ goal if model.is_weighted_sum else model.output(goal[None], inputs)
+        goal = goal * _SHARP_LOGIT / (np.abs(logits).mean() or 1.0)
+    if not model.is_weighted_sum:
+        curvature = loss.greatest_curvature(1.0) * objective.input_spread + objective.penalty_curvature
+    elif objective.quadratic or not model.is_linear_in_parameters:
         curvature = max((objective.curvature(theta) for theta in (goal, start)), key=np.trace)
     else:
         at_goal, at_start = (np.abs(inputs @ theta - objective.targets).mean() for theta in (goal, start))
         # Without noise, the residuals at the goal would allow no rate at all.
         curvature = loss.greatest_curvature(max(at_goal, at_start / 20)) * inputs.T @ inputs / len(inputs)
+        curvature += objective.penalty_curvature
     return Shape(curvature, goal - start, objective.gradient(start), float(np.abs(goal).max()))
+
+
+def condition_on_the_way(objective: Objective, shape: Shape) -> float:
+    """The curvature that limits the rate, over the least one that the run has to follow to its end."""
+    steepest, free = np.linalg.eigvalsh(shape.curvature)[-1], objective.free_at_lowest
+    # Near the end, points that are firmly in their class add no curvature.
+    curvature = objective.curvature(_end_of_a_classifier(objective)) if objective.loss.for_classes else shape.curvature
+    values, directions = np.linalg.eigh(curvature[np.ix_(free, free)])
+    is_followed = values > steepest * _ROUNDING
+    if not objective.penalty.l1:
+        is_followed &= np.abs(shape.distance @ directions) > _NO_WAY * np.linalg.norm(shape.distance)
+    flattest = values[is_followed].min(initial=steepest)
+    if objective.penalty.l1 and not free.all():
+        # Where the loss is flat, a weight comes to 0 only as fast as the penalty outpulls it.
+        pull = objective.penalty.l1 - np.abs(objective.gradient(objective.lowest)[~free]).max()
+        flattest = min(flattest, max(pull / (np.abs(shape.distance).max() or 1.0), np.linalg.eigvalsh(curvature)[0]))
+    return float(steepest / flattest)
+
+
+def _end_of_a_classifier(objective: Objective) -> Array:
+    """On separable classes, a run ends long before `lowest`, on a gentler version of its boundary."""
+    if objective.penalty:
+        return objective.lowest
+    gentler = np.geomspace(1e-3, 1, 30)[:, None] * objective.lowest
+    is_separated = objective(gentler) <= SEPARATED
+    return gentler[is_separated.argmax()] if is_separated.any() else objective.lowest
 
 
 def batch_rate(full_rate: float, shape: Shape, rows: int, batch: int, shuffled: bool) -> float:

@@ -20,7 +20,7 @@ from gdviz.maths.functions import Function, parse_function
 from gdviz.run.run import Run
 from gdviz.train import choices, loop, races, stopping
 from gdviz.train.arguments import DescentOptions
-from gdviz.train.method import Method
+from gdviz.train.method import Method, for_a_fair_race
 from gdviz.train.report import report
 
 _MOST_STEPS = 20_000
@@ -39,7 +39,7 @@ def descend(function: str | Callable[..., Any], **options: Unpack[DescentOptions
 def descend(function: str | Callable[..., Any], **options: Unpack[DescentOptions[Any]]) -> Run | list[Run]:
     """Descend on a function of one or two variables, and return the run.
 
-    A list in `init`, `optimizer` or `lr` makes a race, and returns a list.
+    A list in `init`, `optimizer`, `lr`, `momentum` or `schedule` makes a race, and returns a list.
 
     Args:
         function: A name such as "rosenbrock", a formula such as "x**2 + 10*y**2", or a Python function.
@@ -47,7 +47,7 @@ def descend(function: str | Callable[..., Any], **options: Unpack[DescentOptions
     Example:
         >>> runs = gdviz.descend("himmelblau", init=[(0, 0), (-1, 1)])
     """
-    options = with_defaults(options, DescentOptions)
+    options = for_a_fair_race(with_defaults(options, DescentOptions))
     formula = parse_function(function) if isinstance(function, str) else None
     names, cost = (formula.variables, formula) if formula else _from_python(function)
     default = np.array((formula and formula.start) or _DEFAULT_START[: len(names)], dtype=float)

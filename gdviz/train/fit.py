@@ -8,10 +8,11 @@ import numpy as np
 from gdviz.base.arguments import ArrayLike
 from gdviz.base.arrays import require
 from gdviz.base.declared import spell_out, with_defaults
-from gdviz.maths.data import make_data
+from gdviz.maths.data import Data, make_data
 from gdviz.run.run import Run
 from gdviz.train import races
 from gdviz.train.arguments import FitOptions
+from gdviz.train.method import for_a_fair_race
 from gdviz.train.plan import Plan, make_plan
 from gdviz.train.problem import model_for
 from gdviz.train.report import report
@@ -37,7 +38,8 @@ def fit(x: ArrayLike, y: ArrayLike, **options: Unpack[FitOptions[int]]) -> list[
 def fit(x: ArrayLike, y: ArrayLike, **options: Unpack[FitOptions[Any]]) -> Run | list[Run]:
     """Train a model by gradient descent, and return its run. Whatever is not given is chosen from the data.
 
-    A list in `model`, `loss`, `optimizer`, `lr`, `batch_size`, `scale` or `init` makes a race, and returns a list.
+    A list in `model`, `loss`, `degree`, `l1`, `l2`, `optimizer`, `lr`, `momentum`, `schedule`, `batch_size`, `scale`
+    or `init` makes a race, and returns a list.
 
     Args:
         x: A value or a row of features for each point. Dates work too.
@@ -47,11 +49,11 @@ def fit(x: ArrayLike, y: ArrayLike, **options: Unpack[FitOptions[Any]]) -> Run |
         >>> run = gdviz.fit([1, 2, 3, 4], [3.1, 4.9, 7.2, 8.8])
         >>> race = gdviz.fit([1, 2, 3, 4], [3.1, 4.9, 7.2, 8.8], optimizer=["sgd", "adam"])
     """
-    options = with_defaults(options, FitOptions)
+    options = for_a_fair_race(with_defaults(options, FitOptions))
     data = make_data((x, y), options["test"], options["x_name"], options["y_name"])
     seed, init = options["seed"], options["init"]
     require(isinstance(seed, int | np.integer) and seed >= 0, "seed must be a whole number, 0 or more.")
-    size = 0 if init is None else model_for(races.entries(options["model"])[0], data).size(data)
+    size = 0 if init is None else _size_of_first_model(options, data)
     requests = races.requests(options, FitOptions, races.starts(init, size))
     # Every plan is made, and so checked, before any training starts.
     plans = [make_plan(data, request) for request in requests]
@@ -66,15 +68,21 @@ def fit(x: ArrayLike, y: ArrayLike, **options: Unpack[FitOptions[Any]]) -> Run |
     runs = []
     for number, plan in enumerate(plans):
         runs.append(replace(finished.get(number) or plan.train(), name=str(options["name"])))
-        unfinished = plan.was_cut_short(runs[-1]) and plan.problem.objective.optimum is not None
+        unfinished = plan.was_cut_short(runs[-1]) and plan.problem.has_an_end
         report(runs[-1], plan.chosen, plan.options_to_repeat(runs[-1]), unfinished=unfinished)
     return runs if len(runs) > 1 or races.has_a_list(options, FitOptions) else runs[0]
+
+
+def _size_of_first_model(options: FitOptions[Any], data: Data) -> int:
+    first = races.combinations(spec=races.entries(options["model"])[:1], degree=races.entries(options["degree"])[:1])[0]
+    return model_for(first["spec"], first["degree"], data).size(data)
 
 
 def _may_stay_raw(plan: Plan) -> bool:
     """On x as it is, a line's W and b are the surface's axes. A rate that was given applies to standardized x."""
     is_line = plan.problem.objective.model.is_straight and plan.problem.data.features == 1
-    return is_line and "rate" in plan.chosen and "scaling" in plan.chosen
+    # So does a penalty, whose meaning must not hang on whether a trial happened to settle.
+    return is_line and not plan.problem.is_about_the_answer and "rate" in plan.chosen and "scaling" in plan.chosen
 
 
 def _settled_trials(plans: list[Plan]) -> list[tuple[Plan, Run]]:

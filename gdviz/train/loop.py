@@ -99,3 +99,23 @@ class OwnDescent:
             gradients.append(gradient)
         self._theta, self._memory, self._done = theta, memory, self._done + len(rates)
         return np.array(thetas), np.array(gradients)
+
+
+class ProximalDescent:
+    """`gradient` leaves the L1 penalty out, and `strengths` has that penalty's strength for each parameter."""
+
+    def __init__(self, optimizer: Optimizer, start: Array, gradient: Gradient, strengths: Array) -> None:
+        self._optimizer, self._gradient_at, self._strengths = optimizer, gradient, strengths
+        self._theta, self._memory, self._done = start, [0.0, *optimizer.first_memory()], 0
+
+    def advance(self, rates: Array, batches: Iterable[tuple[Array, ...]]) -> tuple[Array, Array]:
+        optimizer, theta, memory, thetas, gradients = self._optimizer, self._theta, self._memory, [], []
+        counts = self._done + 1 + np.arange(len(rates))
+        effective, kept_shares = optimizer.effective_rate(rates, counts).tolist(), optimizer.kept_share(rates).tolist()
+        for count, rate, kept, batch in zip(counts.tolist(), effective, kept_shares, batches, strict=False):
+            gradient = self._gradient_at(theta, *batch)
+            theta, *memory = optimizer.proximal_step(theta * kept, gradient, rate, self._strengths, count, *memory)
+            thetas.append(theta)
+            gradients.append(gradient)
+        self._theta, self._memory, self._done = theta, memory, self._done + len(rates)
+        return np.array(thetas), np.array(gradients)

@@ -3,14 +3,15 @@
 import math
 from collections.abc import Callable
 from dataclasses import dataclass, field, replace
-from typing import Any
+from typing import Any, cast
 
 import numpy as np
 
 from gdviz.base.arrays import Array, require
+from gdviz.base.declared import Given
 from gdviz.base.errors import choose
 from gdviz.base.numbers import round_to
-from gdviz.maths.optimizers import OPTIMIZERS
+from gdviz.maths.optimizers import OPTIMIZERS, Optimizer
 from gdviz.maths.schedules import SCHEDULES
 from gdviz.run.settings import Settings, settings_for
 from gdviz.train import races
@@ -25,6 +26,10 @@ _BATCH_CAUTION = 5
 """With mini-batches, an optimizer that sizes its own steps gets a rate this many times lower."""
 _NARROW_RAVINE = 5000
 """A condition number at which plain descent would take tens of thousands of steps."""
+_SLOW_RAVINE = 500
+"""One at which it would take some thousands."""
+_FADINGS = 20
+"""Momentum's swings fade over 1 / friction steps, and a run must have time for this many such spans."""
 _HELD_BACK = 25
 """Keras's usual decay holds every weight under 250, and visibly shifts one of a tenth of that."""
 
@@ -44,8 +49,9 @@ class Method:
         optimizer, lr = request["optimizer"], request["lr"]
         schedule, momentum = request["schedule"], request["momentum"]
         settings_for(optimizer, None)
-        require(momentum is None or 0 < momentum < 1, "momentum must be between 0 and 1, such as 0.9.")
-        decays = schedule is not None and choose("schedule", schedule, SCHEDULES).title is not None
+        momentum = None if momentum is None else races.as_number(momentum, "momentum")
+        require(momentum is None or 0 <= momentum < 1, "momentum must be between 0 and 1, such as 0.9.")
+        decays = _changes_the_rate(schedule)
         require(not decays or lr is not None or not _is_keras(optimizer), "Give lr with the schedule.")
         require(not (decays and callable(lr)), "Give a schedule by name or as lr, not both.")
         epochs = races.positive(request["epochs"], "epochs", int)
@@ -53,7 +59,7 @@ class Method:
             epochs = _EPOCHS_OF_A_SCHEDULE
         if optimizer is None and momentum is not None:
             optimizer = "momentum"
-        config = {} if momentum is None else {"momentum": float(momentum)}
+        config = {} if momentum is None else {"momentum": momentum}
         return cls(optimizer, races.positive(lr, "lr"), epochs, schedule if decays else None, config)
 
     @property
@@ -70,15 +76,25 @@ class Method:
         kind = OPTIMIZERS.get(str(self._optimizer_settings.optimizer))
         return kind is not None and kind.rates_to_arrive is None
 
-    def completed(self, shape: Shape | None, *, rows: int = 1, batch: int = 1, shuffled: bool = True) -> "Method":
+    @property
+    def rule(self) -> Optimizer | None:
+        """None for a Keras optimizer that has to take its own steps."""
+        return self._optimizer_settings.rule
+
+    def completed(
+        self, shape: Shape | None, *, rows: int = 1, batch: int = 1, shuffled: bool = True, summed: bool = False
+    ) -> "Method":
         """With an optimizer and a rate. `shape` is None for a network, whose cost is not known in advance."""
         method = replace(self, optimizer=self.optimizer or "sgd")
-        rule = method._optimizer_settings.rule
+        rule = method.rule
         if "rate" not in method.open_choices or rule is None:
             return method
         lr, config = shape.rate(rule) if shape else rule.network_rate, method.config
         if batch < rows and shape and method.steps_follow_the_slope:
             lr = batch_rate(lr, shape, rows, batch, shuffled) / (_MOMENTUM_GAIN if rule.memory else 1)
+            if summed:
+                # A batch's sum is only this part of the whole cost, and so is its slope.
+                lr = round_to(lr * rows / batch)
         elif batch < rows:
             lr /= _BATCH_CAUTION
         if rule.weight_decay and shape and shape.farthest > _HELD_BACK:
@@ -91,6 +107,14 @@ class Method:
             return self
         friction = 10.0 ** -np.clip(round(math.log10(shape.condition) / 2 - 0.5), 1, 4)
         return replace(self, optimizer="momentum", config={"momentum": 1 - float(friction)})
+
+    def accelerated(self, condition: float, most_steps: int) -> "Method":
+        """With the momentum that crosses a ravine soonest. Nesterov's form also calms the swings across it."""
+        if self.optimizer is not None or self.lr is not None or condition < _SLOW_RAVINE:
+            return self
+        steps = self.epochs or most_steps
+        friction = round_to(max(2 / math.sqrt(condition), min(_FADINGS / steps, 0.1)))
+        return replace(self, optimizer="nesterov", config={"momentum": round(1 - friction, 12)})
 
     def options(self, epochs: int | None) -> dict[str, Any]:
         """Those that give this method again, once it is completed."""
@@ -106,7 +130,7 @@ class Method:
         }
 
     def descent(self, start: Array, gradient: Gradient) -> Descent:
-        rule = self._optimizer_settings.rule
+        rule = self.rule
         if rule is not None:
             return OwnDescent(rule, start, gradient)
         from gdviz.train.keras_parts import KerasDescent
@@ -137,6 +161,22 @@ class Method:
         # In a race, the momentum that was given is for those that have one.
         changes = {option: value for option, value in self.config.items() if option in settings.config}
         return replace(settings, config=settings.config | changes)
+
+
+def for_a_fair_race(options: Given) -> Given:
+    """Schedules race over one length, and momentums need an optimizer that has one."""
+    if len(races.entries(options["momentum"])) > 1:
+        names = [name or "momentum" for name in races.entries(options["optimizer"]) if not _is_keras(name)]
+        has_one = any("momentum" in settings_for(name, None).config for name in names)
+        require(has_one, "A list in momentum needs the optimizer momentum or nesterov. Leave the optimizer out.")
+    schedules = races.entries(options["schedule"])
+    if options["epochs"] is None and len(schedules) > 1 and any(map(_changes_the_rate, schedules)):
+        return cast(Given, {**options, "epochs": _EPOCHS_OF_A_SCHEDULE})
+    return options
+
+
+def _changes_the_rate(schedule: str | None) -> bool:
+    return schedule is not None and choose("schedule", schedule, SCHEDULES).title is not None
 
 
 def _is_keras(thing: Any) -> bool:

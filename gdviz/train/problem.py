@@ -1,6 +1,7 @@
 """From the user's data and options to the cost that the trainer descends on."""
 
 from dataclasses import dataclass, replace
+from typing import Any
 
 import numpy as np
 
@@ -11,8 +12,11 @@ from gdviz.maths.data import Data, Scaling, scale_kind
 from gdviz.maths.losses import Loss, losses_for, parse_loss
 from gdviz.maths.models import parse_model
 from gdviz.maths.models.base import Model
+from gdviz.maths.models.linear import HIGHEST_DEGREE, Logistic
+from gdviz.maths.models.softmax import Softmax
 from gdviz.maths.objective import Objective
-from gdviz.train import choices
+from gdviz.maths.penalties import Penalty
+from gdviz.train import choices, races
 from gdviz.train.races import Request
 
 _MOST_FEATURES = 1000
@@ -25,6 +29,13 @@ class Problem:
     data: Data
     scaling: Scaling
     objective: Objective
+    is_about_the_answer: bool
+    """With a penalty, a degree or a softmax, the point is where the run ends, so gdviz takes a quick way there."""
+
+    @property
+    def has_an_end(self) -> bool:
+        """Whether a run that was cut short is known to have had further to go."""
+        return self.objective.is_solvable if self.is_about_the_answer else self.objective.optimum is not None
 
     def start(self, init: Array | None, seed: int) -> Array:
         """In the trained coordinates. `init` is in the data's units."""
@@ -40,17 +51,27 @@ class Problem:
         return np.linalg.solve((images[1:] - images[0]).T, init - images[0])
 
 
-def model_for(spec: str | None, data: Data) -> Model:
-    if spec is not None:
-        return parse_model(spec)
-    if not data.classes:
-        return parse_model("linear")
-    return parse_model("logistic" if len(data.classes) == 2 else "mlp")
+def model_for(spec: str | None, degree: Any, data: Data) -> Model:
+    if spec is None:
+        spec = "logistic" if data.classes else "linear"
+    model = parse_model("linear" if degree is not None and str(spec).strip().lower() == "poly" else spec)
+    if isinstance(model, Logistic) and model.bias and len(data.classes or data.label_values()) > 2:
+        model = Softmax().with_degree(model.degree)
+    if degree is not None:
+        number = races.as_number(degree, "degree")
+        is_allowed = number in range(1, HIGHEST_DEGREE + 1)
+        require(is_allowed, f"degree must be a whole number from 1 to {HIGHEST_DEGREE}, not {degree}.")
+        require(model.degree in (1, number), f"{spec} has a degree already. Leave degree out.")
+        model = model.with_degree(int(number))
+        require(data.features <= 2, f"degree takes one or two x columns, and there are {data.features}. Choose fewer.")
+    return model
 
 
 def make_problem(data: Data, request: Request) -> Problem:
-    model = model_for(request["model"], data)
-    loss = None if request["loss"] is None else parse_loss(request["loss"])
+    model = model_for(request["model"], request["degree"], data)
+    loss = None if request["loss"] is None else parse_loss(request["loss"], len(data.y))
+    strengths = {name: races.as_number(request[name], name) for name in ("l1", "l2") if request[name] is not None}
+    penalty = Penalty(**strengths)
     if _classifies(data, model, loss):
         data = data.as_classes()
     loss = loss or losses_for(classes=bool(data.classes))[0]
@@ -58,7 +79,9 @@ def make_problem(data: Data, request: Request) -> Problem:
     scaling = model.scaling_for(data, None if request["scale"] is None else scale_kind(request["scale"]))
     if loss.takes_threshold and loss.threshold is None:
         loss = replace(loss, threshold=choices.robust_threshold(model, data, scaling))
-    return Problem(data, scaling, Objective(model, loss, data, scaling))
+    is_curved = request["degree"] is not None or (model.degree > 1 and (model.needs_classes or data.features > 1))
+    is_about_the_answer = bool(strengths) or is_curved or isinstance(model, Softmax)
+    return Problem(data, scaling, Objective(model, loss, data, scaling, penalty), is_about_the_answer)
 
 
 def _classifies(data: Data, model: Model, loss: Loss | None) -> bool:

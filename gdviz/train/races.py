@@ -70,14 +70,19 @@ def starts(init: Any, size: int) -> list[Array | None]:
     return list(values.reshape(-1, size))
 
 
+def as_number(value: Any, name: str) -> float:
+    """The command line gives text."""
+    try:
+        return float(value)
+    except (TypeError, ValueError) as error:
+        raise GdvizError(f"{name} must be a number, not {value!r}.") from error
+
+
 def positive(value: Any, name: str, kind: Callable[[Any], Any] = float) -> Any:
     """None stays None, and a schedule stays a schedule."""
     if value is None or callable(value):
         return value
-    try:
-        number = float(value)
-    except (TypeError, ValueError) as error:
-        raise GdvizError(f"{name} must be a number, not {value!r}.") from error
+    number = as_number(value, name)
     wanted = "a whole number" if kind is int else "a number"
     require(0 < number < 1e30 and kind(number) == number, f"{name} must be {wanted} above 0, not {value}.")
     return kind(number)

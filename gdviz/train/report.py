@@ -15,6 +15,8 @@ def report(run: Run, chosen: list[str], options: dict[str, Any], *, unfinished: 
     phrases = settings_of(run, say)
     if run.loss is not None and run.loss.threshold is not None:
         phrases["loss"] += f" (threshold {run.loss.threshold:g})"
+    elif run.loss is not None and run.loss.factor != 1:
+        phrases["loss"] += f" ({run.loss.name(len(run.known_data.y))})"
     picked = f" (chosen for you: {', '.join(chosen)})" if chosen else ""
     lines = [f"Trained: {sentence(phrases)}{picked}.", f"{result_text(run, say)}.", *run.notes]
     if unfinished:

@@ -14,18 +14,26 @@ Arrived = Callable[[Array, Array], Array]
 Stop = Callable[[Array, Array], int | None]
 """From the thetas and costs so far, how many snapshots to end with, or None to go on."""
 _FEWEST_STEPS = 12
+_NO_COST, SEPARATED = 1e-6, 0.02
+"""Classes that can be separated have a least log loss under the first, and look separated at the second."""
+_NEAR_THE_LEVEL = 0.005
+"""Where only some can, the cost falls for ever towards a level above 0. A run ends within this share of that."""
 
 
 def arrival(objective: Objective, scaling: Scaling, start: Array, *, slow: bool) -> Arrived:
     model, optimum = objective.model, objective.optimum
     first = objective(start[None])[0]
-    if not model.is_weighted_sum:
+    if not objective.is_solvable:
         return lambda _, cost: cost < first * 0.002
     least = objective(objective.lowest[None])[0]
     if optimum is None:
-        allowed = 0.02 if objective.loss.for_classes else 1e-4 * least + 1e-10 * first
+        allowed = SEPARATED if objective.loss.for_classes else 1e-4 * least + 1e-10 * first
         return lambda _, cost: cost <= least + allowed
-    goal = model.in_data_units(optimum[None], scaling)[0]
+
+    def coefficients(thetas: Array) -> Array:
+        return model.in_data_units(model.centred(thetas, objective.inputs), scaling)
+
+    goal = coefficients(optimum[None])[0]
     # Where steps are cheap, go on until every digit on screen is right.
     share, floor = 2e-3, 1e-6
     if objective.quadratic:
@@ -33,10 +41,25 @@ def arrival(objective: Objective, scaling: Scaling, start: Array, *, slow: bool)
     allowed_gap = share * np.abs(goal) + floor * _reach(model, scaling, optimum - start)
 
     def arrived(thetas: Array, cost: Array) -> Array:
-        close = (np.abs(model.in_data_units(thetas, scaling) - goal) <= allowed_gap).all(axis=1)
+        close = (np.abs(coefficients(thetas) - goal) <= allowed_gap).all(axis=1)
         return close & (cost <= least * 1.001 + first * 1e-11)
 
     return arrived
+
+
+def arrival_by_cost(objective: Objective, start: Array) -> Arrived:
+    """For a cost that has many minima, or only a level that it falls towards."""
+    first, least = objective(np.array([start, objective.lowest]))
+    allowed = 1e-7 * least + 1e-10 * first
+    if objective.loss.for_classes and not objective.penalty:
+        allowed = SEPARATED if least < _NO_COST else _NEAR_THE_LEVEL * least
+    return lambda _, cost: cost <= least + allowed
+
+
+def with_its_zeros(arrived: Arrived, objective: Objective) -> Arrived:
+    """A lasso has arrived only once the weights that it drops are exactly 0."""
+    dropped = ~objective.free_at_lowest
+    return lambda thetas, cost: arrived(thetas, cost) & ~thetas[:, dropped].any(axis=1)
 
 
 def _reach(model: Model, scaling: Scaling, distance: Array) -> Array:

@@ -4,12 +4,14 @@ from gdviz.base.errors import GdvizError, choose
 from gdviz.maths.models.base import Model
 from gdviz.maths.models.linear import Exponential, Linear, Logistic, Polynomial
 from gdviz.maths.models.network import Network
+from gdviz.maths.models.softmax import Softmax
 
 MODELS: dict[str, type[Model]] = {
     "linear": Linear,
     "poly": Polynomial,
     "exponential": Exponential,
     "logistic": Logistic,
+    "softmax": Softmax,
     "mlp": Network,
 }
 

@@ -8,6 +8,7 @@ from typing import ClassVar, NamedTuple, Self
 import numpy as np
 
 from gdviz.base.arrays import Array
+from gdviz.base.errors import GdvizError
 from gdviz.maths.data import Data, Scaling
 from gdviz.maths.losses import Loss
 
@@ -15,10 +16,8 @@ from gdviz.maths.losses import Loss
 class Term(NamedTuple):
     history: Array
     """A coefficient at each snapshot."""
-    power: int
-    """Of the x that it multiplies. The intercept's is 0."""
-    feature: int | None = None
-    """Which x that is, among several."""
+    powers: tuple[int, ...]
+    """Of each x in what it multiplies. The intercept's are all 0."""
 
 
 class Model(ABC):
@@ -31,18 +30,22 @@ class Model(ABC):
     class_counts: ClassVar[Container[int]] = (0,)
     """How many classes y may have. 0 stands for a y of numbers."""
     is_weighted_sum: ClassVar[bool] = False
-    """Whether the output is a function of theta · inputs. Such a model has one minimum, and weights to show."""
+    """Whether there is one output, which is a function of theta · inputs."""
+    has_weights: ClassVar[bool] = False
+    """Whether each output comes from one such sum. Such a model has a least cost to find, and weights to show."""
     is_linear_in_parameters: ClassVar[bool] = False
     is_straight: ClassVar[bool] = False
     """Whether it is drawn as a line or a plane."""
     takes_powers: ClassVar[bool] = False
     """Whether its inputs are powers of x, rather than x's columns."""
     bias: bool = False
-    """Whether the last parameter is an intercept."""
+    """Whether it has one intercept, which is the last parameter."""
+    degree: int = 1
+    """The highest power of x among its inputs."""
 
     @classmethod
     @abstractmethod
-    def parse(cls, argument: str) -> Self:
+    def parse(cls, argument: str) -> "Model":
         """From what follows the colon in its name. Raises a ValueError that says what to write."""
 
     @property
@@ -74,6 +77,10 @@ class Model(ABC):
         """The reason why it cannot be trained on this data."""
         return None
 
+    def with_degree(self, degree: int) -> "Model":
+        """The same kind of model, on the powers of x up to this one."""
+        raise GdvizError(f"degree goes with linear, logistic or softmax, not with {self.spec}. Leave one of them out.")
+
     def inputs(self, x: Array) -> Array:
         """What `output` takes, from x as training saw it."""
         return x
@@ -81,6 +88,15 @@ class Model(ABC):
     def gain(self, thetas: Array, inputs: Array) -> Array | float:
         """For a weighted sum, the output's derivative by that sum."""
         return 1.0
+
+    def summed_curvature(self, theta: Array, inputs: Array, targets: Array, loss: Loss) -> Array:
+        """For a model that has weights: the Gauss-Newton stand-in for the Hessian of the points' losses, added up."""
+        output, gain = self.output(theta[None], inputs)[0, :, 0], self.gain(theta, inputs)
+        return (inputs.T * (loss.weight(output, targets) * gain * gain)) @ inputs
+
+    def centred(self, thetas: Array, inputs: Array) -> Array:
+        """Where many thetas make the same predictions on any data, the one that stands for them."""
+        return thetas
 
     def first_guess(self, inputs: Array, targets: Array, least_squares: Array) -> Array:
         """Where a search for the minimum starts."""
@@ -108,6 +124,11 @@ class Model(ABC):
 
     def size(self, data: Data) -> int:
         return sum(math.prod(shape) for shape in self.shapes(data).values())
+
+    def weight_mask(self, data: Data) -> Array:
+        """Which parameters of a theta are weights, and so not biases."""
+        shapes = self.shapes(data)
+        return np.repeat([name.startswith("W") for name in shapes], [math.prod(shape) for shape in shapes.values()])
 
     def split(self, thetas: Array, data: Data) -> dict[str, Array]:
         shapes = self.shapes(data)

@@ -6,6 +6,7 @@ from typing import Self
 
 import numpy as np
 
+from gdviz.base import limits
 from gdviz.base.arrays import Array, require
 from gdviz.maths.data import Data, Scaling
 from gdviz.maths.least_squares import least_squares
@@ -13,6 +14,8 @@ from gdviz.maths.losses import Loss
 from gdviz.maths.models.base import Model, Term
 
 HIGHEST_DEGREE = 15
+_MOST_COLUMNS = 65
+"""Those of degree 10 in two inputs."""
 
 
 @dataclass(frozen=True)
@@ -22,10 +25,10 @@ class Linear(Model):
     bias: bool = True
 
     usage, equation = "linear", "{}"
-    is_weighted_sum = is_linear_in_parameters = is_straight = True
+    is_weighted_sum = has_weights = is_linear_in_parameters = is_straight = True
 
     @classmethod
-    def parse(cls, argument: str) -> Self:
+    def parse(cls, argument: str) -> Model:
         if argument not in ("", "nobias"):
             raise ValueError(f"write {cls.usage} or {cls.usage}:nobias")
         return cls(bias=not argument)
@@ -34,8 +37,15 @@ class Linear(Model):
     def spec(self) -> str:
         return self.usage if self.bias else f"{self.usage}:nobias"
 
+    def with_degree(self, degree: int) -> Model:
+        return Polynomial(degree=degree) if self.bias and self.is_linear_in_parameters else super().with_degree(degree)
+
+    def columns(self, features: int) -> int:
+        """How many weights it has for this many x columns."""
+        return features
+
     def shapes(self, data: Data) -> dict[str, tuple[int, ...]]:
-        weights = self._weights(data)
+        weights = self.columns(data.features)
         shapes: dict[str, tuple[int, ...]] = {"W": () if weights == 1 else (weights,)}
         if self.bias:
             shapes["b"] = ()
@@ -63,8 +73,9 @@ class Linear(Model):
 
     def terms(self, coefficients: Array) -> list[Term]:
         *weights, intercept = coefficients.T
-        terms = [Term(history, 1, feature if len(weights) > 1 else None) for feature, history in enumerate(weights)]
-        return [*terms, Term(intercept, 0)] if self.bias or intercept.any() else terms
+        units = np.eye(len(weights), dtype=int).tolist()
+        terms = [Term(history, tuple(powers)) for history, powers in zip(weights, units, strict=True)]
+        return [*terms, Term(intercept, (0,) * len(weights))] if self.bias or intercept.any() else terms
 
     def why_not(self, data: Data) -> str | None:
         return f"{data.y_name!r} is text. Use the model logistic, or choose another y." if data.classes else None
@@ -88,9 +99,6 @@ class Linear(Model):
         """One standard deviation too low, and tilted."""
         return y.mean() + _spread(y) * (tilt - 1)
 
-    def _weights(self, data: Data) -> int:
-        return data.features
-
 
 class Logistic(Linear):
     """The output is the logit of the second class."""
@@ -98,9 +106,20 @@ class Logistic(Linear):
     usage, equation = "logistic", r"\sigma({})"
     class_counts, is_straight = (2,), False
 
+    @classmethod
+    def parse(cls, argument: str) -> Model:
+        if argument[:1].isdecimal():
+            return cls().with_degree(parse_degree(argument, "logistic"))
+        return super().parse(argument)
+
+    def with_degree(self, degree: int) -> Model:
+        if not self.bias:
+            return super().with_degree(degree)
+        return Logistic() if degree == 1 else CurvedLogistic(degree=degree)
+
     def why_not(self, data: Data) -> str | None:
         if len(data.classes) > 2:
-            return f"logistic takes two classes, and {data.y_name!r} has {len(data.classes)}. Use the model mlp."
+            return f"{self.spec} takes two classes, and {data.y_name!r} has {len(data.classes)}. Use the model softmax."
         return None
 
     def first_guess(self, inputs: Array, targets: Array, least_squares: Array) -> Array:
@@ -139,34 +158,46 @@ class Exponential(Linear):
 
 @dataclass(frozen=True)
 class Polynomial(Linear):
-    """y = W[0] x + W[1] x² + ... + b."""
+    """y = W[0] x + W[1] x² + ... + b. With two inputs, the terms are x₁, x₂, x₁², x₁ x₂, x₂² and so on."""
 
     degree: int = 2
 
     usage, is_straight, takes_powers = "poly:N", False, True
 
     @classmethod
-    def parse(cls, argument: str) -> Self:
-        if not (argument.isdecimal() and 1 <= int(argument) <= HIGHEST_DEGREE):
-            raise ValueError(f"give a degree from 1 to {HIGHEST_DEGREE}, as in poly:3")
-        return cls(degree=int(argument))
+    def parse(cls, argument: str) -> Model:
+        return cls(degree=parse_degree(argument, "poly"))
 
     @property
     def spec(self) -> str:
         return f"poly:{self.degree}"
 
+    def columns(self, features: int) -> int:
+        require(features <= 2, f"A polynomial takes one or two x columns, and this data has {features}. Choose fewer.")
+        count = len(self._powers(features)) - 1
+        limits.require_within(count, _MOST_COLUMNS, f"columns for degree {self.degree}", "Lower the degree.")
+        return count
+
     def inputs(self, x: Array) -> Array:
-        return np.roll(np.vander(x[:, 0], self.degree + 1, increasing=True), -1, axis=1)
+        inputs = np.ones((len(x), len(self._powers(x.shape[1]))))
+        for values, powers in zip(x.T, np.roll(self._powers(x.shape[1]), -1, axis=0).T, strict=True):
+            inputs *= np.vander(values, self.degree + 1, increasing=True)[:, powers]
+        return inputs
 
     def in_data_units(self, thetas: Array, scaling: Scaling) -> Array:
-        shift, scale, powers = scaling.x_shift[0], scaling.x_scale[0], range(self.degree + 1)
-        binomial = [[math.comb(k, j) * (-shift) ** max(k - j, 0) / scale**k for j in powers] for k in powers]
-        ascending = np.roll(thetas, 1, axis=1) @ np.array(binomial)
+        def share(scaled: tuple[int, ...], raw: tuple[int, ...]) -> float:
+            """Of a term of the raw x, in a term of the scaled x, by the binomial theorem."""
+            factors = zip(scaled, raw, scaling.x_shift, scaling.x_scale, strict=True)
+            return math.prod(math.comb(k, j) * (-shift) ** max(k - j, 0) / scale**k for k, j, shift, scale in factors)
+
+        terms = self._powers(len(scaling.x_scale))
+        ascending = np.roll(thetas, 1, axis=1) @ np.array([[share(scaled, raw) for raw in terms] for scaled in terms])
         return np.column_stack([ascending[:, 1:] * scaling.y_scale, scaling.y_out(ascending[:, 0])])
 
     def terms(self, coefficients: Array) -> list[Term]:
-        *weights, intercept = coefficients.T
-        return [*(Term(history, power) for power, history in enumerate(weights, start=1)), Term(intercept, 0)]
+        features = 1 if coefficients.shape[1] == self.degree + 1 else 2
+        constant, *others = self._powers(features)
+        return [Term(history, powers) for history, powers in zip(coefficients.T, [*others, constant], strict=True)]
 
     def scaling_for(self, data: Data, kind: str | None) -> Scaling:
         if kind is not None or self.degree == 1:
@@ -177,9 +208,26 @@ class Polynomial(Linear):
     def _starting_sums(self, tilt: Array, y: Array) -> Array:
         return y.mean() + _spread(y) * (tilt - 0.5)
 
-    def _weights(self, data: Data) -> int:
-        require(data.features == 1, f"{self.spec} takes one x column, and this data has {data.features}. Choose one.")
-        return self.degree
+    def _powers(self, features: int) -> list[tuple[int, ...]]:
+        """Of each x in each term, from the constant up."""
+        totals = range(self.degree + 1)
+        if features == 1:
+            return [(total,) for total in totals]
+        return [(total - second, second) for total in totals for second in range(total + 1)]
+
+
+class CurvedLogistic(Logistic, Polynomial):
+    """The logit is a polynomial, so the boundary can bend."""
+
+    @property
+    def spec(self) -> str:
+        return f"logistic:{self.degree}"
+
+
+def parse_degree(argument: str, name: str) -> int:
+    if not (argument.isdecimal() and 1 <= int(argument) <= HIGHEST_DEGREE):
+        raise ValueError(f"give a degree from 1 to {HIGHEST_DEGREE}, as in {name}:3")
+    return int(argument)
 
 
 def _spread(y: Array) -> float:

@@ -30,8 +30,12 @@ class Arithmetic:
         return len(self._history("theta"))
 
     @property
+    def lines(self) -> tuple[str, ...]:
+        return self.updates.lines(self._column)
+
+    @property
     def is_one_line(self) -> bool:
-        return len(self.updates.rule.lines) == 1
+        return len(self.lines) == 1
 
     def in_symbols(self, line: str) -> str:
         name, expression = sides(line)
@@ -57,6 +61,9 @@ class Arithmetic:
             found.append(math(f"{self._symbol('g', Place.FIRST)} = {self._derivative()}"))
         if self.updates.rule.rate_formula is not None:
             found.append(self.in_symbols(self.updates.rule.rate_formula))
+        if self.updates.shrinks(self._column):
+            shrink, comma = self._symbol("shrink", Place.FIRST), self._symbol("comma", Place.FIRST)
+            found.append(math(rf"{shrink}(z{comma}\tau) = \mathrm{{sign}}(z)\,\max(|z| - \tau{comma}0)"))
         return found
 
     def _symbol(self, term: str, _: Place) -> str:
@@ -65,6 +72,10 @@ class Arithmetic:
             return self._parameter
         if term == "g" and self.is_one_line:
             return self._derivative()
+        if term == "shrink":
+            return as_tex(self._say("shrink"))
+        if term == "comma":
+            return r",\;" if self._say.decimal_mark == "." else r";\;"
         if term == "lr":
             return rate
         if term == "alpha":
@@ -77,11 +88,16 @@ class Arithmetic:
         """A capital where a parameter has taken the letter, as m may be in y = mx + c."""
         if name == "epsilon":
             return r"\varepsilon"
+        if name == "tau":
+            return r"\tau"
         taken = self._run.size <= 2 and math(name) in self._say.parameters(self._run)
         return name.upper() if taken else name
 
     def _derivative(self) -> str:
         cost, run = as_tex(self._say.symbol("cost")), self._run
+        if run.penalty is not None and self.updates.shrinks(self._column):
+            # The L1 penalty has a step of its own, so this is the slope of the rest.
+            cost = as_tex(self._say("(loss + L2)" if run.penalty.l2 else "loss"))
         if run.data is not None and (run.settings.batch_size or np.inf) < len(run.data.y):
             # This is not the slope of the whole cost, which other panels show.
             cost = f"{{{cost}}}_{{{as_tex(self._say('batch'))}}}"
@@ -93,9 +109,11 @@ class Arithmetic:
         return _bracketed(tex, place, signed=value < 0, has_power=bool(exponent))
 
     def _new_number_writer(self, term: str) -> Callable[[int, Place], str]:
-        if term == "epsilon":
+        if term in ("epsilon", "shrink", "comma"):
             return lambda _, place: self._symbol(term, place)
         values = self._history(term)
+        if term == "t":
+            return lambda index, _: live(str(values[index]))
         if (values == values[0]).all():
             return lambda _, place: self._constant(values[0], place)
         # A term and its new value share a format, so that one step's result is the next step's start.

@@ -374,6 +374,7 @@ class Cost(FlatPanel):
         if first.loss and other.loss:
             return (
                 first.loss == other.loss
+                and first.penalty == other.penalty
                 and first.scaling_used.y_scale == other.scaling_used.y_scale
                 and first.known_data.same_points(other.known_data)
             )

@@ -15,7 +15,7 @@ class Place(Enum):
 
 
 Writer = Callable[[str, Place], str]
-"""Mathtext for a term, by its name."""
+"""Mathtext for a term, by its name. `shrink` and `comma` are that function's name, and what parts its arguments."""
 
 
 @lru_cache(maxsize=64)
@@ -38,6 +38,8 @@ def tex_of(node: ast.expr, write: Writer, times: str, place: Place = Place.FIRST
             return str(value)
         case ast.Call(ast.Name("sqrt"), [inner]):
             return rf"\sqrt{{{part(inner)}}}"
+        case ast.Call(ast.Name("shrink"), [moved, amount]):
+            return f"{write('shrink', place)}({part(moved)}{write('comma', place)}{part(amount)})"
         case ast.BinOp(left, ast.Div(), right):
             return rf"\dfrac{{{part(left)}}}{{{part(right)}}}"
         case ast.BinOp(left, ast.Pow(), right):

@@ -80,7 +80,7 @@ def _shown(panel: Update, run: Run, stage: Stage) -> list[Arithmetic]:
 
 def _table(panel: Update, run: Run, stage: Stage) -> _Table:
     shown, typeface, small, cell = _shown(panel, run, stage), stage.typeface, stage.theme.small, stage.cell
-    lines = [(arithmetic, line) for arithmetic in shown for line in arithmetic.updates.rule.lines]
+    lines = [(arithmetic, line) for arithmetic in shown for line in arithmetic.lines]
 
     def width(text: str) -> float:
         """In sizes of type."""

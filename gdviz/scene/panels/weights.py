@@ -8,6 +8,7 @@ from matplotlib.axes import Axes
 
 from gdviz.analysis.describe import coefficients
 from gdviz.analysis.divergence import HUGE, useful_span
+from gdviz.base.arrays import Array
 from gdviz.maths.boxes import bounds, padded
 from gdviz.run.run import Run
 from gdviz.scene.drawing.axes import frame_axes, heading
@@ -20,15 +21,23 @@ from gdviz.scene.panels.options import limited
 from gdviz.scene.timeline import Position
 
 
+def _weights(run: Run) -> Array:
+    return np.asarray(coefficients(run, run.thetas))[:, run.known_model.with_bias().weight_mask(run.known_data)]
+
+
 def draw(panel: Weights, ax: Axes, runs: Sequence[Run], stage: Stage) -> Drawing:
     theme, data = stage.theme, runs[0].known_data
-    weights = {run: np.asarray(coefficients(run, run.thetas))[:, :-1] for run in runs}
+    weights = {run: _weights(run) for run in runs}
     count = weights[runs[0]].shape[1]
-    names = [math(stage.say.notation.symbol("W", str(power + 1))) for power in range(count)]
-    if count == data.features:
+    classes = [] if runs[0].known_model.is_weighted_sum else data.classes
+    columns = count // (len(classes) or 1)
+    names = [math(stage.say.notation.symbol("W", str(power + 1))) for power in range(columns)]
+    if columns == data.features:
         # A date's weight is a change for each unit of time.
         units = {scale.column: f" ({stage.say(scale.unit)})" for scale in data.time_scales}
         names = [stage.say.column(name) + units.get(column, "") for column, name in enumerate(data.x_names)]
+    if classes:
+        names = [f"{stage.say(label)}: {name}" for name in names for label in classes]
     seen = np.concatenate([np.zeros(1), *(weights[run][: useful_span(run).in_view].ravel() for run in runs)])
     low, high = limited(padded(bounds(seen[np.abs(seen) < HUGE][:, None]), 0.06)[:, 0], panel.xlim)
     rows = np.arange(count)[::-1]

@@ -119,15 +119,17 @@ def _equation(runs: Sequence[Run], stage: Stage) -> _Equation | None:
 def _in_reading_order(terms: list[Term], stage: Stage) -> list[Term]:
     """Rising from the intercept, or falling to it. Several features keep their order."""
     if stage.say.notation.intercept_first:
-        return sorted(terms, key=lambda term: term.power)
-    return sorted(terms, key=lambda term: -term.power)
+        return sorted(terms, key=lambda term: sum(term.powers))
+    return sorted(terms, key=lambda term: -sum(term.powers))
 
 
 def _factor(term: Term, stage: Stage) -> str:
-    if term.power == 0:
-        return ""
-    x = stage.say.notation.symbol("x", "" if term.feature is None else str(term.feature + 1))
-    return rf"\,{x}" if term.power == 1 else rf"\,{{{x}}}^{{{term.power}}}"
+    tex = ""
+    for number, power in enumerate(term.powers, start=1):
+        x = stage.say.notation.symbol("x", str(number) if len(term.powers) > 1 else "")
+        if power:
+            tex += rf"\,{x}" if power == 1 else rf"\,{{{x}}}^{{{power}}}"
+    return tex
 
 
 def _true_as_printed(run: Run, values: Array, terms: list[Term], coefficients: list[_Coefficient]) -> bool:
@@ -135,7 +137,7 @@ def _true_as_printed(run: Run, values: Array, terms: list[Term], coefficients: l
     data, model, index = run.known_data, run.known_model, useful_span(run).in_view - 1
     x = data.x[shown_rows(len(data.y))]
     error = sum(
-        form.error(history[index]) * np.abs(x[:, term.feature or 0]).max() ** term.power
+        form.error(history[index]) * np.prod(np.abs(x).max(axis=0) ** term.powers)
         for term, (history, form, _) in zip(terms, coefficients, strict=True)
     )
     sums = model.with_bias().inputs(x) @ values[index]
