@@ -184,7 +184,8 @@ def race_labels(runs: Sequence[Run], say: Words) -> RaceLabels:
     if shared.get("optimizer") == say(SGD.title) and all(map(_uses_all_points, runs)):
         shared["optimizer"] = say("Gradient descent")
     shared = {key: phrase for key, phrase in shared.items() if key not in ("model", "loss")}
-    return RaceLabels(names, others, sentence(shared))
+    penalty = {name: shared.pop(name) for name in _STRENGTHS if name in shared}
+    return RaceLabels(names, others, sentence(shared | penalty))
 
 
 def _alone_with_its_defaults(run: Run, runs: Sequence[Run]) -> bool:

@@ -169,26 +169,36 @@ class Objective:
         pulls = np.abs(self.gradient(self.lowest))
         return ~self.weight_mask | (self.lowest != 0) | (pulls >= self.penalty.l1 * (1 - 1e-6))
 
+    @cached_property
+    def falls_for_ever(self) -> bool:
+        """Whether some class can be cut off from the rest, so that the search for `lowest` ran on to a flat cost."""
+        if not self.loss.for_classes:
+            return False
+        if self._is_penalized:
+            # A class with no points sends its bias, which has no penalty, to minus infinity.
+            return len(np.unique(self.targets)) < len(self._data.classes)
+        moves = self._moves_that_matter()
+        return bool(np.linalg.eigvalsh(moves.T @ self.curvature(self.lowest) @ moves)[0] < _SATURATED)
+
     def _has_one_minimum(self) -> bool:
         """Whether the cost rises in every direction from `lowest`, but for those that `Model.centred` removes."""
-        if self.loss.for_classes and len(np.unique(self.targets)) < len(self._data.classes):
+        if self.falls_for_ever:
             return False
         if self.penalty.l2:
             return True
-        free = np.ix_(self.free_at_lowest, self.free_at_lowest)
-        spread = self.input_spread[free]
+        removed = 0
+        if self._outputs > 1:
+            removed = 1 if self.penalty.l1 else self.inputs.shape[1]
+        free, that_matter = self._moves_that_matter().shape
+        return bool(free - that_matter <= removed)
+
+    def _moves_that_matter(self) -> Array:
+        """A column for each independent move of the free parameters that changes the outputs, by one unit."""
+        spread = self.input_spread[np.ix_(self.free_at_lowest, self.free_at_lowest)]
         norms = np.sqrt(np.diag(spread)) + 1e-300
         values, directions = np.linalg.eigh(spread / norms / norms[:, None])
-        rises, idle = values > _FLAT * values[-1], 0
-        if self._outputs > 1:
-            idle = 1 if self.penalty.l1 else self.inputs.shape[1]
-        if (~rises).sum() > idle:
-            return False
-        if self.penalty.l1:
-            return True
-        # Where even one class can be cut off from the rest, the search has run on until the cost was flat.
-        units = directions[:, rises] / np.sqrt(values[rises]) / norms[:, None]
-        return bool(np.linalg.eigvalsh(units.T @ self.curvature(self.lowest) @ units)[0] > _SATURATED)
+        matters = values > _FLAT * values.max(initial=0)
+        return directions[:, matters] / np.sqrt(values[matters]) / norms[:, None]
 
     @property
     def input_spread(self) -> Array:

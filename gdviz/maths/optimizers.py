@@ -30,6 +30,7 @@ class Optimizer(ABC):
     """Lines of arithmetic, as Python. A name that ends in 1 is a value after the update, and `x_rest` is 1 − x."""
     rate_formula: ClassVar[str | None] = None
     """Of the term `alpha`, where `effective_rate` is not the rate itself."""
+    takes_proximal_steps: ClassVar[bool] = True
     shrinkage_formula: ClassVar[str | None] = None
     """The line for `shrinkage`, where that is not the rate times the strength."""
     rates_to_arrive: ClassVar[float | None] = None
@@ -195,7 +196,8 @@ class Adadelta(Optimizer):
         "u1 = rho * u + rho_rest * d1**2",
         "theta1 = theta - lr * d1",
     )
-    shrinkage_formula = "tau1 = lr * strength * (sqrt(u1 + epsilon) / sqrt(s1 + epsilon))"
+    # Beside a proximal step the gradient never falls to 0, so u would grow until the steps were unstable.
+    takes_proximal_steps = False
 
     def step(self, theta: Array, g: Array, lr: Any, *memory: Any) -> Step:
         s, _, u = memory
@@ -203,10 +205,6 @@ class Adadelta(Optimizer):
         d = g * np.sqrt(u + self.epsilon) / np.sqrt(s + self.epsilon)
         u = self.rho * u + (1 - self.rho) * d * d
         return theta - lr * d, s, d, u
-
-    def shrinkage(self, strength: Array, lr: Any, count: int, tau: Any, *memory: Any) -> Array:
-        s, _, u = memory
-        return lr * strength * np.sqrt(u + self.epsilon) / np.sqrt(s + self.epsilon)
 
 
 @dataclass(frozen=True)

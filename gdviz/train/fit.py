@@ -74,8 +74,8 @@ def fit(x: ArrayLike, y: ArrayLike, **options: Unpack[FitOptions[Any]]) -> Run |
 
 
 def _size_of_first_model(options: FitOptions[Any], data: Data) -> int:
-    first = races.combinations(spec=races.entries(options["model"])[:1], degree=races.entries(options["degree"])[:1])[0]
-    return model_for(first["spec"], first["degree"], data).size(data)
+    first = races.requests(options, FitOptions, [None])[0]
+    return model_for(first["model"], first["degree"], data).size(data)
 
 
 def _may_stay_raw(plan: Plan) -> bool:

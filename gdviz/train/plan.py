@@ -168,7 +168,7 @@ def make_plan(data: Data, request: Request, *, raw: bool = False) -> Plan:
 
 def _is_proximal(objective: Objective, method: Method) -> bool:
     """How far to shrink depends on the optimizer's rule. Without one, the penalty's slope joins the gradient."""
-    return objective.penalty.l1 > 0 and method.rule is not None
+    return objective.penalty.l1 > 0 and method.rule is not None and method.rule.takes_proximal_steps
 
 
 def _can_leap(problem: Problem, method: Method, batch: int) -> bool:

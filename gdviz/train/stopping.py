@@ -51,7 +51,7 @@ def arrival_by_cost(objective: Objective, start: Array) -> Arrived:
     """For a cost that has many minima, or only a level that it falls towards."""
     first, least = objective(np.array([start, objective.lowest]))
     allowed = 1e-7 * least + 1e-10 * first
-    if objective.loss.for_classes and not objective.penalty:
+    if objective.falls_for_ever:
         allowed = SEPARATED if least < _NO_COST else _NEAR_THE_LEVEL * least
     return lambda _, cost: cost <= least + allowed
 

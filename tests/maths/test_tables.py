@@ -3,6 +3,7 @@
 import re
 import subprocess
 import sys
+import unicodedata
 from dataclasses import asdict, replace
 
 import keras
@@ -20,6 +21,7 @@ from gdviz.maths.losses import LOSSES, parse_loss
 from gdviz.maths.models import MODELS, parse_model
 from gdviz.maths.objective import Objective
 from gdviz.maths.optimizers import OPTIMIZERS
+from gdviz.maths.penalties import Penalty
 from gdviz.maths.schedules import SCHEDULES
 
 X, Y = noisy_line()
@@ -38,6 +40,7 @@ TENSORFLOW_MODELS = {
     "poly": lambda theta, x: theta[0] * x + theta[1] * x**2 + theta[2] * x**3 + theta[3],
     "exponential": lambda theta, x: tf.exp(theta[0] * x + theta[1]),
     "logistic": lambda theta, x: theta[0] * x + theta[1],
+    "softmax": lambda theta, x: (theta[1] * x + theta[3]) - (theta[0] * x + theta[2]),
     "mlp": lambda theta, x: tf.linalg.matvec(tf.tanh(x[:, None] * theta[:3] + theta[3:6]), theta[6:9]) + theta[9],
 }
 KERAS_OPTIMIZERS = {
@@ -54,7 +57,11 @@ KERAS_SCHEDULES = {
     "constant": lambda step: 0.05,
     "cosine": keras.optimizers.schedules.CosineDecay(0.05, 40, alpha=0.01),
     "exponential": keras.optimizers.schedules.ExponentialDecay(0.05, 40, 0.01),
+    "step": keras.optimizers.schedules.PiecewiseConstantDecay([13, 26], [0.05, 0.005, 0.0005]),
+    "warmup": keras.optimizers.schedules.CosineDecay(0.0005, 36, alpha=0.01, warmup_target=0.05, warmup_steps=4),
 }
+WEIGHTS = {"poly": [0, 1, 2], "softmax": [0, 1], "mlp": [0, 1, 2, 6, 7, 8]}
+"""Which of those models' parameters are not biases, where that is more than the first."""
 FORMULAS = [f"{name}(x * y**2) / (y - x)" for name in formula.FUNCTIONS] + ["y**101 + x**-y", "abs(y) * exp(600 * x)"]
 ARGUMENTS = {"poly": "poly:3", "mlp": "mlp:3"}
 PAIRS = [
@@ -72,26 +79,29 @@ def double_precision():
     keras.config.set_floatx("float32")
 
 
-def keras_path(optimizer, steps, start=(-1.0, -2.0)):
+def keras_path(optimizer, steps, start=(-1.0, -2.0), l1=0.0):
     theta, path = tf.Variable(np.array(start)), []
     for _ in range(steps):
         with tf.GradientTape() as tape:
-            cost = tf.reduce_mean(tf.square(theta[0] * X + theta[1] - Y))
+            cost = tf.reduce_mean(tf.square(theta[0] * X + theta[1] - Y)) + l1 * tf.abs(theta[0])
         optimizer.apply_gradients([(tape.gradient(cost, theta), theta)])
         path.append(theta.numpy())
     return np.array(path)
 
 
+@pytest.mark.parametrize(("l1", "l2"), [(0, 0), (0.25, 0), (0, 0.5), (0.25, 0.5)])
 @pytest.mark.parametrize(("model_name", "loss_name"), PAIRS)
-def test_each_cost_and_its_gradient(model_name, loss_name):
+def test_each_cost_and_its_gradient(model_name, loss_name, l1, l2):
     model, loss = parse_model(ARGUMENTS.get(model_name, model_name)), parse_loss(loss_name)
     data = make_data((X, CLASSES)).as_classes() if loss.for_classes else make_data((X, Y))
-    objective = Objective(model, replace(loss, factor=0.5), data, Scaling.none(1))
+    objective = Objective(model, replace(loss, factor=0.5), data, Scaling.none(1), Penalty(l1, l2))
     for start in np.random.default_rng(0).normal(size=(3, model.size(data))):
         theta = tf.Variable(start)
         with tf.GradientTape() as tape:
             output = TENSORFLOW_MODELS[model_name](theta, tf.constant(X))
             cost = 0.5 * tf.reduce_mean(KERAS_LOSSES[loss_name](output, tf.constant(data.y)))
+            assert objective.loss_alone(start[None])[0] == pytest.approx(float(cost), rel=1e-7)
+            cost += keras.regularizers.L1L2(l1, l2)(tf.gather(theta, WEIGHTS.get(model_name, [0])))
         assert objective(start[None])[0] == pytest.approx(float(cost), rel=1e-7)
         assert objective.gradient(start) == pytest.approx(tf.convert_to_tensor(tape.gradient(cost, theta)), rel=1e-7)
 
@@ -109,6 +119,27 @@ def test_a_network_of_three_classes_and_two_layers():
     assert objective(theta[None])[0] == pytest.approx(float(cost), rel=1e-9)
     expected = np.concatenate([np.ravel(part) for part in tape.gradient(cost, parts)])
     assert objective.gradient(theta) == pytest.approx(expected, rel=1e-7)
+
+
+@pytest.mark.parametrize(("spec", "classes"), [("softmax:2", 3), ("logistic:2", 2)])
+def test_a_curved_classifier_of_two_inputs_and_its_hessian(spec, classes):
+    random = np.random.default_rng(0)
+    x, y = random.normal(size=(20, 2)), np.arange(20) % classes
+    data, model, (a, b) = make_data((x, y)).as_classes(), parse_model(spec), x.T
+    start = random.normal(size=model.size(data))
+    theta = tf.Variable(start)
+    with tf.GradientTape() as outer:
+        with tf.GradientTape() as tape:
+            table = tf.reshape(theta, (6, -1))
+            logits = np.column_stack([a, b, a * a, a * b, b * b]) @ table[:5] + table[5]
+            logits = logits if classes > 2 else tf.concat([0 * logits, logits], axis=1)
+            cost = -tf.reduce_mean(tf.reduce_sum(np.eye(classes)[y] * tf.nn.log_softmax(logits), axis=1))
+            cost += keras.regularizers.L2(0.5)(table[:5])
+        gradient = tape.gradient(cost, theta)
+    objective = Objective(model, parse_loss("logistic"), data, Scaling.none(2), Penalty(l2=0.5))
+    assert objective(start[None])[0] == pytest.approx(float(cost), rel=1e-9)
+    assert objective.gradient(start) == pytest.approx(gradient.numpy(), rel=1e-7)
+    assert objective.curvature(start) == pytest.approx(outer.jacobian(gradient, theta).numpy(), abs=1e-9)
 
 
 @pytest.mark.parametrize("name", [name for name in LOSSES if LOSSES[name].is_smooth])
@@ -175,13 +206,29 @@ def test_each_formula_is_true_of_a_recorded_keras_optimizer(name):
             value = cost()
         optimizer.apply_gradients([(tape.gradient(value, theta), theta)])
     assert gdviz.info(recorder.run)["optimizer"] == name
-    parts = Picture(recorder.run, panels="update").step(5).text.split(" | ")
+    assert_true_arithmetic(recorder.run, name)
+
+
+@pytest.mark.parametrize("name", OPTIMIZERS)
+def test_each_formula_is_true_with_an_l1_penalty(name):
+    run = gdviz.fit(X, Y, optimizer=name, l1=2, l2=0.1, epochs=8)
+    assert ("shrink(" in Picture(run, panels="update").step(5).text) == (name != "adadelta")
+    assert_true_arithmetic(run, name)
+
+
+def shrink(value, amount):
+    return np.sign(value) * max(abs(value) - amount, 0)
+
+
+def assert_true_arithmetic(run, name):
+    parts = Picture(run, panels="update").step(5).text.split(" | ")
     lines = [part.split("= ")[1:] for part in parts if part.startswith("= ")]
     assert len(lines) >= len(OPTIMIZERS[name].formula)
     for arithmetic, result in lines:
         python = re.sub(" ?× ?10([⁻⁰¹²³⁴⁵⁶⁷⁸⁹]+)", lambda power: f"e{np.log10(as_number(power[0])):.0f}", arithmetic)
         python = re.sub(r"√ *([\d.]+|\([^()]*(?:\([^()]*\)[^()]*)*\))", r"(\1)**0.5", python)
-        python = python.replace(",", "").replace("×", "*").replace("²", "**2")
+        python = re.sub("[⁰¹³⁴⁵⁶⁷⁸⁹]", lambda power: f"**{unicodedata.digit(power[0])}", python)
+        python = re.sub(r",(?=\d)", "", python).replace("×", "*").replace("²", "**2")
         python = python.replace("ε", str(asdict(OPTIMIZERS[name]()).get("epsilon")))
         assert eval(python) == pytest.approx(as_number(result), rel=0.01, abs=1e-3), arithmetic
 
@@ -237,6 +284,19 @@ gdviz.animate(gdviz.fit(x, y), duration=1).save("fit.gif")
 def test_an_optimizer_that_is_not_in_the_table_takes_its_own_steps():
     run = gdviz.fit(X, Y, optimizer=keras.optimizers.Nadam(0.1), scale="none", init=(-1, -2), epochs=80)
     assert run.thetas[1:] == pytest.approx(keras_path(keras.optimizers.Nadam(0.1), 80), rel=1e-6, abs=1e-6)
+
+
+def test_such_an_optimizer_follows_the_slope_of_an_l1_penalty():
+    run = gdviz.fit(X, Y, optimizer=keras.optimizers.Nadam(0.1), l1=3, scale="none", init=(-1, -2), epochs=40)
+    assert not run.settings.proximal
+    assert run.thetas[1:] == pytest.approx(keras_path(keras.optimizers.Nadam(0.1), 40, l1=3), rel=1e-6, abs=1e-6)
+
+
+@pytest.mark.parametrize("name", ["sgd", "momentum"])
+def test_proximal_steps_are_those_of_keras_until_a_weight_reaches_zero(name):
+    run = gdviz.fit(X, Y, optimizer=KERAS_OPTIMIZERS[name](2.0**-10), l1=3, scale="none", init=(3, -2), epochs=40)
+    assert run.settings.proximal
+    assert run.thetas[1:] == pytest.approx(keras_path(KERAS_OPTIMIZERS[name](2.0**-10), 40, (3.0, -2.0), 3), rel=1e-6)
 
 
 def test_ctrl_c_passes_through_such_an_optimizer():

@@ -145,6 +145,36 @@ def test_a_file_takes_the_oldest_version_that_holds_its_run(tmp_path):
     assert version_of(dataclasses.replace(line_run(), kept_step=7).save(tmp_path / "marked.npz")) == 2
 
 
+@pytest.mark.parametrize(
+    ("columns", "options", "version"),
+    [
+        (1, {"l2": 0.1}, 2),
+        (1, {"l1": 0.1}, 2),
+        (1, {"model": "softmax"}, 2),
+        (1, {"model": "logistic", "degree": 2}, 2),
+        (2, {"degree": 2}, 2),
+        (1, {"schedule": "warmup"}, 2),
+        (1, {"schedule": "step"}, 2),
+        (1, {"degree": 2, "l2": 0, "loss": "half-squared", "schedule": "cosine"}, 1),
+    ],
+)
+def test_new_meaning_is_never_written_as_version_1(columns, options, version, tmp_path):
+    x = np.random.default_rng(0).normal(size=(12, columns))
+    run = gdviz.fit(x, np.arange(12) % 2, epochs=3, **options)
+    assert version_of(run.save(tmp_path / "run.npz")) == version
+    assert_identical(run, gdviz.load(tmp_path / "run.npz"))
+
+
+def test_the_version_2_file_holds_its_penalty_and_its_softmax():
+    run = gdviz.load(FIXTURES / "v2-softmax.npz")
+    assert (gdviz.info(run)["loss"], run.model) == ("log loss + 0.05 Σ|w| + 0.01 Σw²", "softmax:2")
+    W, b, x = run.params["W"][-1], run.params["b"][-1], run.data.x
+    logits = np.hstack([x, x * x]) @ W + b
+    loss = np.mean(np.log(np.exp(logits).sum(axis=1)) - logits[range(6), [0, 0, 1, 1, 2, 2]])
+    assert run.cost[-1] == pytest.approx(loss + 0.05 * np.abs(W).sum() + 0.01 * (W * W).sum())
+    assert "shrink" in Picture(run, panels="update").text
+
+
 def test_the_version_2_file_holds_its_dates_and_its_kept_step(tmp_path):
     run = gdviz.load(FIXTURES / "v2-dates.npz")
     facts = gdviz.info(run)
