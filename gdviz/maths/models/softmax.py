@@ -84,6 +84,8 @@ class Softmax(Model):
         members = data.y[:, None] == np.arange(len(data.classes))
         centres = np.roll(z.T @ members / np.maximum(members.sum(axis=0), 1), 1, axis=1)
         logits = (z @ centres - (centres * centres).sum(axis=0) / 2) / np.sqrt(data.features)
+        # Classes with one centre would otherwise start at the answer.
+        logits += np.linspace(-0.2, 0.2, len(data.classes))
         inputs = self.inputs(scaling.x_in(data.x))
         table = np.column_stack([least_squares(inputs, column).best for column in logits.T])
         return self.centred(table.reshape(1, -1), inputs)[0]
