@@ -177,19 +177,10 @@ def test_each_optimizer_follows_its_rule_and_the_update_panel_shows_true_arithme
     run = gdviz.fit(X, Y, optimizer=name, lr=0.05, scale="none", init=(-1, -2), epochs=25)
     expected = by_hand(name, [0.05] * 25)
     assert run.thetas[1:] == pytest.approx(expected, abs=2e-5)
-    lines = [
-        text
-        for text in Picture(run, panels="update", parameter="b").step(3).text.split(" | ")
-        if "←" in text and "gradient" not in text and "rate" not in text
-    ]
-    for line in lines:
-        arithmetic, result = line.split("←")[1].split("=")
-        for shown, python in [("×", "*"), ("²", "**2"), ("ε", "1e-7"), ("(√", "(0.5**0*root("), ("√", "root")]:
-            arithmetic = arithmetic.replace(shown, python)
-        if "0.5**0" in arithmetic:
-            arithmetic = arithmetic.replace(" + 1e-7", ") + 1e-7")
-        assert eval(arithmetic, {"root": np.sqrt}) == pytest.approx(float(result), rel=0.01, abs=0.003)
-    assert float(lines[-1].split("=")[1]) == pytest.approx(expected[3, 1], abs=1e-3)
+    # tests/maths/test_tables.py works through each line.
+    parts = Picture(run, panels="update", parameter="b").step(3).text.split(" | ")
+    lines = [part for part in parts if part.startswith("= ")]
+    assert float(lines[-1].split("=")[-1]) == pytest.approx(expected[3, 1], abs=1e-3)
 
 
 def test_an_optimizer_object_with_a_schedule_is_copied_and_followed():
@@ -280,7 +271,7 @@ def test_an_equation_is_shown_only_with_enough_digits_to_be_true():
 
 
 def test_a_line_trains_on_x_as_it_is_where_that_settles_so_that_the_readout_is_the_dot():
-    picture = Picture(gdviz.fit(X, Y))
+    picture = Picture(gdviz.fit(X, Y), panels="contour,cost")
     assert "′" not in picture.text
     assert [picture.number("W"), picture.number("b")] == pytest.approx(picture.tracks("contour")[0][-1], abs=1e-3)
     assert picture.marked("contour", "*")[0] == pytest.approx(np.polyfit(X, Y, 1))
@@ -317,7 +308,7 @@ def test_any_optimizers_weight_decay_is_in_its_arithmetic(name):
     optimizer = getattr(keras.optimizers, name)(0.1, weight_decay=0.5)
     run = gdviz.fit(X, Y, optimizer=optimizer, scale="none", init=(-1, -2), epochs=5)
     text = Picture(run, panels="update", parameter="b").step(0).text
-    assert "b ← 0.95 × (-2.000)" in text
+    assert "= (1 - 0.1 × 0.5) × (-2.0" in text
     assert "(decay 0.5)" in text
 
 
@@ -331,7 +322,7 @@ def test_weight_decay_lowers_the_stability_limit():
 def test_the_last_snapshot_shows_its_own_update_or_none():
     run = gdviz.fit(X, Y, lr=0.02, scale="none", init=(-1, -2), epochs=3)
     slope = 2 * np.mean(residuals(X, Y, *run.thetas[-1]) * X)
-    (gradient,) = re.findall(r"W ← \S+ - 0.02 × \(?(-?[\d.]+)", Picture(run, panels="update").text)
+    (gradient,) = re.findall(r"∂W \| = \S+ - 0.02 × \(?(-?[\d.]+)", Picture(run, panels="update").text)
     assert float(gradient) == pytest.approx(slope, abs=0.01)
     in_batches = Picture(gdviz.fit(X, Y, lr=0.02, batch_size=8, epochs=1), panels="update")
     assert "training ends here" in in_batches.text
