@@ -17,6 +17,9 @@ def main(wanted):
     for name in LESSONS:
         if not wanted or name in wanted:
             print(gdviz.lesson(name).save(GALLERY / "lessons" / f"{name}.gif"))
+    if not wanted or "lecture" in wanted:
+        for suffix in ("html", "pdf"):
+            print(gdviz.lesson("descent").save(GALLERY / f"lecture.{suffix}"))
 
 
 if __name__ == "__main__":
