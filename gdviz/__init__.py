@@ -20,6 +20,7 @@ if TYPE_CHECKING:
     from gdviz.scene.panels.builtin import Contour as Contour
     from gdviz.scene.panels.builtin import Cost as Cost
     from gdviz.scene.panels.builtin import Fit as Fit
+    from gdviz.scene.panels.builtin import Rate as Rate
     from gdviz.scene.panels.builtin import Slice as Slice
     from gdviz.scene.panels.builtin import Surface as Surface
     from gdviz.scene.panels.builtin import Update as Update
@@ -37,6 +38,7 @@ _HOMES = {
     "Contour": "scene.panels.builtin",
     "Cost": "scene.panels.builtin",
     "Fit": "scene.panels.builtin",
+    "Rate": "scene.panels.builtin",
     "Slice": "scene.panels.builtin",
     "Surface": "scene.panels.builtin",
     "Update": "scene.panels.builtin",

@@ -30,6 +30,8 @@ class Lesson:
     summary: str
     takes: Literal["numbers", "classes", "nothing"] = "numbers"
     """What y must be in the user's own data."""
+    columns: int = 1
+    """The most x columns that it takes."""
 
 
 LESSONS = {
@@ -39,15 +41,20 @@ LESSONS = {
     "learning-rate": Lesson("Four rates: slow, good, oscillating and diverging"),
     "feature-scaling": Lesson("The raw ravine beside the standardized bowl"),
     "batch-size": Lesson("Full batch, mini-batch and per sample, against examples seen"),
+    "schedules": Lesson("Noisy descent settles only as the rate falls"),
     "momentum": Lesson("Velocity carries the path along the valley, and past the minimum"),
     "optimizers": Lesson("Five optimizers race in 2D and 3D"),
+    "adam": Lesson("Adam sizes each parameter's step for itself, with the arithmetic"),
     "local-minima": Lesson("The start decides the basin, and a saddle can stall", "nothing"),
     "outliers": Lesson("Squared, absolute and Huber loss with one bad point"),
     "polynomial": Lesson("A parabola recovers a thrown ball's acceleration"),
     "model-choice": Lesson("A straight line against an exponential"),
     "overfitting": Lesson("The test cost turns up while the training cost falls"),
-    "logistic": Lesson("A classifier learns its boundary", "classes"),
-    "network": Lesson("A small network learns two spirals, beside its landscape", "classes"),
+    "regularization": Lesson("A penalty calms an overfitted polynomial, up to a point"),
+    "lasso": Lesson("Ridge's circle beside lasso's diamond, where a weight reaches zero", columns=2),
+    "logistic": Lesson("A classifier learns its boundary", "classes", 2),
+    "softmax": Lesson("A score for each of three classes, and the regions where each wins", "classes", 2),
+    "network": Lesson("A small network learns two spirals, beside its landscape", "classes", 2),
 }
 
 
@@ -87,11 +94,12 @@ def lesson(
     """
     from gdviz.lessons.points import read_points
 
-    takes = choose("lesson", name, LESSONS).takes
-    if data is not None and takes == "nothing":
+    entry = choose("lesson", name, LESSONS)
+    if data is not None and entry.takes == "nothing":
         raise GdvizError(f"{name} needs a cost with several minima, and a line's has one. Leave the data out.")
     reading, drawing = _parted(options, x, y)
-    return _scene(name, None if data is None else read_points(data, reading, classes=takes == "classes"), drawing)
+    points = None if data is None else read_points(data, reading, entry.columns, classes=entry.takes == "classes")
+    return _scene(name, points, drawing)
 
 
 def lessons_for(
@@ -108,7 +116,9 @@ def lessons_for(
     reading, drawing = _parted(options, x, y)
     # The table is read one way: with a y of classes only if no lesson here wants numbers.
     kind = "numbers" if any(takes == "numbers" for _, takes in chosen) else "classes"
-    points = None if data is None else read_points(data, reading, classes=kind == "classes")
+    entries = [choose("lesson", name, LESSONS) for name, takes in chosen if takes == kind]
+    columns = min((entry.columns for entry in entries), default=2)
+    points = None if data is None else read_points(data, reading, columns, classes=kind == "classes")
     scenes = []
     for name, takes in chosen:
         if points is not None and takes == kind:

@@ -38,6 +38,8 @@ def adapted(beats: Sequence[gdviz.Beat], options: Mapping[str, Any]) -> list[gdv
     if panels:
         # The main picture is there from the start, or the frame could be empty for several beats.
         dropped = {names[0], *(part for part, homes in _DRAWN_BY.items() if homes.isdisjoint(names))}
+        if not any(getattr(panel, "penalty", None) for panel in panels):
+            dropped.add("penalty")
     if False in choices("residuals"):
         dropped.add("residuals")
     # A zoom's window suits the whole run, on the axes that the lesson chose.

@@ -41,3 +41,23 @@ def two_spirals() -> Points:
     arm = turn[:, None] * np.column_stack([np.cos(3 * np.pi * turn), np.sin(3 * np.pi * turn)])
     x = np.vstack([arm, -arm]) + np.random.default_rng(0).normal(0, 0.025, (200, 2))
     return Points(x, np.repeat(["A", "B"], 100), ("x₁", "x₂"), "spiral")
+
+
+def noisy_hill() -> Points:
+    random = np.random.default_rng(11)
+    x = np.linspace(0, 5, 36) + random.uniform(-0.05, 0.05, 36)
+    return Points(x, np.sin(x) + random.normal(0, 0.25, len(x)), "x", "y")
+
+
+def flats() -> Points:
+    random = np.random.default_rng(1)
+    size = random.normal(70, 20, 60)
+    floor = np.round(5 + (size - 70) / 25 + random.normal(0, 2, 60))
+    price = 60 + 3 * size + 11 * floor + random.normal(0, 25, 60)
+    return Points(np.column_stack([size, floor]), price, ("size", "floor"), "price")
+
+
+def three_fruits() -> Points:
+    centres = np.repeat([[7.6, 7.0], [6.0, 8.2], [5.6, 5.8]], 30, axis=0)
+    sizes = centres + np.random.default_rng(4).normal(0, 0.58, centres.shape)
+    return Points(sizes, np.repeat(["apple", "lemon", "plum"], 30), ("width (cm)", "height (cm)"), "fruit")

@@ -19,6 +19,8 @@ FAINT = 0.1
 
 def script(own: Points | None) -> Script:
     data = own or exam_results()
+    if len(np.unique(data.y)) > 2:
+        raise gdviz.GdvizError("This lesson needs a y of two classes. The softmax lesson takes more.")
     run = data.fit(model="logistic", scale="standard", epochs=STEPS)
     first, turned, last = run.params["W"].reshape(len(run), -1)[[0, TURNED, -1]] * data.x.std(axis=0)
     flat, learned = data.x.shape[1] == 1, beats_guessing(run)

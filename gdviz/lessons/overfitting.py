@@ -18,10 +18,7 @@ RISE, SMALLEST_RISE = 0.1, 0.001
 
 
 def script(own: Points | None) -> Script:
-    data = (own or noisy_wave()).at_most(50)
-    order = np.argsort(data.x)
-    chosen = order[np.linspace(0, len(order) - 1, min(14, len(order) // 2)).round().astype(int)]
-    train, test = data.rows(chosen), data.rows(np.setdiff1d(order, chosen))
+    train, test = (own or noisy_wave()).at_most(50).split(14)
     options = {"model": "mlp:32,32", "loss": "squared", "scale": "standard", "test": (test.x, test.y), "lr": 0.005}
     trial = train.fit(epochs=6000, **options)
     # End once the training points are all but memorized.
@@ -29,7 +26,7 @@ def script(own: Points | None) -> Script:
     run = train.fit(epochs=max(50, int(trial.steps[memorized.argmax()])), **options)
     best = int(np.nanargmin(run.test_cost))
     step, lowest = int(run.steps[best]), run.test_cost[best]
-    sizes = {"size": f"{gdviz.info(run)['parameters']:,}", "rows": len(chosen)}
+    sizes = {"size": f"{gdviz.info(run)['parameters']:,}", "rows": len(train.y)}
     turn = {"step": step, "cost": number(lowest, READOUT_DIGITS)}
     last = {"train": cost_at(run, -1), "test": number(run.test_cost[-1], READOUT_DIGITS)}
     turned_up = run.test_cost[-1] - lowest > max(RISE * lowest, SMALLEST_RISE)

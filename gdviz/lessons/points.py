@@ -53,6 +53,12 @@ class Points:
     def rows(self, chosen: Any) -> "Points":
         return replace(self, x=self.x[chosen], y=self.y[chosen])
 
+    def split(self, most: int) -> tuple["Points", "Points"]:
+        """Up to half of the rows to train on, evenly spread along x, and the rest to test."""
+        order = np.argsort(self.x)
+        chosen = order[np.linspace(0, len(order) - 1, min(most, len(order) // 2)).round().astype(int)]
+        return self.rows(chosen), self.rows(np.setdiff1d(order, chosen))
+
     def at_most(self, count: int) -> "Points":
         """A fixed sample, for a lesson in which single points must be seen. Every column still varies in it."""
         order = np.random.default_rng(0).permutation(len(self.y))
@@ -62,8 +68,8 @@ class Points:
         return self.rows(np.sort(chosen))
 
 
-def read_points(data: Any, reading: dict[str, Any], *, classes: bool) -> Points:
-    """`reading` holds the options of `gdviz.read_table`. For a pair, its x and y are names."""
+def read_points(data: Any, reading: dict[str, Any], most: int, *, classes: bool) -> Points:
+    """`reading` holds the options of `gdviz.read_table`. For a pair, its x and y are names. `most` counts x columns."""
     x, y = reading["x"], reading["y"]
     if not (isinstance(data, tuple | list) and len(data) == 2):
         table = gdviz.read_table(data, **reading, labels=classes)
@@ -74,11 +80,10 @@ def read_points(data: Any, reading: dict[str, Any], *, classes: bool) -> Points:
     for scale in checked.time_scales:
         names[scale.column] += f" ({scale.in_words})"
     points = Points(checked.x, labels, tuple(names), checked.y_name)
-    most = 2 if classes else 1
     if points.x.shape[1] > most or len(points.y) < 4:
         raise gdviz.GdvizError(f"This lesson needs at least 4 rows, and at most {most} x column(s). Choose with --x.")
     if not classes and (points.y.dtype.kind != "f" or np.ptp(points.y) == 0):
         raise gdviz.GdvizError("This lesson needs a y of numbers that vary. Choose another with --y.")
     if (np.ptp(points.x, axis=0) == 0).any():
         raise gdviz.GdvizError("An x column is constant, so there is no slope to find. Choose another with --x.")
-    return points if classes else replace(points, x=points.x[:, 0])
+    return points if classes or points.x.shape[1] > 1 else replace(points, x=points.x[:, 0])

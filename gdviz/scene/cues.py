@@ -99,7 +99,7 @@ def _parts_called(name: str | Panel, runs: Sequence[Run], cells: Sequence[Cell],
         return alike
     known: dict[str, list[Part]] = {}
     for panel, its_runs in cells:
-        known |= {part: [part] for part in [*panel.parts(its_runs), panel.name]}
+        known |= {part: [part] for part in [*panel.revealable(its_runs), panel.name]}
     labels = race_labels(runs, Words()).names
     for run, label in zip(runs, labels, strict=True):
         if run.name or len(runs) > 1:

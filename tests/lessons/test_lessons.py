@@ -119,10 +119,31 @@ def overfitting(run):
 
 def classifier(run):
     assert run.cost[-1] < 0.5 * run.cost[0]
-    assert gdviz.info(run)["accuracy"] > (0.85 if run.model == "logistic" else 0.98)
+    assert gdviz.info(run)["accuracy"] > (0.98 if run.model.startswith("mlp") else 0.85)
 
 
-CLAIMS = {"logistic": classifier, "network": classifier}
+def regularization(free, calm, stiff):
+    assert free.cost[-1] < calm.cost[-1] < stiff.cost[-1]
+    assert 1.1 * calm.test_cost[-1] < min(free.test_cost[-1], stiff.test_cost[-1])
+    assert np.abs(free.thetas[-1, :-1]).max() > 3 * np.abs(calm.thetas[-1, :-1]).max()
+
+
+def lasso(ridge, lasso):
+    assert np.count_nonzero(ridge.params["W"][-1]) == np.count_nonzero(lasso.params["W"][0]) == 2
+    assert np.count_nonzero(lasso.params["W"][-1]) == 1
+
+
+def schedules(steady, falling):
+    least = least_squares(steady)[1]
+    assert falling.cost[-15:].max() < 1.01 * least < 1.05 * least < steady.cost[-15:].mean()
+
+
+def adam(run):
+    assert run.thetas[1] - run.thetas[0] == pytest.approx([run.settings.lr] * 2, rel=1e-4)
+    assert run.cost[-1] == pytest.approx(least_squares(run)[1], rel=0.02)
+
+
+CLAIMS = {"logistic": classifier, "softmax": classifier, "network": classifier}
 NUMBER = r"-?\d[\d,]*(?:\.\d+)?(?:e-?\d+)?"
 POWER = str.maketrans("⁻⁰¹²³⁴⁵⁶⁷⁸⁹", "-0123456789")
 # The fields that hold at every step, and those that are worked out from what is on screen.
@@ -224,6 +245,8 @@ def zooms(scene):
         ("cost", {"residuals": False}, {"data", "line"}, set()),
         ("cost", {"panels": gdviz.Fit(residuals=False)}, {"data", "line"}, set()),
         ("logistic", {"panels": "weights,cost"}, {"cost"}, set()),
+        ("lasso", {"panels": "contour,cost"}, set(), set()),
+        ("regularization", {"panels": "fit,cost"}, {"data", "line", "cost"}, set()),
         ("one-step", {"panels": "fit"}, set(), set()),
         ("feature-scaling", {"panels": "cost,contour"}, set(), {"contour"}),
         ("feature-scaling", {"panels": "fit"}, set(), set()),

@@ -27,6 +27,10 @@ TABLES = {
     "hopeless": (np.tile([[0.0, 0], [0, 1], [1, 0], [1, 1]], (10, 1)), np.repeat([0, 1], 20)),
     "one column": (CLOUD[:, 0], (CLOUD @ [1, 0.3] > 0).astype(int)),
     "rare class": (CLOUD, (np.arange(80) < 4).astype(int)),
+    "three classes": (CLOUD, np.array(list("abc"))[(CLOUD @ [[1, -1, 0], [0, 0, 1]]).argmax(axis=1)]),
+    "three in a row": (CLOUD[:, 0], np.array(list("abc"))[np.digitize(CLOUD[:, 0], [-0.5, 0.5])]),
+    "equal columns": (np.tile([[0.0, 0], [0, 1], [1, 0], [1, 1]], (5, 1)), np.tile([0.5, 2.5, 2.5, 4.5], 5)),
+    "opposed columns": (CLOUD @ [[1, 0.9], [0, 0.4]], CLOUD @ [0.3, -2]),
 }
 
 
@@ -237,7 +241,76 @@ def network(told):
     assert not told.says("bent")
 
 
-NUMERIC, CLASSES = list(TABLES)[:12], list(TABLES)[12:]
+def regularization(told):
+    data = told.runs[0].data
+    errors = []
+    for run in told.runs:
+        curve = np.polynomial.Polynomial(np.roll(run.thetas[-1], 1), domain=[told.x.min(), told.x.max()])
+        if run.model == "linear":
+            curve = np.polynomial.Polynomial([run.params["b"][-1], run.params["W"][-1].item()])
+        errors.append([np.mean((curve(x[:, 0]) - y) ** 2) for x, y in data.sets()])
+    (fitted, free), (_, calm), (_, stiff) = errors
+    slack = np.append(data.y, data.test_y).var() / 1000
+    assert told.says("learned their noise") == (free > 2.2 * fitted + slack)
+    assert told.says("test cost falls") == (free > 1.1 * calm + slack)
+    assert told.says("too stiff") == (stiff > 1.1 * calm + slack) != told.says("no clear harm")
+    assert told.says("in between") == (min(free, stiff) > 1.1 * calm + slack)
+    if told.says("weights are smaller"):
+        assert np.linalg.norm(told.runs[1].thetas[-1, :-1]) < np.linalg.norm(told.runs[0].thetas[-1, :-1])
+
+
+def lasso(told):
+    ridge, lasso = (run.params["W"][-1] for run in told.runs)
+    best = np.linalg.lstsq(told.x, told.y - told.y.mean())[0]
+    slopes = [2 * (told.totals(run)[-1] - told.y) @ told.x / len(told.y) for run in told.runs]
+    size, strength = np.abs(best).max(), told.runs[1].penalty.l1
+    assert told.runs[0].params["W"][0] == pytest.approx(best, abs=1e-6 * size)
+    assert slopes[0] == pytest.approx(-2 * told.runs[0].penalty.l2 * ridge, abs=0.02 * size), "the curves touch"
+    assert slopes[1][lasso != 0] == pytest.approx(-strength * np.sign(lasso[lasso != 0]), rel=0.02)
+    assert told.says("on a corner") == (0 in lasso) != told.says("on a side")
+    assert told.says("touch, and neither") == (np.abs(ridge).min() > 1e-5 * size)
+    assert told.says("drop a feature") == (0 in lasso and np.abs(best).min() > 1e-5 * size)
+    if 0 in lasso:
+        assert told._saying("{names}")[0].values["names"] == told.runs[1].data.x_names[np.abs(lasso).argmin()]
+
+
+def softmax(told):
+    (run,) = told.runs
+    scores = told.x.reshape(len(told.y), -1) @ run.params["W"][-1] + run.params["b"][-1]
+    right = np.mean(scores.argmax(axis=1) == told.y)
+    told.quotes("size", len(set(told.y)))
+    told.quotes("cost", np.mean(np.log(np.exp(scores).sum(axis=1)) - scores[range(len(scores)), told.y.astype(int)]))
+    told.quotes("accuracy", 100 * right)
+    assert told.says("no better") == (right <= np.bincount(told.y.astype(int)).max() / len(told.y))
+    assert told.says("boundaries") == (told.x.ndim == 2)
+
+
+def schedules(told):
+    steady, falling = (told.mse(run) for run in told.runs)
+    if steady[-1] > 1e-20 * steady[0]:
+        told.quotes("steady", steady[-1])
+    told.quotes("falling", falling[-1])
+    assert np.array_equal(*(run.updates.batches for run in told.runs))
+    jitters = told.least > 1e-8 * told.y.var() and steady[-16:].mean() > 1.01 * told.least
+    assert told.says("never settles") == jitters != told.says("little jitter")
+    if jitters:
+        assert told.says("the run settles") == (falling[-16:].mean() < 1.01 * told.least)
+
+
+def adam(told):
+    (run,) = told.runs
+    gaps = told.totals(run)[0] - told.y
+    told.quotes("size", np.mean(gaps * told.x) / np.mean(gaps))
+    by_the_rate = np.allclose((run.thetas[1] - run.thetas[0]) / run.settings.lr, 1, atol=0.005)
+    assert told.says("are equal") == told.says("cancels out") == by_the_rate != told.says("fall short")
+    assert told.says("As with momentum") == (run.params["b"].max() > told.y.mean()) != told.says("has not gone")
+    if told.says("shortens the steps"):
+        lengths = np.hypot(*np.diff(run.thetas, axis=0).T)
+        assert run.params["b"][told.step("As with momentum")] > told.y.mean()
+        assert lengths[-10:].max() < lengths[0] / 5
+
+
+NUMERIC, CLASSES = list(TABLES)[:12], list(TABLES)[12:16]
 TRIED = {
     cost: NUMERIC,
     descent: ["no noise", "flat slope", "tiny", "four rows", "x nearly constant"],
@@ -251,6 +324,19 @@ TRIED = {
     polynomial: ["no noise", "flat slope", "two values of x", "tiny", "four rows"],
     model_choice: ["two values of x", "only noise", "no noise", "growth", "huge"],
     overfitting: ["no noise", "only noise", "four rows"],
+    regularization: [
+        "no noise",
+        "only noise",
+        "four rows",
+        "two values of x",
+        "tiny",
+        "one far x",
+        "x nearly constant",
+    ],
+    lasso: ["no noise", "flat slope", "tiny", "huge", "four rows", "one far x", "equal columns", "opposed columns"],
+    schedules: ["no noise", "only noise", "one far x", "four rows", "tiny", "x nearly constant"],
+    adam: ["flat slope", "tiny", "huge", "negative", "four rows"],
+    softmax: [*CLASSES, "three classes", "three in a row"],
     logistic: CLASSES,
     network: ["separable", "hopeless", "one column"],
 }
@@ -266,3 +352,12 @@ def test_captions_say_what_happened(check, table):
 def test_an_exponential_is_not_offered_for_negative_y():
     with pytest.raises(gdviz.GdvizError, match="y must be mostly above 0"):
         gdviz.lesson("model-choice", data=TABLES["negative"])
+
+
+@pytest.mark.parametrize(
+    ("name", "table", "message"),
+    [("lasso", "two values of x", "at least three values"), ("logistic", "three classes", "The softmax lesson")],
+)
+def test_a_table_that_cannot_tell_the_story_is_refused(name, table, message):
+    with pytest.raises(gdviz.GdvizError, match=message):
+        gdviz.lesson(name, data=TABLES[table])

@@ -35,7 +35,8 @@ def keys(panel: Contour, stage: Stage) -> list[Key]:
     style = {"linewidth": 3, "marker": ">", "markevery": [2], "markersize": 10}
     found = []
     if shows_gradient(panel):
-        found.append(Key(stage.say("downhill gradient"), style | {"color": stage.theme.ink}))
+        name = "downhill for the loss alone" if panel.penalty else "downhill gradient"
+        found.append(Key(stage.say(name), style | {"color": stage.theme.ink}))
     if panel.velocity:
         found.append(Key(stage.say("velocity"), style | {"color": _velocity_color(stage)}))
     return found

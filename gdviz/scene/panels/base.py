@@ -86,6 +86,18 @@ class Panel:
         """
         return True
 
+    def joins(self, group: Sequence[Run], run: Run) -> bool:
+        """Whether a run belongs on the axes that these share. Mostly, the first of them decides.
+
+        Args:
+            group: The runs that have a plot already.
+            run: The run that might join them.
+
+        Example:
+            one_path = gdviz.Weights(path=True).joins([weak, strong], stronger)
+        """
+        return self.shares(group[0], run)
+
     def keys(self, runs: Sequence[Run], stage: Stage) -> list[Key]:
         """Entries for the legend at the foot of the frame: each a text, and the style of a `Line2D`.
 
@@ -110,14 +122,14 @@ class Panel:
         """
         return None
 
-    def parts(self, runs: Sequence[Run]) -> list[str]:
-        """Which of "data", "line", "residuals" and "minimum" it draws, for a beat to reveal.
+    def revealable(self, runs: Sequence[Run]) -> list[str]:
+        """Which of "data", "line", "residuals", "minimum" and "penalty" it draws, for a beat to reveal.
 
         Args:
             runs: The runs that share this plot.
 
         Example:
-            has_star = "minimum" in panel.parts(runs)
+            has_star = "minimum" in panel.revealable(runs)
         """
         return []
 

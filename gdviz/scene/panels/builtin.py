@@ -12,6 +12,7 @@ import numpy as np
 from gdviz.analysis.cost import full_cost
 from gdviz.analysis.describe import coefficients, why_no_terrain
 from gdviz.analysis.divergence import useful_span
+from gdviz.analysis.rates import rates_of
 from gdviz.analysis.update_terms import update_terms_of
 from gdviz.base.arrays import require
 from gdviz.base.declared import spell_out_fields
@@ -19,7 +20,7 @@ from gdviz.landscape.plane import parameter_index, parameter_pair
 from gdviz.landscape.terrain import same_terrain
 from gdviz.maths.data import Data
 from gdviz.run.run import Run
-from gdviz.scene.panels import options
+from gdviz.scene.panels import options, penalized
 from gdviz.scene.panels.base import Panel
 
 if TYPE_CHECKING:
@@ -111,7 +112,7 @@ class Fit(FlatPanel):
     def with_history(self) -> Panel:
         return replace(self, trail=self.trail or True)
 
-    def parts(self, runs: Sequence[Run]) -> list[str]:
+    def revealable(self, runs: Sequence[Run]) -> list[str]:
         has_residuals = self.residuals and runs[0].known_data.features == 1 and not self.sigmoid
         return ["data", "line", "residuals"] if has_residuals else ["data", "line"]
 
@@ -162,31 +163,45 @@ def _is_logistic(run: Run) -> bool:
 @spell_out_fields
 @dataclass(frozen=True, kw_only=True)
 class Weights(FlatPanel):
-    """A weighted sum's weights as bars, in the data's own units.
+    """A weighted sum's weights as bars, in the data's own units; or those that descent moves, against the penalty.
 
     Example:
-        gdviz.animate(run, panels=[gdviz.Weights(), "cost"])
+        gdviz.animate(run, panels=[gdviz.Weights(), gdviz.Weights(path=True)])
     """
+
+    path: options.Path = None
 
     name = "weights"
     phrase = "the weights as bars"
     has_heading = False
     gives_way = 4
 
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        _check(self, path=options.checked_switch)
+
     def why_not(self, run: Run) -> str | None:
-        return "its model is not a weighted sum" if coefficients(run, run.thetas[:1]) is None else None
+        if coefficients(run, run.thetas[:1]) is None:
+            return "its model is not a weighted sum"
+        return penalized.why_no_path(run) if self.path else None
+
+    def joins(self, group: Sequence[Run], run: Run) -> bool:
+        return penalized.are_on_one_path([*group, run]) if self.path else super().joins(group, run)
+
+    def in_words(self, runs: Sequence[Run], say: "Wording", hidden: Container[object]) -> str:
+        return say("each weight against the penalty's strength" if self.path else self.phrase)
 
     def shares(self, first: Run, other: Run) -> bool:
         return first.size == other.size and first.known_data.same_points(other.known_data)
 
     def shows_equation(self, runs: Sequence[Run], stage: "Stage") -> bool:
         """The bars have their numbers beside them."""
-        return True
+        return not self.path
 
     def draw(self, ax: "Axes", runs: Sequence[Run], stage: "Stage") -> "Drawing":
-        from gdviz.scene.panels import weights
+        from gdviz.scene.panels import strengths, weights
 
-        return weights.draw(self, ax, runs, stage)
+        return (strengths.draw_weights if self.path else weights.draw)(self, ax, runs, stage)
 
 
 class _Landscape(Panel):
@@ -201,7 +216,7 @@ class _Landscape(Panel):
     def shares(self, first: Run, other: Run) -> bool:
         return same_terrain(first, other)
 
-    def parts(self, runs: Sequence[Run]) -> list[str]:
+    def revealable(self, runs: Sequence[Run]) -> list[str]:
         return ["minimum"]
 
     def check_names(self, run: Run) -> None:
@@ -222,6 +237,7 @@ class Contour(FlatPanel, _Landscape):
     velocity: options.Velocity = None
     field: options.Field = None
     plane: options.Plane = None
+    penalty: options.Penalty = None
 
     name = "contour"
     phrase = "the path on a contour map of the cost"
@@ -231,7 +247,25 @@ class Contour(FlatPanel, _Landscape):
     def __post_init__(self) -> None:
         super().__post_init__()
         switch = options.checked_switch
-        _check(self, gradient=switch, velocity=switch, field=switch, plane=options.checked_plane)
+        _check(self, gradient=switch, velocity=switch, field=switch, plane=options.checked_plane, penalty=switch)
+
+    def why_not(self, run: Run) -> str | None:
+        if self.penalty and self.plane is not None:
+            return "a penalty's shape lies on the two weights, so it takes no plane"
+        return (self.penalty and penalized.why_no_shape(run)) or super().why_not(run)
+
+    def shares(self, first: Run, other: Run) -> bool:
+        return penalized.same_loss(first, other) if self.penalty else super().shares(first, other)
+
+    def revealable(self, runs: Sequence[Run]) -> list[str]:
+        return ["minimum", "penalty"] if self.penalty else ["minimum"]
+
+    def in_words(self, runs: Sequence[Run], say: "Wording", hidden: Container[object]) -> str:
+        if not self.penalty:
+            return say(self.phrase)
+        if "penalty" in hidden:
+            return say("a contour map of the loss")
+        return say("the penalty's shape on a contour map of the loss")
 
     def keys(self, runs: Sequence[Run], stage: "Stage") -> list["Key"]:
         from gdviz.scene.panels import contour
@@ -347,6 +381,8 @@ class Cost(FlatPanel):
 
     xscale: options.XScale = None
     yscale: options.YScale = None
+    parts: options.Parts = None
+    path: options.Path = None
 
     name = "cost"
     phrase = "the cost curve"
@@ -359,22 +395,34 @@ class Cost(FlatPanel):
     def __post_init__(self) -> None:
         super().__post_init__()
         _check(self, xscale=options.checked_scale, yscale=options.checked_scale)
+        _check(self, parts=options.checked_switch, path=options.checked_switch)
+        require(not (self.path and (self.parts or self.xscale)), "With path, the cost panel takes no parts or xscale.")
         if self.xscale == "log" and self.xlim is not None:
             require(all(end is None or end >= 0 for end in self.xlim), "On a log scale, xlim cannot go below 0.")
-        if self.yscale == "log" and self.ylim is not None:
-            require(all(end is None or end > 0 for end in self.ylim), "On a log scale, ylim must be above 0.")
+        _check_log_limits(self.yscale, self.ylim)
 
     def why_not(self, run: Run) -> str | None:
         costs = run.cost[: useful_span(run).in_view]
         if self.yscale == "log" and (np.any(costs < 0) or not np.any(costs > 0)):
             return "its cost is not above 0, which yscale=log needs"
-        return None
+        return penalized.why_no_path(run) if self.path else None
+
+    def joins(self, group: Sequence[Run], run: Run) -> bool:
+        return penalized.are_on_one_path([*group, run]) if self.path else super().joins(group, run)
+
+    def revealable(self, runs: Sequence[Run]) -> list[str]:
+        return ["minimum"] if self.path else []
+
+    def in_words(self, runs: Sequence[Run], say: "Wording", hidden: Container[object]) -> str:
+        return say("the loss against the penalty's strength" if self.path else self.phrase)
 
     def shares(self, first: Run, other: Run) -> bool:
+        """Runs with different penalties are compared by their loss alone."""
+        if self.parts and (first.penalty or other.penalty):
+            return False
         if first.loss and other.loss:
             return (
                 first.loss == other.loss
-                and first.penalty == other.penalty
                 and first.scaling_used.y_scale == other.scaling_used.y_scale
                 and first.known_data.same_points(other.known_data)
             )
@@ -383,9 +431,55 @@ class Cost(FlatPanel):
         return first.data is None or other.data is None or first.data.same_points(other.data)
 
     def keys(self, runs: Sequence[Run], stage: "Stage") -> list["Key"]:
-        from gdviz.scene.panels import cost
+        from gdviz.scene.panels import cost, strengths
 
-        return cost.keys(self, runs, stage)
+        return strengths.cost_keys(runs, stage) if self.path else cost.keys(self, runs, stage)
+
+    def can_name_runs(self, runs: Sequence[Run], stage: "Stage") -> bool:
+        from gdviz.scene.drawing.tags import tags_fit
+
+        return not self.path and tags_fit(runs, stage)
+
+    def draw(self, ax: "Axes", runs: Sequence[Run], stage: "Stage") -> "Drawing":
+        from gdviz.scene.panels import cost, strengths
+
+        return (strengths.draw_cost if self.path else cost.draw)(self, ax, runs, stage)
+
+
+def _check_log_limits(scale: options.Scale | None, limits: options.Limits | None) -> None:
+    if scale == "log" and limits is not None:
+        require(all(end is None or end > 0 for end in limits), "On a log scale, ylim must be above 0.")
+
+
+@spell_out_fields
+@dataclass(frozen=True, kw_only=True)
+class Rate(FlatPanel):
+    """The learning rate over time.
+
+    Example:
+        gdviz.animate(run, panels=["contour", "cost", gdviz.Rate(yscale="log")])
+    """
+
+    yscale: options.RateScale = None
+
+    name = "rate"
+    phrase = "the learning rate over time"
+    has_heading = False
+    weight = 0.95
+    suits_low_cell = True
+    stays_together = True
+    gives_way = 5
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        _check(self, yscale=options.checked_scale)
+        _check_log_limits(self.yscale, self.ylim)
+
+    def why_not(self, run: Run) -> str | None:
+        rates = rates_of(run)
+        if rates is None or not np.any(rates > 0):
+            return "its rate is not known (record every update, and give optimizer=)"
+        return None
 
     def can_name_runs(self, runs: Sequence[Run], stage: "Stage") -> bool:
         from gdviz.scene.drawing.tags import tags_fit
@@ -393,9 +487,9 @@ class Cost(FlatPanel):
         return tags_fit(runs, stage)
 
     def draw(self, ax: "Axes", runs: Sequence[Run], stage: "Stage") -> "Drawing":
-        from gdviz.scene.panels import cost
+        from gdviz.scene.panels import rate
 
-        return cost.draw(self, ax, runs, stage)
+        return rate.draw(self, ax, runs, stage)
 
 
 @spell_out_fields
@@ -440,4 +534,6 @@ class Update(Panel):
         return update.draw(self, ax, runs[0], stage)
 
 
-PANELS: dict[str, type[Panel]] = {panel.name: panel for panel in (Fit, Weights, Contour, Surface, Slice, Cost, Update)}
+PANELS: dict[str, type[Panel]] = {
+    panel.name: panel for panel in (Fit, Weights, Contour, Surface, Slice, Cost, Update, Rate)
+}

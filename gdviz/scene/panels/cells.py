@@ -87,7 +87,7 @@ def _grouped(panel: Panel, runs: Sequence[Run], options: Options) -> list[Cell]:
         return [(panel, [run]) for run in runs]
     groups: list[list[Run]] = []
     for run in runs:
-        group = next((group for group in groups if panel.shares(group[0], run)), None)
+        group = next((group for group in groups if panel.joins(group, run)), None)
         if group is None:
             groups.append([run])
         else:

@@ -7,11 +7,12 @@ import numpy as np
 from matplotlib.axes import Axes
 
 from gdviz.base.arrays import Array
+from gdviz.landscape.terrain import Terrain
 from gdviz.maths.boxes import inside
 from gdviz.run.run import Run
 from gdviz.scene.drawing.placement import Placer, baseline, half_size, on_frame, pinned
 from gdviz.scene.drawing.stage import MOVING, Drawing, Key, Stage, add_line, together
-from gdviz.scene.panels import arrows, contour_lines, landscapes, marks, notes, paths, riders
+from gdviz.scene.panels import arrows, contour_lines, landscapes, marks, notes, paths, penalized, penalty_shape, riders
 from gdviz.scene.panels.builtin import Contour
 from gdviz.scene.panels.contour_frame import caveat, framed
 from gdviz.scene.panels.overlaps import STAR_RADIUS, nest_radius
@@ -19,23 +20,35 @@ from gdviz.scene.panels.overlaps import STAR_RADIUS, nest_radius
 _DOT_RADIUS = 9
 
 
+def _terrain(panel: Contour, runs: Sequence[Run], stage: Stage) -> Terrain:
+    if panel.penalty:
+        return penalty_shape.loss_terrain(runs, stage)
+    return landscapes.shared_terrain(runs, stage, panel.plane)
+
+
 def keys(panel: Contour, runs: Sequence[Run], stage: Stage) -> list[Key]:
     if panel.has_limits:
-        routes = landscapes.shared_terrain(runs, stage, panel.plane).paths
+        routes = _terrain(panel, runs, stage).paths
         cut_off = [run for run, path in zip(runs, routes, strict=True) if marks.is_cut_off(panel, path)]
     else:
         cut_off = landscapes.rolling_off(runs, stage)
     pointing = [key._replace(parts=(runs[0],)) for key in arrows.keys(panel, stage)]
-    return pointing + marks.exit_keys(runs, stage, cut_off)
+    shapes = penalty_shape.keys(runs, stage) if panel.penalty else []
+    return pointing + shapes + marks.exit_keys(runs, stage, cut_off)
 
 
 def draw(panel: Contour, ax: Axes, runs: Sequence[Run], stage: Stage) -> Drawing:
-    terrain = landscapes.shared_terrain(runs, stage, panel.plane)
+    terrain = _terrain(panel, runs, stage)
     window, box, equal = framed(panel, ax, stage, terrain, runs[0])
     if panel.has_limits:
         # Levels are spaced from the lowest cost in view, or a window far from the minimum would get none.
         terrain = replace(terrain, minima=terrain.minima[inside(window, terrain.minima)])
-    landscapes.surface_heading(stage, terrain, caveat(panel, terrain, window, equal), box.left)
+    if panel.penalty:
+        penalty_shape.loss_heading(stage, runs[0], caveat(panel, terrain, window, equal), box.left)
+        star_name = stage.say("least {loss}", loss=penalized.loss_name(runs[0], stage.say))
+    else:
+        landscapes.surface_heading(stage, terrain, caveat(panel, terrain, window, equal), box.left)
+        star_name = stage.say("minimum")
     stars = terrain.minima[inside(window, terrain.minima) & stage.shows("minimum")]
     routes, in_view, crosses = {}, {}, []
     for run, path in zip(runs, terrain.paths, strict=True):
@@ -44,22 +57,33 @@ def draw(panel: Contour, ax: Axes, runs: Sequence[Run], stage: Stage) -> Drawing
         in_view[run] = window[0] + marks.up_to_exit(run, shares) * (window[1] - window[0])
         crosses.append(marks.exit_mark(ax, stage, run, shares))
     growing = paths.draw(ax, stage, runs, list(routes.values()), stars)
+    shapes = penalty_shape.draw(ax, runs, stage, terrain, window) if panel.penalty else together()
     # From here on, each part keeps clear of those before it.
     placer = Placer(box)
     placer.avoid_lines(ax, stage)
     with stage.parts.drawing(runs[0]):
         pointing = arrows.draw(panel, ax, runs[0], stage, terrain, window, placer, equal)
     firsts = np.array([path[stage.timeline.opening_index(run)] for run, path in zip(runs, terrain.paths, strict=True)])
-    words = _landmarks_and_notes(ax, stage, placer, window, routes, firsts, stars)
+    words = _landmarks_and_notes(ax, stage, placer, window, routes, firsts, stars, star_name)
     names = riders.draw(ax, stage, placer, in_view) if stage.tagged else together()
+    for run in runs:
+        if panel.penalty and run.penalty:
+            placer.avoid(on_frame(ax, stage, penalty_shape.outline(run.penalty, run.thetas[0, :2])))
     contour_lines.draw(ax, stage, placer, window, terrain)
     if panel.field:
         arrows.draw_field(ax, stage, terrain, window, placer)
-    return together(growing, *crosses, pointing, words, names)
+    return together(growing, shapes, *crosses, pointing, words, names)
 
 
 def _landmarks_and_notes(
-    ax: Axes, stage: Stage, placer: Placer, window: Array, routes: dict[Run, Array], firsts: Array, stars: Array
+    ax: Axes,
+    stage: Stage,
+    placer: Placer,
+    window: Array,
+    routes: dict[Run, Array],
+    firsts: Array,
+    stars: Array,
+    star_name: str,
 ) -> Drawing:
     lasts = np.array([route[-1] for route in routes.values()])
     starts = np.unique(firsts[inside(window, firsts)], axis=0)
@@ -84,7 +108,7 @@ def _landmarks_and_notes(
     ringed = on_frame(ax, stage, np.reshape([note.point for note in wanted], (-1, 2)))
     opening = stage.timeline.opening_name(stage.say)
     landmarks = [
-        (stage.say("minimum"), stars, star_radii, "minimum"),
+        (star_name, stars, star_radii, "minimum"),
         (opening, starts, start_radii, next(iter(owners), None)),
     ]
     for text, points, radii, part in landmarks:

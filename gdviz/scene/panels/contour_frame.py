@@ -11,7 +11,7 @@ from gdviz.run.run import Run
 from gdviz.scene.drawing.axes import frame_axes, plot_box
 from gdviz.scene.drawing.stage import Box, Stage
 from gdviz.scene.drawing.ticks import Axis
-from gdviz.scene.panels import arrows, landscapes, marks
+from gdviz.scene.panels import arrows, landscapes, marks, penalty_shape
 from gdviz.scene.panels.builtin import Contour
 
 _MOST_WIDENING, _MOST_WIDENING_FOR_ARROWS = 2.1, 4
@@ -33,6 +33,8 @@ def caveat(panel: Contour, terrain: Terrain, window: Array, equal: bool) -> str:
 def framed(panel: Contour, ax: Axes, stage: Stage, terrain: Terrain, run: Run) -> tuple[Array, Box, bool]:
     """The window, its place on the frame, and whether both axes have one scale."""
     names, brief = (landscapes.axis_names(terrain, run, stage, brief=brief) for brief in (False, True))
+    if panel.penalty:
+        names = penalty_shape.axis_names(run, stage) or names
     needed = marks.window_of(panel, terrain.in_view)
     box = plot_box(stage, Axis(needed[:, 1], names[1]))
     cheap = _cheap_widening(panel, stage)

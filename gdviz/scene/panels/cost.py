@@ -13,17 +13,19 @@ from gdviz.base.arrays import Array
 from gdviz.maths.boxes import exit_point, inside
 from gdviz.run.run import Run
 from gdviz.scene.drawing.axes import frame_axes, heading, plot_box
-from gdviz.scene.drawing.stage import Box, Drawing, Key, Stage, together
+from gdviz.scene.drawing.stage import MOVING, Box, Drawing, Key, Stage, together
 from gdviz.scene.drawing.tags import MOST_OF_WIDTH, NOT_YET, Tag, column_width, tag_column
 from gdviz.scene.drawing.ticks import room_for_last_label
 from gdviz.scene.drawing.track import Track
-from gdviz.scene.panels import marks
+from gdviz.scene.panels import marks, penalized
 from gdviz.scene.panels.builtin import Cost
 from gdviz.scene.panels.cost_axes import CostAxes, cost_axes
+from gdviz.scene.panels.cost_series import formula_heading, is_loss_alone, parts_shown, training_costs
 from gdviz.scene.panels.overlaps import nested_dots, striped_lines
 from gdviz.scene.timeline import Position
 
-_TEST_DASHES = (0, (1.6, 1.7))
+_PART_DASHES = ("solid", (0, (4, 2)))
+TEST_DASHES = (0, (1.6, 1.7))
 _MOST_PLOTS_IN_A_ROW = 3
 _CROSS_INSET = 11
 _FAR_BELOW_TEST, _SMALL_BESIDE_START, _ROOM_BELOW_TEST = 1e4, 15, 100
@@ -42,22 +44,24 @@ class _Curve(NamedTuple):
 
 def keys(panel: Cost, runs: Sequence[Run], stage: Stage) -> list[Key]:
     panel = _framed_for_tests(panel, runs)
-    cut_off = [run for run in runs if _is_cut_off(panel, run, stage)]
-    return _test_keys(runs, stage) + marks.kept_keys(runs, stage) + marks.exit_key(cut_off, stage)
+    cut_off = [run for run in runs if _is_cut_off(panel, run, training_costs(run, runs), stage)]
+    names = _test_keys(panel, runs, stage) + _part_keys(panel, runs, stage)
+    return names + marks.kept_keys(runs, stage) + marks.exit_key(cut_off, stage)
 
 
 def _framed_for_tests(panel: Cost, runs: Sequence[Run]) -> Cost:
     """A training cost that falls through many more decades leaves by the bottom, or the test's turn would be flat."""
     tests = [np.nanmin(run.test_cost, initial=np.inf) for run in runs if run.test_cost is not None]
-    if len(tests) < len(runs) or panel.ylim is not None or panel.yscale is not None:
+    if len(tests) < len(runs) or panel.ylim is not None or panel.yscale is not None or panel.parts:
         return panel
-    lowest, highest = min(np.nanmin(run.cost) for run in runs), max(run.cost[0] for run in runs)
+    costs = [training_costs(run, runs) for run in runs]
+    lowest, highest = min(map(np.nanmin, costs)), max(each[0] for each in costs)
     if not (lowest >= 0 and _FAR_BELOW_TEST * lowest < min(tests) < highest / _SMALL_BESIDE_START):
         return panel
     return replace(panel, yscale="log", ylim=(min(tests) / _ROOM_BELOW_TEST, None))
 
 
-def _test_keys(runs: Sequence[Run], stage: Stage) -> list[Key]:
+def _test_keys(panel: Cost, runs: Sequence[Run], stage: Stage) -> list[Key]:
     tested = next((run for run in runs if run.test_cost is not None), None)
     if tested is None:
         return []
@@ -70,32 +74,56 @@ def _test_keys(runs: Sequence[Run], stage: Stage) -> list[Key]:
         text = stage.say("test cost, scaled to {n} points", n=stage.say.count(len(tested.known_data.y)))
     else:
         text = stage.say.symbol("test cost")
+    if tested.penalty and not is_loss_alone(runs):
+        text = stage.say("{test_cost}, with no penalty", test_cost=text)
     test = Key(text, _test_style(tested, stage))
     if len(stage.timeline.runs) > 1:
         return [Key(text, {**test.style, "color": stage.theme.muted})]
-    if _training_and_test(stage):
-        return [test] if summed else []
+    if _lone_tags(panel, stage):
+        return [test] if summed or tested.penalty else []
     return [Key(stage.say("training cost"), stage.stroke(tested, 0.9)), test]
 
 
 def _test_style(run: Run, stage: Stage) -> dict[str, Any]:
     color = stage.theme.test if len(stage.timeline.runs) == 1 else stage.color(run)
-    return stage.stroke(run, 0.9) | {"linestyle": _TEST_DASHES, "color": color}
+    return stage.stroke(run, 0.9) | {"linestyle": TEST_DASHES, "color": color}
 
 
-def _training_and_test(stage: Stage) -> list[Tag]:
-    """Names for a lone run's two curves, if there is room. Keys come before the layout, so this goes by the frame."""
-    run, *others = stage.timeline.runs
-    if others or run.test_cost is None or not stage.shows("legend"):
+def _part_styles(stage: Stage) -> list[dict[str, Any]]:
+    """For the loss and the penalty. Dashes keep them apart in print."""
+    style = {"linewidth": 0.6 * stage.theme.line, "zorder": MOVING + 1.2}
+    colors = stage.theme.points, stage.theme.classes[2]
+    return [style | {"color": color, "linestyle": dashes} for color, dashes in zip(colors, _PART_DASHES, strict=True)]
+
+
+def _part_names(run: Run, stage: Stage) -> list[tuple[str, dict[str, Any]]]:
+    return list(zip([penalized.loss_name(run, stage.say), stage.say("penalty")], _part_styles(stage), strict=True))
+
+
+def _part_keys(panel: Cost, runs: Sequence[Run], stage: Stage) -> list[Key]:
+    if not parts_shown(panel, runs[0]) or _lone_tags(panel, stage):
         return []
-    tags = [Tag(stage.say("training"), stage.color(run), run), Tag(stage.say("test"), stage.theme.test, run)]
+    return [Key(name, style) for name, style in _part_names(runs[0], stage)]
+
+
+def _lone_tags(panel: Cost, stage: Stage) -> list[Tag]:
+    """Names for a lone run's several curves, if there is room. Keys come before the layout, so this goes by the frame."""
+    run, *others = stage.timeline.runs
+    has_parts = bool(parts_shown(panel, run))
+    if others or (run.test_cost is None and not has_parts) or not stage.shows("legend"):
+        return []
+    tags = [Tag(stage.say.symbol("cost") if has_parts else stage.say("training"), stage.color(run), run)]
+    if run.test_cost is not None:
+        tags.append(Tag(stage.say("test"), stage.theme.test, run))
+    if has_parts:
+        tags += [Tag(name, style["color"], run) for name, style in _part_names(run, stage)]
     narrowest_cell = stage.overlay.get_xlim()[1] / _MOST_PLOTS_IN_A_ROW
     return tags if column_width([tag.text for tag in tags], stage) <= MOST_OF_WIDTH * narrowest_cell else []
 
 
-def _is_cut_off(panel: Cost, run: Run, stage: Stage) -> bool:
+def _is_cut_off(panel: Cost, run: Run, costs: Array, stage: Stage) -> bool:
     """Whether the curve leaves over the top or the bottom. That time runs on past the right edge needs no mark."""
-    points = np.column_stack([stage.timeline.clocks[run], run.cost])
+    points = np.column_stack([stage.timeline.clocks[run], costs])
     if panel.xlim is not None and panel.xlim[1] is not None:
         points = points[points[:, 0] <= panel.xlim[1]]
     return marks.is_cut_off(panel, points)
@@ -103,33 +131,38 @@ def _is_cut_off(panel: Cost, run: Run, stage: Stage) -> bool:
 
 def draw(panel: Cost, ax: Axes, runs: Sequence[Run], stage: Stage) -> Drawing:
     panel = _framed_for_tests(panel, runs)
+    formula = formula_heading(runs, stage)
+    stage = replace(stage, stacked=stage.stacked and not formula)
     axes = cost_axes(panel, runs, stage)
-    tags = [Tag(stage.names[run], stage.color(run), run) for run in runs] if stage.tagged else _training_and_test(stage)
+    tags = [Tag(stage.names[run], stage.color(run), run) for run in runs] if stage.tagged else _lone_tags(panel, stage)
     box = plot_box(stage, axes.y)
     margin = column_width([tag.text for tag in tags], stage) if tags else room_for_last_label(stage, axes.x, box)
     box = box._replace(width=max(box.width - margin, box.width / 3))
     frame_axes(ax, stage, axes.x, axes.y, box)
-    heading(stage, "", box.left)
-    curves, tests = [], []
+    heading(stage, formula, box.left)
+    curves, others = [], []
     for run in runs:
         with stage.parts.drawing(run):
-            curves.append(_training_curve(panel, ax, run, stage, axes))
-            tests += [] if run.test_cost is None else [_test_curve(panel, ax, run, stage, axes)]
-    drawings = [curve.drawing for curve in (*tests, *curves)]
+            curves.append(_training_curve(panel, ax, run, training_costs(run, runs), stage, axes))
+            series = list(zip(parts_shown(panel, run), _part_styles(stage), strict=False))
+            if run.test_cost is not None:
+                series.insert(0, (run.test_cost, _test_style(run, stage)))
+            others += [_plain_curve(panel, ax, run, costs, style, stage, axes) for costs, style in series]
+    drawings = [curve.drawing for curve in (*others, *curves)]
     tracks = {run: curve.track for run, curve in zip(runs, curves, strict=True)}
     drawings.append(striped_lines(stage, tracks, [track.whole for track in tracks.values()]))
     drawings.append(nested_dots(stage, {run: curve.dot for run, curve in zip(runs, curves, strict=True) if curve.dot}))
-    drawings += [_kept_mark(ax, run, stage, axes) for run in runs if run.kept_step is not None]
+    drawings += [_kept_mark(ax, run, runs, stage, axes) for run in runs if run.kept_step is not None]
     if tags:
-        drawings.append(_names(ax, stage, box, tags, curves if stage.tagged else curves + tests))
+        drawings.append(_names(ax, stage, box, tags, curves if stage.tagged else curves + others))
     return together(*drawings)
 
 
-def _kept_mark(ax: Axes, run: Run, stage: Stage, axes: CostAxes) -> Drawing:
+def _kept_mark(ax: Axes, run: Run, runs: Sequence[Run], stage: Stage, axes: CostAxes) -> Drawing:
     """On the test curve, which is what early stopping watches."""
     index = run.steps.searchsorted(run.kept_step or 0)
     tested = run.test_cost is not None and np.isfinite(run.test_cost[index])
-    costs = run.test_cost if tested and run.test_cost is not None else run.cost
+    costs = run.test_cost if tested and run.test_cost is not None else training_costs(run, runs)
     return marks.kept_mark(ax, stage, run, axes.points(stage.timeline.clocks[run], costs)[index])
 
 
@@ -148,10 +181,12 @@ def _track(ax: Axes, points: Array, style: dict[str, Any]) -> Track:
     return track
 
 
-def _test_curve(panel: Cost, ax: Axes, run: Run, stage: Stage, axes: CostAxes) -> _Curve:
-    assert run.test_cost is not None
-    points = axes.points(stage.timeline.clocks[run], run.test_cost)[: _snapshots_followed(panel, run) + 1]
-    track = _track(ax, points, _test_style(run, stage))
+def _plain_curve(
+    panel: Cost, ax: Axes, run: Run, costs: Array, style: dict[str, Any], stage: Stage, axes: CostAxes
+) -> _Curve:
+    """One with no dot: the test cost, or a part of the cost."""
+    points = axes.points(stage.timeline.clocks[run], costs)[: _snapshots_followed(panel, run) + 1]
+    track = _track(ax, points, style)
 
     def update(position: Position) -> None:
         track.grow(position.places[run])
@@ -159,9 +194,9 @@ def _test_curve(panel: Cost, ax: Axes, run: Run, stage: Stage, axes: CostAxes) -
     return _Curve(Drawing([track], update), lambda _: track.tip, track)
 
 
-def _training_curve(panel: Cost, ax: Axes, run: Run, stage: Stage, axes: CostAxes) -> _Curve:
+def _training_curve(panel: Cost, ax: Axes, run: Run, costs: Array, stage: Stage, axes: CostAxes) -> _Curve:
     gone = _snapshots_followed(panel, run)
-    points = axes.points(stage.timeline.clocks[run], run.cost)[: gone + 1]
+    points = axes.points(stage.timeline.clocks[run], costs)[: gone + 1]
     track, dot = _track(ax, points, stage.stroke(run, 0.9)), stage.dot(ax, run, 3.3)
 
     def update(position: Position) -> None:
@@ -170,7 +205,7 @@ def _training_curve(panel: Cost, ax: Axes, run: Run, stage: Stage, axes: CostAxe
 
     drawing, leaving = Drawing([track, dot], update), None
     on_axis = points[~(points[:, 0] > axes.x.high)]
-    if len(on_axis) and (useful_span(run).diverged_from is not None or _is_cut_off(panel, run, stage)):
+    if len(on_axis) and (useful_span(run).diverged_from is not None or _is_cut_off(panel, run, costs, stage)):
         shares = np.column_stack([axes.x.share(on_axis[:, 0]), axes.y.share(on_axis[:, 1])])
         drawing = together(drawing, marks.exit_mark(ax, stage, run, shares))
         leaving = exit_point(marks.UNIT_WINDOW, shares[: marks.last_shown(run, shares) + 1])

@@ -6,7 +6,6 @@ from typing import NamedTuple
 
 import numpy as np
 
-from gdviz.analysis.describe import cost_name
 from gdviz.analysis.divergence import HUGE, useful_span
 from gdviz.base.arrays import Array
 from gdviz.maths.boxes import bounds, padded
@@ -15,6 +14,7 @@ from gdviz.scene.drawing.log_scale import LogScale
 from gdviz.scene.drawing.stage import Stage
 from gdviz.scene.drawing.ticks import Axis
 from gdviz.scene.panels.builtin import Cost
+from gdviz.scene.panels.cost_series import axis_names, is_loss_alone, parts_shown, training_costs
 from gdviz.scene.panels.cost_tail import ROUNDING, shared_minimum, tail_start
 from gdviz.scene.panels.options import Limits, limited
 
@@ -59,8 +59,8 @@ class _Curve(NamedTuple):
 
 
 def cost_axes(panel: Cost, runs: Sequence[Run], stage: Stage) -> CostAxes:
-    x = _linear_clock(panel, stage)
-    curves = [curve for run in runs for curve in _curves(run, runs, stage, x)]
+    x = linear_clock(stage, panel.xlim)
+    curves = [curve for run in runs for curve in _curves(panel, run, runs, stage, x)]
     # A run may have ended, or left the view, before the steps that are shown.
     current = [curve for curve in curves if np.any(curve.times >= stage.timeline.start)]
     curves = current or curves
@@ -70,13 +70,13 @@ def cost_axes(panel: Cost, runs: Sequence[Run], stage: Stage) -> CostAxes:
     if panel.xscale == "log" or (panel.xscale is None and panel.xlim is None and _has_wall(curves, x, *whole)):
         x = _log_clock(panel, stage)
     x, y = (replace(axis, note=stage.say("log scale")) if axis.log else axis for axis in (x, y))
-    return CostAxes(x, _labelled(y, runs, stage, minimum), minimum)
+    return CostAxes(x, _labelled(panel, y, runs, stage, minimum), minimum)
 
 
-def _linear_clock(panel: Cost, stage: Stage) -> Axis:
+def linear_clock(stage: Stage, limits: Limits | None) -> Axis:
     timeline = stage.timeline
     ends = np.array([timeline.start, timeline.horizon if timeline.horizon > timeline.start else timeline.start + 1])
-    return Axis(limited(padded(ends[:, None], _CLOCK_MARGIN)[:, 0], panel.xlim), stage.say(timeline.unit), whole=True)
+    return Axis(limited(padded(ends[:, None], _CLOCK_MARGIN)[:, 0], limits), stage.say(timeline.unit), whole=True)
 
 
 def _log_clock(panel: Cost, stage: Stage) -> Axis:
@@ -112,7 +112,7 @@ def _has_wall(curves: Sequence[_Curve], x: Axis, y: Axis, minimum: float) -> boo
     return False
 
 
-def _curves(run: Run, runs: Sequence[Run], stage: Stage, clock: Axis) -> list[_Curve]:
+def _curves(panel: Cost, run: Run, runs: Sequence[Run], stage: Stage, clock: Axis) -> list[_Curve]:
     span = useful_span(run)
     all_diverge = all(useful_span(other).diverged_from is not None for other in runs)
     times = stage.timeline.clocks[run][: span.on_curve if all_diverge else span.in_view]
@@ -121,7 +121,8 @@ def _curves(run: Run, runs: Sequence[Run], stage: Stage, clock: Axis) -> list[_C
         max(times.searchsorted(clock.low, "right") - 1, 0), min(times.searchsorted(clock.high) + 1, len(times))
     )
     curves = []
-    for costs in (costs[shown] for costs in (run.cost, run.test_cost) if costs is not None):
+    series = [training_costs(run, runs), run.test_cost, *parts_shown(panel, run)]
+    for costs in (costs[shown] for costs in series if costs is not None):
         finite = np.abs(costs) < HUGE
         start = tail_start(run, shown) if span.diverged_from is None else len(costs)
         curves.append(_Curve(times[shown][finite], costs[finite], costs[start:][finite[start:]]))
@@ -136,11 +137,13 @@ def _cost_axis(panel: Cost, runs: Sequence[Run], stage: Stage, curves: Sequence[
     costs = np.concatenate([curve.costs for curve in curves])
     tails = [curve.tail for curve in curves if len(curve.tail)]
     if panel.yscale == "log":
-        return _log_costs(costs, panel.ylim), 0
-    linear = _linear_costs(costs, panel.ylim)
-    if panel.yscale == "linear" or panel.ylim is not None or not len(costs):
+        return log_costs(costs, panel.ylim), 0
+    linear = linear_costs(costs, panel.ylim)
+    # Only on a linear axis can the parts be seen to add up.
+    has_parts = bool(parts_shown(panel, runs[0]))
+    if panel.yscale == "linear" or panel.ylim is not None or has_parts or not len(costs):
         return linear, 0
-    log = _log_costs(costs) if costs.min() >= 0 else linear
+    log = log_costs(costs) if costs.min() >= 0 else linear
     is_wide = costs.max() > _RATIO_FOR_LOG * costs.min()
     if not tails:
         return log if is_wide else linear, 0
@@ -159,14 +162,15 @@ def _excess_axis(costs: Array, tails: Sequence[Array], minimum: float) -> Axis |
         return None
     # Costs within rounding error of the minimum count as on it.
     heights = np.where(costs - minimum > rounding, costs - minimum, 0)
-    axis = _log_costs(heights)
+    axis = log_costs(heights)
     return axis if _least_share(axis, excess) >= _FLAT else None
 
 
 def _may_subtract(panel: Cost, runs: Sequence[Run], stage: Stage) -> bool:
     """The user's label and annotations speak of the cost itself, and a test cost has another minimum."""
     annotated = any(note.panel == panel.name for note in stage.options.annotations)
-    return not (annotated or panel.ylabel is not None or any(run.test_cost is not None for run in runs))
+    is_tested = any(run.test_cost is not None for run in runs)
+    return not (annotated or panel.ylabel is not None or is_tested or is_loss_alone(runs))
 
 
 def _gaps(curves: Sequence[_Curve]) -> list[Array]:
@@ -188,7 +192,7 @@ def _least_share(axis: Axis, parts: Sequence[Array]) -> float:
     return min((float(np.ptp(axis.share(np.array([part.min(), part.max()])))) for part in parts), default=1)
 
 
-def _linear_costs(costs: Array, limits: Limits | None) -> Axis:
+def linear_costs(costs: Array, limits: Limits | None) -> Axis:
     low, high = limits or (None, None)
     # The margin at an open end goes by what is in view.
     span = bounds(costs.clip(-np.inf if low is None else low, np.inf if high is None else high)[:, None])
@@ -197,7 +201,7 @@ def _linear_costs(costs: Array, limits: Limits | None) -> Axis:
     return Axis(limited(padded(span, _COST_MARGIN)[:, 0], limits), "")
 
 
-def _log_costs(costs: Array, limits: Limits | None = None) -> Axis:
+def log_costs(costs: Array, limits: Limits | None = None) -> Axis:
     """A cost of exactly 0 stands beyond a break in the axis."""
     positive = costs[costs > 0] if np.any(costs > 0) else np.ones(1)
     least = max(positive.min(), 1 / HUGE)
@@ -206,11 +210,9 @@ def _log_costs(costs: Array, limits: Limits | None = None) -> Axis:
     return _log_axis(np.array([max(costs.min(initial=HUGE), 0), positive.max()]), least, _COST_MARGIN, limits)
 
 
-def _labelled(y: Axis, runs: Sequence[Run], stage: Stage, minimum: float) -> Axis:
+def _labelled(panel: Cost, y: Axis, runs: Sequence[Run], stage: Stage, minimum: float) -> Axis:
     say, cost = stage.say, stage.say.symbol("cost")
     if minimum:
         return replace(y, label=say("{cost} − minimum", cost=cost), brief=say("{cost} − min", cost=cost))
-    # A name must be true of every curve.
-    names = {cost_name(run, say) for run in runs}
-    name = names.pop() if len(names) == 1 else ""
-    return replace(y, label=say("{cost} ({name})", cost=cost, name=name) if name else cost, brief=cost)
+    label, brief = axis_names(panel, runs, stage)
+    return replace(y, label=label, brief=brief)

@@ -2,11 +2,11 @@
 
 from collections.abc import Sequence
 
-from gdviz.analysis.describe import why_no_terrain
+from gdviz.analysis.describe import schedule_of, why_no_terrain
 from gdviz.landscape.terrain import same_terrain
 from gdviz.run.run import Run
 from gdviz.scene.panels.base import Panel
-from gdviz.scene.panels.builtin import Contour, Cost, Fit, Slice, Surface, Weights
+from gdviz.scene.panels.builtin import Contour, Cost, Fit, Rate, Slice, Surface, Weights
 
 
 def default_panels(runs: Sequence[Run], *, orbit: bool, wants_landscape: bool) -> list[Panel]:
@@ -14,6 +14,14 @@ def default_panels(runs: Sequence[Run], *, orbit: bool, wants_landscape: bool) -
 
     `wants_landscape` is for a scene with an option that only a landscape shows.
     """
+    panels = _for_the_model(runs, orbit=orbit, wants_landscape=wants_landscape)
+    # In a race of schedules the rate is the point. Elsewhere it would only take room from the landscape.
+    if len({schedule_of(run) for run in runs}) > 1 and not any(Rate().why_not(run) for run in runs):
+        return [*panels, Rate()]
+    return panels
+
+
+def _for_the_model(runs: Sequence[Run], *, orbit: bool, wants_landscape: bool) -> list[Panel]:
     first = runs[0]
     if first.data is None and first.size == 2 and not why_no_terrain(first):
         if len(runs) > 1 or orbit:
@@ -31,10 +39,10 @@ def default_panels(runs: Sequence[Run], *, orbit: bool, wants_landscape: bool) -
 
 
 def _landscape_gives_way(runs: Sequence[Run], panels: Sequence[Panel]) -> bool:
-    """To the fit, where there would be one for each model, or where it is only a slice and the frame is full."""
+    """To the fit, where there would be one for each model or penalty, or where it is only a slice and the frame is full."""
     if any(Fit().why_not(run) for run in runs):
         return False
-    if len({run.model for run in runs}) > 1:
+    if len({(run.model, run.penalty) for run in runs}) > 1:
         return True
     crowded = Weights() in panels and not Weights().why_not(runs[0])
     return runs[0].size > 2 and (crowded or not all(same_terrain(runs[0], run) for run in runs))

@@ -25,19 +25,25 @@ def _weights(run: Run) -> Array:
     return np.asarray(coefficients(run, run.thetas))[:, run.known_model.with_bias().weight_mask(run.known_data)]
 
 
-def draw(panel: Weights, ax: Axes, runs: Sequence[Run], stage: Stage) -> Drawing:
-    theme, data = stage.theme, runs[0].known_data
-    weights = {run: _weights(run) for run in runs}
-    count = weights[runs[0]].shape[1]
-    classes = [] if runs[0].known_model.is_weighted_sum else data.classes
-    columns = count // (len(classes) or 1)
-    names = [math(stage.say.notation.symbol("W", str(power + 1))) for power in range(columns)]
+def weight_names(run: Run, stage: Stage, *, in_data_units: bool = True) -> list[str]:
+    data = run.known_data
+    classes = [] if run.known_model.is_weighted_sum else data.classes
+    columns = int(run.known_model.weight_mask(data).sum()) // (len(classes) or 1)
+    prime = "" if in_data_units else "′"
+    names = [math(stage.say.notation.symbol("W", str(power + 1)) + prime) for power in range(columns)]
     if columns == data.features:
         # A date's weight is a change for each unit of time.
-        units = {scale.column: f" ({stage.say(scale.unit)})" for scale in data.time_scales}
+        units = {scale.column: f" ({stage.say(scale.unit)})" for scale in data.time_scales if in_data_units}
         names = [stage.say.column(name) + units.get(column, "") for column, name in enumerate(data.x_names)]
     if classes:
         names = [f"{stage.say(label)}: {name}" for name in names for label in classes]
+    return names
+
+
+def draw(panel: Weights, ax: Axes, runs: Sequence[Run], stage: Stage) -> Drawing:
+    theme, names = stage.theme, weight_names(runs[0], stage)
+    weights = {run: _weights(run) for run in runs}
+    count = len(names)
     seen = np.concatenate([np.zeros(1), *(weights[run][: useful_span(run).in_view].ravel() for run in runs)])
     low, high = limited(padded(bounds(seen[np.abs(seen) < HUGE][:, None]), 0.06)[:, 0], panel.xlim)
     rows = np.arange(count)[::-1]

@@ -93,6 +93,8 @@ def keys_for(runs: Sequence[Run], stage: Stage, *, batch: bool) -> list[Key]:
                 meaning = say("{p}: probability of {name}", p=math(say.notation.symbol("p")), name=say(data.classes[1]))
                 keys.append(Key(meaning, parts=("line",)))
             keys.append(Key(say("shades: 50%, 65%, 80%, 95% sure"), parts=("line",)))
+        elif len(runs) == 1 and not scores:
+            keys.append(Key(say("deeper shades: surer"), parts=("line",)))
     if scores:
         keys.append(Key(say("scores, not probabilities"), parts=("line",)))
     if data.test_y is not None and data.features <= 2:

@@ -27,6 +27,7 @@ from gdviz.scene.timeline import Position
 
 _LEADS = (0.0, 0.3, 0.6, 0.9)
 """How far the likeliest class leads the next. With two classes: probabilities of 50%, 65%, 80% and 95%."""
+_ALL_BUT_SURE, _BEYOND_ANY_LEAD = 1 - 1e-15, 100
 _TINTS = (0.07, 0.15, 0.23, 0.32)
 
 
@@ -60,6 +61,9 @@ def _regions(ax: Axes, stage: Stage, run: Run, probes: Array, boundary: Line2D, 
     shading = PathCollection([], facecolors=colors, linewidths=0, zorder=1, transform=ax.transData)
     ax.add_collection(shading, autolim=False)
 
+    # Bands overlap a little, or a seam would show between them.
+    lows, highs = np.arctanh(_LEADS), [*np.arctanh(np.add(_LEADS[1:], 0.02)), _BEYOND_ANY_LEAD]
+
     def update(position: Position) -> None:
         chances = np.nan_to_num(predict(position.places[run])).T.reshape(classes, side, side)
         kinds: dict[str, Any] = {"line_type": "ChunkCombinedNan", "fill_type": "ChunkCombinedCode"}
@@ -69,11 +73,7 @@ def _regions(ax: Axes, stage: Stage, run: Run, probes: Array, boundary: Line2D, 
             *np.vstack([part for line in lines for part in (line, [[np.nan] * 2])] or [np.empty((0, 2))]).T
         )
         if shaded:
-            bands = [
-                lead.filled(low, high)
-                for lead in leads
-                for low, high in zip(_LEADS, [*(x + 0.02 for x in _LEADS[1:]), 2], strict=True)
-            ]
+            bands = [lead.filled(low, high) for lead in leads for low, high in zip(lows, highs, strict=True)]
             shading.set_paths(
                 [Path(np.empty((0, 2)) if band[0][0] is None else band[0][0], band[1][0]) for band in bands]
             )
@@ -82,4 +82,6 @@ def _regions(ax: Axes, stage: Stage, run: Run, probes: Array, boundary: Line2D, 
 
 
 def _lead(chances: Array, label: int) -> Array:
-    return chances[label] - np.delete(chances, label, axis=0).max(axis=0)
+    """Stretched as a logit is. A probability jumps from 0 to 1 within a cell, and its contours would be stairs."""
+    lead = chances[label] - np.delete(chances, label, axis=0).max(axis=0)
+    return np.arctanh(lead.astype(float).clip(-_ALL_BUT_SURE, _ALL_BUT_SURE))

@@ -1,0 +1,66 @@
+"""Adam sizes each parameter's step for itself, with the arithmetic."""
+
+import numpy as np
+
+import gdviz
+from gdviz import Beat
+from gdviz.lessons import Script
+from gdviz.lessons.datasets import study_hours
+from gdviz.lessons.figures import number
+from gdviz.lessons.points import STANDARDIZED, SYMBOLS, Points
+
+STEEPER = 4
+"""In the round bowl of standardized x, W starts this many times as far from its best as b does."""
+RATES_AWAY = 8
+"""How far W has to go, in rates: few enough that single steps can be seen."""
+STEPS = 80
+REACH = 1.15
+"""Of W's way: how far each slice goes on either side of its best."""
+HEIGHT = (-0.2, 1.35)
+"""Of the first cost: each slice's axis, with room for the step's arrow below the curve."""
+EXACTLY = 0.005
+OVERSHOOT = 0.05
+"""Of b's way from the start to its best."""
+
+
+def script(own: Points | None) -> Script:
+    data = (own or study_hours()).standardized()
+    rate, best = float(f"{1.5 * data.y.std() / RATES_AWAY:.1g}"), np.array(data.best_line())
+    away = RATES_AWAY * rate / np.array([1, STEEPER])
+    run = data.fit(scale="none", optimizer="adam", lr=rate, init=best - away, epochs=STEPS)
+    past = (run.params["b"] - best[1]) / away[1]
+    opening = "The slope for {W} is {size} times that for {b}, yet Adam's two steps are equal. How?"
+    first = "The slope's size cancels out, so each has moved by just the rate, {rate}"
+    if not np.allclose(run.thetas[1] - run.thetas[0], rate, EXACTLY, 0):
+        opening = "The slope for {W} is {size} times that for {b}. How does Adam size their steps?"
+        first = "Here the slopes are so small that ε counts, and the steps fall short of the rate"
+    beats = [
+        Beat(opening, values={"size": STEEPER}),
+        Beat("For each parameter, Adam keeps m: a running mean of its gradient", show="update"),
+        Beat("It also keeps s: a running mean of that gradient's square"),
+        Beat("Each parameter steps by its own m over the root of its own s", to=1),
+        Beat(first, values={"rate": number(rate)}),
+        Beat("Will {b} stop when it reaches its best value?", values=SYMBOLS),
+    ]
+    if past.max() > OVERSHOOT:
+        beats += [
+            Beat("Each step still carries the earlier slopes, in m", to=int(past.argmax())),
+            Beat("As with momentum, {b} has gone too far", values=SYMBOLS),
+            Beat("As the slopes ease, m fades faster than s, which shortens the steps", to="end"),
+        ]
+    else:
+        beats += [Beat("Descent goes on", to="end"), Beat("Here {b} has not gone too far", values=SYMBOLS)]
+    # On one scale, the two slopes and the two steps can be compared by eye.
+    reach, costs = REACH * away[0], tuple(run.cost[0] * np.array(HEIGHT))
+    slices = [
+        gdviz.Slice(parameter=name, xlim=(at - reach, at + reach), ylim=costs)
+        for name, at in zip("Wb", best, strict=True)
+    ]
+    return {
+        "runs": run,
+        "title": "Adam",
+        "panels": ["contour", *slices, "update"],
+        "gradient": True,
+        "labels": STANDARDIZED,
+        "beats": beats,
+    }

@@ -1,0 +1,83 @@
+"""Ridge's circle beside lasso's diamond, whose corner sets a weight to zero."""
+
+import numpy as np
+
+import gdviz
+from gdviz import Beat
+from gdviz.lessons import Script
+from gdviz.lessons.datasets import flats
+from gdviz.lessons.points import STANDARDIZED, Points
+
+RIDGE = 0.8
+"""On standardized x, this takes away about two fifths of the weights."""
+RATE = 0.05
+PAST_THE_CORNER = 0.15
+"""Of the way from the strength that leaves one weight to the strength that leaves none."""
+ALIKE, UNRELATED = 0.999, 1e-6
+"""Correlations: of columns that say the same, and of a column that says nothing of y."""
+ROUNDING = 1e-6
+"""Of y's spread. A smaller weight is as good as 0."""
+
+
+def script(own: Points | None) -> Script:
+    data = _with_two_columns(own or flats())
+    tie = np.mean(data.x[:, 0] * data.x[:, 1])
+    pulls = data.x.T @ (data.y - data.y.mean()) / len(data.y)
+    if abs(tie) > ALIKE or np.abs(pulls).max() < UNRELATED * data.y.std():
+        raise gdviz.GdvizError("This lesson needs two columns that differ, and that say something about y.")
+    best = np.linalg.solve([[1, tie], [tie, 1]], pulls)
+    shared = {"scale": "none", "lr": RATE, "init": (*best, data.y.mean())}
+    ridge = data.fit(l2=RIDGE, name="ridge", **shared)
+    lasso = data.fit(l1=_strength(pulls, tie), name="lasso", **shared)
+    had, kept = (np.abs(weights) > ROUNDING * data.y.std() for weights in (best, ridge.params["W"][-1]))
+    zeros = np.flatnonzero(lasso.params["W"][-1] == 0)
+    touch = "It rests where circle and ellipse just touch, and neither weight is 0"
+    if not kept.all():
+        touch = "It rests where circle and ellipse just touch, here with one weight at about 0"
+    corner = "Here it rests on a side of the diamond, so neither weight is 0"
+    moral = "These columns matter about equally, so lasso keeps both"
+    if len(zeros):
+        corner = "It rests on a corner, where the weight of {names} is exactly 0"
+        moral = "Corners lie on the axes, so lasso can drop a feature altogether"
+        if not had.all():
+            moral = "That weight was 0 with no penalty too, so here lasso had nothing to drop"
+    return {
+        "runs": [ridge, lasso],
+        "title": "Ridge and lasso",
+        "panels": [gdviz.Contour(penalty=True)],
+        "apart": True,
+        "labels": STANDARDIZED,
+        "colors": "#0072b2,#d55e00",
+        "beats": [
+            Beat("The ellipses map the MSE over two weights. We start at the best fit"),
+            Beat("Ridge adds a penalty that is equal all round a circle. Where will descent go?", show="penalty"),
+            Beat("Descent trades a higher MSE for a smaller circle", to="end"),
+            Beat(touch),
+            Beat("Lasso's penalty is equal all round a diamond. Where will it rest?", show="lasso", to="start"),
+            Beat("The diamond shrinks as the ellipse grows", to="end"),
+            Beat(corner, values={"names": " & ".join(data.x_name[column] for column in zeros)}),
+            Beat(moral),
+        ],
+    }
+
+
+def _with_two_columns(data: Points) -> Points:
+    """Both standardized. One column is joined by its square, taken about its mean."""
+    x, names = data.x.reshape(len(data.y), -1), tuple(data.x_name)
+    if x.shape[1] == 1:
+        if len(np.unique(x)) < 3:
+            raise gdviz.GdvizError("This lesson needs two x columns, or one with at least three values.")
+        x, names = np.column_stack([x, (x - x.mean()) ** 2]), (names[0], f"{names[0]} squared")
+    return Points((x - x.mean(axis=0)) / x.std(axis=0), data.y, names, data.y_name)
+
+
+def _strength(pulls: np.ndarray, tie: float) -> float:
+    """One that leaves a single weight, if any does."""
+    weak, strong = pulls[np.argsort(np.abs(pulls))]
+    strengths = np.linspace(0, 2 * abs(strong), 200)[:-1]
+    # With the strong weight alone at its best, the weak one stays at 0 if the penalty outpulls its slope.
+    slopes = 2 * (weak - tie * (strong - np.sign(strong) * strengths / 2))
+    enough = strengths[np.abs(slopes) <= strengths]
+    if not len(enough):
+        return float(f"{abs(strong):.2g}")
+    return float(f"{enough[0] + PAST_THE_CORNER * (2 * abs(strong) - enough[0]):.3g}")

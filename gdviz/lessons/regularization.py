@@ -1,0 +1,72 @@
+"""A penalty on the weights calms an overfitted polynomial, and the test cost picks its strength."""
+
+import numpy as np
+
+import gdviz
+from gdviz import Beat
+from gdviz.lessons import Script
+from gdviz.lessons.datasets import noisy_hill
+from gdviz.lessons.figures import number
+from gdviz.lessons.points import Points
+
+DEGREE, TRAINING_ROWS = 9, 12
+STRENGTHS = (0.00001, 0.00003, 0.0001, 0.0003, 0.001, 0.003, 0.01, 0.03, 0.1)
+STRONG = 1
+"""The loss and the penalty both go as the square of y, so these suit any table."""
+CLEARLY, VISIBLE = 1.1, 0.001
+"""One cost is clearly higher than another by this factor, and by this share of y's variance."""
+
+
+def script(own: Points | None) -> Script:
+    train, test = (own or noisy_hill()).at_most(50).split(TRAINING_ROWS)
+    # The curve could not be pinned down with more weights than places.
+    degree = min(DEGREE, len(np.unique(train.x)) - 1)
+    mild = min(STRENGTHS, key=lambda strength: _test_cost(train, test, degree, strength))
+    runs = train.fit(model=f"poly:{degree}", l2=[0, mild, STRONG], test=(test.x, test.y))
+    free, calm, stiff = (run.test_cost[-1] for run in runs)
+    slack = VISIBLE * np.append(train.y, test.y).var()
+
+    def is_worse(cost: float, other: float) -> bool:
+        return cost > CLEARLY * other + slack
+
+    overfitted = "It fits the dots far better than the diamonds: it has learned their noise"
+    if not is_worse(free, 2 * runs[0].cost[-1]):
+        overfitted = "Here it does not do far worse on the diamonds than on the dots"
+    calmer = "Trained with L2 = {strength}, its weights are smaller, and the test cost falls"
+    if not is_worse(free, calm):
+        calmer = "Trained with L2 = {strength}, it does little or no better on the test points"
+    stiffer = "With L2 = {strength} it is too stiff, and the test cost rises"
+    verdict = "The test cost is lowest in between: choose the strength on held-back points"
+    if not is_worse(stiff, calm):
+        stiffer = "With L2 = {strength} it does about as well on the test points, or better"
+        verdict = "Here a strong penalty does no clear harm, so a stiff curve will do"
+    elif not is_worse(free, calm):
+        verdict = "Here a penalty gains little or nothing, and a strong one does harm"
+    weak, strong = ({"strength": number(strength)} for strength in (mild, STRONG))
+    return {
+        "runs": runs,
+        "title": "Regularization",
+        "panels": ["fit", gdviz.Cost(path=True)],
+        # Each run has the optimizer that suits it, which is beside the point.
+        "hide": ["settings"],
+        "colors": "#d55e00,#009e73,#b8519a",
+        "beats": [
+            Beat("The dots are for training. The diamonds are held back, as a test", show="data"),
+            Beat("Will a polynomial of degree {size} find the pattern?", show="line", values={"size": degree}),
+            Beat("Descent bends it towards the dots, and never sees the diamonds", to="end"),
+            Beat(overfitted, show="cost"),
+            Beat("What if the cost also had a penalty: L2 times the sum of the squared weights?"),
+            Beat(calmer, show=f"L2 = {weak['strength']}", values=weak),
+            Beat("Would a much stronger penalty be better still?"),
+            Beat(stiffer, show=f"L2 = {STRONG}", values=strong),
+            Beat(verdict, show="minimum"),
+        ],
+    }
+
+
+def _test_cost(train: Points, test: Points, degree: int, strength: float) -> float:
+    """At the ridge's minimum. As in the trainer, x is scaled to the range -1 to 1, and b has no penalty."""
+    powers, tested = (np.vander(2 * (x - train.x.min()) / np.ptp(train.x) - 1, degree + 1) for x in (train.x, test.x))
+    ridge = len(train.y) * strength * np.diag([1] * degree + [0])
+    weights = np.linalg.solve(powers.T @ powers + ridge, powers.T @ train.y)
+    return np.mean((tested @ weights - test.y) ** 2)

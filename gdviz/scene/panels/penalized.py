@@ -1,0 +1,71 @@
+"""What the panels ask of runs with penalties, before anything is drawn."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from gdviz.analysis.cost import objective_of
+from gdviz.analysis.describe import cost_name
+from gdviz.base.words import Words
+from gdviz.maths.objective import Objective
+from gdviz.maths.penalties import Penalty
+from gdviz.run.run import Run
+
+_MOST_ON_A_PATH = 200
+"""Parameters. Every point of a path is a problem of its own to solve."""
+
+
+def known_objective(run: Run) -> Objective:
+    objective = objective_of(run)
+    assert objective is not None
+    return objective
+
+
+def penalty_of(run: Run) -> Penalty:
+    return run.penalty or Penalty()
+
+
+def loss_name(run: Run, say: Words) -> str:
+    """The cost's name without the penalty, such as MSE."""
+    name = cost_name(run, say)
+    return name.replace(f" + {run.penalty.formula(say)}", "") if run.penalty else name
+
+
+def same_loss(first: Run, other: Run) -> bool:
+    """Whether their costs differ in the penalty at most."""
+    if not (first.loss and (first.model, first.loss) == (other.model, other.loss)):
+        return False
+    ours, theirs = (np.r_[s.x_shift, s.x_scale, s.y_shift, s.y_scale] for s in (first.scaling_used, other.scaling_used))
+    return first.known_data.same_points(other.known_data) and np.allclose(ours, theirs, 1e-6, 0)
+
+
+def why_no_shape(run: Run) -> str | None:
+    if run.loss is None:
+        return "its loss and penalty are not known"
+    if not run.known_model.is_weighted_sum or known_objective(run).weight_mask.sum() != 2:
+        return "a penalty's shape needs exactly two weights, as with two x columns, or one and degree=2"
+    return None
+
+
+def why_no_path(run: Run) -> str | None:
+    if run.loss is None:
+        return "its loss and penalty are not known"
+    if not known_objective(run).is_solvable or run.size > _MOST_ON_A_PATH:
+        return f"a path needs exact minima, which only a weighted sum of up to {_MOST_ON_A_PATH} parameters has"
+    return None
+
+
+def are_on_one_path(runs: Sequence[Run]) -> bool:
+    """Whether the last has the first's loss, and they all differ in one strength at most."""
+    return same_loss(runs[0], runs[-1]) and len(_differing_strengths(runs)) <= 1
+
+
+def varied_strength(runs: Sequence[Run]) -> str:
+    """Which of l1 and l2 runs along their path."""
+    if differing := _differing_strengths(runs):
+        return differing[0]
+    return "l1" if penalty_of(runs[0]).l1 else "l2"
+
+
+def _differing_strengths(runs: Sequence[Run]) -> list[str]:
+    return [name for name in ("l1", "l2") if len({getattr(penalty_of(run), name) for run in runs}) > 1]

@@ -1,0 +1,61 @@
+"""The learning rate over time."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+import numpy as np
+from matplotlib.axes import Axes
+
+from gdviz.analysis.rates import rates_of
+from gdviz.base.arrays import Array
+from gdviz.run.run import Run
+from gdviz.scene.drawing.axes import frame_axes, heading, plot_box
+from gdviz.scene.drawing.placement import on_frame
+from gdviz.scene.drawing.stage import Drawing, Stage, together
+from gdviz.scene.drawing.tags import NOT_YET, name_tags, tags_width
+from gdviz.scene.drawing.ticks import Axis, room_for_last_label
+from gdviz.scene.drawing.track import Track
+from gdviz.scene.panels.builtin import Rate
+from gdviz.scene.panels.cost_axes import linear_clock, linear_costs, log_costs
+from gdviz.scene.panels.overlaps import nested_dots, striped_lines
+from gdviz.scene.timeline import Position
+
+_RATIO_FOR_LOG = 15
+"""Between two runs' highest rates. On a linear axis, the lower would lie on the floor throughout."""
+
+
+def draw(panel: Rate, ax: Axes, runs: Sequence[Run], stage: Stage) -> Drawing:
+    rates = {run: np.asarray(rates_of(run)) for run in runs}
+    x, y = linear_clock(stage, panel.xlim), _rate_axis(panel, list(rates.values()), stage)
+    box = plot_box(stage, y)
+    margin = tags_width(runs, stage) if stage.tagged else room_for_last_label(stage, x, box)
+    box = frame_axes(ax, stage, x, y, box._replace(width=max(box.width - margin, box.width / 3)))
+    heading(stage, "", box.left)
+    tracks, dots = {}, {}
+    for run in runs:
+        with stage.parts.drawing(run):
+            points = np.column_stack([stage.timeline.clocks[run], rates[run]])
+            tracks[run], dots[run] = Track(ax, points, **stage.stroke(run, 0.9)), stage.dot(ax, run, 3.3)
+
+    def update(position: Position) -> None:
+        for run in runs:
+            dots[run].set_data(*tracks[run].grow(position.places[run]).T)
+
+    def tips(_: Position) -> Array:
+        return np.array([on_frame(ax, stage, track.tip)[0] if len(track.tip) else NOT_YET for track in tracks.values()])
+
+    return together(
+        Drawing([*tracks.values(), *dots.values()], update),
+        striped_lines(stage, tracks, [track.whole for track in tracks.values()]),
+        nested_dots(stage, dots),
+        name_tags(stage, runs, box, tips) if stage.tagged else together(),
+    )
+
+
+def _rate_axis(panel: Rate, rates: Sequence[Array], stage: Stage) -> Axis:
+    known = [each[np.isfinite(each)] for each in rates]
+    highest, every, name = [each.max() for each in known], np.concatenate(known), stage.say.symbol("rate")
+    suits_log = panel.yscale is None and panel.ylim is None and max(highest) > _RATIO_FOR_LOG * min(highest)
+    if panel.yscale == "log" or suits_log:
+        return replace(log_costs(every, panel.ylim), label=name, note=stage.say("log scale"))
+    return replace(linear_costs(np.append(every, 0), panel.ylim), label=name)
