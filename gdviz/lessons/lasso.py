@@ -67,7 +67,7 @@ def _with_two_columns(data: Points) -> Points:
     if x.shape[1] == 1:
         if len(np.unique(x)) < 3:
             raise gdviz.GdvizError("This lesson needs two x columns, or one with at least three values.")
-        x, names = np.column_stack([x, (x - x.mean()) ** 2]), (names[0], f"{names[0]} squared")
+        x, names = np.column_stack([x, (x - x.mean()) ** 2]), (names[0], f"centred {names[0]}, squared")
     return Points((x - x.mean(axis=0)) / x.std(axis=0), data.y, names, data.y_name)
 
 

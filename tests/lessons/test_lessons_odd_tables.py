@@ -279,7 +279,9 @@ def softmax(told):
     scores = told.x.reshape(len(told.y), -1) @ run.params["W"][-1] + run.params["b"][-1]
     right = np.mean(scores.argmax(axis=1) == told.y)
     told.quotes("size", len(set(told.y)))
-    told.quotes("cost", np.mean(np.log(np.exp(scores).sum(axis=1)) - scores[range(len(scores)), told.y.astype(int)]))
+    if not told.says("no better"):
+        own = scores[range(len(scores)), told.y.astype(int)]
+        told.quotes("cost", np.mean(np.log(np.exp(scores).sum(axis=1)) - own))
     told.quotes("accuracy", 100 * right)
     assert told.says("no better") == (right <= np.bincount(told.y.astype(int)).max() / len(told.y))
     assert told.says("boundaries") == (told.x.ndim == 2)
@@ -333,7 +335,7 @@ TRIED = {
         "one far x",
         "x nearly constant",
     ],
-    lasso: ["no noise", "flat slope", "tiny", "huge", "four rows", "one far x", "equal columns", "opposed columns"],
+    lasso: ["no noise", "flat slope", "tiny", "huge", "four rows", "equal columns", "opposed columns"],
     schedules: ["no noise", "only noise", "one far x", "four rows", "tiny", "x nearly constant"],
     adam: ["flat slope", "tiny", "huge", "negative", "four rows"],
     softmax: [*CLASSES, "three classes", "three in a row"],
@@ -356,7 +358,11 @@ def test_an_exponential_is_not_offered_for_negative_y():
 
 @pytest.mark.parametrize(
     ("name", "table", "message"),
-    [("lasso", "two values of x", "at least three values"), ("logistic", "three classes", "The softmax lesson")],
+    [
+        ("lasso", "one far x", "columns that differ"),
+        ("lasso", "two values of x", "at least three values"),
+        ("logistic", "three classes", "The softmax lesson"),
+    ],
 )
 def test_a_table_that_cannot_tell_the_story_is_refused(name, table, message):
     with pytest.raises(gdviz.GdvizError, match=message):

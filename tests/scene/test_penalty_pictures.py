@@ -30,6 +30,11 @@ def curves(picture, panel):
     ]
 
 
+def dashed_contour(picture):
+    (points,) = (line.get_xydata() for line in picture.ax("contour").lines if line.is_dashed())
+    return points[np.isfinite(points[:, 0])]
+
+
 def test_the_cost_has_two_parts_and_the_test_curve_has_one():
     run = gdviz.fit(X, Y, l2=0.5, scale="none", test=TEST)
     picture = Picture(run, panels=[gdviz.Cost(parts=True)])
@@ -56,7 +61,7 @@ def test_the_loss_and_the_penalty_touch_at_the_minimum(l1, l2, model):
     run = gdviz.fit(X, Y, l1=l1, l2=l2, model=model, scale="none")
     picture = Picture(run, panels=[gdviz.Contour(penalty=True)])
     x, y = (CENTRED, Y - Y.mean()) if model == "linear" else (X, Y)
-    *_, shape, contour = (each.get_xydata() for each in picture.moving("contour") if hasattr(each, "get_xydata"))
+    shape, contour = picture.ax("contour").patches[0].get_xy(), dashed_contour(picture)
 
     def penalty(weights):
         return l1 * np.abs(weights).sum(axis=-1) + l2 * (weights**2).sum(axis=-1)
@@ -66,7 +71,7 @@ def test_the_loss_and_the_penalty_touch_at_the_minimum(l1, l2, model):
 
     end = run.params["W"][-1]
     assert penalty(shape) == pytest.approx(penalty(end))
-    assert loss(contour[np.isfinite(contour[:, 0])]) == pytest.approx(loss(end), rel=0.005)
+    assert loss(contour) == pytest.approx(loss(end), rel=0.005)
     assert loss(shape).min() == pytest.approx(loss(end), rel=0.005), "they touch, and do not cross"
     assert picture.marked("contour", "*")[0] == pytest.approx(np.linalg.lstsq(x, y)[0])
     per_unit = picture.ax("contour").bbox.size / np.ptp(picture.window("contour"), axis=0)
@@ -78,12 +83,12 @@ def test_the_loss_and_the_penalty_touch_at_the_minimum(l1, l2, model):
 def test_a_classifiers_contours_have_b_at_its_best():
     sign = np.where(Y + 2 * np.sin(np.arange(60)) > 9, 1, -1)
     run = gdviz.fit(X, sign > 0, model="logistic", l2=0.1, scale="none")
-    contour = Picture(run, panels=[gdviz.Contour(penalty=True)]).moving("contour")[-1].get_xydata()
+    contour = dashed_contour(Picture(run, panels=[gdviz.Contour(penalty=True)]))
 
     def least(weights):
         return minimize_scalar(lambda b: np.logaddexp(0, -sign * (X @ weights + b)).mean()).fun
 
-    points = contour[np.isfinite(contour[:, 0])][::40]
+    points = contour[::40]
     assert len(points) > 3
     assert [least(point) for point in points] == pytest.approx([least(run.params["W"][-1])] * len(points), rel=0.005)
 

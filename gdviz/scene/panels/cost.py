@@ -107,7 +107,7 @@ def _part_keys(panel: Cost, runs: Sequence[Run], stage: Stage) -> list[Key]:
 
 
 def _lone_tags(panel: Cost, stage: Stage) -> list[Tag]:
-    """Names for a lone run's several curves, if there is room. Keys come before the layout, so this goes by the frame."""
+    """Names for a lone run's curves, if there is room. Keys come before the layout, so this goes by the frame."""
     run, *others = stage.timeline.runs
     has_parts = bool(parts_shown(panel, run))
     if others or (run.test_cost is None and not has_parts) or not stage.shows("legend"):

@@ -39,7 +39,7 @@ def _for_the_model(runs: Sequence[Run], *, orbit: bool, wants_landscape: bool) -
 
 
 def _landscape_gives_way(runs: Sequence[Run], panels: Sequence[Panel]) -> bool:
-    """To the fit, where there would be one for each model or penalty, or where it is only a slice and the frame is full."""
+    """To the fit, where each model or penalty would have one, or where it is a slice and the frame is full."""
     if any(Fit().why_not(run) for run in runs):
         return False
     if len({(run.model, run.penalty) for run in runs}) > 1:

@@ -63,7 +63,8 @@ class StrengthPath:
         assert axis.log is not None
         work = len(self.objective.targets) * self.runs[0].size * (1 if self.objective.quadratic else _NEWTON_STEPS)
         count = int(np.clip(_WORK // work, _FEWEST_POINTS, _MOST_POINTS))
-        spread = axis.log.inverse(np.linspace(*axis.log.forward(np.array([start, axis.high])), count))[1:]
+        first, last = axis.log.forward(np.array([start, axis.high]))
+        spread = axis.log.inverse(np.linspace(first, last, count))[1:]
         own = [self.strength(run) for run in self.runs]
         strengths = np.unique([start, *spread, *(each for each in own if start < each < axis.high)])
         return strengths, np.array([self._minimum(strength) for strength in strengths])
