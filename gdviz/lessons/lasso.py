@@ -49,7 +49,7 @@ def script(own: Points | None) -> Script:
         "labels": STANDARDIZED,
         "colors": "#0072b2,#d55e00",
         "beats": [
-            Beat("The ellipses map the MSE over two weights. We start at the best fit"),
+            Beat("The ellipses map the MSE over two weights. We start at its lowest point"),
             Beat("Ridge adds a penalty that is equal all round a circle. Where will descent go?", show="penalty"),
             Beat("Descent trades a higher MSE for a smaller circle", to="end"),
             Beat(touch),
@@ -67,7 +67,7 @@ def _with_two_columns(data: Points) -> Points:
     if x.shape[1] == 1:
         if len(np.unique(x)) < 3:
             raise gdviz.GdvizError("This lesson needs two x columns, or one with at least three values.")
-        x, names = np.column_stack([x, (x - x.mean()) ** 2]), (names[0], f"centred {names[0]}, squared")
+        x, names = np.column_stack([x, (x - x.mean()) ** 2]), (names[0], f"centred {names[0]}²")
     return Points((x - x.mean(axis=0)) / x.std(axis=0), data.y, names, data.y_name)
 
 

@@ -195,7 +195,7 @@ class Weights(FlatPanel):
         return first.size == other.size and first.known_data.same_points(other.known_data)
 
     def shows_equation(self, runs: Sequence[Run], stage: "Stage") -> bool:
-        """The bars have their numbers beside them."""
+        # The bars have their numbers beside them.
         return not self.path
 
     def draw(self, ax: "Axes", runs: Sequence[Run], stage: "Stage") -> "Drawing":
@@ -417,7 +417,7 @@ class Cost(FlatPanel):
         return say("the loss against the penalty's strength" if self.path else self.phrase)
 
     def shares(self, first: Run, other: Run) -> bool:
-        """Runs with different penalties are compared by their loss alone."""
+        # Runs with different penalties are compared by their loss alone.
         if self.parts and (first.penalty or other.penalty):
             return False
         if first.loss and other.loss:

@@ -12,7 +12,7 @@ from gdviz.maths.boxes import inside
 from gdviz.run.run import Run
 from gdviz.scene.drawing.placement import Placer, baseline, half_size, on_frame, pinned
 from gdviz.scene.drawing.stage import MOVING, Drawing, Key, Stage, add_line, together
-from gdviz.scene.panels import arrows, contour_lines, landscapes, marks, notes, paths, penalized, penalty_shape, riders
+from gdviz.scene.panels import arrows, contour_lines, landscapes, marks, notes, paths, penalty_shape, riders
 from gdviz.scene.panels.builtin import Contour
 from gdviz.scene.panels.contour_frame import caveat, framed
 from gdviz.scene.panels.overlaps import STAR_RADIUS, nest_radius
@@ -45,10 +45,8 @@ def draw(panel: Contour, ax: Axes, runs: Sequence[Run], stage: Stage) -> Drawing
         terrain = replace(terrain, minima=terrain.minima[inside(window, terrain.minima)])
     if panel.penalty:
         penalty_shape.loss_heading(stage, runs[0], caveat(panel, terrain, window, equal), box.left)
-        star_name = stage.say("least {loss}", loss=penalized.loss_name(runs[0], stage.say))
     else:
         landscapes.surface_heading(stage, terrain, caveat(panel, terrain, window, equal), box.left)
-        star_name = stage.say("minimum")
     stars = terrain.minima[inside(window, terrain.minima) & stage.shows("minimum")]
     routes, in_view, crosses = {}, {}, []
     for run, path in zip(runs, terrain.paths, strict=True):
@@ -64,7 +62,7 @@ def draw(panel: Contour, ax: Axes, runs: Sequence[Run], stage: Stage) -> Drawing
     with stage.parts.drawing(runs[0]):
         pointing = arrows.draw(panel, ax, runs[0], stage, terrain, window, placer, equal)
     firsts = np.array([path[stage.timeline.opening_index(run)] for run, path in zip(runs, terrain.paths, strict=True)])
-    words = _landmarks_and_notes(ax, stage, placer, window, routes, firsts, stars, star_name)
+    words = _landmarks_and_notes(ax, stage, placer, window, routes, firsts, stars, names_star=not panel.penalty)
     names = riders.draw(ax, stage, placer, in_view) if stage.tagged else together()
     for run in runs:
         if panel.penalty and run.penalty:
@@ -83,7 +81,8 @@ def _landmarks_and_notes(
     routes: dict[Run, Array],
     firsts: Array,
     stars: Array,
-    star_name: str,
+    *,
+    names_star: bool,
 ) -> Drawing:
     lasts = np.array([route[-1] for route in routes.values()])
     starts = np.unique(firsts[inside(window, firsts)], axis=0)
@@ -108,7 +107,7 @@ def _landmarks_and_notes(
     ringed = on_frame(ax, stage, np.reshape([note.point for note in wanted], (-1, 2)))
     opening = stage.timeline.opening_name(stage.say)
     landmarks = [
-        (star_name, stars, star_radii, "minimum"),
+        (stage.say("minimum"), stars if names_star else stars[:0], star_radii, "minimum"),
         (opening, starts, start_radii, next(iter(owners), None)),
     ]
     for text, points, radii, part in landmarks:

@@ -21,6 +21,7 @@ from gdviz.maths.penalties import Penalty
 from gdviz.run.run import Run
 from gdviz.scene.drawing.axes import heading
 from gdviz.scene.drawing.stage import MOVING, Drawing, Key, Stage, add_line, together
+from gdviz.scene.panels import marks
 from gdviz.scene.panels.penalized import known_objective, loss_name, same_loss
 from gdviz.scene.timeline import Position
 
@@ -31,8 +32,8 @@ _HALVINGS = 14
 _GRID = 220
 _ROOM = 0.06
 _FILL = 0.13
-_FAR = 100
-"""In sizes of the window. A larger shape is out of view, and Agg would misdraw it."""
+_FAR = 3
+"""In sizes of the window. A run that is further off has blown up, and its shape would only tint the whole map."""
 
 
 class _LossTerrain(Terrain):
@@ -122,13 +123,18 @@ def _contour_style(stage: Stage) -> dict[str, Any]:
 
 
 def keys(runs: Sequence[Run], stage: Stage) -> list[Key]:
+    """The star is named here, since the curves would run through a name beside it."""
+    name, found = loss_name(runs[0], stage.say), []
+    if stage.shows("minimum") and known_objective(runs[0]).loss_alone.optimum is not None:
+        star = marks.minimum_style(stage) | {"markersize": 18}
+        found.append(Key(stage.say("least {loss}", loss=name), star, parts=("minimum",)))
     if not any(run.penalty for run in runs):
-        return []
+        return found
     color = stage.color(runs[0]) if len(stage.timeline.runs) == 1 else stage.theme.muted
-    loss = stage.say("equal {loss}", loss=loss_name(runs[0], stage.say))
     shape = {"color": color, "linewidth": 0.6 * stage.theme.line}
     return [
-        Key(loss, _contour_style(stage), parts=("penalty",)),
+        *found,
+        Key(stage.say("equal {loss}", loss=name), _contour_style(stage), parts=("penalty",)),
         Key(stage.say("equal penalty"), shape, parts=("penalty",)),
     ]
 
@@ -161,7 +167,7 @@ def _through_dot(
 
     def update(position: Position) -> None:
         here = position.eased(run, run.thetas[:, :2])
-        here = here if np.abs(here).max() < far else np.full(2, far)
+        here = here if np.abs(here).max() < far else np.full(2, np.nan)
         shape, level = outline(penalty, here), float(loss(here[None])[0])
         fill.set_xy(shape)
         edge.set_data(*shape.T)

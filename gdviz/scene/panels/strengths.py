@@ -28,6 +28,8 @@ from gdviz.scene.panels.weights import weight_names
 
 _PITCH = 1.3
 """Between two names, in sizes of type. A subscript needs more than a word does."""
+_MOST_NAMES = 12
+"""Any more are pushed too far from their curves."""
 _LEADER, _INSET = 22, 8
 _LONGEST_NAME = 0.28
 """As a share of the cell's width."""
@@ -42,7 +44,7 @@ def draw_weights(panel: Weights, ax: Axes, runs: Sequence[Run], stage: Stage) ->
     room = max(stage.typeface.width(name, small) for name in names) + _LEADER + _INSET
     strengths, thetas = path.minima(*path.axis(stage, panel.xlim))
     curves, weights = thetas[:, mask], {run: run.thetas[:, mask] for run in runs}
-    last_seen = [weights[run][useful_span(run).in_view - 1] for run in runs]
+    last_seen = [weights[run][-1] for run in runs if useful_span(run).diverged_from is None]
     seen = np.concatenate([[0], curves.ravel(), *last_seen, *(each[0] for each in weights.values())])
     ends = limited(padded(bounds(seen[np.abs(seen) < HUGE][:, None]), 0.08)[:, 0], panel.ylim)
     y = Axis(ends, _weight_label(runs[0], stage))
@@ -50,7 +52,7 @@ def draw_weights(panel: Weights, ax: Axes, runs: Sequence[Run], stage: Stage) ->
     x, _ = path.axis(stage, panel.xlim, min(room / box.width, 0.5))
     frame_axes(ax, stage, x, y, box)
     heading(stage, "", box.left)
-    add_line(ax, x.ends, [0, 0], color=theme.rule, linewidth=1.5)
+    add_line(ax, [strengths[0], x.high], [0, 0], color=theme.rule, linewidth=1.5)
     # In a race, colours are the runs'.
     palette = theme.classes if len(stage.timeline.runs) == 1 else [theme.points]
     colors = [palette[number % len(palette)] for number in range(len(names))]
@@ -83,7 +85,7 @@ def _name_curves(stage: Stage, box: Box, start: float, shares: Array, names: lis
     if not len(in_view):
         return
     outermost = in_view[np.argsort(-np.abs(shares[in_view] - np.median(shares[in_view])))]
-    named = np.sort(outermost[: max(1, int(box.height / (_PITCH * small)) - 1)])
+    named = np.sort(outermost[: int(np.clip(box.height / (_PITCH * small) - 1, 1, _MOST_NAMES))])
     ends = box.bottom + shares[named] * box.height
     heights = spread_out(ends, _PITCH * small, box.bottom + 0.7 * small, box.top - 0.5 * small)
     for number, end, height in zip(named, ends, heights, strict=True):
@@ -134,7 +136,7 @@ def draw_cost(panel: Cost, ax: Axes, runs: Sequence[Run], stage: Stage) -> Drawi
         curves.append(Objective(loss.model, loss.loss, data, first.scaling_used, test=True)(thetas))
     own = {run: run.cost if (parts := cost_parts(run)) is None else parts.loss for run in runs}
     series = [*own.items(), *((run, run.test_cost) for run in runs if run.test_cost is not None)]
-    ends = [costs[useful_span(run).in_view - 1] for run, costs in series]
+    ends = [costs[-1] for run, costs in series if useful_span(run).diverged_from is None]
     y = _loss_axis(panel, np.concatenate([*curves, ends]), first, stage)
     heading(stage, "", frame_axes(ax, stage, x, y).left)
     with stage.parts.drawing("minimum"):
