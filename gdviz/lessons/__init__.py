@@ -23,6 +23,8 @@ _SECONDS_FOR_OWN_CAPTIONS = 14
 """Time to read about four."""
 _FPS = 20
 """Lessons are long, so they have fewer frames a second than other clips."""
+COMPACT_FPS = 15
+"""For those that redraw much of the frame as they play. The whole course must stay small enough to send by mail."""
 
 
 @dataclass(frozen=True)

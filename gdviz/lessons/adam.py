@@ -7,7 +7,7 @@ from gdviz import Beat
 from gdviz.lessons import Script
 from gdviz.lessons.datasets import study_hours
 from gdviz.lessons.figures import number
-from gdviz.lessons.points import STANDARDIZED, SYMBOLS, Points
+from gdviz.lessons.points import STANDARDIZED, Points
 
 STEEPER = 4
 """In the round bowl of standardized x, W starts this many times as far from its best as b does."""
@@ -19,8 +19,8 @@ REACH = 1.15
 HEIGHT = (-0.2, 1.35)
 """Of the first cost: each slice's axis, with room for the step's arrow below the curve."""
 EXACTLY = 0.005
-OVERSHOOT = 0.05
-"""Of b's way from the start to its best."""
+SHRUNK = 0.2
+"""Of the first step."""
 
 
 def script(own: Points | None) -> Script:
@@ -28,7 +28,10 @@ def script(own: Points | None) -> Script:
     rate, best = float(f"{1.5 * data.y.std() / RATES_AWAY:.1g}"), np.array(data.best_line())
     away = RATES_AWAY * rate / np.array([1, STEEPER])
     run = data.fit(scale="none", optimizer="adam", lr=rate, init=best - away, epochs=STEPS)
-    past = (run.params["b"] - best[1]) / away[1]
+    lengths = np.hypot(*np.diff(run.thetas, axis=0).T)
+    ending = "The steps have shrunk, although the rate is the same"
+    if lengths[-1] > SHRUNK * lengths[0]:
+        ending = "Here it is still on its way, and the steps have not shrunk yet"
     opening = "The slope for {W} is {size} times that for {b}, yet Adam's two steps are equal. How?"
     first = "The slope's size cancels out, so each has moved by just the rate, {rate}"
     if not np.allclose(run.thetas[1] - run.thetas[0], rate, EXACTLY, 0):
@@ -40,16 +43,10 @@ def script(own: Points | None) -> Script:
         Beat("It also keeps s: a running mean of that gradient's square"),
         Beat("Each parameter steps by its own m over the root of its own s", to=1),
         Beat(first, values={"rate": number(rate)}),
-        Beat("Will {b} stop when it reaches its best value?", values=SYMBOLS),
+        Beat("Near the minimum, m will fade faster than s. What will the steps do?"),
+        Beat("Descent goes on, and m carries it along as momentum would", to="end"),
+        Beat(ending),
     ]
-    if past.max() > OVERSHOOT:
-        beats += [
-            Beat("Each step still carries the earlier slopes, in m", to=int(past.argmax())),
-            Beat("As with momentum, {b} has gone too far", values=SYMBOLS),
-            Beat("As the slopes ease, m fades faster than s, which shortens the steps", to="end"),
-        ]
-    else:
-        beats += [Beat("Descent goes on", to="end"), Beat("Here {b} has not gone too far", values=SYMBOLS)]
     # On one scale, the two slopes and the two steps can be compared by eye.
     reach, costs = REACH * away[0], tuple(run.cost[0] * np.array(HEIGHT))
     slices = [
@@ -61,6 +58,8 @@ def script(own: Points | None) -> Script:
         "title": "Adam",
         "panels": ["contour", *slices, "update"],
         "gradient": True,
+        # Every frame has new digits, which are slow to read and costly to store.
+        "fps": 10,
         "labels": STANDARDIZED,
         "beats": beats,
     }

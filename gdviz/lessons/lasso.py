@@ -4,7 +4,7 @@ import numpy as np
 
 import gdviz
 from gdviz import Beat
-from gdviz.lessons import Script
+from gdviz.lessons import COMPACT_FPS, Script
 from gdviz.lessons.datasets import flats
 from gdviz.lessons.points import STANDARDIZED, Points
 
@@ -31,13 +31,13 @@ def script(own: Points | None) -> Script:
     lasso = data.fit(l1=_strength(pulls, tie), name="lasso", **shared)
     had, kept = (np.abs(weights) > ROUNDING * data.y.std() for weights in (best, ridge.params["W"][-1]))
     zeros = np.flatnonzero(lasso.params["W"][-1] == 0)
-    touch = "It rests where circle and ellipse just touch, and neither weight is 0"
+    touch = "Ridge rests where circle and ellipse just touch, and neither weight is 0"
     if not kept.all():
-        touch = "It rests where circle and ellipse just touch, here with one weight at about 0"
-    corner = "Here it rests on a side of the diamond, so neither weight is 0"
+        touch = "Ridge rests where circle and ellipse just touch, here with one weight at about 0"
+    corner = "Here lasso rests on a side of the diamond, so neither weight is 0"
     moral = "These columns matter about equally, so lasso keeps both"
     if len(zeros):
-        corner = "It rests on a corner, where the weight of {names} is exactly 0"
+        corner = "Lasso rests on a corner, where the weight of {names} is exactly 0"
         moral = "Corners lie on the axes, so lasso can drop a feature altogether"
         if not had.all():
             moral = "That weight was 0 with no penalty too, so here lasso had nothing to drop"
@@ -48,13 +48,13 @@ def script(own: Points | None) -> Script:
         "apart": True,
         "labels": STANDARDIZED,
         "colors": "#0072b2,#d55e00",
+        "fps": COMPACT_FPS,
         "beats": [
             Beat("The ellipses map the MSE over two weights. We start at its lowest point"),
-            Beat("Ridge adds a penalty that is equal all round a circle. Where will descent go?", show="penalty"),
-            Beat("Descent trades a higher MSE for a smaller circle", to="end"),
+            Beat("Ridge adds a penalty that is equal all round a circle", show="penalty"),
+            Beat("Lasso's is equal all round a diamond. Where will each come to rest?", show="lasso"),
+            Beat("Descent accepts a higher MSE in return for a smaller penalty", to="end"),
             Beat(touch),
-            Beat("Lasso's penalty is equal all round a diamond. Where will it rest?", show="lasso", to="start"),
-            Beat("The diamond shrinks as the ellipse grows", to="end"),
             Beat(corner, values={"names": " & ".join(data.x_name[column] for column in zeros)}),
             Beat(moral),
         ],

@@ -4,7 +4,7 @@ import numpy as np
 
 import gdviz
 from gdviz import Beat
-from gdviz.lessons import Script
+from gdviz.lessons import COMPACT_FPS, Script
 from gdviz.lessons.datasets import noisy_hill
 from gdviz.lessons.figures import number
 from gdviz.lessons.points import Points
@@ -50,6 +50,7 @@ def script(own: Points | None) -> Script:
         # Each run has the optimizer that suits it, which is beside the point.
         "hide": ["settings"],
         "colors": "#d55e00,#009e73,#b8519a",
+        "fps": COMPACT_FPS,
         "beats": [
             Beat("The dots are for training. The diamonds are held back, as a test", show="data"),
             Beat("Will a polynomial of degree {size} find the pattern?", show="line", values={"size": degree}),

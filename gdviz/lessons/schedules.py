@@ -6,9 +6,8 @@ import numpy as np
 
 import gdviz
 from gdviz import Beat
-from gdviz.lessons import Script
+from gdviz.lessons import COMPACT_FPS, Script
 from gdviz.lessons.datasets import study_hours
-from gdviz.lessons.figures import cost_at
 from gdviz.lessons.points import STANDARDIZED, Points
 
 RATE, BATCH, STEPS = 0.15, 2, 160
@@ -44,7 +43,6 @@ def script(own: Points | None) -> Script:
     elif falling > min(steady / CALMER, JITTER * least):
         second = "Here the rate fell before the run could settle by the minimum"
     close = least + steady * np.array(CLOSE_UP)
-    costs = {"steady": cost_at(runs[0], -1), "falling": cost_at(runs[1], -1)}
     return {
         "runs": runs,
         "title": "Learning rate schedules",
@@ -52,6 +50,7 @@ def script(own: Points | None) -> Script:
         "apart": True,
         "labels": STANDARDIZED,
         "colors": "#6f7985,#d55e00",
+        "fps": COMPACT_FPS,
         "beats": [
             Beat("Each step sees only {size} points. Will descent come to rest?", values={"size": BATCH}),
             Beat("First, the rate stays the same throughout", to="end"),
@@ -63,6 +62,5 @@ def script(own: Points | None) -> Script:
             ),
             Beat("It starts with the same long steps, and ends with very short ones", to="end"),
             Beat(second),
-            Beat("The cost ends at {steady} with a constant rate, and {falling} with a falling one", values=costs),
         ],
     }

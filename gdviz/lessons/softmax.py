@@ -4,7 +4,7 @@ import numpy as np
 
 import gdviz
 from gdviz import Beat
-from gdviz.lessons import Script
+from gdviz.lessons import COMPACT_FPS, Script
 from gdviz.lessons.datasets import three_fruits
 from gdviz.lessons.figures import beats_guessing, cost_at
 from gdviz.lessons.points import Points
@@ -31,12 +31,12 @@ def script(own: Points | None) -> Script:
         "runs": run,
         "title": "Softmax regression",
         "panels": "fit,cost",
+        "fps": COMPACT_FPS,
         "beats": [
             Beat("Here are {size} classes. How could one model choose among them?", show="data", values=classes),
             Beat("Give each class a weighted sum as its score. The highest score wins", show="line"),
             Beat("Softmax turns the scores into probabilities that add up to 1"),
-            Beat("The log loss is low when each point's own class gets a high probability", show="cost"),
-            Beat(question),
+            Beat(question, show="cost"),
             Beat("Each step adjusts the weights of all the classes at once", to="end"),
             Beat(answer),
             Beat(ending, values=result),

@@ -289,9 +289,6 @@ def softmax(told):
 
 def schedules(told):
     steady, falling = (told.mse(run) for run in told.runs)
-    if steady[-1] > 1e-20 * steady[0]:
-        told.quotes("steady", steady[-1])
-    told.quotes("falling", falling[-1])
     assert np.array_equal(*(run.updates.batches for run in told.runs))
     jitters = told.least > 1e-8 * told.y.var() and steady[-16:].mean() > 1.01 * told.least
     assert told.says("never settles") == jitters != told.says("little jitter")
@@ -305,11 +302,8 @@ def adam(told):
     told.quotes("size", np.mean(gaps * told.x) / np.mean(gaps))
     by_the_rate = np.allclose((run.thetas[1] - run.thetas[0]) / run.settings.lr, 1, atol=0.005)
     assert told.says("are equal") == told.says("cancels out") == by_the_rate != told.says("fall short")
-    assert told.says("As with momentum") == (run.params["b"].max() > told.y.mean()) != told.says("has not gone")
-    if told.says("shortens the steps"):
-        lengths = np.hypot(*np.diff(run.thetas, axis=0).T)
-        assert run.params["b"][told.step("As with momentum")] > told.y.mean()
-        assert lengths[-10:].max() < lengths[0] / 5
+    lengths = np.hypot(*np.diff(run.thetas, axis=0).T)
+    assert told.says("although the rate") == (lengths[-1] <= lengths[0] / 5) != told.says("still on its way")
 
 
 NUMERIC, CLASSES = list(TABLES)[:12], list(TABLES)[12:16]

@@ -234,11 +234,10 @@ def test_a_function_races_momentums_and_schedules():
     assert [run.steps[-1] for run in gdviz.descend("bowl", schedule=["constant", "cosine"])] == [200, 200]
 
 
-def test_only_runs_of_one_penalty_share_a_cost():
+def test_only_runs_of_one_penalty_share_a_landscape():
     first, same, other = gdviz.fit(WAVE_X, WAVE_Y, l2=[0.1, 0.1, 0.2], lr=[0.1, 0.2, 0.1], epochs=5)
     assert gdviz.info(first)["loss"] == "MSE + 0.1 Σw²"
-    for shares in (same_terrain, gdviz.Cost().shares):
-        assert (shares(first, same), shares(first, other)) == (True, False)
+    assert (same_terrain(first, same), same_terrain(first, other)) == (True, False)
 
 
 @pytest.mark.parametrize(
