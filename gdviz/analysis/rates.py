@@ -16,6 +16,8 @@ def rates_of(run: Run) -> Array | None:
 
     None where the rate is neither recorded, stated nor shown by the steps. NaN where one step is too short to show it.
     """
+    if run.rates is not None:
+        return run.rates
     whole = whole_of(run)
     rates = _of_updates(whole)
     if rates is not None:

@@ -109,6 +109,9 @@ def _possible_rates(run: Run, gradient: Array) -> Iterator[Array]:
     if run.updates is not None:
         yield run.updates.lr
         return
+    if run.rates is not None:
+        yield run.rates[:-1]
+        return
     moves = -np.diff(run.thetas, axis=0)
     shown = np.nan_to_num((moves * gradient).sum(axis=1) / (gradient * gradient).sum(axis=1))
     yield np.full(len(shown), run.settings.lr or round_to(shown[0], 4))

@@ -13,7 +13,7 @@ from gdviz.identify.by_predictions import PredictAt
 from gdviz.identify.candidates import Candidate, candidates_of
 from gdviz.identify.evidence import Evidence, Timing
 from gdviz.identify.trial import Trial
-from gdviz.identify.witnesses import BROADCAST, FOR_SCORES
+from gdviz.identify.witnesses import BROADCAST, CLIPPED_LOG_LOSS, FOR_SCORES
 from gdviz.maths.boxes import bounds
 from gdviz.maths.losses import Loss, Squared
 from gdviz.maths.models import parse_model
@@ -38,6 +38,8 @@ _REALIGNED = (
 )
 _PROBE_REACH = (0.3, 0.3, 0.3, 1, 1, 1, 1, 3, 3, 3, 10, 10)
 """How far from the path each probe lies, in sizes of the path."""
+_NEAR = 0.03
+"""The share of that reach within which a classifier is no more confident than on its path."""
 
 
 @dataclass(frozen=True)
@@ -100,7 +102,7 @@ def _proof(run: Run, candidates: list[Candidate], clues: Clues) -> Proof | None:
         candidates = candidates + by_predictions.with_inner_scaling(run, candidates, clues.predict_at)
     proof = None
     if clues.has_costs and len(chosen):
-        proof = proved_by_costs(candidates, _evidence(run, chosen, candidates, clues), clues.loss)
+        proof = _by_costs(run, chosen, candidates, clues)
     if proof is not None and (proof.loss is not None or clues.predict_at is None or stated):
         return proof
     if clues.predict_at is not None and len(chosen):
@@ -117,6 +119,16 @@ def _proof(run: Run, candidates: list[Candidate], clues: Clues) -> Proof | None:
     return None if candidate is None else Proof(candidate)
 
 
+def _by_costs(run: Run, chosen: Array, candidates: list[Candidate], clues: Clues) -> Proof | None:
+    proof = proved_by_costs(candidates, _evidence(run, chosen, candidates, clues), clues.loss)
+    if proof is None or proof.witness != CLIPPED_LOG_LOSS or clues.cost_at is None or run.size <= 2:
+        return proof
+    # Loops add an epsilon to each probability, which shows at wild parameters. A plane through the path has none.
+    near = _evidence(run, chosen, [proof.candidate], clues, reach=_NEAR)
+    named = proved_by_costs([proof.candidate], near, clues.loss)
+    return proof if named is None or named.loss is None else named
+
+
 def _by_arrival(run: Run, chosen: Array, candidates: list[Candidate]) -> Candidate | None:
     """A path that settles on a model's best fit is that model's, unless the costs speak against it."""
     candidate = by_path.arriving(run, [candidate for candidate in candidates if not candidate.guesses_scaling])
@@ -127,11 +139,11 @@ def _by_arrival(run: Run, chosen: Array, candidates: list[Candidate]) -> Candida
     return candidate if by_path.has_noisy_costs(run) and not could_be_true(candidate, late, loosely=False) else None
 
 
-def _evidence(run: Run, chosen: Array, candidates: list[Candidate], clues: Clues) -> list[Evidence]:
+def _evidence(run: Run, chosen: Array, candidates: list[Candidate], clues: Clues, reach: float = 1) -> list[Evidence]:
     if clues.cost_at is None:
         return evidence.recorded(run, chosen)
     # Off the path, Huber's straight part or a ReLU's flat one shows. At the best fit, a faint penalty does.
-    probes = [*_probes(run.thetas[chosen])]
+    probes = [*_probes(run.thetas[chosen], reach)]
     for candidate in candidates[:2]:
         if candidate.model.is_weighted_sum and not candidate.data.classes:
             best = Objective(candidate.model, Squared(), candidate.data, candidate.scaling).lowest
@@ -145,11 +157,11 @@ def _evidence(run: Run, chosen: Array, candidates: list[Candidate], clues: Clues
     return [evidence.exact(np.vstack([run.thetas[chosen], thetas[sound]]), np.append(run.cost[chosen], costs[sound]))]
 
 
-def _probes(path: Array) -> Array:
+def _probes(path: Array, reach: float = 1) -> Array:
     box = bounds(path)
     size = np.maximum(box[1] - box[0], 0.1 * np.abs(box).max())
     directions = np.random.default_rng(0).normal(size=(len(_PROBE_REACH), len(size)))
-    return box.mean(axis=0) + directions * size * np.array(_PROBE_REACH)[:, None]
+    return box.mean(axis=0) + directions * size * reach * np.array(_PROBE_REACH)[:, None]
 
 
 def _by_predictions(
@@ -161,7 +173,7 @@ def _by_predictions(
         return None if witnessed.witness in FOR_SCORES.values() else witnessed
     for candidate, gives_probabilities in agreeing.items():
         # On two labels, a bare weighted sum may be a line, a logit or a score. Only the cost could have told.
-        if gives_probabilities or not run.known_data.has_two_labels:
+        if gives_probabilities or not (run.known_data.has_two_labels or candidate.data.classes):
             return Proof(candidate)
     return None
 
@@ -179,6 +191,9 @@ def _as_stated(run: Run, candidates: list[Candidate], loss: Loss | None) -> Cand
 
 
 def _applied(run: Run, proof: Proof, clues: Clues) -> Run:
+    states_a_convention = clues.loss is not None and clues.loss.factor != 1
+    if states_a_convention and proof.loss != clues.loss:
+        proof = Proof(proof.candidate)
     candidate, loss = proof.candidate, proof.loss or clues.loss
     given_thetas, run = run.thetas, candidate.applied_to(run)
     overridden = proof.loss is None and loss is not None
@@ -192,13 +207,23 @@ def _applied(run: Run, proof: Proof, clues: Clues) -> Run:
         if proof.timing is not Timing.ON_TIME:
             run = replace(run, cost=_witnessed_costs(proof, given_thetas))
         return run.noted(_BROADCAST) if proof.witness is BROADCAST else run
-    run = replace(run, loss=loss)
+    run = replace(run, loss=loss, penalty=proof.penalty)
     if overridden or proof.timing is not Timing.ON_TIME:
-        run = replace(run, cost=Objective(candidate.model, loss, candidate.data, candidate.scaling)(run.thetas))
-    if run.test_cost is None and candidate.data.test_y is not None:
-        on_test_data = Objective(candidate.model, loss, candidate.data, candidate.scaling, test=True)
-        run = replace(run, test_cost=on_test_data(run.thetas))
+        objective = Objective(candidate.model, loss, candidate.data, candidate.scaling, proof.penalty)
+        run = replace(run, cost=objective(run.thetas))
+    if candidate.data.test_y is not None and (run.test_cost is None or run.penalty):
+        test_loss = Objective(candidate.model, loss, candidate.data, candidate.scaling, test=True)(run.thetas)
+        if run.test_cost is None or _is_the_penalty(run.test_cost - test_loss, run, candidate):
+            run = replace(run, test_cost=test_loss)
     return run
+
+
+def _is_the_penalty(excess: Array, run: Run, candidate: Candidate) -> bool:
+    """A loop may take its test cost with the same function as its cost. The test curve has no penalty."""
+    assert run.penalty is not None
+    penalty = run.penalty.value(run.thetas[:, candidate.weight_mask])
+    known = np.isfinite(excess + penalty)
+    return bool(known.any() and np.median(np.abs(excess - penalty)[known]) < 0.1 * np.median(penalty[known]))
 
 
 def _witnessed_costs(proof: Proof, thetas: Array) -> Array:

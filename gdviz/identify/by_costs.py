@@ -14,11 +14,13 @@ import numpy as np
 from gdviz.base.arrays import Array
 from gdviz.base.numbers import round_to
 from gdviz.identify.by_path import arrival_bits, is_far_off
+from gdviz.identify.by_penalty import FORMS, penalty_beside
 from gdviz.identify.candidates import Candidate
 from gdviz.identify.evidence import Costs, Evidence, Timing
 from gdviz.identify.trial import NEAR_MISS, Match, Trial
 from gdviz.identify.witnesses import COMMON, PENALTIES, Term, Witness, term_of, terms_for, witnesses_for
 from gdviz.maths.losses import Loss, losses_for, usual_factors
+from gdviz.maths.penalties import Penalty
 
 _BITS = 13
 """What the plainest explanation needs."""
@@ -43,6 +45,8 @@ class Proof:
     penalties: tuple[str, ...] = ()
     factors: Array | None = None
     """Of the witness's terms, and then of the penalties."""
+    penalty: Penalty | None = None
+    """Beside a `loss`."""
 
 
 def proved_by_costs(candidates: list[Candidate], versions: list[Evidence], stated: Loss | None) -> Proof | None:
@@ -58,20 +62,29 @@ def proved_by_costs(candidates: list[Candidate], versions: list[Evidence], state
         trials = _likeliest(trials)
     every = [Trial(trial.candidate, evidence) for evidence in versions[:-1] for trial in trials] + trials
     weighted_sums = [trial for trial in trials if trial.candidate.model.is_weighted_sum]
+    with_weights = [trial for trial in trials if trial.candidate.model.has_weights]
+    networks = [trial for trial in trials if trial not in with_weights]
     searches = (
         _usual(every, stated),
         _with_any_factor(every, stated),
-        _with_one_penalty(weighted_sums),
-        _witnessed(weighted_sums, PENALTIES[:1]),
+        _with_one_penalty(with_weights),
+        _witnessed(with_weights, PENALTIES[:1]),
         _with_any_threshold(weighted_sums, stated),
-        _witnessed(weighted_sums, PENALTIES[1:]),
+        _witnessed(with_weights, PENALTIES[1:]),
+        _with_a_named_penalty(networks, _SHARP_TIMINGS, stated),
         _loosely(trials, stated),
     )
     for proofs in searches:
         if proof := next(proofs, None):
             # Along one line, different scalings can give the same costs. Then neither is proved.
             has_rival = proof.candidate.guesses_scaling and any(_are_rivals(proof, other) for other in proofs)
-            return None if has_rival else proof
+            if has_rival:
+                return None
+            if proof.loss is not None:
+                return proof
+            # A penalty is named only for a model that is proved, so its free strengths let no other model in.
+            same = [trial for trial in trials if trial.candidate is proof.candidate]
+            return next(_with_a_named_penalty(same, (proof.timing,), stated), proof)
     return None
 
 
@@ -173,6 +186,28 @@ def _with_one_penalty(trials: list[Trial]) -> Iterator[Proof]:
                 yield Proof(trial.candidate, timing, None, (term_of(loss),), (penalty,), match.factors)
 
 
+def _with_a_named_penalty(trials: list[Trial], timings: tuple[Timing, ...], stated: Loss | None) -> Iterator[Proof]:
+    """A known loss in a plain convention, plus L1, L2 or both on the weights."""
+    for trial, timing, costs in _under(timings, trials):
+        for loss in _at_likely_thresholds(trial, costs, stated):
+            for form, factor in product(FORMS, _plain_factors(trial)):
+                found = penalty_beside(trial, replace(loss, factor=factor), form, costs)
+                if found is None or found[1].closeness > _CLOSENESS:
+                    continue
+                if _is_enough(trial, timing, found[1], 1 + len(form) + _choices_in(trial, loss)):
+                    yield Proof(trial.candidate, timing, replace(loss, factor=factor), penalty=found[0])
+
+
+def _at_likely_thresholds(trial: Trial, costs: Costs, stated: Loss | None) -> Iterator[Loss]:
+    """Each loss as it usually is, and only then the slow search for another threshold."""
+    losses = _losses_for(trial.candidate, stated)
+    yield from losses
+    for kind in losses:
+        if kind.takes_threshold and (stated is None or stated.threshold is None):
+            likely = trial.likeliest_thresholds(kind, costs)
+            yield from (loss for loss in likely if not _rests_on_one_snapshot(trial, loss))
+
+
 def _with_any_threshold(trials: list[Trial], stated: Loss | None) -> Iterator[Proof]:
     """A loss with an unknown threshold, alone or with a penalty."""
     may_name = stated is None or (stated.takes_threshold and stated.threshold is None)
@@ -216,15 +251,16 @@ def _witnessed_by(
 def _named(trial: Trial, timing: Timing, loss: Loss, match: Match | None) -> Iterator[Proof]:
     if match is None or match.closeness > _CLOSENESS:
         return
-    factor, choices = float(match.factors[0]), 0
-    if not _is_commonest(trial, loss):
-        choices += 1
-    if loss.threshold not in (None, 1):
-        choices += 2
+    factor, choices = float(match.factors[0]), _choices_in(trial, loss)
     if factor not in _plain_factors(trial):
         choices += 1 if _is_round(factor) else 3
     if _is_enough(trial, timing, match, choices):
         yield Proof(trial.candidate, timing, replace(loss, factor=factor))
+
+
+def _choices_in(trial: Trial, loss: Loss) -> int:
+    choices = 0 if _is_commonest(trial, loss) else 1
+    return choices if loss.threshold in (None, 1) else choices + 2
 
 
 def _is_round(factor: float) -> bool:
@@ -279,7 +315,7 @@ def _likeliest(trials: list[Trial]) -> list[Trial]:
         timings = _under(_SHARP_TIMINGS, [trial])
         return min(trial.rough.misfit(witness, costs, penalties) for _, _, costs in timings for witness in common)
 
-    if len(trials) <= _MOST_LIKELY or not trials[0].candidate.model.is_weighted_sum:
+    if len(trials) <= _MOST_LIKELY or not trials[0].candidate.model.has_weights:
         return trials
     # With a penalty to help, many candidates fit a straight path. So most are picked without one.
     plain = sorted(trials[1:], key=lambda trial: misfit(trial, ()))[: _MOST_LIKELY - 1]

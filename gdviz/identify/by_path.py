@@ -27,6 +27,8 @@ _COSTS_CHECKED = 200
 _FEWEST_SNAPSHOTS = 8
 _SAMPLE = 20_000
 _UPDATES_CHECKED = 12
+_MOST_SOLVED = 100
+"""Parameters of a softmax whose best fit is found in about a second."""
 _MOST_ROWS_IN_ALL = 4_000_000
 """Gradients take all the rows, so on a large table only the likeliest candidates are checked."""
 
@@ -121,7 +123,7 @@ def following_the_gradient(run: Run, candidates: list[Candidate], loss: Loss | N
     if len(thetas) < 3 or (np.diff(run.steps[: len(thetas)]) != 1).any():
         return None
     for candidate in candidates[: max(2, _MOST_ROWS_IN_ALL // len(run.known_data.y))]:
-        if candidate.model.is_weighted_sum:
+        if candidate.model.has_weights:
             objective, path = _objective(candidate, loss), thetas[:, candidate.order]
             gradients, moves = np.array([objective.gradient(theta) for theta in path[:-1]]), -np.diff(path, axis=0)
             rate = np.sum(moves * gradients) / np.sum(gradients * gradients)
@@ -148,7 +150,8 @@ def _endings(run: Run, candidates: list[Candidate], loss: Loss | None) -> dict[C
     places = np.array([thetas[0], later.mean(axis=0)])
     endings = {}
     for candidate in candidates:
-        if candidate.model.is_weighted_sum:
+        is_quick_to_solve = len(candidate.order) <= _MOST_SOLVED and not candidate.guesses_scaling
+        if candidate.model.is_weighted_sum or (candidate.model.has_weights and is_quick_to_solve):
             start, end = _gaps(_objective(candidate.on_a_sample(_SAMPLE), loss), places[:, candidate.order])
             endings[candidate] = _Ending(start, end, jitters)
     return endings
@@ -162,7 +165,8 @@ def _turns_often(values: Array) -> bool:
 
 def _gaps(objective: Objective, thetas: Array) -> Array:
     best = objective.lowest[None]
-    levels = np.array([0, objective.model.output(best, objective.inputs).mean()])
-    constant = objective.loss.mean(levels[:, None, None], objective.targets).min()
+    level = objective.model.output(best, objective.inputs).mean(axis=1, keepdims=True)
+    levels = np.broadcast_to(np.vstack([0 * level, level]), (2, len(objective.targets), level.shape[-1]))
+    constant = objective.loss.mean(levels, objective.targets).min()
     least = objective(best)[0]
     return np.nan_to_num((objective(thetas) - least) / max(constant - least, 0.0), nan=np.inf)

@@ -4,13 +4,19 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from gdviz.base import limits
 from gdviz.base.arrays import Array
+from gdviz.identify.layouts import degree_with, powers_in, softmax_orders
 from gdviz.identify.names import Naming, named_bias, weight_columns
 from gdviz.identify.scalings import alike, meanings_of, usual_scalings
 from gdviz.maths.data import Data, Scaling
 from gdviz.maths.models.base import Model
-from gdviz.maths.models.linear import HIGHEST_DEGREE, Linear, Logistic, Polynomial
+from gdviz.maths.models.linear import Linear, Logistic, Polynomial
+from gdviz.maths.models.softmax import Softmax
 from gdviz.run.run import Run, scalar_names
+
+_MOST_SOFTMAX_FEATURES, _MOST_SOFTMAX_WORK = 1000, 50_000_000
+"""Past these columns, or rows times parameters, the formula is slower to draw than samples of the user's own model."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -28,6 +34,10 @@ class Candidate:
     defies_names: bool = False
     """Whether it takes a parameter with a name such as W for the intercept."""
     guesses_scaling: bool = False
+
+    @property
+    def weight_mask(self) -> Array:
+        return self.model.weight_mask(self.data)
 
     def inputs(self, rows: Array | slice = slice(None)) -> Array:
         return self.model.inputs(self.scaling.x_in(self.data.x[rows]))
@@ -54,42 +64,75 @@ class Candidate:
 def candidates_of(run: Run, model: Model | None) -> list[Candidate]:
     """The likeliest first: the data as given, and the order that the names suggest."""
     data, stated, naming = run.known_data, run.scaling, named_bias(run.params)
-    ones = _column_of_ones(data) if run.size == data.features else None
-    if ones is not None and (model is None or model.bias):
+    labels = _label_count(data)
+    ones = _column_of_ones(data) if run.size in (data.features, data.features * labels) else None
+    if ones is not None and (model is None or model.bias or isinstance(model, Softmax)):
         # The weight of a column of ones is the intercept.
         others = [column for column in range(data.features) if column != ones]
         data, naming = data.with_columns(others), naming or Naming(ones, certain=True)
         stated = stated and replace(stated, x_shift=stated.x_shift[others], x_scale=stated.x_scale[others])
     candidates = []
     for scaling in usual_scalings(data) if stated is None else meanings_of(stated):
-        powers = _powers(data) if run.size == data.features + 1 and not scaling.changes_anything else None
-        if powers is not None and model in (None, Polynomial(degree=data.features)):
-            polynomial = Candidate(Polynomial(degree=data.features), data.with_columns(powers[:1]), Scaling.none(1), ())
-            candidates += _in_each_order(polynomial, run, naming, powers)
-            continue
-        for fitting, points in _models(run.size, data, model, scaling):
-            candidate = Candidate(
-                fitting, points, scaling, (), guesses_scaling=stated is None and scaling.name != "raw"
-            )
-            candidates += _in_each_order(candidate, run, naming, None)
+        guessed, powers = stated is None and scaling.name != "raw", None
+        models = _models(run.size, data, model, scaling, labels)
+        if not scaling.changes_anything and (found := powers_in(data)):
+            polynomial, inputs, columns = found
+            curved = _models(run.size, inputs, model, scaling, labels)
+            if curved := [pair for pair in curved if pair[0].degree == polynomial.degree]:
+                models, scaling, powers = curved, Scaling.none(inputs.features), columns
+        for fitting, points in models:
+            candidate = Candidate(fitting, points, scaling, (), guesses_scaling=guessed)
+            if isinstance(fitting, Softmax):
+                candidates += _in_each_layout(candidate, run, ones, powers)
+            else:
+                candidates += _in_each_order(candidate, run, naming, powers)
     return candidates
 
 
-def _models(size: int, data: Data, stated: Model | None, scaling: Scaling) -> list[tuple[Model, Data]]:
+def _label_count(data: Data) -> int:
+    """How many classes y could stand for, or 0."""
+    if data.classes:
+        return len(data.classes)
+    if data.has_two_labels:
+        return 2
+    if (data.y != data.y.round()).any():
+        return 0
+    count = len(data.label_values())
+    return count if 2 <= count <= limits.CLASSES else 0
+
+
+def _models(size: int, data: Data, stated: Model | None, scaling: Scaling, labels: int) -> list[tuple[Model, Data]]:
     """The models that have this many parameters, each with the data as it sees y."""
-    if stated is not None and stated.needs_classes:
-        return [(stated, data.as_classes())] if stated.size(data) == size and not scaling.scales_y else []
-    if stated is not None:
-        return [(stated, data)] if stated.size(data) == size else []
     models: list[tuple[Model, Data]] = []
+    for model in _usual_models(size, data, labels) if stated is None else [stated]:
+        if model.degree > 1 and data.features > 2:
+            continue
+        if not model.needs_classes and (model is stated or not data.classes):
+            models.append((model, data))
+        may_classify = labels and labels in model.class_counts and (model.needs_classes or not data.classes)
+        if (may_classify or (model is stated and model.needs_classes)) and not scaling.scales_y:
+            models.append((model, data.as_classes()))
+    return [(model, points) for model, points in models if model.size(points) == size]
+
+
+def _usual_models(size: int, data: Data, labels: int) -> list[Model]:
+    models: list[Model] = []
     if size in (data.features, data.features + 1):
-        if not data.classes:
-            models.append((Linear(bias=size > data.features), data))
-        if not scaling.scales_y and data.has_two_labels:
-            models.append((Logistic(bias=size > data.features), data.as_classes()))
-    elif data.features == 1 and size <= HIGHEST_DEGREE + 1 and not data.classes:
-        models.append((Polynomial(degree=size - 1), data))
+        models += [Linear(bias=size > data.features), Logistic(bias=size > data.features)]
+    elif degree := degree_with(size - 1, data.features):
+        models += [Polynomial(degree=degree), Logistic().with_degree(degree)]
+    is_affordable = data.features <= _MOST_SOFTMAX_FEATURES and len(data.y) * size <= _MOST_SOFTMAX_WORK
+    if labels and size % labels == 0 and is_affordable:
+        models.append(Softmax().with_degree(degree_with(size // labels - 1, data.features) or 1))
     return models
+
+
+def _in_each_layout(candidate: Candidate, run: Run, ones: int | None, powers: list[int] | None) -> list[Candidate]:
+    tables = softmax_orders(run.params, len(candidate.data.classes), ones)
+    if powers is not None:
+        tables = [table[[*powers, -1]] for table in tables]
+    alone = len(tables) == 1
+    return [replace(candidate, order=tuple(table.ravel().tolist()), named=alone, certain=alone) for table in tables]
 
 
 def _in_each_order(candidate: Candidate, run: Run, naming: Naming | None, powers: list[int] | None) -> list[Candidate]:
@@ -108,6 +151,9 @@ def _in_each_order(candidate: Candidate, run: Run, naming: Naming | None, powers
         if model.takes_powers and powers is None:
             highest_first = (*weights[::-1], bias)
             orders.setdefault(highest_first, replace(candidate, order=highest_first))
+            if (candidate.data.features, model.degree) == (2, 2):
+                product_last = (*weights[:3], weights[4], weights[3], bias)
+                orders.setdefault(product_last, replace(candidate, order=product_last))
     candidates = list(orders.values())
     if naming is not None and naming.certain:
         candidates = [replace(each, defies_names=each.order[-1] != naming.bias) for each in candidates]
@@ -118,16 +164,3 @@ def _in_each_order(candidate: Candidate, run: Run, naming: Naming | None, powers
 def _column_of_ones(data: Data) -> int | None:
     ones = np.flatnonzero((data.x == 1).all(axis=0))
     return int(ones[0]) if len(ones) == 1 and data.features > 1 else None
-
-
-def _powers(data: Data) -> list[int] | None:
-    """The columns from the lowest power up, if they are x, its square, its cube and so on, or the reverse."""
-    if not 2 <= data.features <= HIGHEST_DEGREE or data.classes:
-        return None
-    rising = list(range(data.features))
-    for columns in (rising, rising[::-1]):
-        x = data.x[:, columns]
-        with np.errstate(over="ignore"):
-            if np.allclose(x, x[:, :1] ** np.arange(1, data.features + 1), rtol=1e-5, atol=0):
-                return columns
-    return None

@@ -11,8 +11,8 @@ from gdviz.base.numbers import round_to
 from gdviz.identify.by_path import gap_at
 from gdviz.identify.candidates import Candidate
 from gdviz.identify.evidence import SINGLE_PRECISION, Costs, Evidence, Timing
-from gdviz.identify.witnesses import PENALTIES, Term, Witness, penalties_of, term_of, terms_for
-from gdviz.maths.losses import Absolute, Loss, Squared, usual_factors
+from gdviz.identify.witnesses import PENALTIES, Term, Witness, as_one_logit, penalties_of, term_of, terms_for
+from gdviz.maths.losses import Absolute, Loss, Squared, probabilities, usual_factors
 
 _SUMMING_ERROR = 2e-5
 """The share by which a cost that was added up in single precision may be off."""
@@ -62,10 +62,8 @@ class Trial:
         return gap_at(self.candidate, self.evidence.thetas[-1])
 
     def of_loss(self, loss: Loss) -> Series:
-        if len(self.candidate.data.classes) > 2:
-            output = self.candidate.model.output(self.evidence.thetas[:, self.candidate.order], self.candidate.inputs())
-            values = loss.mean(output, self.candidate.data.y)
-            return Series(values, _SUMMING_ERROR * (values + 1))
+        """Its mean, without its factor."""
+        loss = replace(loss, factor=1.0)
         if loss not in self._terms:
             self._terms[loss] = term_of(loss)
         return self.of_term(self._terms[loss])
@@ -115,11 +113,33 @@ class Trial:
     def penalized(self, loss: Loss, factor: float, penalty: str, costs: Costs) -> Match | None:
         """The roundest strength of a penalty that makes up the rest of the costs."""
         parts = [self.of_loss(loss), self._penalties[penalty]]
-        rest = Costs(costs.values - factor * parts[0].values, costs.doubt + factor * parts[0].doubt)
-        low, high = _factors_that_fit(parts[1], rest)
+        low, high = _factors_that_fit(parts[1], self.rest_after(replace(loss, factor=factor), costs))
         if not (low <= high < np.inf and high > 0):
             return None
         return self._match(parts, np.array([factor, _roundest(low, high)]), costs, free=[parts[1].values])
+
+    def rest_after(self, loss: Loss, costs: Costs) -> Costs:
+        """What this loss, at its own factor, leaves of the costs."""
+        series = self.of_loss(loss)
+        return Costs(costs.values - loss.factor * series.values, costs.doubt + loss.factor * series.doubt)
+
+    def nearest_strengths(self, penalties: tuple[str, ...], rest: Costs) -> Array:
+        """Those under which these penalties come nearest to the rest of the costs. All 0 where that is not near."""
+        if not np.isfinite(rest.values).all() or np.isnan(rest.doubt).any():
+            return np.zeros(len(penalties))
+        strengths, misses = _least_squares(self.parts((), penalties), rest)
+        return strengths if np.mean(misses**2) <= 1 else np.zeros(len(penalties))
+
+    def with_strengths(self, loss: Loss, penalties: tuple[str, ...], strengths: Array, costs: Costs) -> Match | None:
+        """Whether the loss, at its own factor, and these penalties give the costs."""
+        parts, factors = [self.of_loss(loss), *self.parts((), penalties)], np.append(loss.factor, strengths)
+        misses = np.abs(factors @ np.array([part.values for part in parts]) - costs.values)
+        if not (misses <= _doubt(parts, factors, costs)).all():
+            return None
+        free = [part.values for part in parts[1:]]
+        if loss.threshold not in (None, 1):
+            free.append(self.change_with_threshold(loss))
+        return self._match(parts, factors, costs, free)
 
     def witnessed(self, witness: Witness, penalties: tuple[str, ...], costs: Costs) -> Match | None:
         """The factors under which these terms and penalties add up to the costs."""
@@ -193,11 +213,9 @@ class Trial:
 
     @cached_property
     def _penalties(self) -> dict[str, Series]:
-        model, order = self.candidate.model, self.candidate.order
-        bias, sizes = model.bias, np.abs(self.evidence.thetas[:, order])
-        plain, blurred = (
-            penalties_of(each, bias=bias) for each in (sizes, sizes + self.evidence.theta_doubt[:, order])
-        )
+        mask, order = self.candidate.weight_mask, self.candidate.order
+        sizes = np.abs(self.evidence.thetas[:, order])
+        plain, blurred = (penalties_of(each, mask) for each in (sizes, sizes + self.evidence.theta_doubt[:, order]))
         return {name: Series(values, blurred[name] - values) for name, values in plain.items()}
 
     def _evaluate(self, term: Term) -> Series:
@@ -216,19 +234,30 @@ class Trial:
 
     def _mean_and_doubt(self, term: Term, thetas: Array, doubts: Array, inputs: Array, y: Array) -> Array:
         model = self.candidate.model
-        output = model.output(thetas, inputs)[..., 0]
+        outputs = model.output(thetas, inputs)
+        output, labels = outputs[..., 0], y
+        if outputs.shape[-1] > 1:
+            output = as_one_logit(outputs, y)
+            y = y if outputs.shape[-1] == 2 else np.ones(len(y))
         if model.is_weighted_sum:
             gain = model.gain(thetas, inputs)
             arithmetic = SINGLE_PRECISION * (np.abs(thetas) @ np.abs(inputs).T * gain + np.abs(y)) + 1e-100
             blur = arithmetic + doubts @ np.abs(inputs).T * gain
+        elif model.has_weights:
+            # One class's logit may be off one way, and all the others' the other way.
+            arithmetic = 2 * SINGLE_PRECISION * model.output(np.abs(thetas), np.abs(inputs)).max(axis=-1) + 1e-100
+            blur = arithmetic + 2 * model.output(doubts, np.abs(inputs)).max(axis=-1)
         else:
-            arithmetic = blur = 10 * SINGLE_PRECISION * (np.abs(output) + np.abs(y)) + 1e-100
+            arithmetic = blur = 10 * SINGLE_PRECISION * (np.abs(outputs).max(axis=-1) + np.abs(y)) + 1e-100
         below, here, above = (term.loss(output + side * blur, y) for side in (-1, 0, 1))
         slope, bend = (above - below) / (2 * blur), np.abs(above + below - 2 * here)
         doubt = (np.abs(slope) * arithmetic + bend + _SUMMING_ERROR * np.abs(here)).mean(axis=1)
         if model.is_weighted_sum:
             # A rounded parameter moves all the outputs together, which near the minimum hardly changes the cost.
             doubt += (np.abs((slope * gain) @ inputs) * doubts).sum(axis=1) / len(y)
+        elif model.has_weights:
+            pulls = inputs.T @ (probabilities(outputs) - (labels[:, None] == np.arange(outputs.shape[-1])))
+            doubt += (np.abs(pulls).reshape(doubts.shape) * doubts).sum(axis=1) / len(y)
         if self.candidate.data.classes:
             # The log of a probability near 1 is only as exact as that probability.
             doubt += SINGLE_PRECISION

@@ -49,6 +49,16 @@ def _faint_clipping(output: Array, y: Array) -> Array:
     return np.minimum(_clipping(output, y), 0.01 * LogLoss().value(output, y) + 1e-5)
 
 
+def as_one_logit(logits: Array, y: Array) -> Array:
+    """From a logit for each class, the second class's. Of more than two, that of each point's own against the rest."""
+    if logits.shape[-1] == 2:
+        return logits[..., 1] - logits[..., 0]
+    is_own = y[:, None] == np.arange(logits.shape[-1])
+    others = np.where(is_own, -np.inf, logits)
+    highest = others.max(axis=-1)
+    return logits[:, is_own] - highest - np.log(np.exp(others - highest[..., None]).sum(axis=-1))
+
+
 def term_of(loss: Loss) -> Term:
     """A cost keeps its name under the epsilon that loops add to a probability, while that changes it by under 1%."""
     return Term(loss.value, slack=_faint_clipping if loss.for_classes else None)
@@ -81,8 +91,9 @@ FOR_SCORES: dict[str, Witness] = {
     "hinge": (Term(_shortfall),),
     "squared hinge": (Term(lambda output, y: _shortfall(output, y) ** 2),),
 }
+CLIPPED_LOG_LOSS = (Term(LogLoss().value, slack=_clipping),)
 _FOR_PROBABILITIES: dict[str, Witness] = {
-    "log loss": (Term(LogLoss().value, slack=_clipping),),
+    "log loss": CLIPPED_LOG_LOSS,
     "log loss with class weights": (_log_loss_of_class(0), _log_loss_of_class(1)),
     "squared error of the probability": (Term(lambda output, y: (sigmoid(output) - y) ** 2),),
 }
@@ -100,6 +111,8 @@ PENALTIES = [
 
 
 def witnesses_for(data: Data) -> list[Witness]:
+    if len(data.classes) > 2:
+        return [CLIPPED_LOG_LOSS]
     if data.classes:
         return list(_FOR_PROBABILITIES.values())
     if data.has_two_labels:
@@ -112,9 +125,9 @@ def terms_for(data: Data) -> list[Term]:
     return list(dict.fromkeys(term for witness in witnesses_for(data) for term in witness))
 
 
-def penalties_of(thetas: Array, *, bias: bool) -> dict[str, Array]:
-    """Each penalty at each theta, whose bias, if it has one, is last."""
-    weights = thetas[:, :-1] if bias else thetas
+def penalties_of(thetas: Array, weight_mask: Array) -> dict[str, Array]:
+    """Each penalty at each theta."""
+    weights = thetas[:, weight_mask]
     return {
         "L1": np.abs(weights).sum(axis=1),
         "L2": np.square(weights).sum(axis=1),

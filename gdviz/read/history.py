@@ -5,11 +5,13 @@ from typing import Any, Unpack
 
 import numpy as np
 
+from gdviz.analysis.describe import cost_name
 from gdviz.base.arguments import ArrayLike, Pair, StatedScale
 from gdviz.base.arrays import Array, require, to_numbers
 from gdviz.base.declared import spell_out
 from gdviz.base.files import PathLike
 from gdviz.base.messages import tell, warn
+from gdviz.base.words import Words
 from gdviz.identify import NO_FORMULA, Clues, identify
 from gdviz.identify.scalings import stated_scaling
 from gdviz.maths.data import make_data
@@ -46,7 +48,7 @@ def from_history(
         data: The `(x, y)` that was trained on, in its own units.
         test: An `(x, y)` pair, for the test curve.
         model: Such as "linear" or "poly:3", where the costs cannot prove it.
-        loss: Such as "squared". Costs that are missing, or that are not this loss, are computed as its mean.
+        loss: Such as "squared" or "half-squared". Costs that are missing, or are not this loss, are computed.
         scale: How the loop scaled the data: "standard", "minmax" or ((x_shift, x_scale), (y_shift, y_scale)).
         lr: The learning rate, for the legend and the update panel.
         name: The run's name in a race.
@@ -78,7 +80,8 @@ def from_history(
         scaling=stated_scaling(scale, points),
         settings=Settings(lr=None if lr is None else float(lr)),
     )
-    clues = Clues(model, None if loss is None else parse_loss(loss), has_costs=cost is not None)
+    rows = 1 if points is None else len(points.y)
+    clues = Clues(model, None if loss is None else parse_loss(loss, rows), has_costs=cost is not None)
     run = identify(run, clues).run
     if run.data is not None and run.size and run.loss is None:
         run = run.noted(NO_FORMULA)
@@ -107,7 +110,7 @@ def read_log(
         data: The `(x, y)` that was trained on, which gives the fit and the surface.
         columns: Names for the columns of a log that has no header, as in "step,W,b,cost".
         model: Such as "linear" or "poly:3", where the costs cannot prove it.
-        loss: Such as "squared". Costs that are missing, or that are not this loss, are computed as its mean.
+        loss: Such as "squared" or "half-squared". Costs that are missing, or are not this loss, are computed.
         lr: The learning rate, for the legend and the update panel.
         x: The label of x, or one for each column.
         y: The label of y.
@@ -140,7 +143,7 @@ def read_log(
         y=y,
     )
     if run.loss is not None and loss is None:
-        tell(f"The logged cost is {run.loss.name(len(run.known_data.y))} on this data.")
+        tell(f"The logged cost is {cost_name(run, Words())} on this data.")
     return run
 
 

@@ -106,7 +106,7 @@ class KerasRecorder(Callback):
     def on_train_batch_begin(self, batch: int, logs: Any = None) -> None:
         # By now any scheduler has set this batch's rate.
         assert self._recorder is not None
-        self._recorder.watch(self.model.optimizer)
+        self._recorder.watch(self.model.optimizer, self._step)
 
     def on_train_batch_end(self, batch: int, logs: Any = None) -> None:
         if self._unit == "step":

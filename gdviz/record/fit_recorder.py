@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 import tensorflow as tf
 
+from gdviz.analysis.cost import cost_parts
 from gdviz.base.arguments import Pair
 from gdviz.base.arrays import Array
 from gdviz.record.arguments import KerasOptions, RecorderOptions
@@ -17,6 +18,7 @@ from gdviz.record.recorder import Recorder
 from gdviz.record.snapshots import Snapshot
 from gdviz.record.surface_plan import BUDGET
 from gdviz.run.run import Run
+from gdviz.run.settings import as_typed
 
 _RUNNING_MEAN_SLACK = 1.5
 """Keras's own loss, a mean over an epoch's batches, is within this factor of the costs during that epoch."""
@@ -35,7 +37,7 @@ class FitRecorder(Recorder):
         if not model.built:
             model(points.train.x[:1].astype(model.variable_dtype))
         predict = tf.function(lambda x: model(x, training=False), reduce_retracing=True, autograph=False)
-        test_cost = None if points.test is None else KerasCost(model, points.test)
+        test_cost = None if points.test is None else KerasCost(model, points.test, regularized=False)
         passed_on: RecorderOptions = {
             **options,
             "cost": options["cost"] or KerasCost(model, points.train),
@@ -51,6 +53,7 @@ class FitRecorder(Recorder):
         self._model, self._loss, self._points = model, model.loss, points
         self._on_trust = trained is None
         """Whether fit's own data could not be read, so that Keras's loss has to bear the points out."""
+        self._has_own_cost = options["cost"] is not None
         self._data = points.data
         self._scaling = points.scaling
         self._examiner = replace(self._examiner, x=points.train.x[:1].astype(model.variable_dtype))
@@ -74,8 +77,10 @@ class FitRecorder(Recorder):
         cost = self._variables().row_cost
         return cost is not None and cost.work > BUDGET
 
-    def watch(self, optimizer: Any) -> None:
+    def watch(self, optimizer: Any, step: int) -> None:
+        """Call this before each batch, with the step that it leaves."""
         self._settings.look(optimizer)
+        self._rates.add(step, self._settings.rate)
 
     def snapshot_of(self, weights: list[Array], step: int) -> None:
         self._take(self._measured(weights, step))
@@ -86,8 +91,14 @@ class FitRecorder(Recorder):
     def unmark(self) -> None:
         self._snapshots.marked, self._run = None, None
 
-    def _look_at_settings(self) -> None:
+    def _look_at_settings(self, step: int) -> None:
         """Not at a snapshot, when a scheduler may have set a rate that no batch uses. `watch` looks at each batch."""
+
+    def _with_rates(self, run: Run, steps: Array) -> Run:
+        rates = self._rates.at(steps)
+        if np.isnan(rates[-1]) and self._settings.rate is not None:
+            rates[-1] = as_typed(self._settings.rate)
+        return replace(run, rates=rates)
 
     def _measured(self, weights: list[Array], step: int) -> Snapshot:
         with self._variables().borrowed():
@@ -105,7 +116,12 @@ class FitRecorder(Recorder):
         if self._on_trust and not self._is_borne_out(run):
             own_loss = replace(run, cost=self._logged("loss", run.steps), data=None, scaling=None)
             return own_loss.noted(_OWN_LOSS)
-        return super()._explained(run, snapshots)
+        run = super()._explained(run, snapshots)
+        is_val_loss = all(np.isnan(snapshot.test_cost) for snapshot in snapshots)
+        if run.test_cost is not None and is_val_loss and not self._has_own_cost and (parts := cost_parts(run)):
+            # Keras's val_loss has the penalty in it.
+            run = replace(run, test_cost=run.test_cost - parts.penalty)
+        return run
 
     def _logged(self, name: str, steps: Array) -> Array:
         return np.array([float(self.logs.get(step, {}).get(name, np.nan)) for step in steps])

@@ -10,6 +10,7 @@ import tensorflow as tf
 from gdviz.base.arrays import Array, require
 from gdviz.base.limits import capacity_for
 from gdviz.record.live import Live
+from gdviz.record.rate_readings import RateReadings
 from gdviz.record.snapshots import Snapshot, Snapshots
 
 _MOST_SNAPSHOTS = 100_000
@@ -26,8 +27,8 @@ class GraphBuffer:
         self.greatest_stride = 1
         """At its fullest so far, it kept one snapshot in this many."""
         self._live, self._every = live, every
-        # The variables, the cost and the test cost.
-        self._shapes = [*(tuple(variable.shape) for variable in live.variables), (), ()]
+        # The variables, the cost, the test cost, the rate, and the rate at the next call.
+        self._shapes = [*(tuple(variable.shape) for variable in live.variables), (), (), (), ()]
         self._sizes = [int(np.prod(shape)) for shape in self._shapes]
         self._capacity = min(_MOST_SNAPSHOTS, capacity_for(8 * sum(self._sizes))) | 1
         width = 2 + sum(self._sizes)
@@ -36,7 +37,8 @@ class GraphBuffer:
             self._counters = tf.Variable([0, 1], dtype=tf.int64, trainable=False)
 
     @tf.autograph.experimental.do_not_convert
-    def add(self, values: list[Any], step: Any) -> None:
+    def add(self, values: list[Any], step: Any, rate: Any) -> None:
+        values = [*values, np.nan if rate is None else rate, np.nan]
         calls, stride = tf.unstack(self._counters.read_value())
         index = calls // self._every
         stride = tf.where(index >= stride * self._capacity, stride * 2, stride)
@@ -46,13 +48,18 @@ class GraphBuffer:
         row = tf.where(kept, index % self._capacity, tf.constant(self._capacity, tf.int64))
         self._rows.scatter_nd_update([[row]], [tf.concat(flat, 0)])
         self._counters.assign(tf.stack([calls + 1, stride]))
+        if rate is not None and self._every > 1:
+            # The loop may have set the rate of the update that left the last kept snapshot only after it.
+            follows = (calls - 1) % (stride * self._every) == 0
+            row = tf.where(follows, index % self._capacity, tf.constant(self._capacity, tf.int64))
+            self._rows.scatter_nd_update([[row, self._rows.shape[1] - 1]], flat[-2])
 
-    def drain_into(self, snapshots: Snapshots, last_step: int) -> int:
+    def drain_into(self, snapshots: Snapshots, readings: RateReadings, last_step: int) -> int:
         """Empty the buffer, whose steps follow `last_step`. Returns how many were added since it was last empty."""
         count, stride = self._counters.numpy().tolist()
         if not count:
             return 0
-        calls, steps, (*variables, costs, test_costs) = self._read(count, stride)
+        calls, steps, (*variables, costs, test_costs, rates, next_rates) = self._read(count, stride)
         self._counters.assign([0, 1])
         steps = np.where(np.isnan(steps), last_step + 1 + calls, steps).astype(int)
         require((np.diff([last_step, *steps]) > 0).all(), "The steps given to snapshot() must increase.")
@@ -60,6 +67,9 @@ class GraphBuffer:
         for row, step in enumerate(steps):
             snapshot = Snapshot(int(step), [history[row] for history in typed], costs[row], test_costs[row])
             snapshots.add(snapshot, keep=calls[row] % (self._every * stride * snapshots.stride) == 0)
+            readings.add(int(step), rates[row])
+            if row + 1 < len(steps) and steps[row + 1] - step == calls[row + 1] - calls[row] > 1:
+                readings.add(int(step) + 1, next_rates[row])
         self.greatest_stride = max(self.greatest_stride, stride)
         return count
 

@@ -21,13 +21,14 @@ _MOST_VALUES_COPIED = 1_000_000
 
 
 class KerasCost(RowCost):
-    def __init__(self, model: Any, examples: Examples) -> None:
+    def __init__(self, model: Any, examples: Examples, *, regularized: bool = True) -> None:
         if examples.x.size <= _MOST_VALUES_COPIED:
             examples = examples.only(np.arange(examples.rows))
         self._examples, self.rows = examples, examples.rows
         self._dtype = model.variable_dtype
         signature = [tf.TensorSpec([None, *column.shape[1:]], self._dtype) for column in examples.columns]
-        self._traced = tf.function(_loss_on_all_rows(model, examples.rows), input_signature=signature, autograph=False)
+        loss = _loss_on_all_rows(model, examples.rows, regularized=regularized)
+        self._traced = tf.function(loss, input_signature=signature, autograph=False)
         # Without what is done once for any number of rows, such as the regularizers.
         graph = self._traced.get_concrete_function()
         self.work_for_a_row = work_of(graph, rows=1) - work_of(graph, rows=0) + WORK_FOR_A_VALUE * examples.x[0].size
@@ -48,7 +49,7 @@ class KerasCost(RowCost):
         return sample
 
 
-def _loss_on_all_rows(model: Any, all_rows: int) -> Any:
+def _loss_on_all_rows(model: Any, all_rows: int, *, regularized: bool) -> Any:
     """A function that estimates, from some rows, what the loss would be on all of them."""
     is_summed = getattr(model.loss, "reduction", None) == "sum"
     # Legacy Keras has no such argument.
@@ -61,6 +62,10 @@ def _loss_on_all_rows(model: Any, all_rows: int) -> Any:
             weights = tf.ones(tf.shape(x)[:1], x.dtype) if weights is None else weights
             weights *= all_rows / tf.cast(tf.shape(x)[0], x.dtype)
         value = model.compute_loss(x=x, y=y, y_pred=model(x, training=False), sample_weight=weights, **mode)
-        return tf.cast(value, tf.float64)
+        value = tf.cast(value, tf.float64)
+        # Without a compiled loss, what the layers add is the loss itself.
+        if not regularized and model.loss is not None:
+            value -= sum(tf.cast(tf.reduce_sum(added), tf.float64) for added in model.losses)
+        return value
 
     return loss

@@ -9,7 +9,7 @@ import numpy as np
 
 from gdviz.analysis.update_terms import update_terms_of
 from gdviz.base.arguments import ArrayLike, Number, Tensor
-from gdviz.base.arrays import require
+from gdviz.base.arrays import Array, require
 from gdviz.base.declared import spell_out_constructor, with_defaults
 from gdviz.base.errors import GdvizError
 from gdviz.base.messages import warn
@@ -21,6 +21,12 @@ from gdviz.record.examine import Examiner
 from gdviz.record.live import Live
 from gdviz.record.live_model import live_model, predict_function
 from gdviz.record.logbook import Logbook, whole_number
+from gdviz.record.rate_readings import (
+    RateReadings,
+    with_likeliest_rates,
+    with_rates_to_come,
+    with_settings_of_its_rates,
+)
 from gdviz.record.settings_watch import SettingsWatch
 from gdviz.record.snapshots import Snapshot, Snapshots
 from gdviz.run.run import Run
@@ -66,10 +72,11 @@ class Recorder:
         self._scaling = stated_scaling(options["scale"], self._data)
         self._name, self._unit = str(options["name"]), str(options["unit"])
         self._settings = SettingsWatch(options["optimizer"], options["lr"])
+        self._rates = RateReadings()
         self._examiner = Examiner(self._live, predict, data and data[0], model, options["plane"], options["surface"])
         self._every, self._session = int(every), options["session"]
         self._snapshots = Snapshots()
-        self._calls, self._step = 0, -1
+        self._calls, self._step, self._latest_step = 0, -1, -1
         self._buffer: GraphBuffer | None = None
         self._run: Run | None = None
         self._in_pass = False
@@ -107,7 +114,7 @@ class Recorder:
             >>> rec.snapshot()
         """
         if self._tracing():
-            self._graph_buffer().add(self._variables().tensors(), step)
+            self._graph_buffer().add(self._variables().tensors(), step, self._settings.source())
         else:
             self._drain()
             self._take(Snapshot(self._next_step(step), *self._variables().measure()))
@@ -189,6 +196,8 @@ class Recorder:
 
     def _examined(self, snapshots: list[Snapshot]) -> Run:
         run = self._explained(self._bare(snapshots), snapshots)
+        if self._rates.vary or self._settings.reads_a_schedule:
+            run = with_settings_of_its_rates(self._with_rates(run, np.array([each.step for each in snapshots])))
         if self._settings.assumes_config and update_terms_of(run) is None:
             # A name such as "momentum" does not say how much, and the path does not bear the usual amount out.
             run = replace(run, settings=replace(run.settings, config={}))
@@ -199,19 +208,33 @@ class Recorder:
             warn(note)
         return run
 
+    def _with_rates(self, run: Run, steps: Array) -> Run:
+        """`steps` are the snapshots' own, which for `log` count the calls."""
+        now, one_step_on = self._rates.at(steps), self._rates.at(steps + 1)
+        if self._settings.reads_a_schedule:
+            return with_rates_to_come(run, now)
+        if self._live is None:
+            # The next call tells of the next update only if the loop logs every step.
+            one_step_on[:-1][np.diff(run.steps) != np.diff(steps)] = np.nan
+        return with_likeliest_rates(run, now, one_step_on)
+
     def _track(self, iterable: Iterable[T]) -> Iterator[T]:
         self._drain()
         if self._calls == 0:
             self.snapshot()
+        watches_rate = self._settings.can_change
         try:
             for item in iterable:
                 self._in_pass = True
                 yield item
                 self._in_pass = False
                 self._step += 1
-                # Between kept snapshots nothing is evaluated, which is what makes every= cheap.
+                # Between kept snapshots no cost is evaluated, which is what makes every= cheap.
                 if self._due():
                     self._take(Snapshot(self._step, *self._variables().measure()))
+                elif watches_rate and self._step == self._latest_step + 1:
+                    # The loop may have set the rate of the update that left the snapshot within this pass.
+                    self._look_at_settings(self._step)
                 self._calls += 1
         finally:
             self._close_loop()
@@ -233,10 +256,12 @@ class Recorder:
     def _keep(self, snapshot: Snapshot, due: bool) -> None:
         self._run = None
         self._snapshots.add(snapshot, keep=due)
-        self._look_at_settings()
+        self._latest_step = snapshot.step
+        self._look_at_settings(snapshot.step)
 
-    def _look_at_settings(self) -> None:
+    def _look_at_settings(self, step: int) -> None:
         self._settings.look()
+        self._rates.add(step, self._settings.rate)
 
     def _unfinished_pass(self) -> Snapshot | None:
         """The state in a pass that has not come back, unless that pass has changed nothing."""
@@ -272,12 +297,12 @@ class Recorder:
 
         if self._buffer is None:
             outside_the_graph(self._variables().measure)
-            outside_the_graph(self._look_at_settings)
+            outside_the_graph(self._settings.look)
             self._buffer = GraphBuffer(self._variables(), self._every)
         return self._buffer
 
     def _drain(self) -> None:
-        if self._buffer is not None and (calls := self._buffer.drain_into(self._snapshots, self._step)):
+        if self._buffer is not None and (calls := self._buffer.drain_into(self._snapshots, self._rates, self._step)):
             assert self._snapshots.latest is not None
             self._run, self._step, self._calls = None, self._snapshots.latest.step, self._calls + calls
-            self._look_at_settings()
+            self._look_at_settings(self._step)

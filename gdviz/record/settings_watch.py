@@ -1,6 +1,7 @@
 """Following the optimizer and the rate of a user's loop."""
 
 from dataclasses import replace
+from numbers import Real
 from typing import Any
 
 from gdviz.base.arrays import to_array
@@ -15,12 +16,28 @@ class SettingsWatch:
         self.steady = self._settings_now()
         self.assumes_config = isinstance(optimizer, str) and bool(self.steady.config)
         self._first_rates: list[float] | None = None
+        self.rate: float | None = None
+        """At the last look, from a source that can change."""
+        self._lr_can_change = lr is not None and not isinstance(lr, Real)
+
+    @property
+    def can_change(self) -> bool:
+        return self._lr_can_change or hasattr(self._optimizer, "get_config")
+
+    @property
+    def reads_a_schedule(self) -> bool:
+        """Whether the rate comes from the optimizer's count of updates, and so is always that of the next one."""
+        return not self._lr_can_change and self.steady.schedule not in (None, CHANGING)
+
+    def source(self) -> Any:
+        """What holds the rate now, if it can change. Inside `tf.function`, this may be a tensor of the graph."""
+        return self._lr if self._lr_can_change else self._optimizers_rate()
 
     def told(self, rate: float) -> None:
         """The loop's own word for its rate now."""
         if self._lr is None:
             self._first_rates = None
-        self._lr = rate
+        self._lr, self._lr_can_change = rate, True
         self.look()
 
     def look(self, optimizer: Any = None) -> None:
@@ -31,6 +48,8 @@ class SettingsWatch:
                 self.steady = Settings()
         sources = (self._lr, self._optimizers_rate())
         rates = [float(to_array(source).item()) for source in sources if source is not None]
+        if rates and self.can_change:
+            self.rate = rates[0 if self._lr_can_change else -1]
         if self._first_rates is None:
             self._first_rates, self.steady = rates, self._settings_now()
         elif rates != self._first_rates and self.steady.lr is not None and self.steady.schedule is None:

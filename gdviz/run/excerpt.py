@@ -48,6 +48,7 @@ def cut(run: Run, first: int, last: int) -> Run:
         "params": _histories(run.params, rows),
         "cost": run.cost[rows],
         "test_cost": _rows(run.test_cost, rows),
+        "rates": _rows(run.rates, rows),
         "trained": run.trained and _histories(run.trained, rows),
         "predictions": run.predictions and _predictions(run.predictions, first, last),
         "updates": run.updates and _updates(run.updates, rows),

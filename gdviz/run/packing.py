@@ -42,6 +42,7 @@ class Packer:
             notes=run.notes,
             kept_step=run.kept_step,
             penalty=None if run.penalty is None else schema.PenaltyV2(l1=run.penalty.l1, l2=run.penalty.l2),
+            rates=self._optional(run.rates),
         )
 
     def _array(self, array: Array) -> Entry:
@@ -160,6 +161,7 @@ class Unpacker:
             notes=run.notes,
             kept_step=run.kept_step,
             penalty=None if run.penalty is None else Penalty(l1=run.penalty.l1, l2=run.penalty.l2),
+            rates=self._optional(run.rates),
         )
 
     def _optional(self, entry: Entry | None) -> Array | None:

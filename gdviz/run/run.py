@@ -46,6 +46,7 @@ class Run:
         notes: Messages from recording.
         kept_step: The earlier step whose weights were put back after training, as early stopping does.
         penalty: Set where the cost is the loss plus a penalty on the weights. The test cost has none.
+        rates: Where a recorded rate changed, that of the update that leaves each snapshot. NaN where it is unknown.
 
     Example:
         >>> run.params["W"][-1], run.cost[-1]
@@ -70,9 +71,10 @@ class Run:
     notes: tuple[str, ...] = ()
     kept_step: int | None = None
     penalty: Penalty | None = None
+    rates: Array | None = None
 
     def __post_init__(self) -> None:
-        freeze_fields(self, steps=np.int64, cost=float, test_cost=float)
+        freeze_fields(self, steps=np.int64, cost=float, test_cost=float, rates=float)
         require(self.steps.ndim == 1 and len(self.steps) > 0, "A run needs at least one snapshot.")
         limits.require_within(len(self), limits.SNAPSHOTS, "snapshots", "Keep every tenth one.")
         require((self.steps[1:] > self.steps[:-1]).all(), "The steps must increase from each snapshot to the next.")
@@ -82,6 +84,9 @@ class Run:
             require(
                 values is None or values.shape == self.steps.shape, f"Give one {name} for each of {len(self)} steps."
             )
+        if self.rates is not None:
+            is_sound = self.rates.shape == self.steps.shape and not ((self.rates < 0) | np.isinf(self.rates)).any()
+            require(is_sound, f"Give one rate, of 0 or more, for each of {len(self)} steps.")
         for name in ("params", "trained"):
             if (histories := getattr(self, name)) is not None:
                 object.__setattr__(self, name, self._frozen_histories(histories))

@@ -146,6 +146,7 @@ class RunV2(RunV1):
     surface: SurfaceV2 | None
     kept_step: int | None = None
     penalty: PenaltyV2 | None = None
+    rates: Entry | None = None
 
 
 VERSIONS: dict[int, type[Strict]] = {1: RunV1, 2: RunV2}

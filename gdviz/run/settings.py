@@ -40,7 +40,7 @@ class Settings:
 def settings_for(optimizer: Any, lr: Any) -> Settings:
     """`optimizer` is a name, a Keras optimizer or None. `lr` overrides its rate."""
     try:
-        rate = None if lr is None else _as_typed(lr)
+        rate = None if lr is None else as_typed(lr)
     except (TypeError, ValueError) as error:
         raise GdvizError(f"lr must be a number, not {lr!r}.") from error
     if optimizer is None:
@@ -53,12 +53,12 @@ def settings_for(optimizer: Any, lr: Any) -> Settings:
     own_rate = config.pop("learning_rate", None)
     return Settings(
         name_in_keras(type(optimizer).__name__, config),
-        _as_typed(optimizer.learning_rate) if rate is None else rate,
+        as_typed(optimizer.learning_rate) if rate is None else rate,
         {key: float(value) for key, value in config.items() if type(value) in (int, float) or value is True},
         own_rate.get("class_name") if isinstance(own_rate, dict) else None,
     )
 
 
-def _as_typed(rate: Any) -> float:
+def as_typed(rate: Any) -> float:
     """Keras keeps its rate in single precision, where 0.01 becomes 0.009999999776."""
     return float(f"{float(to_array(rate).item()):.7g}")

@@ -38,6 +38,8 @@ PENALTIES = {
     "lasso": lambda W, b: 0.05 * abs(W),
     "ridge with b": lambda W, b: 0.02 * (W**2 + b**2),
 }
+STRENGTHS = {"none": (0, 0), "ridge": (0, 0.1), "lasso": (0.05, 0)}
+"""l1 and l2, of the penalties that have a name."""
 SCALINGS = {
     "raw": lambda values: (0, 1),
     "standard": lambda values: (values.mean(), values.std()),
@@ -185,10 +187,11 @@ def verdict(case):
     last_place = 10.0 ** -int(case.digits[1]) if case.digits.endswith("f") else 0
     if not np.allclose(run.cost, costs, rtol=0.01, atol=1e-5 * costs.max() + 3 * last_place * (1 + costs.max() ** 0.5)):
         return "wrong costs"
-    name = gdviz.info(run)["loss"].partition(",")[0]
+    name = gdviz.info(run)["loss"].partition(",")[0].partition(" + ")[0]
+    strengths = (run.penalty.l1, run.penalty.l2) if run.penalty else (0, 0)
     # Near a good fit these two are half the squared loss. Where the costs agree, nothing recorded tells them apart.
     names = [case.loss, "SSE/2n"] if case.loss in ("Huber", "log-cosh") else [case.loss]
-    return "cost" if case.penalty == "none" and name in names else f"wrong name: {name}"
+    return "cost" if strengths == STRENGTHS.get(case.penalty) and name in names else f"wrong name: {name} {strengths}"
 
 
 def tally(seeds):
@@ -196,8 +199,10 @@ def tally(seeds):
     counts, wrong = Counter(), []
     for case in map(case_for, seeds):
         found = verdict(case)
-        nameable = case.penalty == "none" and case.loss not in ("pinball", "RMSE")
+        nameable = case.penalty in STRENGTHS and case.loss not in ("pinball", "RMSE")
         kind = "line, known cost" if nameable else "line, other cost"
+        if nameable and case.penalty != "none":
+            kind = "line, penalized"
         if case.batches > 1:
             kind = "line, in batches"
         if case.model != "line":

@@ -1,0 +1,76 @@
+"""Whether the rest of a cost, beyond a known loss, is an L1 or L2 penalty on the weights, and of what strengths."""
+
+from itertools import product
+
+import numpy as np
+
+from gdviz.base.arrays import Array
+from gdviz.base.numbers import round_to
+from gdviz.identify.evidence import Costs
+from gdviz.identify.trial import Match, Trial
+from gdviz.maths.losses import Loss
+from gdviz.maths.penalties import Penalty
+
+FORMS = (("L2",), ("L1",), ("L1", "L2"))
+_MARGIN = 0.02
+"""A strength is named only if the costs would have shown one that differs by this share."""
+_MOST_HIDDEN = 0.2
+"""Any other regularizer would have shown too, had it been this share as strong."""
+_MOST_DIGITS = 6
+
+
+def penalty_beside(trial: Trial, loss: Loss, form: tuple[str, ...], costs: Costs) -> tuple[Penalty, Match] | None:
+    """The roundest penalty of this form that gives the costs, with the loss at its own factor, and leaves no doubt."""
+    rest = trial.rest_after(loss, costs)
+    strengths = trial.nearest_strengths(form, rest)
+    if not (strengths > 0).all():
+        return None
+    for rounded in _ever_less_rounded(strengths):
+        if match := trial.with_strengths(loss, form, rounded, costs):
+            penalty = Penalty(**{name.lower(): float(value) for name, value in zip(form, rounded, strict=True)})
+            return (penalty, match) if _is_the_only_one(trial, penalty, form, rounded, rest) else None
+    return None
+
+
+def _ever_less_rounded(strengths: Array) -> list[Array]:
+    digits = sorted(product(range(1, _MOST_DIGITS + 1), repeat=len(strengths)), key=sum)
+    return [np.array(list(map(round_to, strengths, each))) for each in digits]
+
+
+def _is_the_only_one(trial: Trial, penalty: Penalty, form: tuple[str, ...], strengths: Array, rest: Costs) -> bool:
+    """On a straight path from 0, b² is a multiple of Σw², and no cost can tell which of them the penalty holds."""
+    named = trial.parts((), form)
+    doubt = rest.doubt + strengths @ np.array([part.doubt for part in named]) + 1e-100
+    columns = {name: part.values / doubt for name, part in zip(form, named, strict=True)}
+    for name, strength in zip(form, strengths, strict=True):
+        others = [column for other, column in columns.items() if other != name]
+        if _unseen_strength(columns[name], others) > _MARGIN * strength:
+            return False
+    # Strengths of different powers compare only on a parameter of some size.
+    weights = np.abs(trial.evidence.thetas[:, trial.candidate.order][:, trial.candidate.weight_mask])
+    size = np.median(weights.max(axis=1))
+    allowed = _MOST_HIDDEN * penalty.value(np.array([size]))
+    for name in _rivals(trial.candidate.weight_mask):
+        if name not in form:
+            unseen = _unseen_strength(trial.parts((), (name,))[0].values / doubt, list(columns.values()))
+            if not unseen * size ** (2 if name.startswith("L2") else 1) <= allowed:
+                return False
+    return True
+
+
+def _rivals(weight_mask: Array) -> list[str]:
+    """The known regularizers that differ on this model."""
+    names = ["L1", "L2"]
+    if weight_mask.sum() > 1:
+        names.append("length")
+    if not weight_mask.all():
+        names += ["L1 with the bias", "L2 with the bias"]
+    return names
+
+
+def _unseen_strength(column: Array, others: list[Array]) -> float:
+    """How much of a term the costs could hold, with the others changed to hide it. All are in units of the doubt."""
+    if others:
+        basis = np.linalg.qr(np.column_stack(others))[0]
+        column = column - basis @ (basis.T @ column)
+    return float(1 / (np.abs(column).max() + 1e-300))
