@@ -150,6 +150,10 @@ def _evidence(run: Run, chosen: Array, candidates: list[Candidate], clues: Clues
             # Lines that cut through the points tell most. Of one that misses them all, MAE shows only a mean.
             around = best * np.random.default_rng(0).normal(1, 0.2, (3, len(best)))
             probes += [theta[np.argsort(candidate.order)] for theta in (best, *around)]
+    if reach < 1:
+        # Biases are often small, and so near the path a penalty on them would hardly show.
+        is_bias = ~candidates[0].weight_mask[np.argsort(candidates[0].order)]
+        probes += [run.thetas[chosen[-1]] + shift * is_bias for shift in (-2, 1)]
     # Single precision, so that the variables hold exactly these values.
     thetas = np.array(probes).astype(np.float32).astype(float)
     costs = np.array([clues.cost_at(theta) for theta in thetas])

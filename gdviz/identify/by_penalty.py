@@ -1,5 +1,6 @@
 """Whether the rest of a cost, beyond a known loss, is an L1 or L2 penalty on the weights, and of what strengths."""
 
+from collections.abc import Iterator
 from itertools import product
 
 import numpy as np
@@ -14,6 +15,8 @@ from gdviz.maths.penalties import Penalty
 FORMS = (("L2",), ("L1",), ("L1", "L2"))
 _MARGIN = 0.02
 """A strength is named only if the costs would have shown one that differs by this share."""
+_MARGIN_IF_NOT_ROUND = 0.001
+"""A penalty of a slightly different shape passes for L1 or L2 of an odd strength."""
 _MOST_HIDDEN = 0.2
 """Any other regularizer would have shown too, had it been this share as strong."""
 _MOST_DIGITS = 6
@@ -25,26 +28,34 @@ def penalty_beside(trial: Trial, loss: Loss, form: tuple[str, ...], costs: Costs
     strengths = trial.nearest_strengths(form, rest)
     if not (strengths > 0).all():
         return None
-    for rounded in _ever_less_rounded(strengths):
+    for rounded, margin in _ever_less_rounded(strengths, len(trial.candidate.data.y)):
         if match := trial.with_strengths(loss, form, rounded, costs):
             penalty = Penalty(**{name.lower(): float(value) for name, value in zip(form, rounded, strict=True)})
-            return (penalty, match) if _is_the_only_one(trial, penalty, form, rounded, rest) else None
+            return (penalty, match) if _is_the_only_one(trial, penalty, form, rest, margin) else None
     return None
 
 
-def _ever_less_rounded(strengths: Array) -> list[Array]:
-    digits = sorted(product(range(1, _MOST_DIGITS + 1), repeat=len(strengths)), key=sum)
-    return [np.array(list(map(round_to, strengths, each))) for each in digits]
+def _ever_less_rounded(strengths: Array, rows: int) -> Iterator[tuple[Array, float]]:
+    """Each with the margin that it needs."""
+    short = [np.array(list(map(round_to, strengths, digits))) for digits in product((1, 2), repeat=len(strengths))]
+    # Textbooks write λ/m and λ/2m, and a penalty inside a sum over the points counts m times.
+    by_rows = [
+        np.array([round_to(each / unit, 1) * unit for each in strengths]) for unit in (1 / rows, 0.5 / rows, rows)
+    ]
+    for rounded in (*short, *by_rows):
+        yield rounded, _MARGIN
+    for digits in range(3, _MOST_DIGITS + 1):
+        yield np.array([round_to(each, digits) for each in strengths]), _MARGIN_IF_NOT_ROUND
 
 
-def _is_the_only_one(trial: Trial, penalty: Penalty, form: tuple[str, ...], strengths: Array, rest: Costs) -> bool:
+def _is_the_only_one(trial: Trial, penalty: Penalty, form: tuple[str, ...], rest: Costs, margin: float) -> bool:
     """On a straight path from 0, b² is a multiple of Σw², and no cost can tell which of them the penalty holds."""
-    named = trial.parts((), form)
+    named, strengths = trial.parts((), form), np.array([getattr(penalty, name.lower()) for name in form])
     doubt = rest.doubt + strengths @ np.array([part.doubt for part in named]) + 1e-100
     columns = {name: part.values / doubt for name, part in zip(form, named, strict=True)}
     for name, strength in zip(form, strengths, strict=True):
         others = [column for other, column in columns.items() if other != name]
-        if _unseen_strength(columns[name], others) > _MARGIN * strength:
+        if _unseen_strength(columns[name], others) > margin * strength:
             return False
     # Strengths of different powers compare only on a parameter of some size.
     weights = np.abs(trial.evidence.thetas[:, trial.candidate.order][:, trial.candidate.weight_mask])

@@ -55,8 +55,8 @@ def test_known_losses_are_recognised_at_any_factor(name):
 
 
 OTHERS = {
-    "penalty": lambda gaps, W, mean: mean(gaps**2) + 0.5 * W**2,
-    "faint penalty": lambda gaps, W, mean: mean(gaps**2) + 0.002 * W**2,
+    "penalty": lambda gaps, W, mean: mean(gaps**2) ** 0.5 + 0.5 * W**2,
+    "faint second loss": lambda gaps, W, mean: mean(gaps**2) + 0.002 * mean(abs(gaps)),
     "weights": lambda gaps, W, mean: mean(WEIGHTS * gaps**2),
     "root": lambda gaps, W, mean: mean(gaps**2) ** 0.5,
     "needs values": lambda gaps, W, mean: float(np.mean(np.log1p(np.asarray(gaps) ** 2))),
@@ -76,7 +76,8 @@ def test_any_other_cost_is_sampled_stored_and_leaves_the_variables_alone(name, t
 
 
 def test_a_sampled_minimum_is_the_ridge_solution():
-    run = record(lambda gaps, W: tf.reduce_mean(gaps**2) + 0.5 * W**2)[0].run
+    run = record(lambda gaps, W: 3 * tf.reduce_mean(gaps**2) + 1.5 * W**2)[0].run
+    assert run.surface is not None
     design = np.column_stack([X, np.ones(len(X))])
     ridge = np.linalg.solve(design.T @ design / len(X) + np.diag([0.5, 0]), design.T @ Y / len(X))
     assert Picture(run).marked("contour", "*")[0] == pytest.approx(ridge, abs=0.01)
@@ -126,7 +127,7 @@ def test_a_broadcast_cost_is_drawn_as_it_is_and_its_cause_is_named(capsys):
 
 def test_runs_on_one_sampled_cost_share_a_surface_and_others_do_not():
     def ridge(strength, rate):
-        return record(lambda gaps, W: tf.reduce_mean(gaps**2) + strength * W**2, rate=rate)[0].run
+        return record(lambda gaps, W: 3 * tf.reduce_mean(gaps**2) + strength * W**2, rate=rate)[0].run
 
     assert Picture([ridge(1, 0.002), ridge(1, 0.02), ridge(1, 0.3)], panels="contour").panels == ["contour"]
     assert Picture([ridge(1, 0.02), ridge(2, 0.02)], panels="contour").panels == ["contour"] * 2

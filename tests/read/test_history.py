@@ -35,9 +35,27 @@ def test_a_logs_cost_convention_is_inferred(factor, name, line, tmp_path, capsys
 
 def test_a_log_that_matches_no_convention_says_so_and_gets_no_surface(tmp_path, capsys):
     W, b, cost = descend(X, Y)
-    run = gdviz.read_log(printed(tmp_path, W, b, cost + 0.3 * W**2), data=(X, Y))
+    run = gdviz.read_log(printed(tmp_path, W, b, cost + 0.3 * (W**2 + b**2)), data=(X, Y))
     assert "No known cost formula matches" in capsys.readouterr().err
     assert Picture(run).panels == ["fit", "cost"]
+
+
+def test_a_log_with_a_penalty_says_so_and_keeps_its_costs_under_a_stated_loss(tmp_path, capsys):
+    W, b, cost = descend(X, Y)
+    path = printed(tmp_path, W, b, cost + 0.3 * W**2)
+    gdviz.read_log(path, data=(X, Y))
+    assert "The logged cost is MSE + 0.3 Σw²" in capsys.readouterr().err
+    assert gdviz.read_log(path, data=(X, Y), loss="squared").cost == pytest.approx(cost + 0.3 * W**2, rel=1e-3)
+
+
+@pytest.mark.parametrize(("loss", "factor"), [("half-squared", 0.5), ("sum-squared", len(X))])
+def test_a_stated_convention_gives_its_own_costs(loss, factor, tmp_path, capsys):
+    W, b, cost = descend(X, Y)
+    for logged in (factor, 1):
+        run = gdviz.read_log(printed(tmp_path, W, b, logged * cost), data=(X, Y), loss=loss)
+        assert run.cost == pytest.approx(factor * cost, rel=1e-3)
+        assert ("replaces them" in capsys.readouterr().err) == (logged != factor)
+    assert gdviz.from_history({"W": W, "b": b}, data=(X, Y), loss=loss).cost == pytest.approx(factor * cost)
 
 
 def test_a_settled_run_does_not_match_just_any_formula():
@@ -93,7 +111,7 @@ def test_mistakes_name_their_cause(arguments, cause):
         gdviz.from_history(**arguments)
 
 
-@pytest.mark.parametrize("name", ["SSE/2n", "Huber", None])
+@pytest.mark.parametrize("name", ["SSE/2n", "Huber", "MSE + 1 Σw²"])
 def test_a_large_table_is_recognised_even_standardized_and_with_the_intercept_first(name):
     x, y = noisy_line(20_000)
     z, t = ((values - values.mean()) / values.std() for values in (x, y))
@@ -101,4 +119,4 @@ def test_a_large_table_is_recognised_even_standardized_and_with_the_intercept_fi
     gaps = np.abs(residuals(z, t, W, b))
     costs = {"SSE/2n": cost / 2, "Huber": np.where(gaps < 0.4, gaps**2 / 2, 0.4 * (gaps - 0.2)).mean(axis=1)}
     run = gdviz.from_history({"b": b, "W": W}, costs.get(name, cost + W**2), data=(x, y))
-    assert gdviz.info(run)["loss"] == (name and f"{name}, standardized y")
+    assert gdviz.info(run)["loss"] == f"{name}, standardized y"

@@ -54,8 +54,12 @@ def test_by_batch(per_execution, steps):
 def test_regularizers_are_in_the_cost_and_the_surface():
     run = fitted(dense(kernel_regularizer=keras.regularizers.L2(0.3)))
     assert run.cost == pytest.approx(mse(run) + 0.3 * run.params["W"].ravel() ** 2, rel=1e-5)
+    assert gdviz.info(run)["loss"] == "MSE + 0.3 Σw²"
+    run = fitted(dense(kernel_regularizer="l2", bias_regularizer="l2"), validation_split=0.25)
     W, b = run.surface.axes[0][20], run.surface.axes[1][30]
-    assert run.surface.values[20, 30] == pytest.approx((residuals(X, Y, W, b) ** 2).mean() + 0.3 * W**2, rel=1e-4)
+    cost = (residuals(X[:30], Y[:30], W, b) ** 2).mean() + 0.01 * (W**2 + b**2)
+    assert (run.loss, run.surface.values[20, 30]) == (None, pytest.approx(cost, rel=1e-4))
+    assert run.test_cost == pytest.approx(mse(run, X[30:], Y[30:]), rel=1e-5)
     assert "y = " in Picture(run).text
 
 
