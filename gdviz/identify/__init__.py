@@ -13,7 +13,7 @@ from gdviz.identify.by_predictions import PredictAt
 from gdviz.identify.candidates import Candidate, candidates_of
 from gdviz.identify.evidence import Evidence, Timing
 from gdviz.identify.trial import Trial
-from gdviz.identify.witnesses import BROADCAST, CLIPPED_LOG_LOSS, FOR_SCORES
+from gdviz.identify.witnesses import BROADCAST, FOR_SCORES
 from gdviz.maths.boxes import bounds
 from gdviz.maths.losses import Loss, Squared
 from gdviz.maths.models import parse_model
@@ -121,7 +121,9 @@ def _proof(run: Run, candidates: list[Candidate], clues: Clues) -> Proof | None:
 
 def _by_costs(run: Run, chosen: Array, candidates: list[Candidate], clues: Clues) -> Proof | None:
     proof = proved_by_costs(candidates, _evidence(run, chosen, candidates, clues), clues.loss)
-    if proof is None or proof.witness != CLIPPED_LOG_LOSS or clues.cost_at is None or run.size <= 2:
+    if proof is None or proof.loss is not None or clues.cost_at is None:
+        return proof
+    if not proof.candidate.data.classes or run.size <= 2:
         return proof
     # Loops add an epsilon to each probability, which shows at wild parameters. A plane through the path has none.
     near = _evidence(run, chosen, [proof.candidate], clues, reach=_NEAR)

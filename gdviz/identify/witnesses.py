@@ -91,9 +91,8 @@ FOR_SCORES: dict[str, Witness] = {
     "hinge": (Term(_shortfall),),
     "squared hinge": (Term(lambda output, y: _shortfall(output, y) ** 2),),
 }
-CLIPPED_LOG_LOSS = (Term(LogLoss().value, slack=_clipping),)
 _FOR_PROBABILITIES: dict[str, Witness] = {
-    "log loss": CLIPPED_LOG_LOSS,
+    "log loss": (Term(LogLoss().value, slack=_clipping),),
     "log loss with class weights": (_log_loss_of_class(0), _log_loss_of_class(1)),
     "squared error of the probability": (Term(lambda output, y: (sigmoid(output) - y) ** 2),),
 }
@@ -112,7 +111,7 @@ PENALTIES = [
 
 def witnesses_for(data: Data) -> list[Witness]:
     if len(data.classes) > 2:
-        return [CLIPPED_LOG_LOSS]
+        return [_FOR_PROBABILITIES["log loss"]]
     if data.classes:
         return list(_FOR_PROBABILITIES.values())
     if data.has_two_labels:
