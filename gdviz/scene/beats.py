@@ -12,7 +12,7 @@ from gdviz.base.errors import GdvizError
 from gdviz.scene.panels.base import Panel
 from gdviz.scene.panels.builtin import FlatPanel
 
-PARTS = ("data", "line", "residuals", "minimum")
+PARTS = ("data", "line", "residuals", "minimum", "penalty")
 _MOST_BEATS = 200
 
 

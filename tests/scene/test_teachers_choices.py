@@ -108,7 +108,7 @@ def test_the_marks_that_gdviz_uses_for_mathematics_are_inert_in_users_text():
 
 def test_a_slide_gets_the_mathematics_in_plain_characters(tmp_path):
     gdviz.animate(RUN, title=r"$\theta_0$", math=True, size=(160, 90), duration=0.2).save(tmp_path / "a.pptx")
-    assert Presentation(tmp_path / "a.pptx").slides[0].name == "θ₀"
+    assert Presentation(tmp_path / "a.pptx").slides[0].shapes.title.text == "θ₀"
 
 
 @pytest.mark.parametrize(
