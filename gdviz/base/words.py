@@ -41,6 +41,10 @@ class Words:
     def has_symbol(self, name: str) -> bool:
         return False
 
+    def any_weight(self) -> str:
+        """The letter for a weight in a sum over all of them."""
+        return "w"
+
     def parameters(self, run: Any, names: Sequence[str] | None = None) -> list[str]:
         """What the reader calls a run's parameters. `names` are theirs in other units."""
         return list(names or run.names)

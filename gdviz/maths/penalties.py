@@ -63,5 +63,5 @@ class Penalty:
 
     def formula(self, say: Words) -> str:
         """As in 0.1 Σw²."""
-        terms = [(self.l1, "{strength} Σ|w|"), (self.l2, "{strength} Σw²")]
-        return " + ".join(say(term, strength=say.number(short(strength, 4))) for strength, term in terms if strength)
+        terms = [(self.l1, f"Σ|{say.any_weight()}|"), (self.l2, f"Σ{say.any_weight()}²")]
+        return " + ".join(f"{say.number(short(strength, 4))} {term}" for strength, term in terms if strength)

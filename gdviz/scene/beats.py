@@ -22,8 +22,8 @@ class Beat:
 
     Args:
         caption: What to say. It stays up until the next beat.
-        show: What comes into view: "data", "line", "residuals", "minimum", a panel's name or a run's name, or a list
-            of them. To tell two panels of one kind apart, give the panel itself. Whatever a beat shows is
+        show: What comes into view: "data", "line", "residuals", "minimum", "penalty", a panel's name or a run's name,
+            or a list of them. To tell two panels of one kind apart, give the panel itself. Whatever a beat shows is
             absent until then.
         to: The step to play to, which may be an earlier one; or "start" or "end". By default, the picture stays.
         zoom: A flat panel with the `xlim` and `ylim` to glide to, or a list of them. One without limits goes back.

@@ -38,11 +38,14 @@ class Notation:
 
     def symbol(self, name: str, number: str = "") -> str:
         """For one of `SYMBOLS`, or one of several weights or features."""
-        tex = self.symbols.get(name, name)
         if not number:
-            return tex
-        stem = re.sub(r"_\{?[1ij]\}?$", "", tex)
+            return self.symbols.get(name, name)
+        stem = self.stem(name)
         return f"{{{stem}}}_{{{number}}}" if len(stem) > 1 else f"{stem}_{{{number}}}"
+
+    def stem(self, name: str) -> str:
+        """A symbol without its index, as θ for θ₁."""
+        return re.sub(r"_\{?[1ij]\}?$", "", self.symbol(name))
 
     def parameter(self, run: Run, column: int, name: str) -> str | None:
         """Mathtext for one of `run.names`, or None for a name that is a word."""

@@ -7,7 +7,7 @@ from typing import Any
 from gdviz.base.numbers import MINUS, for_print
 from gdviz.base.words import Words, filled
 from gdviz.run.run import Run
-from gdviz.scene.markup import as_tex, math, unmarked, with_math
+from gdviz.scene.markup import as_tex, math, plain, unmarked, with_math
 from gdviz.scene.options import Caption, Options
 
 _NUMBER = re.compile(rf"[-{MINUS}]?\d[\d,]*(\.\d+)?(e[-{MINUS}]?\d+)?%?")
@@ -45,6 +45,9 @@ class Wording(Words):
 
     def has_symbol(self, name: str) -> bool:
         return name in self.notation.symbols
+
+    def any_weight(self) -> str:
+        return plain(math(self.notation.stem("W"))) if self.has_symbol("W") else super().any_weight()
 
     def parameters(self, run: Any, names: Sequence[str] | None = None) -> list[str]:
         return [self._parameter(run, column, name) for column, name in enumerate(names or run.names)]

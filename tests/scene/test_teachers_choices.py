@@ -40,6 +40,12 @@ def test_a_notation_reaches_every_panel_and_the_texts(notation, equation, rule):
     assert everything.replace("\n", "").isprintable()
 
 
+@pytest.mark.parametrize(("notation", "letter"), [("wb", "w"), ("theta", "θ"), ("beta", "β")])
+def test_a_penalty_is_written_in_the_notation(notation, letter):
+    run = gdviz.fit(X, Y, l1=0.2, l2=0.1, epochs=5)
+    assert f"MSE + 0.2 Σ|{letter}| + 0.1 Σ{letter}²" in Picture(run, panels="cost", notation=notation).text
+
+
 def test_symbols_follow_a_parameters_role_not_its_name():
     W, b, cost = descend(X, Y)
     run = gdviz.from_history({"first": b, "second": W}, cost, data=(X, Y))
