@@ -1,6 +1,7 @@
 """Notation, mathematics in the teacher's text, the decimal mark, and what can be hidden or resized."""
 
 import re
+import subprocess
 from dataclasses import replace
 
 import numpy as np
@@ -8,6 +9,7 @@ import pytest
 from looking import Picture
 from PIL import Image
 from pptx import Presentation
+from programs import require
 from reference import A_X, A_Y, descend, line_run, noisy_line
 
 import gdviz
@@ -110,6 +112,17 @@ def test_math_is_typeset_only_when_asked_and_never_in_a_header():
 
 def test_the_marks_that_gdviz_uses_for_mathematics_are_inert_in_users_text():
     assert r"\alpha{" in Picture(RUN, title="\ufdd0\\alpha{\ufdd1").text
+
+
+def test_in_a_pdf_a_formula_is_one_space_from_the_word_before_it(tmp_path):
+    caption = "A long run of plain words stands just before $x$"
+    gdviz.animate(RUN, captions=[(0, caption)], math=True).save(tmp_path / "a.pdf")
+    page = subprocess.check_output([require("pdftotext"), "-bbox", tmp_path / "a.pdf", "-"], text=True)
+    words = re.findall(r'xMin="([\d.]+)".*xMax="([\d.]+)".*>(.*)</word>', page)
+    at = [word for _, _, word in words].index("before")
+    space, gap = (float(words[place + 1][0]) - float(words[place][1]) for place in (at - 1, at))
+    # A formula has a hair of room of its own.
+    assert gap == pytest.approx(space, rel=0.3)
 
 
 def test_a_slide_gets_the_mathematics_in_plain_characters(tmp_path):

@@ -18,6 +18,7 @@ from gdviz.scene.drawing.formula import Formula, Glyph, shape_of, typeset
 _DIGITS = tuple("0123456789")
 _ASCENT, _DESCENT = 1.05, 0.32
 """In ems: room for any accent or script."""
+_FINE_DPI = 720
 _ALPHA = np.uint32(0xFF000000)
 
 
@@ -98,6 +99,11 @@ def _advance(font: Font, piece: str) -> int:
     measure = RendererAgg(1, 1, font.dpi).get_text_width_height_descent
     bars = 0 if piece == "" else _advance(font, "")
     return max(1, round(measure(f"|{piece}|", font.properties, False)[0] - bars))
+
+
+def vector_advance(font: Font, text: str) -> float:
+    """A vector file's letters are not fitted to whole pixels, so they are measured where pixels hardly count."""
+    return _advance(font._replace(dpi=_FINE_DPI), text) * font.dpi / _FINE_DPI
 
 
 def shaped(font: Font, tex: str) -> tuple[str, list[str]]:

@@ -12,7 +12,16 @@ from matplotlib.transforms import Affine2D, Bbox, Transform
 
 from gdviz.base.arrays import Array
 from gdviz.scene.drawing.formula import typeset
-from gdviz.scene.drawing.ink import Font, draw_formula, draw_text, formula_ink, shaped, side_by_side, text_ink
+from gdviz.scene.drawing.ink import (
+    Font,
+    draw_formula,
+    draw_text,
+    formula_ink,
+    shaped,
+    side_by_side,
+    text_ink,
+    vector_advance,
+)
 from gdviz.scene.drawing.text import Typeface, one_line, piece_width, pieces
 from gdviz.scene.markup import OPEN, plain, split
 
@@ -44,7 +53,7 @@ class Label(Text):
         font = self._font(self.figure.dpi)
         above, below = Typeface(font.families, font.dpi).reach(self.marked, font.em)
         box = np.array([[0, -below], [0, above], [self._width(font), -below], [self._width(font), above]])
-        corners = self._start(font).transform(box)
+        corners = self._start(self._width(font)).transform(box)
         return Bbox([corners.min(axis=0), corners.max(axis=0)])
 
     def draw(self, renderer: Any) -> None:
@@ -72,9 +81,9 @@ class Label(Text):
     def _width(self, font: Font) -> int:
         return sum(piece_width(font, piece) for piece in pieces(self.marked))
 
-    def _start(self, font: Font) -> Transform:
+    def _start(self, width: float) -> Transform:
         """From pixels along the baseline, and above it, to the figure's."""
-        before = _SHARE_BEFORE_ANCHOR[self.get_horizontalalignment()] * self._width(font)
+        before = _SHARE_BEFORE_ANCHOR[self.get_horizontalalignment()] * width
         return Affine2D().translate(-before, 0).rotate_deg(self.get_rotation()).translate(*self._anchor())
 
     def _pixels(self, font: Font) -> tuple[Array, int]:
@@ -93,16 +102,24 @@ class Label(Text):
     def _draw_afresh(self, renderer: Any) -> None:
         """For vector files, where text stays text, and for a slant."""
         font, angle = self._font(self.figure.dpi), self.get_rotation()
-        gc, start = renderer.new_gc(), self._start(font)
+        parts = split(self.marked)
+        widths = [_drawn_width(renderer, font, part) for part in parts]
+        gc, start = renderer.new_gc(), self._start(sum(widths))
         gc.set_foreground(self.get_color())
-        for part in split(self.marked):
+        for part, width in zip(parts, widths, strict=True):
             if part.startswith(OPEN):
                 shape, contents = shaped(font, part[1:-1])
                 draw_formula(renderer, gc, font, typeset(shape), list(typeset(shape).filled(contents)), start, angle)
             else:
                 draw_text(renderer, gc, one_line(part), font.properties, start.transform((0, 0)), angle)
-            start = Affine2D().translate(sum(piece_width(font, piece) for piece in pieces(part)), 0) + start
+            start = Affine2D().translate(width, 0) + start
         gc.restore()
+
+
+def _drawn_width(renderer: Any, font: Font, part: str) -> float:
+    if isinstance(renderer, RendererAgg) or part.startswith(OPEN):
+        return sum(piece_width(font, piece) for piece in pieces(part))
+    return vector_advance(font, one_line(part))
 
 
 @lru_cache(maxsize=64)
