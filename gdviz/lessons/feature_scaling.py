@@ -38,10 +38,10 @@ def script(own: Points | None) -> Script:
     if condition >= RAVINE:
         beats = _in_the_ravine(raw, min(SWINGS, last), facts)
     whole = gdviz.Contour() if any(beat.zoom for beat in beats) else None
-    question = "Standardize {x}, and the cost is a round bowl. Will that save steps?"
+    question = "Now start again, beside a run on standardized {x}. Will that save steps?"
     beats += [
         Beat(question, show=[SCALED], to="start", zoom=whole, values=facts),
-        Beat("In a round bowl, downhill points straight at the minimum", to=fast),
+        Beat("Its cost is a round bowl, where downhill points straight at the minimum", to=fast),
     ]
     if slow is not None and slow <= fast:
         beats.append(Beat("The raw run has settled too: here, scaling gains nothing"))
