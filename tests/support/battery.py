@@ -3,12 +3,10 @@
 `python tests/support/battery.py [COUNT [FIRST_SEED]]` prints the share that is identified. All of it is plain NumPy.
 """
 
-import logging
-import sys
-from collections import Counter
 from dataclasses import dataclass, replace
 
 import numpy as np
+from tallies import count_verdicts, print_tally
 
 import gdviz
 
@@ -194,30 +192,19 @@ def verdict(case):
     return "cost" if strengths == STRENGTHS.get(case.penalty) and name in names else f"wrong name: {name} {strengths}"
 
 
+def kind_of(case):
+    if case.model != "line":
+        return "other model"
+    if case.batches > 1:
+        return "line, in batches"
+    if case.penalty not in STRENGTHS or case.loss in ("pinball", "RMSE"):
+        return "line, other cost"
+    return "line, known cost" if case.penalty == "none" else "line, penalized"
+
+
 def tally(seeds):
-    """How often each verdict falls, for lines and for other models, and the cases that went wrong."""
-    counts, wrong = Counter(), []
-    for case in map(case_for, seeds):
-        found = verdict(case)
-        nameable = case.penalty in STRENGTHS and case.loss not in ("pinball", "RMSE")
-        kind = "line, known cost" if nameable else "line, other cost"
-        if nameable and case.penalty != "none":
-            kind = "line, penalized"
-        if case.batches > 1:
-            kind = "line, in batches"
-        if case.model != "line":
-            kind = "other model"
-        counts[kind, found.partition(":")[0]] += 1
-        if found.startswith("wrong"):
-            wrong.append((found, case))
-    return counts, wrong
+    return count_verdicts(map(case_for, seeds), verdict, kind_of)
 
 
 if __name__ == "__main__":
-    logging.getLogger("gdviz").setLevel("ERROR")
-    count, first = (int(argument) for argument in [*sys.argv[1:], *["400", "0"][len(sys.argv) - 1 :]])
-    counts, wrong = tally(range(first, first + count))
-    for (kind, found), number in sorted(counts.items()):
-        print(f"{kind:18} {found:12} {number}")
-    for found, case in wrong:
-        print(found, case)
+    print_tally(tally)

@@ -3,12 +3,10 @@
 `python tests/support/penalty_battery.py [COUNT [FIRST_SEED]]` prints the tally. All of it is plain NumPy.
 """
 
-import logging
-import sys
-from collections import Counter
 from dataclasses import dataclass
 
 import numpy as np
+from tallies import count_verdicts, print_tally
 
 import gdviz
 
@@ -169,23 +167,15 @@ def verdict(case):
     return "cost"
 
 
+def kind_of(case):
+    if case.penalty == "none":
+        return "no penalty"
+    return "near miss" if case.penalty in NEAR_MISSES else "L1, L2 or both"
+
+
 def tally(seeds):
-    """How often each verdict falls, for each kind of penalty, and the cases that went wrong."""
-    counts, wrong = Counter(), []
-    for case in map(case_for, seeds):
-        found = verdict(case)
-        kind = "near miss" if case.penalty in NEAR_MISSES else "L1, L2 or both"
-        counts["no penalty" if case.penalty == "none" else kind, found.partition(":")[0]] += 1
-        if found.startswith("wrong"):
-            wrong.append((found, case))
-    return counts, wrong
+    return count_verdicts(map(case_for, seeds), verdict, kind_of)
 
 
 if __name__ == "__main__":
-    logging.getLogger("gdviz").setLevel("ERROR")
-    count, first = (int(argument) for argument in [*sys.argv[1:], *["400", "0"][len(sys.argv) - 1 :]])
-    counts, wrong = tally(range(first, first + count))
-    for (kind, found), number in sorted(counts.items()):
-        print(f"{kind:18} {found:14} {number}")
-    for found, case in wrong:
-        print(found, case)
+    print_tally(tally)
