@@ -7,7 +7,7 @@ from gdviz.base import hooks
 from gdviz.base.errors import GdvizError
 
 if TYPE_CHECKING:
-    from gdviz.analysis.describe import info as info
+    from gdviz.analysis.info import info as info
     from gdviz.lessons import lesson as lesson
     from gdviz.read.history import from_history as from_history
     from gdviz.read.history import read_log as read_log
@@ -51,7 +51,7 @@ _HOMES = {
     "descend": "train.descend",
     "fit": "train.fit",
     "from_history": "read.history",
-    "info": "analysis.describe",
+    "info": "analysis.info",
     "lesson": "lessons",
     "load": "run.file",
     "read_log": "read.history",

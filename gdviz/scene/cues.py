@@ -5,7 +5,7 @@ import unicodedata
 from collections.abc import Sequence
 from dataclasses import replace
 
-from gdviz.analysis.describe import race_labels
+from gdviz.analysis.race import race_labels
 from gdviz.base.arrays import require
 from gdviz.base.declared import declared
 from gdviz.base.errors import GdvizError

@@ -7,11 +7,8 @@ from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Unpack
 
-from gdviz.analysis.describe import (
-    divergence_text,
-    race_labels,
-    terminal_text,
-)
+from gdviz.analysis.describe import divergence_text, terminal_text
+from gdviz.analysis.race import race_labels
 from gdviz.base import limits
 from gdviz.base.arrays import Array, require
 from gdviz.base.declared import declared, spell_out

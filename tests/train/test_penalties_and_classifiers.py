@@ -10,7 +10,7 @@ from scipy.special import log_softmax, softmax
 
 import gdviz
 from gdviz.analysis.cost import cost_parts
-from gdviz.analysis.describe import race_labels
+from gdviz.analysis.race import race_labels
 from gdviz.analysis.rates import rates_of
 from gdviz.base.words import Words
 from gdviz.cli import main

@@ -10,9 +10,10 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from gdviz.analysis.cost import full_cost
-from gdviz.analysis.describe import coefficients, why_no_terrain
+from gdviz.analysis.describe import why_no_terrain
 from gdviz.analysis.divergence import useful_span
 from gdviz.analysis.rates import rates_of
+from gdviz.analysis.results import coefficients
 from gdviz.analysis.update_terms import update_terms_of
 from gdviz.base.arrays import require
 from gdviz.base.declared import spell_out_fields

@@ -2,7 +2,8 @@
 
 from collections.abc import Sequence
 
-from gdviz.analysis.describe import schedule_of, why_no_terrain
+from gdviz.analysis.describe import why_no_terrain
+from gdviz.analysis.rates import schedule_of
 from gdviz.landscape.terrain import same_terrain
 from gdviz.run.run import Run
 from gdviz.scene.panels.base import Panel

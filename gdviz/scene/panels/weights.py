@@ -6,8 +6,8 @@ from dataclasses import replace
 import numpy as np
 from matplotlib.axes import Axes
 
-from gdviz.analysis.describe import coefficients
 from gdviz.analysis.divergence import HUGE, useful_span
+from gdviz.analysis.results import coefficients
 from gdviz.base.arrays import Array
 from gdviz.maths.boxes import bounds, padded
 from gdviz.run.run import Run

@@ -7,7 +7,7 @@ from itertools import pairwise
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
-from gdviz.analysis.describe import RaceLabels
+from gdviz.analysis.race import RaceLabels
 from gdviz.base.arrays import Array
 from gdviz.run.run import Run
 from gdviz.scene.drawing.axes import X_NAME, Y_NAME

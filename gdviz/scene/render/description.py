@@ -2,8 +2,9 @@
 
 from collections.abc import Sequence
 
-from gdviz.analysis.describe import divergence_text, race_labels, result_text, run_name, sentence, settings_of
+from gdviz.analysis.describe import divergence_text, result_text, run_name, sentence, settings_of
 from gdviz.analysis.divergence import useful_span
+from gdviz.analysis.race import race_labels
 from gdviz.base.numbers import short
 from gdviz.run.run import Run
 from gdviz.scene.markup import plain

@@ -10,7 +10,7 @@ from matplotlib.axes import Axes
 from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.figure import Figure
 
-from gdviz.analysis.describe import race_labels
+from gdviz.analysis.race import race_labels
 from gdviz.scene.drawing.parts import Parts
 from gdviz.scene.drawing.stage import Box, Drawing, Stage
 from gdviz.scene.drawing.text import Typeface

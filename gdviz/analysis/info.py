@@ -1,0 +1,81 @@
+"""A run in figures, for `gdviz info`."""
+
+from typing import Any
+
+import numpy as np
+
+from gdviz.analysis.cost import objective_of
+from gdviz.analysis.describe import cost_name, strength_of, why_no_terrain
+from gdviz.analysis.divergence import useful_span
+from gdviz.analysis.rates import rate_of, schedule_of
+from gdviz.analysis.results import accuracy, coefficients, result_index
+from gdviz.analysis.stability import curvatures, stability_limit
+from gdviz.base.arrays import Array, require
+from gdviz.base.numbers import round_to
+from gdviz.base.words import Words
+from gdviz.run.run import Run
+
+
+def info(run: Run) -> dict[str, Any]:
+    """The facts of a run, as `gdviz info --json` prints them.
+
+    Args:
+        run: One run. For a race, call this on each.
+
+    Example:
+        >>> gdviz.info(run)["fit"]
+        {'W': [1.94], 'b': 1.15}
+    """
+    require(isinstance(run, Run), "info takes one Run. For a race, call it on each run.")
+    last, diverged, objective, values = (
+        result_index(run),
+        useful_span(run).diverged_from,
+        objective_of(run),
+        curvatures(run),
+    )
+    optimum = None if objective is None else objective.optimum
+    facts: dict[str, Any] = {
+        "snapshots": len(run),
+        "unit": run.unit,
+        "last_step": int(run.steps[-1]),
+        "kept_step": run.kept_step,
+        "parameters": run.size,
+        "cost": float(run.cost[last]) if np.isfinite(run.cost[last]) else None,
+        "diverged": diverged is not None,
+        "diverged_at": None if diverged is None else int(run.steps[diverged]),
+        "model": run.model,
+        "function": run.function and run.function.formula,
+        "loss": cost_name(run, Words()) or None,
+        "l1": None if run.loss is None else strength_of(run, "l1"),
+        "l2": None if run.loss is None else strength_of(run, "l2"),
+        "surface": why_no_terrain(run) is None,
+        "optimizer": run.settings.optimizer,
+        "lr": rate_of(run),
+        "schedule": schedule_of(run),
+        "batch_size": run.settings.batch_size,
+        "scale": run.scaling_used.name if run.data else None,
+        "fit": _weights(run, run.thetas[last]),
+        "optimum": None if optimum is None else _weights(run, optimum),
+        "least_cost": None if objective is None or optimum is None else float(objective(optimum[None])[0]),
+        "accuracy": accuracy(run, last),
+        "stability_limit": stability_limit(run),
+        "condition_number": round_to(values[-1] / values[0], 6) if values is not None and values[0] > 0 else None,
+        "notes": list(run.notes),
+    }
+    if run.data is not None and run.data.time_scales:
+        facts["x_units"] = {run.data.x_names[scale.column]: scale.in_words for scale in run.data.time_scales}
+    if run.test_cost is not None and np.isfinite(run.test_cost).any():
+        tested = np.flatnonzero(np.isfinite(run.test_cost))
+        best = tested[run.test_cost[tested].argmin()]
+        facts["test_cost"] = float(run.test_cost[last if run.kept_step is not None and last in tested else tested[-1]])
+        facts["lowest_test_cost"] = {"cost": float(run.test_cost[best]), "step": int(run.steps[best])}
+    return facts
+
+
+def _weights(run: Run, theta: Array) -> dict[str, Any] | None:
+    values = coefficients(run, theta[None])
+    if values is None or not np.isfinite(values).all():
+        return None
+    if not run.known_model.is_weighted_sum:
+        return {name: part[0].tolist() for name, part in run.known_model.split(values, run.known_data).items()}
+    return {"W": values[0, :-1].tolist(), "b": float(values[0, -1])}
