@@ -1,7 +1,7 @@
 """The arithmetic of each update, offered only where it reproduces the recorded path."""
 
 from collections.abc import Iterator
-from dataclasses import asdict, dataclass
+from dataclasses import dataclass
 
 import numpy as np
 
@@ -32,10 +32,6 @@ class UpdateTerms:
 
     def shrinks(self, column: int) -> bool:
         return self.shrunk is not None and bool(self.shrunk[column])
-
-    def lines(self, column: int) -> tuple[str, ...]:
-        """The formula of one parameter's update."""
-        return self.rule.proximal_lines if self.shrinks(column) else self.rule.lines
 
 
 @per_run
@@ -83,9 +79,7 @@ def _replayed(rule: Optimizer, thetas: Array, gradients: Array, rates: Array, st
     """The terms that the rule's formula names, from each recorded theta."""
     counts = np.arange(1, len(rates) + 1)[:, None]
     alpha, kept = rule.effective_rate(rates, counts), rule.kept_share(rates)
-    terms: Terms = {"alpha": alpha}
-    for name, value in asdict(rule).items():
-        terms |= {name: float(value), f"{name}_rest": 1.0 - value}
+    terms: Terms = {"alpha": alpha} | {name: float(value) for name, value in rule.constants.items()}
     names, first_memory = rule.memory, rule.first_memory()
     if strengths is not None:
         terms |= {"strength": float(strengths.max()), "t": counts}

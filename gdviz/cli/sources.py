@@ -8,7 +8,7 @@ import gdviz
 from gdviz.base.arrays import require
 from gdviz.base.declared import declared
 from gdviz.cli.options import READING, flags, given
-from gdviz.maths.models import MODELS
+from gdviz.maths.models import may_classify
 from gdviz.run.file import is_run_file
 from gdviz.train.arguments import DescentOptions
 
@@ -72,8 +72,7 @@ def _for_file(path: str, paths: list[str | None], options: dict[str, Any]) -> di
 
 def _may_be_labels(columns: dict[str, Any], training: dict[str, Any]) -> bool:
     """A text column is y only where the user names it or asks for a classifier. Otherwise it is a remark."""
-    asked = training.get("model", "").lower()
-    return "y" in columns or any(name in asked and 2 in model.class_counts for name, model in MODELS.items())
+    return "y" in columns or may_classify(training.get("model"))
 
 
 def _joined_starts(training: dict[str, Any]) -> dict[str, Any]:

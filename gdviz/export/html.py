@@ -1,7 +1,5 @@
 """A player in one offline page, for one scene or a course: embedded MP4s, with controls that know steps and beats."""
 
-import base64
-import json
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import AbstractContextManager, contextmanager
 from html import escape
@@ -16,6 +14,7 @@ from gdviz.export.encoding import reporting_failure
 from gdviz.export.html_lesson import Lesson, contents, handout, lesson_of
 from gdviz.export.html_reels import Reel, reel_writer
 from gdviz.export.mp4 import plays_on_windows, warn_about_windows
+from gdviz.export.pages import as_script, in_notebook, script_json
 from gdviz.export.plaintext import one_line
 from gdviz.export.png import png_bytes
 
@@ -38,7 +37,19 @@ LABELS = {
 }
 
 # They are joined into one script, in this order.
-_SCRIPTS = ("lessons", "screen", "playback", "steps", "beats", "controls", "deck", "keys", "course", "start")
+_SCRIPTS = (
+    "embedding",
+    "lessons",
+    "screen",
+    "playback",
+    "steps",
+    "beats",
+    "controls",
+    "deck",
+    "keys",
+    "course",
+    "start",
+)
 _STYLES = ("player", "controls", "course", "handout")
 _CONTROLS_HEIGHT = 44
 # Below these widths the controls take two rows. Beats bring two more buttons.
@@ -57,24 +68,19 @@ def course_writer(path: Path, options: SaveOptions) -> AbstractContextManager[Ca
 
 
 def notebook_html(clip: Clip) -> str:
-    """The player in an iframe, so that it shares no styles, names or keys with the notebook or another player.
-
-    Jupyter strips the iframe from an untrusted notebook. That uncovers the last frame and a hint, which otherwise
-    only give the player its size.
-    """
     reels: list[Reel] = []
     play(clip, reel_writer(clip, reels))
-    page = _page([lesson_of(clip, reels)], _labels(clip), loop=True, in_notebook=True)
+    page = _page([lesson_of(clip, reels)], _labels(clip), loop=True, for_notebook=True)
     width, height = clip.size
     one_row_width = _ONE_ROW_WIDTH_WITH_BEATS if clip.beats else _ONE_ROW_WIDTH
-    return Template(_asset("notebook.html")).substitute(
+    return in_notebook(
+        page,
         width=max(one_row_width, min(width, 960, 640 * width // height)),
-        title=escape(one_line(clip.title or clip.description)),
-        description=escape(one_line(clip.description)),
-        page=escape(page),
-        still=base64.b64encode(png_bytes(clip.draw_last())).decode("ascii"),
-        hint=escape(one_line(clip.say(LABELS["untrusted"]))),
-        controls_height=_CONTROLS_HEIGHT,
+        title=clip.title or clip.description,
+        description=clip.description,
+        still=png_bytes(clip.draw_last()),
+        hint=clip.say(LABELS["untrusted"]),
+        below_still=_CONTROLS_HEIGHT,
     )
 
 
@@ -108,7 +114,12 @@ def _labels(clip: Clip) -> dict[str, str]:
 
 
 def _page(
-    lessons: Sequence[Lesson], labels: dict[str, str], *, loop: bool, is_course: bool = False, in_notebook: bool = False
+    lessons: Sequence[Lesson],
+    labels: dict[str, str],
+    *,
+    loop: bool,
+    is_course: bool = False,
+    for_notebook: bool = False,
 ) -> str:
     first = lessons[0]
     by_beats = is_course or first.reels[0]["isBeat"]
@@ -116,7 +127,7 @@ def _page(
         "loop": loop,
         "byBeats": by_beats,
         "isCourse": is_course,
-        "inNotebook": in_notebook,
+        "inNotebook": for_notebook,
         "labels": {"play": labels["play"], "pause": labels["pause"]},
         "lessons": [
             {"title": lesson.title, "background": lesson.background, "scheme": lesson.scheme, "reels": lesson.reels}
@@ -134,12 +145,11 @@ def _page(
         controls_height=_CONTROLS_HEIGHT,
         links=contents(lessons) if is_course else "",
         handout=handout(lessons),
-        # Inside a script element only "<" can start trouble, whether as "</script>" or as "<!--".
-        settings=json.dumps(settings, separators=(",", ":")).replace("<", "\\u003c"),
+        settings=script_json(settings),
         style=Template("\n".join(_asset(f"{name}.css") for name in _STYLES)).substitute(
             one_row_width=_ONE_ROW_WIDTH_WITH_BEATS if by_beats else _ONE_ROW_WIDTH
         ),
-        script="\n".join(_asset(f"{name}.js") for name in _SCRIPTS),
+        script="\n".join(as_script(_asset(f"{name}.js")) for name in _SCRIPTS),
     )
 
 

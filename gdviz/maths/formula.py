@@ -12,7 +12,7 @@ import numpy as np
 
 from gdviz.base.arrays import Array
 from gdviz.base.errors import GdvizError
-from gdviz.maths.derivatives import RULES
+from gdviz.maths.derivatives import rules_using
 
 LONGEST = 300
 FUNCTIONS = ("sin", "cos", "tan", "tanh", "sinh", "cosh", "atan", "exp", "log", "sqrt", "abs")
@@ -30,7 +30,8 @@ _AS_TYPED = str.maketrans({"^": "**", "−": "-", "×": "*", "·": "*", "²": "*
 _ALLOWED = f"Use numbers, one or two variables, + - * / ** and {', '.join(FUNCTIONS)}, as in x**2 + 10*y**2."
 
 
-_ON_ARRAYS = {name: getattr(np, name) for name in RULES}
+_RULES = rules_using(math)
+_ON_ARRAYS = {name: getattr(np, name) for name in _RULES}
 
 _UNITS = {count: np.eye(count).tolist() for count in (1, 2)}
 
@@ -43,6 +44,8 @@ class Formula:
     variables: tuple[str, ...]
     on_arrays: Compiled
     with_slope: Compiled
+    with_slope_in_numpy: Compiled
+    """Both take each variable's value and slope. The interactive page records what the second does with them."""
 
     def gradient(self, point: Array) -> Array:
         """NaN where the formula has no value or no slope."""
@@ -66,7 +69,9 @@ def parse_formula(text: str) -> Formula:
         raise GdvizError(f"The formula {text!r} has {len(variables)} variables. {_ALLOWED}")
     # Constants are floats, so that 9**9**9 overflows and ends.
     on_arrays = _compiled(tree, variables, _ON_ARRAYS, np.float64)
-    return Formula(tuple(variables), on_arrays, _compiled(tree, variables, RULES, lambda value: (float(value), 0.0)))
+    with_slope = _compiled(tree, variables, _RULES, lambda value: (float(value), 0.0))
+    in_numpy = _compiled(tree, variables, rules_using(np), lambda value: (np.float64(value), 0.0))
+    return Formula(tuple(variables), on_arrays, with_slope, in_numpy)
 
 
 def _variables(node: ast.expr) -> set[str]:

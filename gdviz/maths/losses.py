@@ -3,7 +3,7 @@
 import math
 from abc import ABC, abstractmethod
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, ClassVar, cast
 
 import numpy as np
@@ -205,6 +205,15 @@ CONVENTIONS: dict[str, Callable[[int], Loss]] = {
     "sum-squared": lambda rows: Squared(factor=float(rows)),
 }
 """Textbooks' multiples of those losses, from the number of points."""
+USUAL_FACTORS: tuple[Callable[[Any], Any], ...] = (
+    lambda rows: 1,
+    lambda rows: 0.5,
+    lambda rows: rows,
+    lambda rows: rows / 2,
+    lambda rows: rows / (rows - 1),
+    lambda rows: rows / (rows - 1) / 2,
+)
+"""The mean and the sum, each whole and halved, and then the same over n − 1."""
 _OTHER_NAMES = {"mse": "squared", "mae": "absolute"}
 
 
@@ -213,7 +222,17 @@ def losses_for(*, classes: bool) -> list[Loss]:
 
 
 def parse_loss(spec: str, rows: int | None = None) -> Loss:
-    """Read a loss's name, and any threshold after a colon, as in `huber:1.5`. With `rows`, also a convention's name."""
+    """Read a loss's name, and any threshold after a colon, as in `huber:1.5`.
+
+    With `rows`, also a convention's name, or a factor before the name, as in `8.5*squared`.
+    """
+    if rows is not None and "*" in str(spec):
+        factor, _, rest = str(spec).partition("*")
+        loss = parse_loss(rest, rows)
+        try:
+            return replace(loss, factor=float(factor) * loss.factor)
+        except ValueError as error:
+            raise GdvizError(f"Cannot read the loss {spec!r}. Put the factor first, as in 0.5*squared.") from error
     name, _, argument = str(spec).partition(":")
     known: dict[str, Any] = LOSSES if rows is None else LOSSES | CONVENTIONS
     kind = choose("loss", _OTHER_NAMES.get(name.strip().lower(), name), known)
@@ -227,11 +246,7 @@ def parse_loss(spec: str, rows: int | None = None) -> Loss:
 
 
 def usual_factors(rows: int) -> list[float]:
-    """The mean and the sum, each whole and halved, and then the same over n − 1."""
-    factors = [1, 0.5, rows, rows / 2]
-    if rows > 1:
-        factors += [rows / (rows - 1), rows / (rows - 1) / 2]
-    return factors
+    return [factor(rows) for factor in (USUAL_FACTORS if rows > 1 else USUAL_FACTORS[:4])]
 
 
 def sigmoid(logits: Array) -> Array:

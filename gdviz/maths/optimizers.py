@@ -91,6 +91,12 @@ class Optimizer(ABC):
         return (*memory, self.shrinkage_formula, f"theta1 = shrink({moved}, tau1)")
 
     @property
+    def constants(self) -> dict[str, float]:
+        """The terms of `formula` that its fields give."""
+        own = {field.name: getattr(self, field.name) for field in fields(self)}
+        return own | {f"{name}_rest": 1 - value for name, value in own.items()}
+
+    @property
     def config(self) -> dict[str, float]:
         return {name: float(value) for name, value in asdict(self).items() if name != "weight_decay" or value}
 

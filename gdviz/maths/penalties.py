@@ -28,9 +28,9 @@ class Penalty:
     def value(self, weights: Array) -> Array:
         total = np.zeros(weights.shape[:-1])
         if self.l1:
-            total += self.l1 * np.abs(weights).sum(axis=-1)
+            total = total + self.l1 * np.abs(weights).sum(axis=-1)
         if self.l2:
-            total += self.l2 * (weights * weights).sum(axis=-1)
+            total = total + self.l2 * (weights * weights).sum(axis=-1)
         return total
 
     def slope(self, weights: Array) -> Array:

@@ -5,6 +5,7 @@ The marks are Unicode's noncharacters, which are set aside for such use. So a do
 
 import re
 import unicodedata
+from typing import NamedTuple
 
 from gdviz.base.arrays import require
 from gdviz.base.errors import GdvizError
@@ -27,7 +28,16 @@ _SCRIPTS: dict[str, dict[int, int]] = {
 _ACCENTS = {r"\hat": "\u0302", r"\bar": "\u0304", r"\tilde": "\u0303", r"\vec": "\u20d7", r"\dot": "\u0307"}
 _SPACES = {r"\,": " ", r"\;": " ", r"\:": " ", "\\ ": " ", r"\quad": " ", r"\!": "", r"\left": "", r"\right": ""}
 _STYLES = (r"\math", r"\text", r"\boldsymbol", r"\operatorname")
-_SPACED = f"=+{MINUS}×←<>≤≥≈"
+_UPRIGHT = (r"\mathrm", r"\text", r"\operatorname")
+SPACED = f"=+{MINUS}×←<>≤≥≈"
+"""Signs that have a space on each side, where they stand between two things."""
+
+
+class Node(NamedTuple):
+    """A piece of mathematics. Its kind is group, upright, ^, _, fraction, root, accent, word or live."""
+
+    kind: str
+    parts: "list[Node | str]"
 
 
 def math(tex: str) -> str:
@@ -82,43 +92,68 @@ def as_tex(text: str) -> str:
 
 def plain(text: str) -> str:
     """With the mathematics in ordinary characters, as in θ₀, for notes and alt text."""
-    return re.sub(SPAN, lambda span: _in_characters(span[0][1:-1]), text) if OPEN in text else text
+
+    def written(span: re.Match[str]) -> str:
+        return " ".join(unicodedata.normalize("NFC", in_characters(parsed(span[0]))).split())
+
+    return re.sub(SPAN, written, text) if OPEN in text else text
 
 
-def _in_characters(tex: str) -> str:
-    tokens = _TOKENS.findall(tex)[::-1]
-    return " ".join(unicodedata.normalize("NFC", _group(tokens)).split())
+def parsed(span: str) -> Node:
+    """A span of mathematics as a tree, whose leaves are characters and functions' names."""
+    return _group(_TOKENS.findall(span[1:-1])[::-1])
 
 
-def _group(tokens: list[str]) -> str:
-    """Reads up to the closing brace. The next token is the list's last."""
+def in_characters(item: Node | str) -> str:
+    if isinstance(item, str):
+        return item
+    texts = [in_characters(part) for part in item.parts]
+    if item.kind == "group":
+        return _spaced(texts)
+    if item.kind in _SCRIPTS:
+        script = texts[0].replace(" ", "")
+        has_own_form = all(ord(letter) in _SCRIPTS[item.kind] for letter in script)
+        return script.translate(_SCRIPTS[item.kind]) if has_own_form else item.kind + _bracketed(script)
+    if item.kind == "fraction":
+        return "/".join(map(_bracketed, texts))
+    if item.kind == "root":
+        return "√" + _bracketed(texts[0])
+    return "".join(texts)
+
+
+def _spaced(items: list[str]) -> str:
     text = ""
-    while tokens and tokens[-1] != "}":
-        item = _item(tokens)
-        is_between = item in _SPACED and (item == "=" or text[-1:] not in ("", " ", "("))
+    for item in items:
+        is_between = item in SPACED and (item == "=" or text[-1:] not in ("", " ", "("))
         text += f" {item} " if item and is_between else item
-    del tokens[-1:]
     return text
 
 
-def _item(tokens: list[str]) -> str:
+def _group(tokens: list[str]) -> Node:
+    """Reads up to the closing brace. The next token is the list's last."""
+    items = []
+    while tokens and tokens[-1] != "}":
+        items.append(_item(tokens))
+    del tokens[-1:]
+    return Node("group", items)
+
+
+def _item(tokens: list[str]) -> Node | str:
     token = tokens.pop() if tokens else ""
     if token == "{":
         return _group(tokens)
     if token.startswith((OPEN_LIVE, OPEN_WORD)):
-        return token[1:-1].replace(PAD, "")
+        return Node("live" if token.startswith(OPEN_LIVE) else "word", [token[1:-1].replace(PAD, "")])
     if token in _SCRIPTS:
-        script = _item(tokens).replace(" ", "")
-        has_own_form = all(ord(letter) in _SCRIPTS[token] for letter in script)
-        return script.translate(_SCRIPTS[token]) if has_own_form else token + _bracketed(script)
+        return Node(token, [_item(tokens)])
     if token in (r"\frac", r"\dfrac"):
-        return f"{_bracketed(_item(tokens))}/{_bracketed(_item(tokens))}"
+        return Node("fraction", [_item(tokens), _item(tokens)])
     if token == r"\sqrt":
-        return "√" + _bracketed(_item(tokens))
+        return Node("root", [_item(tokens)])
     if token in _ACCENTS:
-        return _item(tokens) + _ACCENTS[token]
+        return Node("accent", [_item(tokens), _ACCENTS[token]])
     if token.startswith(_STYLES):
-        return _item(tokens)
+        return Node("upright" if token.startswith(_UPRIGHT) else "group", [_item(tokens)])
     return _character(token)
 
 

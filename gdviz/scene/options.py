@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any
 from gdviz.base import limits
 from gdviz.base.arrays import require
 from gdviz.base.errors import GdvizError, choose
-from gdviz.scene.notation import Notation
+from gdviz.scene.look import Look, require_positive
 
 if TYPE_CHECKING:
     from gdviz.scene.beats import Beat
@@ -25,7 +25,6 @@ SIZES = {
 }
 SMALLEST_SIDE = 90
 HIDEABLE = ("readout", "equation", "legend", "settings", "grid", "contour-labels", "minimum")
-_FACTORS = {"line_width": (0.2, 4), "text_size": (0.5, 2)}
 
 
 @dataclass(frozen=True)
@@ -72,7 +71,7 @@ class Annotation:
 
 
 @dataclass(frozen=True)
-class Options:
+class Options(Look):
     """`arguments.py` describes each."""
 
     panels: Sequence["Panel"] | None
@@ -83,8 +82,6 @@ class Options:
     beats: Sequence["Beat"]
     pause: Sequence[float] | None
     annotations: Sequence[Annotation]
-    notation: Notation
-    math: bool
     hide: Collection[str]
     steps: tuple[float, float] | None
     """An open end is infinite."""
@@ -93,14 +90,6 @@ class Options:
     size: tuple[int, int]
     duration: float
     fps: float
-    theme: str | None
-    colors: str | Sequence[str] | None
-    background: str | None
-    font: str | None
-    line_width: float
-    text_size: float
-    decimal_mark: str
-    labels: Mapping[str, str] | None
     fixed_duration: bool = True
     """Otherwise the beats, if there are any, take the time that they need."""
     cues: Sequence[Cue] = ()
@@ -109,12 +98,9 @@ class Options:
     """Whether any of the scene's panels asks for that."""
 
     def __post_init__(self) -> None:
-        for name in ("fps", "duration", *_FACTORS):
-            value = getattr(self, name)
-            number = hasattr(value, "__float__") and not isinstance(value, str)
-            require(number and 0 < value < math.inf, f"{name} must be a number above 0, not {value!r}.")
-        for name, (least, most) in _FACTORS.items():
-            require(least <= getattr(self, name) <= most, f"{name} is a factor from {least} to {most}, such as 1.2.")
+        super().__post_init__()
+        require_positive("fps", self.fps)
+        require_positive("duration", self.duration)
         require(self.fps <= 240, "fps can be at most 240.")
         require(0.02 <= self.duration <= 3600, "duration must be between 0.02 and 3600 seconds.")
         limits.require_within(self.frames, limits.FRAMES, "frames", "Lower the duration or the fps.")

@@ -24,7 +24,7 @@ from gdviz.scene.arguments import AnimateOptions, DeckOptions, FileOptions
 from gdviz.scene.beats import parse_beats, parse_pause
 from gdviz.scene.cues import wants_residuals, with_cues
 from gdviz.scene.drawing.fonts import font_families
-from gdviz.scene.notation import parse_notation
+from gdviz.scene.look import parsed_look
 from gdviz.scene.options import Options, parse_annotations, parse_captions, parse_hidden, parse_size, parse_steps
 from gdviz.scene.panels.base import Panel
 from gdviz.scene.panels.builtin import PANELS, FlatPanel
@@ -45,7 +45,6 @@ if TYPE_CHECKING:
 
 _NOT_FOR_SAVING = "; give others to animate"
 _USUAL_SECONDS = 6
-_DECIMAL_MARKS = {".": ".", ",": ",", "point": ".", "comma": ","}
 
 
 @spell_out(AnimateOptions)
@@ -80,8 +79,7 @@ def checked_options(given: Mapping[str, Any]) -> Options:
     values["captions"] = parse_captions(values["captions"] or ())
     values["hide"] = parse_hidden(values["hide"] or ())
     values["math"] = checked_switch("math", values["math"])
-    values["decimal_mark"] = choose("decimal mark", values["decimal_mark"], _DECIMAL_MARKS)
-    values["notation"] = parse_notation(values["notation"])
+    values |= parsed_look(values)
     values["steps"] = parse_steps(values["steps"])
     values["beats"], values["pause"] = parse_beats(values["beats"]), parse_pause(values["pause"])
     require(not (values["beats"] and values["captions"]), "Beats have their own captions, so give beats or captions.")

@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 from gdviz.base.errors import GdvizError, choose
-from gdviz.scene.options import Options
+from gdviz.scene.look import Look
 
 
 @dataclass(frozen=True)
@@ -92,7 +92,7 @@ THEMES = {
 }
 
 
-def make_theme(options: Options) -> Theme:
+def make_theme(options: Look) -> Theme:
     changes: dict[str, Any] = {"font": options.font}
     default = "light"
     if options.background is not None:

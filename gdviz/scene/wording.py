@@ -7,14 +7,15 @@ from typing import Any
 from gdviz.base.numbers import MINUS, for_print
 from gdviz.base.words import Words, filled
 from gdviz.run.run import Run
+from gdviz.scene.look import Look
 from gdviz.scene.markup import as_tex, math, plain, unmarked, with_math
-from gdviz.scene.options import Caption, Options
+from gdviz.scene.options import Caption
 
 _NUMBER = re.compile(rf"[-{MINUS}]?\d[\d,]*(\.\d+)?(e[-{MINUS}]?\d+)?%?")
 
 
 class Wording(Words):
-    def __init__(self, options: Options) -> None:
+    def __init__(self, options: Look) -> None:
         super().__init__(options.labels)
         self.notation, self.decimal_mark, self._math = options.notation, options.decimal_mark, options.math
 

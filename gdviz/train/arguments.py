@@ -97,7 +97,9 @@ class DescentOptions(TypedDict, Generic[Length], total=False):
     name: Annotated[str, Option("The run's name in a race.", "", python_only=True)]
 
 
-class FitOptions(ModelOptions[Length], DescentOptions[Length], total=False):
+class TrainingOptions(ModelOptions[Length], DescentOptions[Length], total=False):
+    """Those of `fit` that `explore` has too."""
+
     batch_size: Annotated[
         BatchSize | Race[BatchSize, Length] | None,
         Option("Rows in each update: a number, or full (the default).", metavar="ROWS"),
@@ -110,6 +112,9 @@ class FitOptions(ModelOptions[Length], DescentOptions[Length], total=False):
             f"How x is scaled for training. {_one_of(get_args(Scale))} By default, to suit the data.", metavar="NAME"
         ),
     ]
+
+
+class FitOptions(TrainingOptions[Length], total=False):
     test: Annotated[
         Pair | None,
         Option(

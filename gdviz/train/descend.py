@@ -67,6 +67,11 @@ def descend(function: str | Callable[..., Any], **options: Unpack[DescentOptions
     return runs if len(runs) > 1 or races.has_a_list(options, DescentOptions) else runs[0]
 
 
+def shape_from(function: Function, start: Array) -> choices.Shape:
+    """What `descend` sets its rate by."""
+    return _FunctionTrainer(function, function, function.variables, start[None]).shape()
+
+
 def _from_python(function: Any) -> tuple[tuple[str, ...], CostFunction]:
     require(callable(function), "Give a function's name, a formula, or a Python function of one or two numbers.")
     if isinstance(function, np.ufunc):
@@ -107,7 +112,7 @@ class _FunctionTrainer:
     def gradient(self, points: Array) -> Array:
         return slopes(self.cost, points, np.full(len(self.names), self.size * 1e-6))
 
-    def _shape(self) -> choices.Shape:
+    def shape(self) -> choices.Shape:
         """For all the starts together, so that they share one rate."""
         nudges = np.eye(len(self.names)) * self.size * 1e-3
         hessians = [
@@ -126,7 +131,7 @@ class _FunctionTrainer:
         return (np.linalg.norm(thetas[:, None] - self.minima, axis=2) < 1e-3 * self.size).any(axis=1)
 
     def descend(self, start: Array, method: Method) -> Run:
-        updates, completed = method.epochs or _MOST_STEPS, method.completed(self._shape())
+        updates, completed = method.epochs or _MOST_STEPS, method.completed(self.shape())
         rates, settings = completed.rates(updates)
         gradient = self.formula.gradient if self.formula else lambda theta: self.gradient(theta[None])[0]
         stop = None if method.epochs else stopping.rule(self._arrived, patience=120)

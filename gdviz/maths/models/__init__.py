@@ -16,6 +16,11 @@ MODELS: dict[str, type[Model]] = {
 }
 
 
+def may_classify(spec: str | None) -> bool:
+    """Whether a user's choice of a model, or of several, includes one that takes classes."""
+    return any(name in str(spec or "").lower() and 2 in model.class_counts for name, model in MODELS.items())
+
+
 def parse_model(spec: str) -> Model:
     """Read a model's name and its argument, such as `linear`, `poly:3` or `mlp:8,8`."""
     name, _, argument = str(spec).partition(":")

@@ -47,7 +47,7 @@ def draw(panel: Update, ax: Axes, run: Run, stage: Stage) -> Drawing:
         stage.label(cell.left + cell.width / 2, baseline, table.definitions, own_size, ha="center")
     numbers = []
     for (arithmetic, line), (drop, numbers_drop) in zip(table.lines, table.drops, strict=True):
-        stage.label(table.left, top - drop, arithmetic.in_symbols(line), size)
+        stage.label(table.left, top - drop, arithmetic.symbols.in_symbols(line), size)
         numbers.append(stage.label(table.numbers_left, top - numbers_drop, "", size, color=stage.color(run)))
     ending = typeface.clipped(
         stage.say("training ends here"), cell.right - table.numbers_left - size, stage.theme.small
@@ -72,7 +72,7 @@ def _shown(panel: Update, run: Run, stage: Stage) -> list[Arithmetic]:
     if panel.parameter is not None:
         return [Arithmetic(run, stage.say, parameter_index(panel.parameter, run.names))]
     shown = [Arithmetic(run, stage.say, 0)]
-    if shown[0].is_one_line and run.size > 1:
+    if shown[0].symbols.is_one_line and run.size > 1:
         shown.append(Arithmetic(run, stage.say, run.size - 1))
     has_intercept = run.model is not None and run.known_model.bias
     return shown[::-1] if has_intercept and stage.say.notation.intercept_first else shown
@@ -80,14 +80,14 @@ def _shown(panel: Update, run: Run, stage: Stage) -> list[Arithmetic]:
 
 def _table(panel: Update, run: Run, stage: Stage) -> _Table:
     shown, typeface, small, cell = _shown(panel, run, stage), stage.typeface, stage.theme.small, stage.cell
-    lines = [(arithmetic, line) for arithmetic in shown for line in arithmetic.lines]
+    lines = [(arithmetic, line) for arithmetic in shown for line in arithmetic.symbols.lines]
 
     def width(text: str) -> float:
         """In sizes of type."""
         return typeface.width(text, small) / small
 
     indices = early_indices(max(1, min(shown[0].known_updates, useful_span(run).on_curve)), 10)
-    symbols = [arithmetic.in_symbols(line) for arithmetic, line in lines]
+    symbols = [arithmetic.symbols.in_symbols(line) for arithmetic, line in lines]
     numbers = [max((arithmetic.in_numbers(line, index) for index in indices), key=width) for arithmetic, line in lines]
     symbols_width, numbers_width = max(map(width, symbols)) + _GAP_ACROSS, max(map(width, numbers))
     # After a blow-up the numbers grow longer still, and the type may shrink to hold them, but not below the smallest.
@@ -97,7 +97,7 @@ def _table(panel: Update, run: Run, stage: Stage) -> _Table:
     indent = symbols_width if side_by_side else _INDENT
     whole = max(indent + numbers_width, symbols_width)
     size = min(_LARGER_THAN_TICKS * small, cell.width / whole)
-    definitions = _BETWEEN_DEFINITIONS.join(shown[0].definitions())
+    definitions = _BETWEEN_DEFINITIONS.join(shown[0].symbols.definitions())
     level, drops = sum(typeface.reach(definitions, small)) + _GAP_DOWN * size if definitions else 0.0, []
     for pair in zip(symbols, numbers, strict=True):
         baselines = []
