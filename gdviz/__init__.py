@@ -8,6 +8,7 @@ from gdviz.base.errors import GdvizError
 
 if TYPE_CHECKING:
     from gdviz.analysis.info import info as info
+    from gdviz.lab.explore import explore as explore
     from gdviz.lessons import lesson as lesson
     from gdviz.read.history import from_history as from_history
     from gdviz.read.history import read_log as read_log
@@ -49,6 +50,7 @@ _HOMES = {
     "Scene": "scene.scene",
     "animate": "scene.scene",
     "descend": "train.descend",
+    "explore": "lab.explore",
     "fit": "train.fit",
     "from_history": "read.history",
     "info": "analysis.info",

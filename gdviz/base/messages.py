@@ -2,7 +2,9 @@
 
 import logging
 import sys
-from contextlib import AbstractContextManager, nullcontext
+from collections.abc import Iterator
+from contextlib import AbstractContextManager, contextmanager, nullcontext
+from contextvars import ContextVar
 from typing import Any
 
 
@@ -20,8 +22,22 @@ if _log.level == logging.NOTSET:
     _log.setLevel(logging.INFO)
 
 
+_is_quiet = ContextVar("gdviz_is_quiet", default=False)
+
+
 def tell(text: str) -> None:
-    _log.info(text)
+    if not _is_quiet.get():
+        _log.info(text)
+
+
+@contextmanager
+def quietly() -> Iterator[None]:
+    """For work that is only a means to an end. Warnings still show."""
+    token = _is_quiet.set(True)
+    try:
+        yield
+    finally:
+        _is_quiet.reset(token)
 
 
 def warn(text: str) -> None:

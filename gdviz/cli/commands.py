@@ -1,4 +1,4 @@
-"""The four commands. Their imports are local, so that `--help` loads nothing heavy."""
+"""The five commands. Their imports are local, so that `--help` loads nothing heavy."""
 
 import json
 from typing import Any
@@ -18,7 +18,7 @@ def _examples(*lines: str) -> str:
 
 @click.group(
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 110},
-    epilog=_examples("render data.csv -o fit.gif", "lesson learning-rate -o rates.mp4", "info run.npz"),
+    epilog=_examples("render data.csv -o fit.gif", "lesson learning-rate -o rates.mp4", "explore data.csv -o lab.html"),
 )
 @click.version_option(api.__version__, message="gdviz %(version)s")
 def gdviz() -> None:
@@ -149,3 +149,38 @@ def lesson(name: str | None, data: str | None, **values: Any) -> None:
         delivery.write_course(lessons_for(data, names=names, **table, **delivery.scene_options))
     else:
         delivery.write_scene(api.lesson(lone, data=data, **table, **delivery.scene_options))
+
+
+@gdviz.command(
+    sections=["page", "function", "table", "opening", "look"],
+    epilog=_examples(
+        "explore data.csv -o lab.html",
+        "explore data.csv --x TV --y Sales --scale none --controls lr,start -o ravine.html",
+        "explore run.npz --notation theta -o lab.html --snippet revealjs",
+        "explore --function rosenbrock --optimizer momentum -o valley.html",
+    ),
+)
+@click.argument("source", required=False, metavar="[TABLE_OR_RUN]")
+@click.option("-o", "--output", metavar="FILE.html", help="The page to write.")
+def explore(source: str | None, output: str | None, function: str | None, snippet: str | None, **values: Any) -> None:
+    """Make an offline page on which students try it themselves. It contains the data."""
+    from gdviz.cli.labels import print_labels, read_labels
+    from gdviz.cli.options import EXPLORING, given
+    from gdviz.cli.reports import report_written
+    from gdviz.cli.sources import joined_starts
+    from gdviz.lab.explore import check_target
+
+    if (source is None) == (function is None):
+        raise click.UsageError("Give one of: a table or a run file, or --function NAME.")
+    if output is None and not values["list_labels"]:
+        raise click.UsageError("Say where to write, as in -o lab.html.")
+    if output is not None:
+        check_target(output, list(filter(None, [source, values["labels"]])), snippet)
+    options = joined_starts(given(values, EXPLORING))
+    if values["labels"] is not None:
+        options["labels"] = read_labels(values["labels"])
+    page = api.explore(source, function=function, **options)
+    if values["list_labels"]:
+        print_labels(page.labels())
+    if output is not None:
+        report_written(page.save(output, snippet=snippet))

@@ -1,14 +1,14 @@
 """From the options for the picture and the output to files."""
 
-import json
 from pathlib import Path
 from typing import Any
 
 import click
 
 from gdviz.base.errors import GdvizError
+from gdviz.cli.labels import print_labels, read_labels
 from gdviz.cli.options import ANIMATING, SAVING, given
-from gdviz.cli.reports import print_labels, report_written
+from gdviz.cli.reports import report_written
 from gdviz.cli.values import panel_settings
 from gdviz.export import SaveOptions
 from gdviz.scene.scene import Scene, checked_options, panel_names, save_deck, with_panel_options
@@ -22,7 +22,7 @@ class Delivery:
             raise click.UsageError("Say where to write, as in -o fit.gif.")
         self.scene_options, self._saving = given(values, ANIMATING), given(values, SAVING)
         if values["labels"] is not None:
-            self.scene_options["labels"] = _read_labels(values["labels"])
+            self.scene_options["labels"] = read_labels(values["labels"])
         self._panel_settings = panel_settings(values["set"])
         saving = SaveOptions(**self._saving)
         check = saving.check_course if course else saving.check
@@ -53,10 +53,3 @@ class Delivery:
             if name not in shown:
                 raise GdvizError(f"--set names {name}, but the panels are {', '.join(shown)}. Add it with --panels.")
         return [with_panel_options(scene, self._panel_settings) for scene in scenes]
-
-
-def _read_labels(path: str) -> Any:
-    try:
-        return json.loads(Path(path).read_bytes())
-    except (OSError, ValueError) as error:
-        raise GdvizError(f"Cannot read {path} as JSON ({error}). Start from --list-labels.") from error

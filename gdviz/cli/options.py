@@ -7,11 +7,12 @@ import click
 
 from gdviz.cli.values import flag, options_of, panel_settings_help
 from gdviz.export import FORMATS
+from gdviz.lab.arguments import LabFileOptions, PageOptions
 from gdviz.maths.functions import FUNCTIONS
 from gdviz.read.arguments import ReadingOptions, TableOptions
 from gdviz.scene.arguments import ClipOptions, ContentOptions, FileOptions, LookOptions
 from gdviz.scene.panels.options import PanelOptions
-from gdviz.train.arguments import FitOptions
+from gdviz.train.arguments import FitOptions, TrainingOptions
 
 
 class Section(NamedTuple):
@@ -34,6 +35,8 @@ READING, TABLE, TRAINING = map(options_of, (ReadingOptions, TableOptions, FitOpt
 _CONTENT, _PANELS, _CLIP, _LOOK = map(options_of, (ContentOptions, PanelOptions, ClipOptions, LookOptions))
 ANIMATING = [*_CONTENT, *_PANELS, *_CLIP, *_LOOK]
 SAVING = options_of(FileOptions)
+_OPENING, _PAGE = options_of(TrainingOptions), options_of(PageOptions)
+EXPLORING = [*TABLE, *_OPENING, *_PAGE, *_LOOK]
 _SET = _option(
     "--set",
     "PANEL.OPTION=VALUE",
@@ -54,6 +57,9 @@ SECTIONS = {
     "clip": Section("Size and time", _CLIP),
     "look": Section("Look and wording", [*_LOOK, _LIST_LABELS]),
     "output": Section("Output", [_OUTPUT, *SAVING]),
+    "function": Section("In place of a table", [_FUNCTION]),
+    "opening": Section("The run that the page opens with", _OPENING),
+    "page": Section("The page", [*_PAGE, *options_of(LabFileOptions)]),
 }
 
 

@@ -17,7 +17,7 @@ _FOR_LOGS = {"model", "loss", "lr"}
 
 
 def from_table(path: str, columns: dict[str, Any], training: dict[str, Any]) -> list[Any]:
-    training, labels = _joined_starts(training), _may_be_labels(columns, training)
+    training, labels = joined_starts(training), _may_be_labels(columns, training)
     paths = [path, training.get("test")]
     table = gdviz.read_table(path, **_for_file(path, paths, columns), labels=labels)
     if "test" in training:
@@ -39,7 +39,7 @@ def from_function(function: str, columns: dict[str, Any], training: dict[str, An
     unused = [*columns, *(training.keys() - _FOR_FUNCTIONS)]
     require(not unused, f"{flags(unused)} needs data, and --function has none. Leave it out.")
     # Nothing in a descent on a function is random.
-    training = {name: value for name, value in _joined_starts(training).items() if name != "seed"}
+    training = {name: value for name, value in joined_starts(training).items() if name != "seed"}
     return _listed(gdviz.descend(function, **training))
 
 
@@ -75,7 +75,7 @@ def _may_be_labels(columns: dict[str, Any], training: dict[str, Any]) -> bool:
     return "y" in columns or may_classify(training.get("model"))
 
 
-def _joined_starts(training: dict[str, Any]) -> dict[str, Any]:
+def joined_starts(training: dict[str, Any]) -> dict[str, Any]:
     return training | ({"init": ";".join(training["init"])} if "init" in training else {})
 
 

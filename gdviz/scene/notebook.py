@@ -4,7 +4,7 @@ import base64
 import html
 import io
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from typing import Any
 
 from PIL import Image
@@ -23,23 +23,29 @@ _SHARE_OF_TIME = 0.1
 _FIRST_WAIT = 0.3
 
 
-def _last_frame(run: Run) -> tuple[Array, str]:
-    scene = Scene(run, checked_options({"size": _SIZE, "duration": 1, "fps": 1}))
+def _last_frame(run: Run, look: Mapping[str, Any]) -> tuple[Array, str]:
+    scene = Scene(run, checked_options({**look, "size": _SIZE, "duration": 1, "fps": 1}))
     with styled(scene._plan.settings):
         return stills.pixels_of(stills.still(scene._plan, None)), scene.description
 
 
-def run_html(run: Run) -> str:
-    """A short summary, and the last frame."""
-    pixels, description = _last_frame(run)
+def last_frame_png(run: Run, look: Mapping[str, Any]) -> tuple[bytes, str]:
+    """With its description. `look` has options of `animate`."""
+    pixels, description = _last_frame(run, look)
     png = io.BytesIO()
     Image.fromarray(pixels).convert("RGB").save(png, "png", compress_level=3)
+    return png.getvalue(), description
+
+
+def run_html(run: Run) -> str:
+    """A short summary, and the last frame."""
+    png, description = last_frame_png(run, {})
     facts = [run.name, f"{len(run):,} snapshots", sentence(settings_of(run, Words())), result_text(run, Words())]
     # Jupyter typesets what lies between dollar signs, unless an element opts out.
     return (
         f'<div class="tex2jax_ignore mathjax_ignore"><p><b>Run</b> {html.escape("; ".join(filter(None, facts)))}</p>'
         f'<img width="720" alt="{html.escape(description)}" '
-        f'src="data:image/png;base64,{base64.b64encode(png.getvalue()).decode()}"></div>'
+        f'src="data:image/png;base64,{base64.b64encode(png).decode()}"></div>'
     )
 
 
@@ -69,4 +75,4 @@ class LiveView:
             from gdviz.scene.render.animation import Window
 
             self._target = self._target or Window(*_SIZE)
-            self._target.display(_last_frame(run)[0])
+            self._target.display(_last_frame(run, {})[0])

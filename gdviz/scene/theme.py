@@ -97,7 +97,7 @@ def make_theme(options: Look) -> Theme:
     default = "light"
     if options.background is not None:
         changes["background"] = _color(options.background)
-        default = "dark" if _is_dark(changes["background"]) else "light"
+        default = "dark" if is_dark(changes["background"]) else "light"
     theme = choose("theme", options.theme or default, THEMES)
     if options.colors is not None:
         names = options.colors.split(",") if isinstance(options.colors, str) else options.colors
@@ -106,10 +106,9 @@ def make_theme(options: Look) -> Theme:
     return replace(theme, line=theme.line * options.line_width, small=theme.small * options.text_size, **changes)
 
 
-def _is_dark(color: str) -> bool:
-    from matplotlib.colors import to_rgb
-
-    red, green, blue = to_rgb(color)
+def is_dark(color: str) -> bool:
+    """For a colour such as #11161d."""
+    red, green, blue = (channel / 255 for channel in bytes.fromhex(color[1:]))
     brightness = 0.3 * red + 0.59 * green + 0.11 * blue  # As the eye weighs them.
     return brightness < 0.45
 

@@ -1,0 +1,31 @@
+"""The options of `explore`. Its signature, its docstring and the command line all come from here."""
+
+from collections.abc import Iterable
+from typing import Annotated, Never, TypedDict
+
+from gdviz.base.declared import Option
+from gdviz.read.arguments import TableOptions
+from gdviz.scene.arguments import LookOptions
+from gdviz.train.arguments import TrainingOptions
+
+CONTROLS = ("lr", "start", "optimizer", "momentum", "batch_size", "epochs", "scale", "points", "ghost", "command")
+
+
+class PageOptions(TypedDict, total=False):
+    controls: Annotated[
+        str | Iterable[str] | None,
+        Option(f"Offer only these of {', '.join(CONTROLS)}; or none. By default, all that apply.", metavar="NAMES"),
+    ]
+    title: Annotated[str | None, Option("A title above the plots.")]
+    math: Annotated[bool, Option("Typeset $...$ in your title.", False)]
+
+
+class ExploreOptions(PageOptions, TableOptions, TrainingOptions[Never], LookOptions, total=False):
+    pass
+
+
+class LabFileOptions(TypedDict, total=False):
+    snippet: Annotated[
+        str | None,
+        Option("Print the lines that embed the page in markdown, revealjs, quarto or marp.", metavar="WHERE"),
+    ]

@@ -1,0 +1,81 @@
+"""The words of "Copy command" that no control changes. `page/command.js` adds the rest."""
+
+import re
+import shlex
+from collections.abc import Mapping
+from pathlib import Path, PurePath
+from typing import Any
+
+from gdviz.base.files import PathLike
+from gdviz.export.plaintext import one_line
+from gdviz.lab.opening import Opening
+from gdviz.lab.sources import Source
+from gdviz.maths.data import Data
+from gdviz.maths.functions import FUNCTIONS
+from gdviz.maths.losses import CONVENTIONS
+
+_LOOK = ("title", "theme", "colors", "background", "font", "notation", "line_width", "text_size", "decimal_mark")
+_BARE = re.compile(r"[\w.,:/+=-]+")
+_SAFE_IN_DOUBLE_QUOTES = re.compile(r"[^\"\\$`!%]*")
+
+
+def command_of(source: Source, opening: Opening, columns: Mapping[str, Any], look: Mapping[str, Any]) -> dict[str, Any]:
+    run, words = opening.run, _flags({name: look.get(name) for name in _LOOK})
+    if look.get("math"):
+        words.append("--math")
+    if opening.schedule != "constant":
+        words = ["--schedule", opening.schedule, *words]
+    if run.function is not None:
+        name = next((name for name, each in FUNCTIONS.items() if each == run.function), run.function.formula)
+        return {"source": _flags({"function": name}), "fixed": words}
+    if run.penalty is not None:
+        words = _flags({"l1": run.penalty.l1 or None, "l2": run.penalty.l2 or None}) + words
+    rows = len(opening.data.y)
+    convention = next((name for name, loss in CONVENTIONS.items() if loss(rows) == opening.loss), None)
+    is_whole_table = source.table not in (None, "-") and source.rows == rows
+    return {
+        "source": [_quoted(_shown(source.table)), *_flags(columns)] if source.table and is_whole_table else None,
+        "fixed": ["--model", run.known_model.spec, *words],
+        "loss": convention or opening.loss.spec,
+        "lossNeedsFactor": convention is None,
+        "seed": str(run.settings.seed or 0),
+        "header": _header(opening.data),
+    }
+
+
+def _shown(table: PathLike) -> str:
+    """A page is published, so it names no folder outside the one where it was made."""
+    path = PurePath(table)
+    if path.is_absolute() and path.is_relative_to(Path.cwd()):
+        path = path.relative_to(Path.cwd())
+    is_outside = path.is_absolute() or path.parts[0] in ("..", "~")
+    text = path.name if is_outside else path.as_posix()
+    return f"./{text}" if text.startswith("-") else text
+
+
+def _flags(options: Mapping[str, Any]) -> list[str]:
+    words = []
+    for name, value in options.items():
+        if isinstance(value, Mapping):
+            value = [f"{key}={entry}" for key, entry in value.items()]
+        if isinstance(value, list | tuple):
+            value = ",".join(map(str, value))
+        if value is not None:
+            words += [f"--{name.replace('_', '-')}", _quoted(str(value))]
+    return words
+
+
+def _quoted(word: str) -> str:
+    """Double quotes where they are safe, since Windows's shell knows no others."""
+    word = one_line(word)
+    if _BARE.fullmatch(word):
+        return word
+    return f'"{word}"' if _SAFE_IN_DOUBLE_QUOTES.fullmatch(word) else shlex.quote(word)
+
+
+def _header(data: Data) -> list[str]:
+    names = list(data.x_names)
+    for scale in data.time_scales:
+        names[scale.column] += f" ({scale.in_words})"
+    # After an apostrophe, a name is neither a formula to a spreadsheet nor a row of data to gdviz.
+    return [name if name[:1].isalpha() else f"'{name}" for name in map(one_line, [*names, data.y_name])]

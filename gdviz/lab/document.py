@@ -1,0 +1,57 @@
+"""The page as one file: its markup, styles, data and scripts."""
+
+import posixpath
+import re
+from html import escape
+from importlib.resources import files
+from string import Template
+from typing import Any
+
+from gdviz.export.pages import as_script, script_json
+from gdviz.export.plaintext import one_line
+from gdviz.lab.labels import LABELS
+from gdviz.scene.theme import Theme, is_dark
+
+_STYLES = ("page", "plots", "controls", "formulas")
+_IMPORTED = re.compile(r'^import [^;]*"([^"]+)";', re.MULTILINE)
+_TYPES_AND_INDENTS = re.compile(r"/\*\*.*?\*/|^ +", re.MULTILINE | re.DOTALL)
+"""A fifth of the scripts, and of no use to a browser."""
+
+
+def document(settings: dict[str, Any], theme: Theme, title: str) -> str:
+    labels = settings["labels"]
+    modules: dict[str, str] = {}
+    _gather("lab/page/main.js", modules)
+    return Template(_asset("lab/page/page.html")).substitute(
+        {name: escape(label) for name, label in labels.items()},
+        # Replaced labels are in a language that we cannot name.
+        language="en" if LABELS.items() <= labels.items() else "",
+        title=escape(one_line(title)),
+        variables=escape("; ".join(f"--{name}: {value}" for name, value in _variables(theme).items())),
+        scheme="dark" if is_dark(theme.background) else "light",
+        style="\n".join(_asset(f"lab/page/{name}.css") for name in _STYLES),
+        settings=script_json(settings),
+        script=_TYPES_AND_INDENTS.sub("", "\n".join(map(as_script, modules.values()))),
+    )
+
+
+def _variables(theme: Theme) -> dict[str, Any]:
+    """For the style sheets."""
+    colors = {name: getattr(theme, name) for name in ("background", "ink", "points", "valley", "alert")}
+    colors |= {f"run-{number}": color for number, color in enumerate(theme.runs[:4])}
+    colors |= {f"class-{number}": color for number, color in enumerate(theme.classes[:2])}
+    return colors | {"line": theme.line / Theme.line, "text": round(theme.small / Theme.small, 3)}
+
+
+def _gather(path: str, modules: dict[str, str]) -> None:
+    """Add a module's text after that of the modules which it imports."""
+    text = _asset(path)
+    for relative in _IMPORTED.findall(text):
+        imported = posixpath.normpath(posixpath.join(posixpath.dirname(path), relative))
+        if imported not in modules:
+            _gather(imported, modules)
+    modules[path] = text
+
+
+def _asset(path: str) -> str:
+    return files("gdviz").joinpath(*path.split("/")).read_text(encoding="utf-8")

@@ -1,0 +1,70 @@
+"""The page's formulas in the teacher's notation, with a slot wherever a number goes."""
+
+import re
+from typing import Any
+
+from gdviz.base.numbers import MINUS, RAISED
+from gdviz.lab.typeset import Part, typeset
+from gdviz.maths.optimizers import Optimizer
+from gdviz.run.run import Run
+from gdviz.scene.markup import live, math, unmarked
+from gdviz.scene.panels.rule import Place, sides, tex_of
+from gdviz.scene.panels.rule_symbols import NEVER_NUMBERS, RuleSymbols, sloped_tex
+from gdviz.scene.wording import Wording
+
+
+def equation(run: Run, say: Wording) -> list[Part]:
+    """The second term's slot includes its sign."""
+    model, x = run.known_model, say.notation.symbol("x")
+    if not model.bias and not run.scaling_used.changes_anything:
+        total = rf"{live('W FIRST')}\,{x}"
+    elif say.notation.intercept_first:
+        total = rf"{live('b FIRST')}{live('W ADDED')}\,{x}"
+    else:
+        total = rf"{live('W FIRST')}\,{x}{live('b ADDED')}"
+    predicted = say.notation.symbol("p" if model.needs_classes else "y")
+    return typeset(math(f"{predicted} = " + model.equation.replace("{}", total)))
+
+
+def function_formula(run: Run, say: Wording) -> str:
+    """As it was typed, with its powers raised where they are plain numbers."""
+    assert run.function is not None
+    text = re.sub(r"\s*(?:\*\*|\^)\s*(\d+)(?![\d.e])", lambda power: power[1].translate(RAISED), run.function.formula)
+    text = re.sub(r"\d*\.\d+", lambda number: say.number(number[0]), text)
+    text = re.sub(r"\s*\*\s*", "·", text.replace("**", "^")).replace("-", MINUS)
+    return f"{say.symbol('cost')} = {unmarked(text)}"
+
+
+def arithmetic(rule: Optimizer, run: Run, say: Wording, *, shrinks: bool) -> dict[str, Any]:
+    """For one parameter's update. The slots `parameter` and `sloped` take symbols, and the others numbers."""
+    symbols = RuleSymbols(
+        rule,
+        shrinks,
+        say,
+        parameter=live("parameter"),
+        sloped=live("sloped"),
+        constants={name: live(f"{name} FIRST") for name in [*rule.constants, "strength"]},
+        taken=say.parameters(run),
+    )
+
+    def slot(term: str, place: Place) -> str:
+        return symbols.symbol(term) if term in NEVER_NUMBERS else live(f"{term} {place.name}")
+
+    lines = []
+    for line in symbols.lines:
+        name, expression = sides(line)
+        worked = tex_of(expression, slot, r" \times ")
+        in_numbers = math(rf"=\,{worked} = {slot(name, Place.FIRST)}")
+        lines.append({"symbols": typeset(symbols.in_symbols(line)), "numbers": typeset(in_numbers)})
+    return {"lines": lines, "definitions": [typeset(definition) for definition in symbols.definitions()]}
+
+
+def sloped(run: Run, say: Wording) -> dict[str, dict[str, list[Part]]]:
+    """What a gradient is the slope of, by the kind of step and by the batch."""
+    return {
+        step: {
+            "full": typeset(math(sloped_tex(say, penalty, in_batches=False))),
+            "batch": typeset(math(sloped_tex(say, penalty, in_batches=True))),
+        }
+        for step, penalty in (("plain", None), ("shrunk", run.penalty))
+    }

@@ -1,0 +1,101 @@
+// The cost at each step.
+
+import { descentOf } from "./descent.js";
+import { allowDragging } from "./dragging.js";
+import { changeDetector, find } from "./elements.js";
+import { clamp } from "./numbers.js";
+import { Plot, padded, rangeOf } from "./plot.js";
+import { settings } from "./settings.js";
+import { change, onRedraw, shown, state } from "./state.js";
+import { marker, stroke, through } from "./strokes.js";
+import { say, typeset } from "./typeset.js";
+
+/** @import { Descent } from "./descent.js" */
+
+/** A cost that can fall to less than this share of its start would look flat on a linear axis. */
+const STEEP_FALL = 1 / 30;
+/** As shares of the start: how high the axis follows a rising cost, and how low a logarithmic one goes. */
+const HIGHEST = { linear: 6, log: 1000 };
+const LOWEST = 1e-12;
+
+const costPlot = new Plot("#cost");
+const hasNewScale = changeDetector();
+
+/** The axis hangs on the start and the minimum, so that it stays still while a slider moves. @param {Descent[]} descents */
+function frameCosts(descents) {
+  const [{ problem }] = descents;
+  const first = Math.max(...descents.map(({ costs }) => costs[0]));
+  const [low, high] = rangeOf(descents.flatMap(({ costs, last }) => rangeOf(costs.subarray(0, last + 1))));
+  const least = Math.min(low, ...problem.minima.map((theta) => problem.cost(theta)));
+  costPlot.across = padded([0, Math.max(1, ...descents.map(({ last }) => last))], 0.025);
+  costPlot.isLog = problem.minima.length > 0 && least >= 0 && least < STEEP_FALL * first;
+  if (costPlot.isLog) {
+    const bottom = least > LOWEST * first ? least : clamp(low, LOWEST * first, 1e-3 * first);
+    const [from, to] = padded([Math.log(bottom), Math.log(Math.min(high, HIGHEST.log * first))], 0.08);
+    costPlot.up = [Math.exp(from), Math.exp(to)];
+  } else {
+    const top = Math.min(high, first + (HIGHEST.linear - 1) * Math.max(Math.abs(first), first - least));
+    costPlot.up = padded([Math.min(least, 0), top], 0.08);
+  }
+}
+
+/** Of the steps in one column of pixels, only the highest and the lowest show. @type {(d: Descent, p: number, c: string) => SVGElement} */
+function costsUpTo(descent, position, className) {
+  const { costs } = descent;
+  const stride = Math.max(1, Math.floor((costPlot.across[1] - costPlot.across[0]) / costPlot.width));
+  const steps = [0];
+  for (let first = 1; first <= position; first += stride) {
+    let [lowest, highest] = [first, first];
+    for (let step = first; step < first + stride && step <= position; step++) {
+      if (costs[step] < costs[lowest]) lowest = step;
+      if (costs[step] > costs[highest]) highest = step;
+    }
+    steps.push(Math.min(lowest, highest), Math.max(lowest, highest));
+  }
+  const [x, y] = placeOfCost(descent, position);
+  const xs = [...steps.map((step) => costPlot.x(step)), x];
+  const ys = [...steps.map((step) => costPlot.y(costs[step])), y];
+  return stroke(through(costPlot, xs, ys).d, className);
+}
+
+/** @type {(descent: Descent, position: number) => number[]} */
+function placeOfCost({ costs }, position) {
+  const [before, after] = [Math.floor(position), Math.ceil(position)].map((step) => costPlot.y(costs[step]));
+  return [costPlot.x(position), before + (position % 1) * (after - before)];
+}
+
+function drawCosts() {
+  if (!costPlot.width || !costPlot.height) return;
+  const { descent, position } = shown();
+  const ghosts = state.ghosts.map(descentOf);
+  frameCosts([descent, ...ghosts]);
+  if (hasNewScale(costPlot.isLog)) {
+    const note = costPlot.isLog ? `, ${say("log_scale")}` : "";
+    find(".heading", costPlot.figure).replaceChildren(...typeset(settings.symbols.costAxis), note);
+  }
+  costPlot.drawAxes({ wholeSteps: true });
+  costPlot.moving.replaceChildren(
+    ...ghosts.map((ghost, place) => costsUpTo(ghost, ghost.last, `path ghost ghost-${place + 1}`)),
+    ...(position < descent.last ? [costsUpTo(descent, descent.last, "path ahead")] : []),
+    costsUpTo(descent, position, "path"),
+    ...marker(costPlot, placeOfCost(descent, position)),
+  );
+}
+
+/** @param {number[]} place */
+function goToStepAt(place) {
+  change({ position: clamp(Math.round(costPlot.valuesAt(place)[0]), 0, shown().descent.last), playing: false });
+}
+
+export function startCostPlot() {
+  costPlot.measure();
+  onRedraw(drawCosts);
+  allowDragging(costPlot, (place, reach, isTouch) => {
+    const isOnMarker = Math.abs(place[0] - costPlot.x(shown().position)) <= reach;
+    const begin = () => {
+      goToStepAt(place);
+      return goToStepAt;
+    };
+    return isTouch && !isOnMarker ? null : { at: place, begin };
+  });
+}

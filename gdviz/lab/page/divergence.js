@@ -1,0 +1,54 @@
+// Whether a run blew up, and why. The step that it names is the one that `analysis/divergence.py` names in a clip.
+
+/** @import { Descent } from "./descent.js" */
+
+/**
+ * @typedef {object} Verdict
+ * @property {number | null} divergedAt The step from which the cost stayed above its start until it had blown up.
+ * @property {string | null} reason The name of a label.
+ * @property {number} lastShown
+ */
+
+export const HUGE = 1e100;
+// A rise is the cost above its start, in sizes of that start.
+const FAR_ABOVE = 100;
+const BLOWN = 1e4;
+/** Past this rise, the line and the dot have long left their plots. */
+const OUT_OF_SIGHT = 1000;
+
+/** @type {(descent: Descent) => Verdict} */
+export function verdictOn(descent) {
+  const { costs, trained, limit } = descent;
+  const overflowed = !(Math.abs(costs[trained]) < HUGE) || trained < descent.steps;
+  const sound = costs.subarray(0, overflowed ? trained : trained + 1);
+  const lowest = sound.reduce((least, cost) => Math.min(least, cost), costs[0]);
+  // A cost that starts at zero, or falls through it, is measured by how far it fell.
+  const size = Math.max(Math.abs(costs[0]), costs[0] - lowest) || 1;
+  const rises = sound.map((cost) => (cost - costs[0]) / size);
+  const isOverLimit = limit !== null && descent.lr > limit;
+  if (!overflowed && !keepsGrowing(rises, isOverLimit)) return { divergedAt: null, reason: null, lastShown: trained };
+
+  // A run that stays finite may swing back now and then. What counts is when it first blew up.
+  const highest = rises.reduce((most, rise) => Math.max(most, rise), 0);
+  const blown = overflowed ? rises.length : rises.findIndex((rise) => rise >= Math.min(BLOWN, highest));
+  let divergedAt = blown;
+  while (divergedAt > 1 && rises[divergedAt - 1] > 0) divergedAt--;
+  let lastShown = Math.max(Math.min(divergedAt, rises.length - 1), 0);
+  while (lastShown < rises.length - 1 && rises[lastShown] < OUT_OF_SIGHT) lastShown++;
+
+  if (isOverLimit) return { divergedAt, reason: "overshoots", lastShown };
+  if (overflowed && lowest < -Math.sqrt(HUGE) && sound.at(-1) === lowest) {
+    const fallen = sound.findIndex((cost) => costs[0] - cost > OUT_OF_SIGHT * (Math.abs(costs[0]) || 1));
+    return { divergedAt, reason: "no_bottom", lastShown: fallen };
+  }
+  const leftTheDomain = Number.isNaN(costs[trained]) && highest < FAR_ABOVE;
+  return { divergedAt, reason: leftTheDomain ? "no_value" : "too_steep", lastShown };
+}
+
+/** Far above the start, or above it and bound to go on. Noise is neither. @type {(r: Float64Array, o: boolean) => boolean} */
+function keepsGrowing(rises, isOverLimit) {
+  const last = rises[rises.length - 1];
+  const lastQuarter = rises.subarray(-Math.max(1, Math.floor(rises.length / 4)));
+  if (last > BLOWN || lastQuarter.every((rise) => rise > FAR_ABOVE)) return true;
+  return isOverLimit && last > 0;
+}

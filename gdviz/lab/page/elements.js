@@ -1,0 +1,45 @@
+// Finding and making elements. Text only ever goes in as text.
+
+/** @type {(selector: string, within?: ParentNode) => HTMLElement} */
+export function find(selector, within = document) {
+  const found = within.querySelector(selector);
+  if (!found) throw new Error(`The page has no ${selector}.`);
+  return /** @type {HTMLElement} */ (found);
+}
+
+/** @param {string} selector */
+export function findInput(selector) {
+  return /** @type {HTMLInputElement} */ (find(selector));
+}
+
+/** @type {(tag: string, className: string, ...children: (Node | string)[]) => HTMLElement} */
+export function element(tag, className, ...children) {
+  const made = document.createElement(tag);
+  if (className) made.className = className;
+  made.append(...children);
+  return made;
+}
+
+/** @type {(tag: string, attributes: Record<string, string | number>, text?: string) => SVGElement} */
+export function shape(tag, attributes, text = "") {
+  const made = document.createElementNS("http://www.w3.org/2000/svg", tag);
+  for (const [name, value] of Object.entries(attributes)) made.setAttribute(name, String(value));
+  made.textContent = text;
+  return made;
+}
+
+/** Left alone if it is the same, so that a screen reader does not say it again. @type {(e: Element, t: string) => void} */
+export function setText(target, text) {
+  if (target.textContent !== text) target.textContent = text;
+}
+
+/** Returns a function that says whether any of its arguments differs from the last call's. */
+export function changeDetector() {
+  /** @type {unknown[] | null} */
+  let last = null;
+  return (/** @type {unknown[]} */ ...values) => {
+    const isSame = last?.length === values.length && last.every((value, place) => value === values[place]);
+    last = values;
+    return !isSame;
+  };
+}

@@ -1,0 +1,147 @@
+// A plot's frame: its axes, and the way between its values and its pixels.
+
+import { changeDetector, find, shape } from "./elements.js";
+import { clamp, short, tickLabels, withPower } from "./numbers.js";
+import { change } from "./state.js";
+
+/** @import { Range } from "./settings.js" */
+/** @typedef {{value: number, text: string}} Tick */
+
+/** In sizes of type. */
+const TICK_GAP = { across: 5, up: 2.6 };
+const DIGIT_WIDTH = 0.58;
+
+export class Plot {
+  #hasNewAxes = changeDetector();
+  #longestTick = 0;
+
+  /** @param {string} selector */
+  constructor(selector) {
+    this.figure = find(selector);
+    this.area = find(".area", this.figure);
+    /** What a slider leaves as it is has a layer of its own, which is not painted again. */
+    this.still = find(".still", this.figure);
+    this.moving = find(".moving", this.figure);
+    this.width = 0;
+    this.height = 0;
+    this.em = 16;
+    /** @type {Range} */
+    this.across = [0, 1];
+    /** @type {Range} */
+    this.up = [0, 1];
+    this.isLog = false;
+    new ResizeObserver(() => {
+      this.measure();
+      change({});
+    }).observe(this.area);
+  }
+
+  measure() {
+    this.width = this.area.clientWidth;
+    this.height = this.area.clientHeight;
+    this.em = Number.parseFloat(getComputedStyle(this.area).fontSize);
+  }
+
+  /** Changes whenever a value's place does. */
+  get layout() {
+    return [this.width, this.height, this.across, this.up, this.isLog].join();
+  }
+
+  /** @param {number} value */
+  x(value) {
+    return ((value - this.across[0]) / (this.across[1] - this.across[0])) * this.width;
+  }
+
+  /** @param {number} value */
+  y(value) {
+    const [low, high] = this.up;
+    if (!this.isLog) return ((high - value) / (high - low)) * this.height;
+    return (Math.log(high / Math.max(value, Number.MIN_VALUE * high * 1e30)) / Math.log(high / low)) * this.height;
+  }
+
+  /** The values at a place, which is kept within the plot. For linear axes. @param {number[]} place */
+  valuesAt([x, y]) {
+    const [across, up] = this.perPixel;
+    return [this.across[0] + clamp(x, 0, this.width) * across, this.up[1] - clamp(y, 0, this.height) * up];
+  }
+
+  get perPixel() {
+    return [(this.across[1] - this.across[0]) / this.width, (this.up[1] - this.up[0]) / this.height];
+  }
+
+  /** @type {(place: number[], margin?: number) => boolean} */
+  holds([x, y], margin = 0) {
+    return x >= margin && x <= this.width - margin && y >= margin && y <= this.height - margin;
+  }
+
+  /** @param {{yTicks?: Tick[], wholeSteps?: boolean}} options */
+  drawAxes({ yTicks, wholeSteps = false } = {}) {
+    if (!this.#hasNewAxes(this.layout)) return;
+    const rows = this.height / (TICK_GAP.up * this.em);
+    const upTicks = yTicks ?? (this.isLog ? logTicks(this.up, rows) : linearTicks(this.up, rows, 0));
+    const lines = [];
+    const texts = [];
+    for (const { value, text } of this.#ticksAcross(wholeSteps ? 1 : 0)) {
+      lines.push(`M${this.x(value)} 0V${this.height}`);
+      texts.push(shape("text", { x: this.x(value), y: this.height, dy: "1.15em", "text-anchor": "middle" }, text));
+    }
+    for (const { value, text } of upTicks) {
+      lines.push(`M0 ${this.y(value)}H${this.width}`);
+      texts.push(shape("text", { y: this.y(value), dx: "-0.4em", dy: "0.35em", "text-anchor": "end" }, text));
+    }
+    find(".axes", this.figure).replaceChildren(shape("path", { class: "grid", d: lines.join("") }), ...texts);
+    // The margin only ever grows, or it would twitch while a slider moves.
+    this.#longestTick = Math.max(this.#longestTick, ...upTicks.map(({ text }) => text.length));
+    this.figure.style.setProperty("--ticks", `${this.#longestTick * DIGIT_WIDTH}em`);
+  }
+
+  /** As many as have room for their labels. @param {number} leastGap */
+  #ticksAcross(leastGap) {
+    const many = linearTicks(this.across, this.width / (TICK_GAP.across * this.em), leastGap);
+    const needed = Math.max(...many.map(({ text }) => text.length)) * DIGIT_WIDTH + 1;
+    if (many.length < 2 || this.x(many[1].value) - this.x(many[0].value) >= needed * this.em) return many;
+    return many.filter((_, place) => place % 2 === 0);
+  }
+}
+
+/** @type {(range: Range, wanted: number, leastGap: number) => Tick[]} */
+function linearTicks([low, high], wanted, leastGap) {
+  const rough = (high - low) / clamp(wanted, 3, 8);
+  const unit = 10 ** Math.floor(Math.log10(rough));
+  const gap = Math.max(unit * ([1, 2, 5].find((factor) => factor * unit >= 0.7 * rough) ?? 10), leastGap);
+  const first = Math.ceil(low / gap);
+  const length = clamp(Math.floor(high / gap) - first + 1, 0, 20);
+  const values = Array.from({ length }, (_, place) => (first + place) * gap);
+  const texts = tickLabels(values, gap);
+  return values.map((value, place) => ({ value, text: texts[place] }));
+}
+
+/** @type {(range: Range, wanted: number) => Tick[]} */
+function logTicks([low, high], wanted) {
+  const [first, last] = [Math.ceil(Math.log10(low)), Math.floor(Math.log10(high))];
+  const stride = Math.ceil((last - first + 1) / Math.max(wanted * 1.4, 2));
+  const powers = [];
+  for (let power = last; power >= first; power -= stride) powers.push(power);
+  const values = powers.map((power) => Number(`1e${power}`));
+  if (powers.length < 2) values.push(3 * 10 ** (first - 1), 3 * 10 ** first);
+  const within = values.filter((value) => value >= low && value <= high);
+  if (first >= -4 && last < 7) return within.map((value) => ({ value, text: short(value) }));
+  return within.map((value) => ({ value, text: withPower(value) }));
+}
+
+/** @type {(range: Range, margin: number) => Range} */
+export function padded([low, high], margin) {
+  const room = (high - low || Math.abs(high) || 1) * margin;
+  return [low - room, high + room];
+}
+
+/** Of those that are finite. @type {(values: Iterable<number>) => Range} */
+export function rangeOf(values) {
+  let [low, high] = [Infinity, -Infinity];
+  for (const value of values) {
+    if (!Number.isFinite(value)) continue;
+    low = Math.min(low, value);
+    high = Math.max(high, value);
+  }
+  return [low, high];
+}

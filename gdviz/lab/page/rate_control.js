@@ -1,0 +1,56 @@
+// The rate: a logarithmic slider with the stability limit on it, and a field to type in.
+
+import { find, findInput, setText } from "./elements.js";
+import { inEachDecade, Ladder } from "./ladder.js";
+import { clamp, short } from "./numbers.js";
+import { settings } from "./settings.js";
+import { change, changeSetup, onRedraw, shown } from "./state.js";
+import { say, typeset } from "./typeset.js";
+
+/** @import { Descent } from "./descent.js" */
+
+/** Round numbers that lie about evenly on a logarithmic scale. */
+const RATE_DIGITS = [1, 1.1, 1.2, 1.3, 1.5, 1.6, 1.8, 2, 2.2, 2.5, 2.8, 3, 3.3, 3.6, 4, 4.5, 5, 5.5, 6, 6.5, 7, 8, 9];
+/** The slider reaches this many times below and above a rate that suits. */
+const RATE_REACH = 100;
+/** In units of 1 / the curvature. Plain descent diverges from 2, and any momentum from 4. */
+const WELL_PAST_THE_LIMIT = 8;
+const HIGHEST_RATE = 1e29;
+
+/** Plain descent and momentum share one range, so that the limit can be seen to move. @param {Descent} descent */
+function ratesFor({ setup, optimizer, problem }) {
+  const { rates } = settings.views[setup.view];
+  const suitable = optimizer.limit ? rates.sgd : rates[setup.optimizer];
+  const highest =
+    optimizer.limit && problem.curvature ? WELL_PAST_THE_LIMIT / problem.curvature : suitable * RATE_REACH;
+  return inEachDecade(RATE_DIGITS, Math.min(suitable, highest) / RATE_REACH, highest);
+}
+
+export function startRateControl() {
+  const ladder = new Ladder("#rate", (lr) => changeSetup({ lr }));
+  const field = findInput("#rate-value");
+  const track = find("#rate-track");
+  let isTyping = false;
+  find("#rate-name").append(...typeset(settings.symbols.rate));
+
+  field.addEventListener("input", () => {
+    isTyping = true;
+  });
+  field.addEventListener("change", () => {
+    const lr = Number(field.value.replace(",", ".").replace("−", "-"));
+    isTyping = false;
+    if (lr > 0 && lr < HIGHEST_RATE) changeSetup({ lr });
+    else change({ message: say("bad_rate", { example: short(0.01) }) });
+  });
+
+  onRedraw(() => {
+    const { descent } = shown();
+    const { lr, limit } = descent;
+    const limitText = limit === null ? "" : say("limit", { limit: short(limit, 3) });
+    ladder.show(ratesFor(descent), lr, [short(lr), limitText].filter(Boolean).join("; "));
+    if (!isTyping) field.value = String(lr).replace(".", settings.decimalMark);
+    track.style.setProperty("--limit", String(limit === null ? 1 : clamp(ladder.shareOf(limit), 0, 1)));
+    track.classList.toggle("limited", limit !== null);
+    setText(find("#limit"), limitText);
+  });
+}

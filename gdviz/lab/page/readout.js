@@ -1,0 +1,71 @@
+// The words round the plots: the present numbers, the settings, and what went wrong.
+
+import { element, find, setText } from "./elements.js";
+import { count, short, steady } from "./numbers.js";
+import { offers, settings } from "./settings.js";
+import { onRedraw, shown, state } from "./state.js";
+import { say, typeset } from "./typeset.js";
+
+/** @import { Descent } from "./descent.js" */
+
+export const SEPARATOR = settings.decimalMark === "." ? ", " : "; ";
+
+/** How a run is trained, in a clip's words. @param {Descent} descent */
+export function phrasesOf({ optimizer, setup, lr, batch }) {
+  const title = batch ? optimizer.title : optimizer.fullBatchTitle;
+  const rate = say("rate", { lr: short(lr) }) + (settings.schedule ? ` (${settings.schedule.name})` : "");
+  const phrases = [
+    optimizer.withMomentum === setup.optimizer ? `${title} ${short(setup.momentum, 7)}` : title,
+    `${rate} ${settings.views[setup.view].phrase}`.trim(),
+  ];
+  if (batch) phrases.push(batch === 1 ? say("per_sample") : say("batches", { size: count(batch) }));
+  else if (settings.data) phrases.push(say("full_batch"));
+  return phrases;
+}
+
+/** @param {Descent} descent */
+function verdictText({ verdict, limit, lr }) {
+  const stable = limit !== null && lr > limit ? `; ${say("stable", { limit: short(limit, 3) })}` : "";
+  if (verdict.reason === "no_bottom") return say("no_bottom");
+  if (verdict.reason) {
+    const diverged = say("diverged", { unit: say("step"), step: count(verdict.divergedAt ?? 0) });
+    return `${diverged[0].toUpperCase()}${diverged.slice(1)}${stable}. ${say(verdict.reason)}`;
+  }
+  return "";
+}
+
+function hintText() {
+  const hints = [];
+  if (offers("start")) hints.push(say(find("#fit").hidden ? "hint_start" : "hint_line"));
+  if (offers("points")) hints.push(say("hint_points"));
+  return hints.join(" ");
+}
+
+function drawReadout() {
+  const { descent, step } = shown();
+  const { names } = settings.views[descent.setup.view];
+  const parameters = descent
+    .thetaAt(step)
+    .map((value, column) => element("span", "", ...typeset(names[column]), ` = ${steady(value)}`));
+  if (settings.interceptFirst) parameters.reverse();
+  const stepText = element("span", "", `${say("step")} ${count(step)}`);
+  stepText.style.minWidth = `${say("step").length + count(descent.steps).length + 1}ch`;
+  const cost = element("span", "", ...typeset(settings.symbols.cost), ` = ${steady(descent.costs[step])}`);
+  find("#numbers").replaceChildren(stepText, " ", ...parameters.flatMap((each) => [each, " "]), cost);
+  setText(find("#phrases"), phrasesOf(descent).join(SEPARATOR));
+
+  const verdict = verdictText(descent);
+  setText(find("#status"), state.message || verdict);
+  find("#status").classList.toggle("alert", !state.message && verdict !== "");
+  setText(find("#hint"), state.message || verdict ? "" : hintText());
+  // A screen reader would fall behind a run that is playing or being dragged.
+  find("#numbers").setAttribute("aria-live", state.playing || state.dragging ? "off" : "polite");
+}
+
+export function startReadout() {
+  const points = settings.data?.points.length ?? 0;
+  find("#title").append(...typeset(settings.title));
+  find("#title").hidden = settings.title.length === 0;
+  if (settings.rows > points) find("#sample").append(say("sample", { some: count(points), all: count(settings.rows) }));
+  onRedraw(drawReadout);
+}

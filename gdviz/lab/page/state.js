@@ -1,0 +1,60 @@
+// What the student has chosen. Every change goes through here, and leads to one redraw in the next frame.
+
+import { descentOf } from "./descent.js";
+import { OPENING } from "./settings.js";
+
+/** @import { Setup } from "./settings.js" */
+
+export const MOST_GHOSTS = 3;
+
+export const state = {
+  setup: OPENING,
+  /** @type {Setup[]} */
+  ghosts: [],
+  /** @type {number | null} A step, or between two while playing. Null stays with the run's end. */
+  position: null,
+  playing: false,
+  /** While it is true, axes stay still. */
+  dragging: false,
+  /** @type {number | null} A point's number. */
+  selected: null,
+  showsArithmetic: false,
+  /** An answer to the student's last action. */
+  message: "",
+};
+
+/** @type {(() => void)[]} */
+const drawers = [];
+let isFrameRequested = false;
+
+/** @param {() => void} draw */
+export function onRedraw(draw) {
+  drawers.push(draw);
+}
+
+export function redraw() {
+  for (const draw of drawers) draw();
+}
+
+/** @param {Partial<typeof state>} changes */
+export function change(changes) {
+  Object.assign(state, changes);
+  if (isFrameRequested) return;
+  isFrameRequested = true;
+  requestAnimationFrame(() => {
+    isFrameRequested = false;
+    redraw();
+  });
+}
+
+/** @param {Partial<Setup>} changes */
+export function changeSetup(changes) {
+  change({ setup: { ...state.setup, ...changes }, message: "" });
+}
+
+/** The run on show, where it is drawn, and the step whose numbers are shown. */
+export function shown() {
+  const descent = descentOf(state.setup);
+  const position = Math.min(state.position ?? descent.last, descent.last);
+  return { descent, position, step: Math.round(position) };
+}

@@ -1,0 +1,175 @@
+"""All that a page knows, as plain data. `page/settings.js` has its types."""
+
+import re
+from collections.abc import Iterable
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+
+from gdviz.analysis.describe import cost_name
+from gdviz.analysis.stability import curvatures
+from gdviz.base.arrays import require
+from gdviz.base.errors import choose
+from gdviz.export.plaintext import one_line
+from gdviz.lab import formulas, programs
+from gdviz.lab.arguments import CONTROLS
+from gdviz.lab.labels import LABELS
+from gdviz.lab.opening import MOST_STEPS, Opening
+from gdviz.lab.typeset import typeset
+from gdviz.lab.views import View, start_of
+from gdviz.maths.optimizers import OPTIMIZERS, Optimizer
+from gdviz.maths.schedules import SCHEDULES
+from gdviz.run.run import Run
+from gdviz.scene.markup import plain
+from gdviz.scene.wording import Wording
+
+_PRIME = "′"
+_OTHER_NAMES = {"rate": "lr", "init": "start", "batch": "batch_size", "steps": "epochs", "standardize": "scale"}
+
+
+def parse_controls(controls: Any) -> list[str] | None:
+    if controls is None:
+        return None
+    require(isinstance(controls, Iterable), f"controls takes names, as in ['lr', 'start'], not {controls!r}.")
+    typed = controls.split(",") if isinstance(controls, str) else controls
+    names = [re.sub("[ -]", "_", str(name).strip().lower()) for name in typed]
+    known = {name: name for name in CONTROLS}
+    return [choose("control", _OTHER_NAMES.get(name, name), known) for name in names if name not in ("", "none")]
+
+
+def offered(wanted: list[str] | None, opening: Opening, views: list[View]) -> list[str]:
+    data, reasons = opening.run.data, {}
+    if len(views) == 1:
+        reasons["scale"] = "standardizing x would give the model an intercept"
+    if data is None:
+        reasons = dict.fromkeys(("batch_size", "scale", "points"), "a function has no data")
+    elif data.features > 1:
+        reasons["points"] = "points with two x columns have no flat picture"
+    if wanted is None:
+        return [name for name in CONTROLS if name not in reasons]
+    if "optimizer" not in wanted and "momentum" not in OPTIMIZERS[_with_momentum(opening.optimizer)]().config:
+        reasons["momentum"] = f"{opening.optimizer} has none"
+    for name in wanted:
+        require(name not in reasons, f"This page can have no control for {name}: {reasons.get(name)}. Leave it out.")
+    return wanted
+
+
+def training(opening: Opening, views: list[View], own_view: int, say: Wording) -> dict[str, Any]:
+    run, schedule = opening.run, SCHEDULES[opening.schedule]
+    suits = opening.lr in (None, views[own_view].rates[opening.optimizer])
+    return {
+        "opening": {
+            "optimizer": opening.optimizer,
+            "lr": None if suits else opening.lr,
+            "momentum": opening.momentum,
+            "batch": opening.batch_size,
+            "steps": opening.steps,
+            "view": own_view,
+            "start": start_of(opening).tolist(),
+        },
+        "mostSteps": MOST_STEPS,
+        "schedule": schedule.title and {"name": say(schedule.phrase), "program": programs.share_of_rate(schedule)},
+        "optimizers": {name: _optimizer(name, kind(), run, say) for name, kind in OPTIMIZERS.items()},
+        "views": [view.as_data() | _view_words(view, run, say) for view in views],
+        "sloped": formulas.sloped(run, say),
+        "function": None if run.function is None else _function(run, views[0], say),
+        "data": None if run.function is not None else _data(opening, views[own_view], say),
+    }
+
+
+def words(opening: Opening, say: Wording) -> dict[str, Any]:
+    run, cost, rate = opening.run, say.symbol("cost"), say.symbol("rate")
+    convention = cost_name(run, say)
+    labels = {name: say(label) for name, label in LABELS.items()}
+    # As a clip words them.
+    labels["rate"] = f"{rate} = {{lr}}" if say.has_symbol("rate") else say("rate {lr}")
+    stable = "stable for {rate} < {limit}" if say.has_symbol("rate") else "stable below rate {limit}"
+    labels["stable"] = say(stable, rate=rate)
+    return {
+        "labels": {name: one_line(plain(label)) for name, label in labels.items()},
+        "decimalMark": say.decimal_mark,
+        "interceptFirst": say.notation.intercept_first and run.model is not None and run.known_model.bias,
+        "symbols": {
+            "cost": typeset(cost),
+            "rate": typeset(f"{say('rate')} {rate}" if say.has_symbol("rate") else rate),
+            "costAxis": typeset(say("{cost} ({name})", cost=cost, name=convention) if convention else cost),
+        },
+    }
+
+
+def _with_momentum(optimizer: str) -> str:
+    """As in `fit`, giving plain descent a momentum chooses that optimizer."""
+    return "momentum" if optimizer == "sgd" else optimizer
+
+
+def _optimizer(name: str, rule: Optimizer, run: Run, say: Wording) -> dict[str, Any]:
+    proximal = run.penalty is not None and run.penalty.l1 > 0 and rule.takes_proximal_steps
+    has_momentum = "momentum" in OPTIMIZERS[_with_momentum(name)]().config
+    return {
+        "title": say(rule.title),
+        "fullBatchTitle": say("Gradient descent" if name == "sgd" else rule.title),
+        "withMomentum": _with_momentum(name) if has_momentum else None,
+        "proximal": proximal,
+        "update": programs.update(rule, proximal=proximal),
+        "memory": programs.first_memory(rule, proximal=proximal),
+        "limit": programs.stability_limit(rule),
+        "plain": formulas.arithmetic(rule, run, say, shrinks=False),
+        "shrunk": formulas.arithmetic(rule, run, say, shrinks=True) if proximal else None,
+    }
+
+
+def _view_words(view: View, run: Run, say: Wording) -> dict[str, Any]:
+    scaling = view.scaling
+    is_scaled = scaling is not None and scaling.changes_anything
+    names = say.parameters(run, [name.removesuffix(_PRIME) + (_PRIME if is_scaled else "") for name in run.names])
+    axes, phrase = names, ""
+    if scaling is not None and view.kind == "none":
+        phrase = say("on x as given")
+    elif scaling is not None:
+        phrase = say("on {scaled} x and y" if scaling.scales_y else "on {scaled} x", scaled=say(scaling.name))
+        template = "{name} ({scaled} data)" if scaling.scales_y else "{name} ({scaled} x)"
+        axes = [say(template, name=name, scaled=say(scaling.name)) for name in names]
+    return {"names": list(map(typeset, names)), "axes": list(map(typeset, axes)), "phrase": phrase}
+
+
+def _function(run: Run, view: View, say: Wording) -> dict[str, Any]:
+    assert run.function is not None
+    values = curvatures(run)
+    is_bowl = values is not None and values[-1] > 0 and values[0] >= -1e-9 * values[-1]
+    return {
+        "value": programs.function_value(run.function),
+        "gradient": programs.function_gradient(run.function),
+        "minima": view.terrain.minima.tolist(),
+        "curvature": float(values[-1]) if values is not None and is_bowl else None,
+        "formula": typeset(formulas.function_formula(run, say)),
+    }
+
+
+def _data(opening: Opening, view: View, say: Wording) -> dict[str, Any]:
+    run, data, model, loss = opening.run, opening.data, opening.run.known_model, opening.loss
+    x_name, time_scale = say.column(data.x_names[0]), data.time_scale(0)
+    if time_scale is not None:
+        elapsed = say("{unit} since {origin}", unit=say(time_scale.unit), origin=say(time_scale.origin_in_words))
+        x_name = f"{x_name} ({elapsed})"
+    # The page shuffles as NumPy does, from the same first state. JSON's numbers cannot hold it.
+    stream = np.random.default_rng(run.settings.seed or 0).bit_generator.state["state"]
+    return {
+        "points": np.column_stack([data.x, data.y]).tolist(),
+        "classes": [say(name) for name in data.classes],
+        "xName": typeset(x_name),
+        "yName": typeset(say.column(data.y_name)),
+        "yShift": run.scaling_used.y_shift,
+        "yScale": run.scaling_used.y_scale,
+        "bias": model.bias,
+        "isQuadratic": loss.is_quadratic and model.is_linear_in_parameters,
+        "needsPositiveMean": model.why_not(replace(data, y=np.zeros_like(data.y))) is not None,
+        "equation": formulas.equation(run, say),
+        "height": programs.height(model),
+        "loss": programs.point_loss(model, loss, data.features),
+        "gradient": programs.point_gradient(model, loss, data.features),
+        "factor": programs.loss_factor(loss, len(data.y)),
+        "penalty": None if run.penalty is None else programs.weight_penalty(run.penalty),
+        "l1": 0 if run.penalty is None else run.penalty.l1,
+        "shuffle": {"state": str(stream["state"]), "increment": str(stream["inc"])} if opening.shuffle else None,
+    }

@@ -1,0 +1,120 @@
+"""From what the teacher gives to the run that a page opens with, or the reason why it can have no page."""
+
+import os
+from collections.abc import Mapping
+from dataclasses import replace
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from gdviz.analysis.divergence import is_finite_at
+from gdviz.base.arrays import require
+from gdviz.base.declared import declared, with_defaults
+from gdviz.base.errors import GdvizError
+from gdviz.base.files import PathLike
+from gdviz.base.messages import quietly
+from gdviz.maths.data import Data, make_data
+from gdviz.maths.models import may_classify
+from gdviz.maths.models.base import Model
+from gdviz.read.table import read_table
+from gdviz.run.file import is_run_file, load
+from gdviz.run.run import Run
+from gdviz.train import races
+from gdviz.train.arguments import DescentOptions, FitOptions
+from gdviz.train.descend import descend
+from gdviz.train.fit import fit
+from gdviz.train.problem import make_problem, model_for
+
+MOST_POINTS = 200
+_QUICK_STEPS = 2000
+"""A longer run would lag behind a slider."""
+
+
+class Source(NamedTuple):
+    run: Run
+    rows: int = 0
+    """How many points the teacher's data has. The run's may be a sample of them."""
+    table: PathLike | None = None
+
+
+def source_of(
+    given: Run | PathLike | None, function: Any, columns: Mapping[str, Any], training: Mapping[str, Any]
+) -> Source:
+    require((given is None) != (function is None), "Give one of: a run, a run file, a table, or a function.")
+    is_race = any(len(races.entries(value)) > 1 for value in races.racing_values(training, FitOptions).values())
+    require(not is_race, "A page opens with one run, so give one value for each option. Students can compare on it.")
+    if function is not None:
+        return Source(_on_function(function, columns, training))
+    if isinstance(given, str | os.PathLike) and not is_run_file(given):
+        return _on_table(given, columns, training)
+    hint = " Pass its .run." if hasattr(type(given), "run") else ""
+    is_run = isinstance(given, Run | str | os.PathLike)
+    require(is_run, f"explore takes one run, a run file or a table, not a {type(given).__name__}.{hint}")
+    unused = ", ".join([*columns, *training])
+    require(not unused, f"{unused} is for training on a table, and a run is already trained. Leave it out.")
+    assert given is not None
+    run = given if isinstance(given, Run) else load(given)
+    _check_run(run)
+    return Source(run, 0 if run.data is None else len(run.data.y))
+
+
+def sampled(data: Data) -> Data:
+    """At most `MOST_POINTS`, in the table's order. They are spread evenly along x, and within each class."""
+    if len(data.y) <= MOST_POINTS:
+        return data
+    groups = [np.flatnonzero(data.y == label) for label in range(len(data.classes))] or [np.arange(len(data.y))]
+    rows, room = [], MOST_POINTS
+    for group in sorted(groups, key=len):
+        count = min(room, int(np.ceil(MOST_POINTS * len(group) / len(data.y))))
+        by_x = group[np.argsort(data.x[group, 0], kind="stable")]
+        rows.append(by_x[((np.arange(count) + 0.5) * len(group) / count).astype(int)])
+        room -= count
+    chosen = np.sort(np.concatenate(rows))
+    return replace(data, x=data.x[chosen], y=data.y[chosen], test_x=None, test_y=None)
+
+
+def _on_function(function: Any, columns: Mapping[str, Any], training: Mapping[str, Any]) -> Run:
+    require(isinstance(function, str), 'A page cannot run Python, so give the function as text, as in "x**2 + y**2".')
+    unused = ", ".join([*columns, *(name for name in training if name not in declared(DescentOptions))])
+    require(not unused, f"{unused} needs data, and a function has none. Leave it out.")
+    with quietly():
+        return _only(descend(function, **training))
+
+
+def _on_table(path: PathLike, columns: Mapping[str, Any], training: Mapping[str, Any]) -> Source:
+    table = read_table(path, **columns, labels="y" in columns or may_classify(training.get("model")))
+    whole = make_data((table.x, table.y), None, table.x_names, table.y_name)
+    request = with_defaults(dict(training), FitOptions)
+    _check_model(model_for(request["model"], request["degree"], whole), whole)
+    data = sampled(make_problem(whole, request).data)
+    with quietly():
+        run = _only(fit(data.x, data.y, **{"model": "logistic" if data.classes else None, **training}))
+        if run.steps[-1] > _QUICK_STEPS and run.scaling is None and not training.keys() & {"scale", "epochs"}:
+            run = _only(fit(data.x, data.y, **{**training, "model": run.model, "scale": "standard"}))
+    # The points went in as bare numbers. They have names, and may have classes or dates.
+    return Source(replace(run, data=data), len(whole.y), path)
+
+
+def _only(runs: Run | list[Run]) -> Run:
+    require(isinstance(runs, Run) or len(runs) == 1, "A page opens with one run, so give one start.")
+    return runs if isinstance(runs, Run) else runs[0]
+
+
+def _check_run(run: Run) -> None:
+    if run.function is None:
+        if run.model is not None:
+            _check_model(run.known_model, run.known_data)
+        require(run.size <= 2, f"A page moves one or two parameters, and this run has {run.size}.")
+        if run.loss is None:
+            lack = "it was recorded without data=(x, y)" if run.data is None else "its cost matches no known one"
+            if run.data is None and run.surface is not None:
+                lack = "it has only samples of its cost"
+            raise GdvizError(f"A page needs the cost's formula, and this run has none: {lack}.")
+        require(len(run.known_data.y) > 1, "A page needs at least two points, and this run has one.")
+    require(is_finite_at(run, 0), "A page starts where the run did, and this run's first snapshot is not finite.")
+
+
+def _check_model(model: Model, data: Data) -> None:
+    size = model.size(data)
+    advice = "Choose one x column." if data.features > 1 else "Choose a line, exponential or two-class logistic."
+    require(size <= 2, f"A page moves one or two parameters, and {model.spec} has {size} on this data. {advice}")

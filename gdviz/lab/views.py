@@ -1,0 +1,115 @@
+"""The cost surface on each side of the switch for standardizing x: its scaling, its window and the rates that suit."""
+
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+
+from gdviz.analysis.divergence import thetas_in_view, useful_span
+from gdviz.base.arrays import Array
+from gdviz.lab.opening import Opening
+from gdviz.landscape.levels import contour_levels
+from gdviz.landscape.terrain import Terrain, terrain_of
+from gdviz.landscape.window import frame
+from gdviz.maths.boxes import bounds, inside, padded
+from gdviz.maths.data import Scaling
+from gdviz.maths.objective import Objective
+from gdviz.maths.optimizers import OPTIMIZERS
+from gdviz.train import choices
+from gdviz.train.descend import shape_from
+
+_USUAL_ASPECT = 1.25
+_OVERSHOOT = 0.7
+"""The window has room beyond the minimum for this share of the way there, since students will overshoot."""
+_MARGIN = 0.16
+_GRID = 80
+
+
+@dataclass(frozen=True)
+class View:
+    kind: str
+    """As `scale=` names it, or fixed for a loop's own numbers, which do not follow the points."""
+    scaling: Scaling | None
+    terrain: Terrain
+    shape: choices.Shape
+
+    @property
+    def rates(self) -> dict[str, float]:
+        return {name: self.shape.rate(kind()) for name, kind in OPTIMIZERS.items()}
+
+    def as_data(self) -> dict[str, Any]:
+        terrain, window = self.terrain, self.terrain.in_view
+        found = {"kind": self.kind, "rates": self.rates, "window": window.T.tolist(), "stretch": 1, "rises": []}
+        if self.scaling is not None:
+            found |= {"shift": self.scaling.x_shift.tolist(), "scale": self.scaling.x_scale.tolist()}
+        if window.shape[1] == 2:
+            _, values = terrain.grid(terrain.window, _GRID)
+            floor = terrain.floor(values)
+            levels = contour_levels(values, floor, int(inside(window, terrain.minima).sum()))
+            stretch = terrain.shape.aspect_for(window, _USUAL_ASPECT) / _USUAL_ASPECT
+            found |= {"stretch": stretch, "rises": (levels - floor).tolist()}
+        return found
+
+
+def views_of(opening: Opening) -> tuple[list[View], int]:
+    """Off and then on, or only the run's own where there is no switch; and which of them the run's is."""
+    run = opening.run
+    if run.function is not None:
+        terrain = terrain_of([run])
+        if not run.function.corners:
+            terrain = replace(terrain, in_view=bounds(terrain.in_view, _beyond(run.thetas[0], terrain.minima)))
+        return [View("none", None, terrain, shape_from(run.function, run.thetas[0]))], 0
+    own = _kind_of(run.scaling_used, opening)
+    if not run.known_model.bias:
+        # Standardizing would give the line an intercept, and so make it another model.
+        kinds = [own]
+    elif own == "standard" or (own == "fixed" and run.scaling_used.name == "standardized"):
+        kinds = ["none", own]
+    else:
+        kinds = [own, "standard"]
+    return [_on_data(opening, kind) for kind in kinds], kinds.index(own)
+
+
+def start_of(opening: Opening) -> Array:
+    """For x as it is, so that the same line stays while points move or the switch is flipped."""
+    run = opening.run
+    return run.thetas[0] if run.function is not None else _for_raw_x(opening, run.thetas[:1])[0]
+
+
+def _kind_of(scaling: Scaling, opening: Opening) -> str:
+    for kind in ("none", "standard", "minmax"):
+        usual = Scaling.named(kind, opening.run.known_data, y=False)
+        gaps = np.abs([scaling.x_shift - usual.x_shift, scaling.x_scale - usual.x_scale])
+        # A loop may have taken its mean in single precision.
+        if (gaps <= 1e-5 * np.abs(usual.x_scale)).all():
+            return kind
+    return "fixed"
+
+
+def _on_data(opening: Opening, kind: str) -> View:
+    run, own = opening.run, opening.run.scaling_used
+    scaling = own
+    if kind != "fixed":
+        scaling = replace(Scaling.named(kind, opening.data, y=False), y_shift=own.y_shift, y_scale=own.y_scale)
+    objective = Objective(run.known_model, opening.loss, opening.data, scaling, run.penalty)
+    thetas = thetas_in_view(run) if useful_span(run).diverged_from is None else run.thetas[:1]
+    path = _for_scaled_x(_for_raw_x(opening, thetas), scaling)
+    minima = np.empty((0, run.size)) if objective.optimum is None else objective.optimum[None]
+    window = bounds(frame(objective, [path], minima), padded(bounds(path, _beyond(path[0], minima)), _MARGIN))
+    terrain = Terrain(objective, [path], window, minima, run.names, work=objective.work)
+    return View(kind, scaling, terrain, choices.shape_of(objective, path[0]))
+
+
+def _beyond(start: Array, minima: Array) -> Array:
+    return minima + _OVERSHOOT * (minima - start)
+
+
+def _for_raw_x(opening: Opening, thetas: Array) -> Array:
+    x_alone = replace(opening.run.scaling_used, y_shift=0.0, y_scale=1.0)
+    return opening.run.known_model.in_data_units(thetas, x_alone)[:, : opening.run.size]
+
+
+def _for_scaled_x(thetas: Array, scaling: Scaling) -> Array:
+    features = len(scaling.x_scale)
+    weights, intercepts = thetas[:, :features], thetas[:, features:]
+    return np.hstack([weights * scaling.x_scale, intercepts + (weights @ scaling.x_shift)[:, None]])
