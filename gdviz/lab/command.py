@@ -1,5 +1,6 @@
 """The words of "Copy command" that no control changes. `page/command.js` adds the rest."""
 
+import os
 import re
 import shlex
 from collections.abc import Mapping
@@ -45,7 +46,7 @@ def command_of(source: Source, opening: Opening, columns: Mapping[str, Any], loo
 
 def _shown(table: PathLike) -> str:
     """A page is published, so it names no folder outside the one where it was made."""
-    path = PurePath(table)
+    path = PurePath(os.path.normpath(table))
     if path.is_absolute() and path.is_relative_to(Path.cwd()):
         path = path.relative_to(Path.cwd())
     is_outside = path.is_absolute() or path.parts[0] in ("..", "~")

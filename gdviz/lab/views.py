@@ -22,7 +22,7 @@ _USUAL_ASPECT = 1.25
 _OVERSHOOT = 0.7
 """The window has room beyond the minimum for this share of the way there, since students will overshoot."""
 _MARGIN = 0.16
-_GRID = 80
+_GRID, _EVEN_LEVELS = 80, 9
 
 
 @dataclass(frozen=True)
@@ -46,6 +46,9 @@ class View:
             _, values = terrain.grid(terrain.window, _GRID)
             floor = terrain.floor(values)
             levels = contour_levels(values, floor, int(inside(window, terrain.minima).sum()))
+            if self.scaling is None and not len(terrain.minima):
+                # With no bottom to crowd round, as on a saddle, the slopes matter equally everywhere.
+                levels = np.linspace(floor, np.nanmax(values), _EVEN_LEVELS + 2)[1:-1]
             stretch = terrain.shape.aspect_for(window, _USUAL_ASPECT) / _USUAL_ASPECT
             found |= {"stretch": stretch, "rises": (levels - floor).tolist()}
         return found

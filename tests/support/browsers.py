@@ -20,7 +20,7 @@ QUIET = [
 ]
 
 
-def _chromium(reduced_motion):
+def _chromium(reduced_motion, downloads):
     options = webdriver.ChromeOptions()
     options.binary_location, options.enable_bidi = require("chromium"), True
     motion = "--force-prefers-reduced-motion" if reduced_motion else "--force-prefers-no-reduced-motion"
@@ -28,16 +28,22 @@ def _chromium(reduced_motion):
         options.add_argument(argument)
     if hasattr(os, "geteuid") and os.geteuid() == 0:
         options.add_argument("--no-sandbox")
+    if downloads:
+        options.add_experimental_option("prefs", {"download.default_directory": str(downloads)})
     return webdriver.Chrome(options, webdriver.ChromeService(require("chromedriver")))
 
 
-def _firefox(reduced_motion):
+def _firefox(reduced_motion, downloads):
     options = webdriver.FirefoxOptions()
     options.binary_location, options.enable_bidi = shutil.which("firefox-esr") or require("firefox"), True
     options.add_argument("-headless")
     options.set_preference("ui.prefersReducedMotion", int(reduced_motion))
     # The driver would let files share an origin, which a user's Firefox does not.
     options.set_preference("security.fileuri.strict_origin_policy", True)
+    if downloads:
+        options.set_preference("browser.download.folderList", 2)
+        options.set_preference("browser.download.dir", str(downloads))
+        options.set_preference("browser.download.alwaysOpenPanel", False)
     return webdriver.Firefox(options, webdriver.FirefoxService(require("geckodriver")))
 
 
@@ -45,8 +51,8 @@ BROWSERS = {"chromium": _chromium, "firefox": _firefox}
 
 
 class Browser:
-    def __init__(self, name, *, reduced_motion=False):
-        self.driver = BROWSERS[name](reduced_motion)
+    def __init__(self, name, *, reduced_motion=False, downloads=None):
+        self.driver = BROWSERS[name](reduced_motion, downloads)
 
     def open(self, path, address="", size=(700, 440)):
         self.driver.get("about:blank")

@@ -99,8 +99,9 @@ export function hasValueAt(setup, start) {
   return !start.some(Number.isNaN) && Math.abs(problem.cost(problem.toTrained(start))) < LARGEST_NUMBER ** 3;
 }
 
-function readAddress() {
-  const query = new URLSearchParams(location.hash.slice(1));
+/** @param {string} address */
+function readAddress(address) {
+  const query = new URLSearchParams(new URL(address).hash.slice(1));
   const step = numberIn(query.get("step"));
   const ghosts = offers("ghost") ? query.getAll("ghost").slice(0, MOST_GHOSTS) : [];
   change({
@@ -116,8 +117,8 @@ function readAddress() {
 export function followAddress() {
   if (!hasAddress) return;
   let timer = 0;
-  readAddress();
-  window.addEventListener("hashchange", readAddress);
+  readAddress(location.href);
+  window.addEventListener("hashchange", (event) => readAddress(event.newURL));
   onRedraw(() => {
     clearTimeout(timer);
     timer = setTimeout(() => {

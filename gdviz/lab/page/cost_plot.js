@@ -14,7 +14,7 @@ import { say, typeset } from "./typeset.js";
 
 /** A cost that can fall to less than this share of its start would look flat on a linear axis. */
 const STEEP_FALL = 1 / 30;
-/** As shares of the start: how high the axis follows a rising cost, and how low a logarithmic one goes. */
+/** As shares of the start: how high the axis follows a passing rise, and how low a logarithmic one goes. */
 const HIGHEST = { linear: 6, log: 1000 };
 const LOWEST = 1e-12;
 
@@ -23,19 +23,21 @@ const hasNewScale = changeDetector();
 
 /** The axis hangs on the start and the minimum, so that it stays still while a slider moves. @param {Descent[]} descents */
 function frameCosts(descents) {
-  const [{ problem }] = descents;
-  const first = Math.max(...descents.map(({ costs }) => costs[0]));
-  const [low, high] = rangeOf(descents.flatMap(({ costs, last }) => rangeOf(costs.subarray(0, last + 1))));
+  const [{ problem, verdict, costs, last }] = descents;
+  // A divergence is followed to its end.
+  const blown = verdict.reason ? costs[last] : -Infinity;
+  const first = Math.max(...descents.map((each) => each.costs[0]));
+  const [low, high] = rangeOf(descents.flatMap((each) => rangeOf(each.costs.subarray(0, each.last + 1))));
   const least = Math.min(low, ...problem.minima.map((theta) => problem.cost(theta)));
-  costPlot.across = padded([0, Math.max(1, ...descents.map(({ last }) => last))], 0.025);
+  costPlot.across = padded([0, Math.max(1, ...descents.map((each) => each.last))], 0.025);
   costPlot.isLog = problem.minima.length > 0 && least >= 0 && least < STEEP_FALL * first;
   if (costPlot.isLog) {
     const bottom = least > LOWEST * first ? least : clamp(low, LOWEST * first, 1e-3 * first);
-    const [from, to] = padded([Math.log(bottom), Math.log(Math.min(high, HIGHEST.log * first))], 0.08);
+    const [from, to] = padded([Math.log(bottom), Math.log(Math.min(high, Math.max(HIGHEST.log * first, blown)))], 0.08);
     costPlot.up = [Math.exp(from), Math.exp(to)];
   } else {
     const top = Math.min(high, first + (HIGHEST.linear - 1) * Math.max(Math.abs(first), first - least));
-    costPlot.up = padded([Math.min(least, 0), top], 0.08);
+    costPlot.up = padded([Math.min(least, 0), Math.max(top, blown)], 0.08);
   }
 }
 

@@ -13,8 +13,10 @@ export const HUGE = 1e100;
 // A rise is the cost above its start, in sizes of that start.
 const FAR_ABOVE = 100;
 const BLOWN = 1e4;
-/** Past this rise, the line and the dot have long left their plots. */
-const OUT_OF_SIGHT = 1000;
+/** Soon after this rise, the line is out of sight. The picture of a run that diverges ends there. */
+const OUT_OF_SIGHT = 15;
+/** A cost that has fallen by this many times its size, and still falls, is taken to have no bottom. */
+const ENDLESS_FALL = 1e12;
 
 /** @type {(descent: Descent) => Verdict} */
 export function verdictOn(descent) {
@@ -22,6 +24,11 @@ export function verdictOn(descent) {
   const overflowed = !(Math.abs(costs[trained]) < HUGE) || trained < descent.steps;
   const sound = costs.subarray(0, overflowed ? trained : trained + 1);
   const lowest = sound.reduce((least, cost) => Math.min(least, cost), costs[0]);
+  const firstSize = Math.max(Math.abs(costs[0]), 1);
+  if (costs[0] - lowest > ENDLESS_FALL * firstSize && sound.at(-1) === lowest) {
+    const lastShown = sound.findIndex((cost) => costs[0] - cost > OUT_OF_SIGHT * firstSize);
+    return { divergedAt: null, reason: "no_bottom", lastShown };
+  }
   // A cost that starts at zero, or falls through it, is measured by how far it fell.
   const size = Math.max(Math.abs(costs[0]), costs[0] - lowest) || 1;
   const rises = sound.map((cost) => (cost - costs[0]) / size);
@@ -37,10 +44,6 @@ export function verdictOn(descent) {
   while (lastShown < rises.length - 1 && rises[lastShown] < OUT_OF_SIGHT) lastShown++;
 
   if (isOverLimit) return { divergedAt, reason: "overshoots", lastShown };
-  if (overflowed && lowest < -Math.sqrt(HUGE) && sound.at(-1) === lowest) {
-    const fallen = sound.findIndex((cost) => costs[0] - cost > OUT_OF_SIGHT * (Math.abs(costs[0]) || 1));
-    return { divergedAt, reason: "no_bottom", lastShown: fallen };
-  }
   const leftTheDomain = Number.isNaN(costs[trained]) && highest < FAR_ABOVE;
   return { divergedAt, reason: leftTheDomain ? "no_value" : "too_steep", lastShown };
 }

@@ -25,13 +25,14 @@ export function pointerIn(plot, { clientX, clientY }) {
   return [((clientX - box.left) * plot.width) / box.width, ((clientY - box.top) * plot.height) / box.height];
 }
 
-/** @type {(plot: Plot, findTarget: Finder) => void} */
-export function allowDragging(plot, findTarget) {
+/** `onTap` gets a click that was no drag. @type {(plot: Plot, findTarget: Finder, onTap?: Mover) => void} */
+export function allowDragging(plot, findTarget, onTap) {
   const { area } = plot;
   /** @type {(event: {clientX: number, clientY: number}, isTouch: boolean) => Target | null} */
   const targetOf = (event, isTouch) => findTarget(pointerIn(plot, event), isTouch ? REACH.touch : REACH.mouse, isTouch);
-  /** @type {{pointer: number, from: number[], at: number[], move: Mover, hasMoved: boolean} | null} */
+  /** @type {{pointer: number, from: number[], at: number[], move: Mover} | null} */
   let drag = null;
+  let hasMoved = false;
 
   // A finger that lands on nothing is left to scroll the page.
   /** @param {TouchEvent} event */
@@ -41,6 +42,7 @@ export function allowDragging(plot, findTarget) {
   area.addEventListener("touchstart", keepFromScrolling, { passive: false });
   area.addEventListener("pointerdown", (event) => {
     const target = event.button === 0 && !drag ? targetOf(event, event.pointerType === "touch") : null;
+    if (!drag) hasMoved = false;
     if (!target) return;
     area.setPointerCapture(event.pointerId);
     drag = {
@@ -48,7 +50,6 @@ export function allowDragging(plot, findTarget) {
       from: pointerIn(plot, event),
       at: target.at,
       move: target.begin(),
-      hasMoved: false,
     };
   });
   area.addEventListener("pointermove", (event) => {
@@ -56,10 +57,14 @@ export function allowDragging(plot, findTarget) {
     if (drag?.pointer !== event.pointerId) return;
     const [x, y] = pointerIn(plot, event);
     // A click that trembles only selects.
-    drag.hasMoved ||= distance([x, y], drag.from) >= LEAST_DRAG;
-    if (!drag.hasMoved) return;
+    hasMoved ||= distance([x, y], drag.from) >= LEAST_DRAG;
+    if (!hasMoved) return;
     change({ dragging: true });
     drag.move([drag.at[0] + x - drag.from[0], drag.at[1] + y - drag.from[1]]);
+  });
+  area.addEventListener("click", (event) => {
+    // A screen reader's click has no place.
+    if (!hasMoved && event.detail) onTap?.(pointerIn(plot, event));
   });
   area.addEventListener("lostpointercapture", (event) => {
     if (drag?.pointer !== event.pointerId) return;

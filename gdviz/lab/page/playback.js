@@ -57,7 +57,9 @@ export function pause() {
 function stepBy(direction) {
   const { descent, step } = shown();
   const position = direction > 0 && step >= descent.last ? 0 : Math.max(step + direction, 0);
+  const isFirst = !state.showsArithmetic;
   change({ position, playing: false, showsArithmetic: true });
+  if (isFirst) requestAnimationFrame(() => find("#arithmetic").scrollIntoView({ block: "nearest" }));
 }
 
 function reset() {

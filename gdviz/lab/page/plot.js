@@ -8,8 +8,9 @@ import { change } from "./state.js";
 /** @typedef {{value: number, text: string}} Tick */
 
 /** In sizes of type. */
-const TICK_GAP = { across: 5, up: 2.6 };
+const TICK_GAP = { across: 5, up: 2.1 };
 const DIGIT_WIDTH = 0.58;
+const RIGHT_MARGIN = 1.1;
 
 export class Plot {
   #hasNewAxes = changeDetector();
@@ -83,6 +84,8 @@ export class Plot {
     const texts = [];
     for (const { value, text } of this.#ticksAcross(wholeSteps ? 1 : 0)) {
       lines.push(`M${this.x(value)} 0V${this.height}`);
+      const overhang = (this.x(value) - this.width) / this.em + (text.length * DIGIT_WIDTH) / 2;
+      if (overhang > RIGHT_MARGIN) continue;
       texts.push(shape("text", { x: this.x(value), y: this.height, dy: "1.15em", "text-anchor": "middle" }, text));
     }
     for (const { value, text } of upTicks) {

@@ -26,7 +26,7 @@ export function phrasesOf({ optimizer, setup, lr, batch }) {
 /** @param {Descent} descent */
 function verdictText({ verdict, limit, lr }) {
   const stable = limit !== null && lr > limit ? `; ${say("stable", { limit: short(limit, 3) })}` : "";
-  if (verdict.reason === "no_bottom") return say("no_bottom");
+  if (verdict.reason && verdict.divergedAt === null) return say(verdict.reason);
   if (verdict.reason) {
     const diverged = say("diverged", { unit: say("step"), step: count(verdict.divergedAt ?? 0) });
     return `${diverged[0].toUpperCase()}${diverged.slice(1)}${stable}. ${say(verdict.reason)}`;
@@ -37,7 +37,7 @@ function verdictText({ verdict, limit, lr }) {
 function hintText() {
   const hints = [];
   if (offers("start")) hints.push(say(find("#fit").hidden ? "hint_start" : "hint_line"));
-  if (offers("points")) hints.push(say("hint_points"));
+  if (offers("points") && !find("#panel").hidden) hints.push(say("hint_points"));
   return hints.join(" ");
 }
 

@@ -3,17 +3,18 @@
 import { bands, levelLabels } from "./bands.js";
 import { contoursOf } from "./contours.js";
 import { descentOf } from "./descent.js";
-import { allowArrowKeys, allowDragging, distance, placeHandle, pointerIn } from "./dragging.js";
+import { allowArrowKeys, allowDragging, distance, placeHandle } from "./dragging.js";
 import { changeDetector, find, shape } from "./elements.js";
 import { clamp } from "./numbers.js";
 import { Plot, padded, rangeOf } from "./plot.js";
 import { offers, settings } from "./settings.js";
 import { moveStart } from "./start.js";
-import { onRedraw, shown, state } from "./state.js";
+import { change, onRedraw, shown, state } from "./state.js";
 import { dots, marker, stroke, through } from "./strokes.js";
 import { say, typeset } from "./typeset.js";
 
 /** @import { Descent } from "./descent.js" */
+/** @import { Finder } from "./dragging.js" */
 /** @import { Problem } from "./problem.js" */
 /** @import { Range } from "./settings.js" */
 
@@ -29,6 +30,8 @@ const surface = new Plot("#surface");
 const startHandle = find("#start-handle");
 const hasNewLandscape = changeDetector();
 const hasNewView = changeDetector();
+/** @type {Problem | null} */
+let problemAtRest = null;
 
 /** @type {(problem: Problem, theta: ArrayLike<number>) => number[]} */
 function placeOnSurface(problem, theta) {
@@ -56,7 +59,7 @@ function frameSurface(descent) {
     );
   }
   surface.across = ranges[0];
-  surface.up = ranges[1] ?? padded(rangeOf(costCurve(problem).costs), 0.1);
+  surface.up = ranges[1] ?? padded(rangeOf(costCurve(problem).costs), 0.16);
 }
 
 /** @param {Problem} problem */
@@ -69,8 +72,9 @@ function costCurve(problem) {
 /** @param {Descent} descent */
 function drawLandscape(descent) {
   const { problem } = descent;
-  // Only a dragged point changes the cost, and then a rough picture has to do.
-  const isRough = state.dragging && state.selected !== null;
+  // While a point is dragged, the cost changes in every frame, and a rough picture has to do.
+  if (!state.dragging) problemAtRest = problem;
+  const isRough = problem !== problemAtRest;
   if (!hasNewLandscape(problem, surface.layout, isRough)) return;
   if (problem.size === 1) {
     const { thetas, costs } = costCurve(problem);
@@ -120,13 +124,13 @@ function pathOf(descent, position, className) {
  */
 function nameBeside(text, [x, y], [otherX, otherY]) {
   const { em, width, height } = surface;
-  const half = 0.28 * text.length * em;
+  const half = 0.3 * text.length * em;
   const middle = clamp(x, half, width - half);
   const sides = [
     [middle, y - 1.25 * em],
     [middle, y + 1.25 * em],
-    [x - half - 0.9 * em, y],
-    [x + half + 0.9 * em, y],
+    [x - half - em, y],
+    [x + half + em, y],
   ];
   const fitting = sides.filter(
     ([left, top]) => left >= half && left <= width - half && top > em / 2 && top < height - em / 2,
@@ -153,6 +157,8 @@ function drawSurface() {
   const start = placeOnSurface(problem, descent.thetaAt(0));
   const stars = problem.minima.map((theta) => placeOnSurface(problem, theta)).filter((star) => surface.holds(star));
   const isClear = stars.length === 1 && distance(stars[0], start) > 3 * surface.em;
+  // A curve rises on both sides of its minimum, which leaves room only below.
+  const awayFrom = isClear && problem.size === 1 ? [stars[0][0], 0] : start;
   surface.moving.replaceChildren(
     ...state.ghosts
       .map(descentOf)
@@ -163,7 +169,7 @@ function drawSurface() {
     ...stars.map((star) =>
       shape("path", { class: "star", d: STAR, transform: `translate(${star}) scale(${surface.em / 20})` }),
     ),
-    ...(isClear ? [nameBeside(say("minimum"), stars[0], start)] : []),
+    ...(isClear ? [nameBeside(say("minimum"), stars[0], awayFrom)] : []),
     nameBeside(say("start"), start, stars[0] ?? start),
   );
   placeHandle(startHandle, start);
@@ -182,8 +188,16 @@ function startTarget() {
 }
 
 function beginMovingStart() {
-  state.selected = null;
+  change({ selected: null });
   return moveStartTo;
+}
+
+/** @type {Finder} */
+function targetOnSurface(place, reach, isTouch) {
+  const target = startTarget();
+  if (distance(place, target.at) <= 1.5 * reach) return target;
+  // A mouse may pick the start up from anywhere. A finger there means to scroll, or to tap.
+  return isTouch ? null : { ...target, at: place };
 }
 
 export function startSurfacePlot() {
@@ -195,14 +209,7 @@ export function startSurfacePlot() {
   startHandle.inert = !offers("start");
   if (!offers("start")) return;
   allowArrowKeys(startHandle, startTarget);
-  allowDragging(surface, (place, reach, isTouch) => {
-    const target = startTarget();
-    if (distance(place, target.at) <= 1.5 * reach) return target;
-    // A mouse may pick the start up from anywhere. A finger there means to scroll, or to tap.
-    return isTouch ? null : { ...target, at: place };
-  });
-  surface.area.addEventListener("click", (event) => {
-    const place = pointerIn(surface, event);
-    if (event.detail && distance(place, startTarget().at) > surface.em) moveStartTo(place);
+  allowDragging(surface, targetOnSurface, (place) => {
+    if (distance(place, startTarget().at) > surface.em) moveStartTo(place);
   });
 }

@@ -1,0 +1,451 @@
+"""Every control of the interactive page, by mouse, finger and keyboard, in Chromium and in Firefox."""
+
+import re
+import time
+
+import numpy as np
+import pytest
+from browsers import BROWSERS, eventually
+from looking import as_number
+from numbered_clips import AWKWARD
+from reference import descend, residuals
+from selenium.webdriver import Keys
+from students import Student
+
+import gdviz
+from gdviz.maths.optimizers import OPTIMIZERS
+
+X, Y = np.array([1.0, 2, 3, 4, 5, 6]), np.array([2.1, 4.4, 5.2, 8.9, 9.4, 12.5])
+START, RATE, STEPS = (-0.5, 7.0), 0.01, 60
+# The Hessian of the MSE.
+LIMIT = 2 / np.linalg.eigvalsh(2 * np.array([[np.mean(X * X), X.mean()], [X.mean(), 1]]))[-1]
+RUN = gdviz.fit(X, Y, init=START, lr=RATE, epochs=STEPS, scale="none")
+
+
+@pytest.fixture
+def page(student, tmp_path):
+    student.open(gdviz.explore(RUN).save(tmp_path / "lab.html"))
+    return tmp_path / "lab.html"
+
+
+def mse(W, b, x=X, y=Y):
+    return np.mean(residuals(x, y, W, b) ** 2)
+
+
+def assert_shows(student, step, *, x=X, y=Y, start=START, rate=RATE):
+    """The readout, the line, the dot and the cost curve are all those of one step of plain descent."""
+    W, b, cost = (values[step] for values in descend(x, y, start, rate, STEPS))
+    assert student.numbers() == pytest.approx([step, W, b, cost], rel=1e-3)
+    assert np.polyfit(*student.drawn("#fit", ".line:last-child").T, 1) == pytest.approx([W, b], abs=0.02)
+    assert student.drawn("#surface", ".marker")[0] == pytest.approx([W, b], abs=0.02)
+    if "log" not in student.text("#cost .heading"):
+        assert student.drawn("#cost", ".marker")[0] == pytest.approx([step, cost], rel=0.01, abs=0.1)
+
+
+def test_the_first_view_is_the_picture_the_rate_and_play(student, page):
+    assert_shows(student, STEPS)
+    seen = "[...document.querySelectorAll('button, input, select')].filter((c) => c.checkVisibility({visibilityProperty: true}))"
+    assert student.value(f"{seen}.map((control) => control.id)") == ["play", "rate", "rate-value", "more"]
+    path = student.drawn("#surface", ".path")
+    assert path[:4] == pytest.approx(np.column_stack(descend(X, Y, START, RATE, 3)[:2]), abs=0.02)
+    assert student.middle(".star") == pytest.approx(student.place("#surface", np.polyfit(X, Y, 1)), abs=2)
+
+
+def test_each_contour_lies_at_its_level(student, page):
+    levels = [
+        as_number(text) for text in student.value("[...document.querySelectorAll('.level')].map((l) => l.textContent)")
+    ]
+    assert len(levels) >= 2
+    corner, unit, zero = student.scales("#surface")
+    for place, level in enumerate(levels, start=1):
+        W, b = (student.middle(f".level:nth-of-type({place})") - corner - zero) / unit
+        assert mse(W, b) == pytest.approx(level, rel=0.1)
+    innermost = student.drawn("#surface", ".band:last-of-type")
+    costs = [mse(*point) for point in innermost]
+    assert np.ptp(costs) < 0.1 * (min(costs) - mse(*np.polyfit(X, Y, 1)))
+
+
+@pytest.mark.parametrize("kind", ["mouse", "touch"])
+def test_dragging_the_start_moves_the_line(kind, student, page):
+    student.drag(student.middle("#start-handle"), student.place("#surface", (1.0, 4.0)), kind=kind)
+    start = student.value("state.setup.start")
+    assert start == pytest.approx([1, 4], abs=0.1)
+    assert_shows(student, 0, start=start)
+    assert student.drawn("#fit", ".residuals") == pytest.approx(np.column_stack([X, Y]), abs=0.02)
+    ends = re.findall(r"V([\d.]+)", student.find(".residuals").get_dom_attribute("d"))
+    _, unit, zero = student.scales("#fit")
+    assert (np.array(ends, float) - zero[1]) / unit[1] == pytest.approx(start[0] * X + start[1], abs=0.02)
+
+
+@pytest.mark.parametrize("kind", ["mouse", "touch"])
+def test_dragging_the_line_moves_the_start(kind, student, page):
+    corner, unit, zero = student.scales("#fit")
+    pivot = (student.middle("#left-handle") - corner - zero) / unit
+    student.drag(student.middle("#right-handle"), student.place("#fit", (5.5, 10.0)), kind=kind)
+    W, b = start = student.value("state.setup.start")
+    assert start == pytest.approx(np.polyfit([pivot[0], 5.5], [pivot[1], 10], 1), abs=0.06)
+    assert student.middle("#start-handle") == pytest.approx(student.place("#surface", start), abs=1)
+    assert_shows(student, 0, start=start)
+    on_line = student.place("#fit", (2.5, W * 2.5 + b))
+    student.drag(on_line, student.place("#fit", (2.5, W * 2.5 + b - 2)), kind=kind)
+    assert student.value("state.setup.start") == pytest.approx([W, b - 2], abs=0.06)
+
+
+@pytest.mark.parametrize("model", ["logistic", "exponential", "linear:nobias"])
+def test_a_curve_follows_its_handle(model, student, tmp_path):
+    run = gdviz.fit(X, [0, 0, 1, 0, 1, 1] if model == "logistic" else Y, model=model, epochs=20)
+    student.open(gdviz.explore(run).save(tmp_path / "lab.html"))
+    x, y = 5.0, 0.7 if model == "logistic" else 9.0
+    student.drag(
+        student.middle("#left-handle" if "nobias" in model else "#right-handle"), student.place("#fit", (x, y))
+    )
+    W, b, *_ = [*student.value("state.setup.start"), 0]
+    heights = {"logistic": 1 / (1 + np.exp(-W * x - b)), "exponential": np.exp(W * x + b), "linear:nobias": W * x}
+    assert heights[model] == pytest.approx(y, rel=0.02)
+
+
+def test_a_click_on_the_surface_puts_the_start_there(student, page):
+    student.click_at(student.place("#surface", (2.5, 3.0)))
+    assert student.value("state.setup.start") == pytest.approx([2.5, 3], abs=0.1)
+
+
+def test_the_path_follows_the_rate_while_it_is_dragged(student, page):
+    slider = student.middle("#rate")
+    student.drag(slider, slider + np.array([15, 0]), release=False)
+    assert student.rate() != RATE
+    assert_shows(student, STEPS, rate=student.rate())
+    student.let_go()
+
+
+def test_the_limit_is_marked_where_the_slider_starts_to_diverge(student, page):
+    assert as_number(student.text("#limit").split()[-1]) == pytest.approx(LIMIT, rel=0.005)
+    left, top = student.value("(({x, y}) => [x, y])(document.querySelector('#rate-track').getBoundingClientRect())")
+    mark = left + student.value("parseFloat(getComputedStyle(document.querySelector('#rate-track'), '::before').left)")
+    for offset, diverges in ((-8, False), (8, True)):
+        student.click_at(np.array([mark + offset, top + 18]))
+        assert (student.rate() > LIMIT) == diverges == ("overshoots" in student.text("#status"))
+
+
+def test_the_rate_is_logarithmic_and_can_be_typed(student, page):
+    student.type_into("#rate", *[Keys.RIGHT] * 23)
+    assert student.rate() == pytest.approx(10 * RATE)
+    student.type_into("#rate-value", "0,0123", Keys.ENTER)
+    assert_shows(student, STEPS, rate=0.0123)
+    student.type_into("#rate-value", "-1", Keys.ENTER)
+    assert student.rate() == 0.0123
+    assert "above 0" in student.text("#status")
+
+
+@pytest.mark.parametrize(
+    ("function", "address", "explanation"),
+    [
+        ("ravine", "lr=1e28", "stable below rate 0.05. Each step overshoots"),
+        ("rosenbrock", "lr=0.5&steps=20000", "Diverged at step 1. The steps are too long"),
+        ("saddle", "lr=0.4", "no bottom"),
+        ("sqrt(x + 3)", "lr=2", "has a value"),
+    ],
+)
+def test_divergence_is_explained_and_every_number_stays_a_number(function, address, explanation, student, tmp_path):
+    student.open(gdviz.explore(function=function).save(tmp_path / "lab.html"), f"#{address}")
+    assert explanation in student.text("#status")
+    student.click("#next-step")
+    assert not re.search("NaN|Infinity|undefined", student.value("document.querySelector('main').innerHTML"))
+    assert student.numbers()[0] == 0
+
+
+def test_the_panels_sliders_and_menu(student, page):
+    student.click("#more")
+    student.type_into("#momentum", *[Keys.RIGHT] * 50)
+    student.type_into("#batch-size", Keys.HOME, Keys.RIGHT)
+    student.type_into("#steps", Keys.LEFT)
+    # 50 steps are rounded up to 17 epochs of three batches.
+    expected = gdviz.fit(X, Y, init=START, lr=RATE, epochs=17, scale="none", momentum=0.5, batch_size=2)
+    assert student.numbers() == pytest.approx([51, *expected.thetas[-1], expected.cost[-1]], rel=1e-3)
+    assert student.text("#phrases") == "Momentum 0.5, rate 0.01 on x as given, batches of 2"
+    student.click("#next-step")
+    batch = expected.updates.batches[0]
+    assert student.drawn("#fit", ".batch") == pytest.approx(np.column_stack([X, Y])[batch], abs=0.02)
+    student.choose("adam")
+    assert student.text("#phrases").startswith("Adam, rate 0.01 ")
+    assert not student.find("#momentum").is_enabled()
+    assert student.text("#limit") == ""
+
+
+def test_play_pause_and_single_steps(student, page):
+    student.click("#play")
+    assert student.text("#play").strip() == "Pause"
+    eventually(lambda: 1 <= student.numbers()[0] < STEPS, "it plays")
+    student.click("#play")
+    step = int(student.numbers()[0])
+    assert_shows(student, step)
+    student.click("#next-step")
+    assert_shows(student, step + 1)
+    student.click("#previous-step")
+    assert_shows(student, step)
+    student.click("#hide-arithmetic")
+    assert not student.sees("#arithmetic")
+    student.click_at(student.middle("#cost .area"))
+    assert_shows(student, STEPS // 2)
+    student.open(page, f"#step={STEPS - 1}")
+    student.click("#play")
+    student.wait("!state.playing")
+    student.settle()
+    assert_shows(student, STEPS)
+
+
+def as_python(text):
+    text = re.sub(r"×10([⁻⁰¹²³⁴⁵⁶⁷⁸⁹]+)", lambda power: f"*{as_number('10' + power[1])}", text.replace("−", "-"))
+    return re.sub(r"(?<=\d),(?=\d)", "", text).replace("×", "*").replace("√", "np.sqrt").replace("ε", "1e-7")
+
+
+@pytest.mark.parametrize("l1", [0, 0.5])
+def test_the_arithmetic_adds_up_to_the_next_step(l1, student, tmp_path):
+    options = {"init": START, "lr": RATE, "epochs": STEPS, "scale": "none", "l1": l1}
+    page = gdviz.explore(gdviz.fit(X, Y, **options)).save(tmp_path / "lab.html")
+    names = {"np": np, "shrink": lambda value, amount: np.sign(value) * max(abs(value) - amount, 0)}
+    read = """[...document.querySelectorAll('#worked .numbers')].map((line) => line.cloneNode(true)).map((line) => {
+        for (const power of line.querySelectorAll('sup')) power.prepend('**');
+        return line.textContent; })"""
+    for optimizer in OPTIMIZERS:
+        student.open(page, f"#optimizer={optimizer}&step=3&arithmetic=on")
+        lines = student.value(read)
+        if student.sees("#other-parameter"):
+            student.click("#other-parameter")
+            lines += student.value(read)
+        results = []
+        for line in lines:
+            _, worked, result = as_python(line).split("=")
+            results.append(eval(result))
+            assert eval(worked, names) == pytest.approx(results[-1], rel=3e-3, abs=1e-7), line
+        for value in gdviz.fit(X, Y, optimizer=optimizer, **options).thetas[4]:
+            assert float(f"{value:.4g}") in results
+
+
+@pytest.mark.parametrize("kind", ["mouse", "touch"])
+def test_dragging_a_point_changes_the_surface(kind, student, page):
+    student.drag(student.place("#fit", (X[5], Y[5])), student.place("#fit", (5.5, 3.0)), kind=kind)
+    x, y = np.array(student.value("[...shown().descent.problem.points.values()]")).T
+    assert np.column_stack([x, y]) == pytest.approx(np.column_stack([[*X[:5], 5.5], [*Y[:5], 3]]), abs=0.05)
+    assert student.middle(".star") == pytest.approx(student.place("#surface", np.polyfit(x, y, 1)), abs=2)
+    assert student.drawn("#surface", ".band:last-of-type").mean(axis=0) == pytest.approx(np.polyfit(x, y, 1), abs=0.2)
+    assert_shows(student, STEPS, x=x, y=y)
+
+
+def test_adding_and_removing_points(student, page):
+    def xs():
+        return student.drawn("#fit", ".points")[:, 0].round(1).tolist()
+
+    student.click_at(student.place("#fit", (2.5, 11.0)), times=2)
+    assert xs() == [*X, 2.5]
+    student.click_at(student.place("#fit", (X[0], Y[0])), times=2)
+    assert xs() == [*X[1:], 2.5]
+    student.click("#more")
+    student.click_at(student.place("#fit", (X[5], Y[5])))
+    student.click("#remove-point")
+    assert xs() == [*X[1:5], 2.5]
+    student.click("#add-point")
+    assert len(xs()) == 6
+    student.type_into("#point-handle", *[Keys.DELETE] * 6)
+    assert len(xs()) == 2
+    assert "two points" in student.text("#status")
+
+
+def test_standardizing_turns_the_ravine_into_a_bowl(student, page):
+    def elongation():
+        ring = student.drawn("#surface", ".band:last-of-type") * student.scales("#surface")[1]
+        distances = np.hypot(*(ring - (ring.max(axis=0) + ring.min(axis=0)) / 2).T)
+        return distances.max() / distances.min()
+
+    assert elongation() > 2.5
+    student.click("#more")
+    student.click("#scale")
+    assert elongation() < 1.05
+    assert student.text("#limit") == "limit 1"
+    assert np.polyfit(*student.drawn("#fit", ".first-line").T, 1) == pytest.approx(START, abs=0.02)
+    assert student.numbers()[1:3] == pytest.approx([np.polyfit(X, Y, 1)[0] * X.std(), Y.mean()], rel=0.01)
+    student.click("#scale")
+    assert_shows(student, STEPS)
+
+
+def test_a_ghost_stays_until_it_is_removed_or_all_is_reset(student, page):
+    student.click("#more")
+    student.click("#keep-ghost")
+    student.type_into("#rate-value", "0.05", Keys.ENTER)
+    student.click("#add-point")
+    W, b, _ = descend(X, Y, START, RATE, STEPS)
+    assert student.drawn("#surface", ".ghost")[-1] == pytest.approx([W[-1], b[-1]], abs=0.02)
+    assert np.polyfit(*student.drawn("#fit", ".ghost").T, 1) == pytest.approx([W[-1], b[-1]], abs=0.02)
+    assert student.count("#cost .ghost") == 1
+    assert student.text("#ghosts span") == "Gradient descent, rate 0.01 on x as given, full batch, other points"
+    student.click("#keep-ghost")
+    student.click("#ghosts button")
+    assert student.text("#ghosts").startswith("Gradient descent, rate 0.05")
+    student.click("#reset")
+    assert student.count(".ghost") == 0
+    assert_shows(student, STEPS)
+    student.wait("location.hash === ''")
+
+
+def test_a_link_restores_the_whole_picture(student, page):
+    student.click("#more")
+    student.click("#keep-ghost")
+    student.click("#scale")
+    student.choose("nesterov")
+    for slider in ("#momentum", "#batch-size", "#steps", "#rate", "#start-handle", "#point-handle"):
+        student.type_into(slider, Keys.LEFT)
+    student.click("#next-step")
+    student.click("#copy-link")
+    link = student.find("#copied").get_property("value")
+    eventually(lambda: student.driver.current_url == link, "the address is the link")
+    picture = "['#numbers', '#phrases', '#ghosts', '#worked', '#surface .moving', '#fit .moving'].map((part) => document.querySelector(part).innerHTML)"
+    before = student.value(picture)
+    student.driver.refresh()
+    student.click("#more")
+    student.settle()
+    assert student.value(picture) == before
+
+
+@pytest.mark.parametrize(
+    "address",
+    [
+        "lr=-1&optimizer=constructor&momentum=1&batch=0&steps=1e9&scale=x&start=1&step=-2",
+        "lr=&start=1e99,NaN&points=0:;1:;2:;3:;4:&steps=2.5",
+        "points=99999999:1,1",
+        "points=0:1&%",
+    ],
+)
+def test_a_broken_link_gives_the_first_view(address, student, page):
+    student.open(page, f"#{address}")
+    assert_shows(student, STEPS)
+
+
+def test_the_teacher_can_offer_only_some_controls(student, tmp_path):
+    student.open(gdviz.explore(RUN, controls=["lr", "start"]).save(tmp_path / "two.html"), "#optimizer=adam&points=0:")
+    assert not any(student.sees(part) for part in ("#more", "#panel", "#point-handle"))
+    student.drag(student.place("#fit", (X[5], Y[5])), student.place("#fit", (5.0, 12.0)))
+    assert_shows(student, STEPS)
+    student.open(gdviz.explore(RUN, controls="momentum").save(tmp_path / "one.html"))
+    assert student.sees("#momentum")
+    assert not any(student.sees(part) for part in ("#rate", "#optimizer", "#left-handle"))
+    student.drag(student.middle("#start-handle"), student.middle("#surface .area"))
+    assert_shows(student, STEPS)
+
+
+def test_the_keyboard_reaches_every_control_by_name_with_a_visible_focus(student, page):
+    student.open(page, "#optimizer=momentum&step=1&arithmetic=on&ghost=")
+    student.click("#more")
+    student.click("#copy-command")
+    student.type_into("#ghosts button", Keys.SHIFT)
+    reached = []
+    while len(reached) < 40 and "download" not in reached:
+        student.press(Keys.TAB)
+        control = student.driver.switch_to.active_element
+        assert control.accessible_name.strip(), control.get_dom_attribute("id")
+        assert control.value_of_css_property("outline-style") == "solid"
+        reached.append(control.get_dom_attribute("id"))
+    assert set(
+        student.value("[...document.querySelectorAll('[id]:is(button, input, select, .handle)')].map((c) => c.id)")
+    ) <= {*reached}
+
+
+def test_arrow_keys_move_the_start_the_line_and_the_points(student, page):
+    before = student.middle("#start-handle")
+    student.type_into("#start-handle", Keys.RIGHT, Keys.RIGHT, Keys.DOWN)
+    assert student.middle("#start-handle") - before == pytest.approx([8, 4], abs=1.5)
+    slope = student.numbers()[1]
+    student.type_into("#right-handle", *[Keys.UP] * 3)
+    assert student.numbers()[1] > slope
+    student.type_into("#point-handle", Keys.ENTER, Keys.UP)
+    ((number, (x, y)),) = student.value("[...state.setup.edits]")
+    assert (number, x) == (1, X[1])
+    assert student.place("#fit", (x, y)) - student.place("#fit", (X[1], Y[1])) == pytest.approx([0, -4], abs=1)
+
+
+@pytest.mark.parametrize("size", [(320, 568), (960, 540), (1920, 1080)])
+def test_the_page_fits_its_window(size, student, page):
+    student.open(page, "#lr=0.5", size)
+    assert student.value("document.documentElement.scrollWidth <= innerWidth")
+    assert size[0] == 320 or student.value("document.documentElement.scrollHeight <= innerHeight")
+    assert all(0 < student.middle(control)[1] < size[1] for control in ("#play", "#rate", "#more", "#status"))
+    assert student.value("parseFloat(getComputedStyle(document.body).fontSize)") >= max(14, 0.024 * size[1])
+    student.click("#more")
+    student.choose("adam")
+    student.click("#next-step")
+    student.click("#copy-command")
+    assert student.value("document.documentElement.scrollWidth <= innerWidth")
+
+
+def test_the_clips_theme_notation_and_language(student, tmp_path):
+    labels = {"step": "Schritt", "Play": "Abspielen", "Cost surface": "Kostenfläche"}
+    look = {"theme": "dark", "notation": "theta", "decimal_mark": ",", "labels": labels, "colors": "#00ff00"}
+    student.open(gdviz.explore(RUN, **look).save(tmp_path / "lab.html"), "#step=0&arithmetic=on")
+    assert student.text("#numbers") == f"Schritt 0 θ0 = 7,000 θ1 = −0,5000 J = {mse(*START):.4g}".replace(".", ",")
+    assert student.text("#fit .heading") == "h(x) = 7,000 − 0,5000 x"
+    assert student.text("#worked .symbols") == "θ0 ← θ0 − α (∂J) / (∂θ0)"
+    assert (student.text("#play").strip(), student.text("#surface .heading")) == ("Abspielen", "Kostenfläche")
+    assert student.picture("#numbers").convert("RGB").getpixel((0, 0)) == (0x11, 0x16, 0x1D)
+    assert student.find("#fit .line").value_of_css_property("stroke") == "rgb(0, 255, 0)"
+
+
+def test_users_text_stays_text(student, tmp_path):
+    text = re.sub("[{}]", "", AWKWARD) + " <img src=x> $title /** x */"
+    run = gdviz.fit(X, ["<b>", "<b>", "</i>", "<b>", "</i>", "</i>"], x_name=text, y_name=text, epochs=5)
+    labels = {"More": text}
+    student.open(gdviz.explore(run, title=text, font=text, labels=labels).save(tmp_path / "lab.html"))
+    for part in ("#title", "#fit .x-name", "#fit .y-name", "#more"):
+        assert student.text(part).split() == text.split()
+    assert "</i>" in student.text("#fit .axes")
+    assert student.count("img, b") == 0
+
+
+def test_a_sampled_table_says_so(student, tmp_path):
+    x = np.linspace(0, 1, 5000)
+    student.open(gdviz.explore(gdviz.fit(x, x * x)).save(tmp_path / "lab.html"))
+    assert student.text("#sample") == "A sample: 200 of 5,000 rows."
+    assert len(student.drawn("#fit", ".points")) == 200
+
+
+DECK = """<!doctype html><iframe src="lab.html" width="960" height="560"></iframe><script>
+var keys = [];
+addEventListener("message", (event) => keys.push(...JSON.parse(event.data).args));
+</script>"""
+
+
+def test_in_a_deck_a_clicker_still_turns_the_slides(student, page):
+    page.with_name("deck.html").write_text(DECK)
+    student.open(page.with_name("deck.html"))
+    student.driver.switch_to.frame(0)
+    student.click("#rate")
+    student.type_into("#rate", Keys.RIGHT)
+    rate = student.rate()
+    student.press(Keys.PAGE_DOWN)
+    assert student.rate() == rate
+    student.driver.switch_to.default_content()
+    student.wait("keys.length")
+    assert student.value("keys") == [34]
+
+
+def test_in_a_notebook_the_page_works_without_an_address(student, tmp_path):
+    notebook = tmp_path / "notebook.html"
+    notebook.write_text(f"<!doctype html><meta charset=utf-8>{gdviz.explore(RUN)._repr_html_()}", encoding="utf-8")
+    student.open(notebook)
+    assert not student.sees("img")
+    student.driver.switch_to.frame(0)
+    student.type_into("#rate-value", "0.02", Keys.ENTER)
+    assert_shows(student, STEPS, rate=0.02)
+    assert student.value("document.documentElement.scrollHeight <= innerHeight")
+    student.driver.switch_to.default_content()
+
+
+@pytest.mark.parametrize("name", BROWSERS)
+def test_with_reduced_motion_nothing_glides(name, tmp_path):
+    student = Student(name, tmp_path, reduced_motion=True)
+    with student.driver:
+        student.open(gdviz.explore(RUN).save(tmp_path / "lab.html"))
+        student.value("window.positions = new Set(); onRedraw(() => positions.add(state.position))")
+        began = time.monotonic()
+        student.click("#play")
+        student.wait("state.position >= 2")
+        positions = student.value("[...positions]")
+        assert all(position == int(position) for position in positions)
+        assert len(positions) <= 2 + 2 * (time.monotonic() - began)

@@ -1,0 +1,247 @@
+"""The page's runs against Python's, in Chromium and in Firefox. test_tables.py holds Python's to Keras's."""
+
+import shlex
+from dataclasses import dataclass, replace
+
+import numpy as np
+import pytest
+from reference import descend, newton_logistic, noisy_line
+from scipy.optimize import linprog
+
+import gdviz
+from gdviz.cli import main
+from gdviz.lab.tracing import OPERATIONS
+from gdviz.maths import formula
+from gdviz.maths.functions import FUNCTIONS
+from gdviz.maths.losses import CONVENTIONS, LOSSES
+from gdviz.maths.optimizers import OPTIMIZERS, Optimizer
+from gdviz.maths.schedules import SCHEDULES
+
+X, Y = noisy_line()
+CLASSES = (Y + np.random.default_rng(2).normal(0, 2, len(Y)) > 5).astype(float)
+START = (-0.3, 0.4)
+PROBLEMS = {
+    **{name: {"loss": name} for name in [*LOSSES, *CONVENTIONS] if name != "logistic"},
+    "logistic": {"model": "logistic"},
+    "exponential": {"model": "exponential"},
+    "exponential, huber": {"model": "exponential", "loss": "huber:0.7"},
+    "ridge": {"l2": 0.3},
+    "lasso": {"l1": 3},
+    "elastic logistic": {"model": "logistic", "l1": 0.05, "l2": 0.1},
+    "summed lasso": {"loss": "sum-squared", "l1": 20, "l2": 2},
+    "a factor": {"loss": "2.5*absolute"},
+    "no bias": {"model": "linear:nobias", "init": -0.3},
+    **{name: {"schedule": name} for name in SCHEDULES if name != "constant"},
+}
+
+
+def fitted(problem, **options):
+    y = CLASSES if problem.get("model") == "logistic" else Y
+    return gdviz.fit(X, y, **{"init": START, "lr": 0.002, "epochs": 60, "scale": "standard", **problem, **options})
+
+
+def assert_same(on_page, run):
+    thetas, costs = on_page
+    np.testing.assert_allclose(thetas, run.thetas, rtol=1e-9, atol=1e-12)
+    np.testing.assert_allclose(costs, run.cost, rtol=1e-9, atol=1e-12)
+
+
+@pytest.mark.parametrize("name", PROBLEMS)
+def test_every_optimizer_takes_pythons_steps(name, student, tmp_path):
+    problem = PROBLEMS[name]
+    student.open(gdviz.explore(fitted(problem)).save(tmp_path / "lab.html"))
+    assert_same(student.run(), fitted(problem))
+    for optimizer in OPTIMIZERS:
+        run = fitted(problem, optimizer=optimizer, momentum=0.8)
+        assert_same(student.run(optimizer=optimizer, momentum=0.8), run)
+        if name != "no bias":
+            run = fitted(problem, optimizer=optimizer, scale="none", batch_size=7, epochs=12)
+            assert_same(student.run(optimizer=optimizer, view=0, batch=7), run)
+
+
+@pytest.mark.parametrize(
+    "options",
+    [{"batch_size": 1}, {"batch_size": 4, "seed": 11}, {"batch_size": 4, "shuffle": False}, {"scale": "minmax"}],
+)
+def test_a_page_opens_with_the_runs_own_batches_and_scaling(options, student, tmp_path):
+    run = fitted({}, lr=0.02, **options)
+    student.open(gdviz.explore(run).save(tmp_path / "lab.html"))
+    assert_same(student.run(), run)
+
+
+def test_a_long_run_keeps_to_the_textbook(student, tmp_path):
+    W, b, cost = descend(X, Y, rate=0.01, steps=3000)
+    recorded = gdviz.from_history({"W": W, "b": b}, cost, data=(X, Y))
+    student.open(gdviz.explore(recorded).save(tmp_path / "lab.html"))
+    assert_same(student.run(), recorded)
+
+
+def test_two_weights_have_a_surface_and_no_fit(student, tmp_path):
+    run = gdviz.fit(np.column_stack([X, np.sin(3 * X)]), Y, model="linear:nobias", l1=0.2, epochs=50)
+    student.open(gdviz.explore(run).save(tmp_path / "lab.html"))
+    assert_same(student.run(), run)
+    assert student.sees("#surface")
+    assert not student.sees("#fit")
+
+
+EVERY_OPERATION = " + ".join(f"{name}(x*x/3+y/7)" for name in formula.FUNCTIONS) + " - +x**y"
+
+
+@pytest.mark.parametrize(
+    ("function", "start"),
+    [*((name, None) for name in FUNCTIONS), (EVERY_OPERATION, (0.7, 1.3)), ("sqrt(x**2 + y**2) + (x - 1)**2", (0, 0))],
+)
+def test_every_function_under_every_optimizer(function, start, student, tmp_path):
+    options = {"init": start, "lr": 0.0005, "epochs": 40}
+    student.open(gdviz.explore(function=function, **options).save(tmp_path / "lab.html"))
+    for optimizer in OPTIMIZERS:
+        assert_same(student.run(optimizer=optimizer), gdviz.descend(function, optimizer=optimizer, **options))
+
+
+def test_a_new_optimizer_needs_no_javascript(student, tmp_path, monkeypatch):
+    @dataclass(frozen=True)
+    class Softened(Optimizer):
+        title, formula = "Softened", ("theta1 = theta - lr * (g / sqrt(1 + g**2))",)
+
+        def step(self, theta, g, lr, *memory):
+            return (theta - lr * g / np.sqrt(1 + g * g),)
+
+    monkeypatch.setitem(OPTIMIZERS, "softened", Softened)
+    student.open(gdviz.explore(fitted({})).save(tmp_path / "lab.html"))
+    student.click("#more")
+    student.choose("softened")
+    student.click("#next-step")
+    assert_same(student.run(), fitted({}, optimizer="softened"))
+    assert "√(1 + " in student.text("#worked")
+    assert set(student.value("Object.keys(OPERATIONS)")) == OPERATIONS
+
+
+def least_absolute(x, y):
+    """As a linear program: W, b, and each residual's two sides."""
+    rows = np.column_stack([x, np.ones(len(x)), np.eye(len(x)), -np.eye(len(x))])
+    return linprog(
+        [0, 0] + [1] * 2 * len(x), A_eq=rows, b_eq=y, bounds=[(None, None)] * 2 + [(0, None)] * 2 * len(x)
+    ).x[:2]
+
+
+@pytest.mark.parametrize(
+    ("options", "shift", "solve"),
+    [
+        ({}, 0, lambda x, y: np.polyfit(x, y, 1)),
+        ({}, 2000, lambda x, y: np.polyfit(x, y, 1)),
+        ({"loss": "absolute"}, 0, least_absolute),
+        ({"model": "logistic"}, 0, lambda x, y: newton_logistic(x, y)[0]),
+        ({"l1": 1000}, 0, lambda x, y: [0, y.mean()]),
+    ],
+)
+def test_the_minimum_follows_the_points(options, shift, solve, student, tmp_path):
+    x, y = X + shift, CLASSES if "model" in options else Y
+    page = gdviz.explore(gdviz.fit(x, y, scale="none", epochs=5, **options)).save(tmp_path / "lab.html")
+    student.open(page, f"#points=0:;30:{shift + 9},0")
+    (minimum,) = student.value("shown().descent.problem.minima")
+    assert minimum == pytest.approx(solve(np.append(x[1:], shift + 9), np.append(y[1:], 0)), rel=1e-5, abs=1e-6)
+
+
+def test_separable_classes_have_no_minimum(student, tmp_path):
+    page = gdviz.explore(gdviz.fit([1, 2, 3, 4, 5], [0, 1, 0, 1, 1], model="logistic")).save(tmp_path / "lab.html")
+    student.open(page)
+    assert student.count(".star") == 1
+    student.open(page, "#points=1:2,0")
+    assert student.count(".star") == 0
+    assert student.count(".band") > 3
+
+
+@pytest.mark.parametrize("optimizer", ["sgd", "momentum", "nesterov"])
+def test_the_limit_and_the_verdict_are_the_clips(optimizer, student, tmp_path):
+    options = {"optimizer": optimizer, "scale": "none", "l2": 0.4, "epochs": 200}
+    page = gdviz.explore(fitted({}, **options)).save(tmp_path / "lab.html")
+    limit = gdviz.info(fitted({}, **options))["stability_limit"]
+    for share in (0.5, 0.97, 1.05, 3, 1e9):
+        student.open(page, f"#lr={share * limit}")
+        assert student.value("shown().descent.limit") == pytest.approx(limit, rel=1e-9)
+        step = gdviz.info(fitted({}, **options, lr=share * limit))["diverged_at"]
+        assert (step is None) == (share < 1)
+        assert student.text("#status").partition(";")[0] == ("" if step is None else f"Diverged at step {step}")
+
+
+def copied_run(student, monkeypatch):
+    """Run the copied line as a shell would, and return the run that it animates."""
+    animate, runs = gdviz.animate, []
+    with monkeypatch.context() as patch:
+        patch.setattr(gdviz, "animate", lambda given, **options: runs.extend(given) or animate(given, **options))
+        patch.setattr(gdviz.Scene, "save", lambda scene, path, **_: open(path, "w").close())  # noqa: PTH123
+        program, *arguments = shlex.split(student.find("#copied").get_property("value"))
+        assert program == "gdviz"
+        main(arguments)
+    return runs[0]
+
+
+def write_table(path, y=Y, header="hours of study,it's $HOME"):
+    np.savetxt(path, np.column_stack([X, y]), delimiter=",", header=header, comments="")
+    return path
+
+
+@pytest.mark.parametrize(
+    ("options", "address"),
+    [
+        ({}, ""),
+        ({"x": "hours of study", "y": "it's $HOME"}, "optimizer=nesterov&momentum=0.5&scale=standard&start=-2,3"),
+        (
+            {"loss": "huber", "l1": 0.1, "notation": {"W": r"\theta_1"}, "title": "a `b` $c"},
+            "batch=8&optimizer=adam&steps=33",
+        ),
+        ({"loss": "sum-squared", "l2": 2, "schedule": "cosine", "seed": 4}, "batch=4&points=3:1.234,950;5:;30:2,2"),
+        ({"model": "logistic", "scale": "minmax"}, "points=0:3.5,0"),
+        ({"model": "exponential", "batch_size": 1, "epochs": 3}, "points=1:"),
+    ],
+)
+def test_the_copied_command_makes_the_pages_run(options, address, student, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    table = write_table(tmp_path / "my data.csv", CLASSES if options.get("model") == "logistic" else Y)
+    student.open(gdviz.explore(table, **{"epochs": 40, **options}).save(tmp_path / "lab.html"), f"#{address}")
+    student.click("#more")
+    student.click("#copy-command")
+    assert ("points.csv" in student.text("#needs-points")) == ("points" in address)
+    if "points" in address:
+        student.download().rename("points.csv")
+    assert_same(student.run(), copied_run(student, monkeypatch))
+
+
+def test_the_command_for_a_function(student, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    for name, function in (("named", "double-well"), ("typed", "-sin(x) + 10*y**2")):
+        student.open(gdviz.explore(function=function).save(tmp_path / f"{name}.html"), "#optimizer=adam&steps=30")
+        student.click("#more")
+        student.click("#copy-command")
+        assert_same(student.run(), copied_run(student, monkeypatch))
+
+
+def test_the_command_for_a_loop_with_its_own_scaling_and_convention(student, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    x, y = (X - X.mean()) / X.std(ddof=1), (Y - Y.mean()) / Y.std(ddof=1)
+    W, b, cost = descend(x, y, rate=0.004, factor=len(X) / 2)
+    run = gdviz.from_history({"W": W, "b": b}, cost, data=(X, Y))
+    run = replace(run, data=replace(run.data, x_names=("=1+1",), y_name='20"20'))
+    student.open(gdviz.explore(run).save(tmp_path / "lab.html"))
+    assert_same(student.run(), run)
+    line = student.drawn("#fit", ".line")
+    assert np.polyfit(*line.T, 1) == pytest.approx(np.polyfit(X, Y, 1), abs=0.01)
+    student.click("#more")
+    student.click("#add-point")
+    student.click("#copy-command")
+    student.download().rename("points.csv")
+    again = copied_run(student, monkeypatch)
+    assert_same(student.run(), again)
+    assert again.loss.factor == (len(X) + 1) / 2
+    assert (again.data.x_names, again.data.y_name) == (("'=1+1 (scaled)",), "'20\"20 (scaled)")
+
+
+def test_a_student_without_the_table_can_download_it(student, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    table = write_table(tmp_path / "data.csv")
+    student.open(gdviz.explore(table, epochs=20).save(tmp_path / "lab.html"))
+    table.unlink()
+    student.click("#more")
+    student.click("#copy-command")
+    student.download().rename("points.csv")
+    assert_same(student.run(), copied_run(student, monkeypatch))
