@@ -10,6 +10,20 @@ from gdviz.lessons import LESSONS
 GALLERY = Path(__file__).resolve().parent
 
 
+def photograph(page, picture):
+    """It needs Chromium, and the libraries of the tests."""
+    sys.path.append(str(GALLERY.parent / "tests" / "support"))
+    from browsers import Browser
+
+    browser = Browser("chromium")
+    with browser.driver:
+        browser.open(page, "#optimizer=momentum&lr=0.008&steps=300&ghost=steps%3D300", (1280, 720))
+        browser.click("#more")
+        browser.wait("!document.querySelector('#panel').hidden")
+        browser.driver.save_screenshot(picture)
+    return picture
+
+
 def main(wanted):
     for script in sorted((GALLERY.parent / "examples").glob("*.py")):
         if not wanted or script.stem in wanted:
@@ -20,6 +34,9 @@ def main(wanted):
     if not wanted or "lecture" in wanted:
         for suffix in ("html", "pdf"):
             print(gdviz.lesson("descent").save(GALLERY / f"lecture.{suffix}"))
+    if not wanted or "lab" in wanted:
+        page = gdviz.explore(GALLERY.parent / "examples" / "seventeen_points.csv").save(GALLERY / "lab.html")
+        print(page, photograph(page, GALLERY / "lab.png"))
 
 
 if __name__ == "__main__":

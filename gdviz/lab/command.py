@@ -33,7 +33,8 @@ def command_of(source: Source, opening: Opening, columns: Mapping[str, Any], loo
         words = _flags({"l1": run.penalty.l1 or None, "l2": run.penalty.l2 or None}) + words
     rows = len(opening.data.y)
     convention = next((name for name, loss in CONVENTIONS.items() if loss(rows) == opening.loss), None)
-    is_whole_table = source.table not in (None, "-") and source.rows == rows
+    # A pipe cannot be read again.
+    is_whole_table = source.table is not None and Path(source.table).expanduser().is_file() and source.rows == rows
     return {
         "source": [_quoted(_shown(source.table)), *_flags(columns)] if source.table and is_whole_table else None,
         "fixed": ["--model", run.known_model.spec, *words],

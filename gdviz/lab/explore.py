@@ -3,7 +3,6 @@
 import os
 from collections.abc import Mapping
 from dataclasses import fields
-from functools import cached_property
 from pathlib import Path
 from typing import Any, Unpack
 
@@ -93,7 +92,7 @@ class Lab:
         snippet = options.get("snippet")
         target = check_target(path, self._inputs, snippet)
         with replacing(target) as scratch:
-            scratch.write_text(self._page, encoding="utf-8")
+            scratch.write_text(self._page(for_notebook=False), encoding="utf-8")
         if snippet is not None:
             print_snippet(snippet, target, self._title)
         return target
@@ -117,9 +116,8 @@ class Lab:
         """
         return dict(self._say.used)
 
-    @cached_property
-    def _page(self) -> str:
-        return document(self._settings, self._theme, self._title)
+    def _page(self, *, for_notebook: bool) -> str:
+        return document(self._settings | {"inNotebook": for_notebook}, self._theme, self._title)
 
     def _repr_html_(self) -> str:
         from gdviz.scene.notebook import last_frame_png
@@ -127,7 +125,7 @@ class Lab:
         with quietly():
             still, description = last_frame_png(self._run, _among(self._options, LookOptions) | {"font": None})
         return in_notebook(
-            self._page,
+            self._page(for_notebook=True),
             width=_NOTEBOOK_WIDTH,
             title=self._title,
             description=description,

@@ -55,6 +55,7 @@ LABELS = {
     "hint_points": "Drag a point. A double click adds or removes one.",
     "sample": "A sample: {some} of {all} rows.",
     "overshoots": "Each step overshoots the minimum by more than the last.",
+    "at_limit": "Right at the limit, a swing neither grows nor dies down.",
     "too_steep": "The steps are too long for so steep a slope. Try a lower rate.",
     "no_bottom": "The cost has no bottom here, so it falls for ever.",
     "no_value": "The path has left the region where the cost has a value.",

@@ -8,14 +8,13 @@ import numpy as np
 
 from gdviz.analysis.divergence import useful_span
 from gdviz.analysis.rates import rate_of, rates_of
-from gdviz.lab.sources import sampled
+from gdviz.lab.sources import MOST_STEPS, sampled
 from gdviz.maths.data import Data
 from gdviz.maths.losses import USUAL_FACTORS, Loss
 from gdviz.maths.optimizers import OPTIMIZERS, Momentum
 from gdviz.maths.schedules import SCHEDULES
 from gdviz.run.run import Run
 
-MOST_STEPS = 20_000
 _STEPS_TO_TRY = 100
 """A run that diverged stopped early. With a lower rate, it needs room to arrive."""
 

@@ -15,7 +15,8 @@ from gdviz.export.plaintext import one_line
 from gdviz.lab import formulas, programs
 from gdviz.lab.arguments import CONTROLS
 from gdviz.lab.labels import LABELS
-from gdviz.lab.opening import MOST_STEPS, Opening
+from gdviz.lab.opening import Opening
+from gdviz.lab.sources import MOST_STEPS
 from gdviz.lab.typeset import typeset
 from gdviz.lab.views import View, start_of
 from gdviz.maths.optimizers import OPTIMIZERS, Optimizer

@@ -25,8 +25,8 @@ from gdviz.train.descend import descend
 from gdviz.train.fit import fit
 from gdviz.train.problem import make_problem, model_for
 
-MOST_POINTS = 200
-_QUICK_STEPS = 2000
+MOST_POINTS, MOST_STEPS = 200, 20_000
+_QUICK_STEPS = 10_000
 """A longer run would lag behind a slider."""
 
 
@@ -43,6 +43,8 @@ def source_of(
     require((given is None) != (function is None), "Give one of: a run, a run file, a table, or a function.")
     is_race = any(len(races.entries(value)) > 1 for value in races.racing_values(training, FitOptions).values())
     require(not is_race, "A page opens with one run, so give one value for each option. Students can compare on it.")
+    if "epochs" in training:
+        training = {**training, "epochs": min(races.positive(training["epochs"], "epochs", int), MOST_STEPS)}
     if function is not None:
         return Source(_on_function(function, columns, training))
     if isinstance(given, str | os.PathLike) and not is_run_file(given):

@@ -7,6 +7,7 @@ import numpy as np
 
 from gdviz.analysis.divergence import thetas_in_view, useful_span
 from gdviz.base.arrays import Array
+from gdviz.base.numbers import round_to
 from gdviz.lab.opening import Opening
 from gdviz.landscape.levels import contour_levels
 from gdviz.landscape.terrain import Terrain, terrain_of
@@ -22,6 +23,7 @@ _USUAL_ASPECT = 1.25
 _OVERSHOOT = 0.7
 """The window has room beyond the minimum for this share of the way there, since students will overshoot."""
 _MARGIN = 0.16
+_ROUNDING = 1e-14
 _GRID, _EVEN_LEVELS = 80, 9
 
 
@@ -76,7 +78,13 @@ def views_of(opening: Opening) -> tuple[list[View], int]:
 def start_of(opening: Opening) -> Array:
     """For x as it is, so that the same line stays while points move or the switch is flipped."""
     run = opening.run
-    return run.thetas[0] if run.function is not None else _for_raw_x(opening, run.thetas[:1])[0]
+    if run.scaling is None:
+        return run.thetas[0]
+    # A start that was typed as 2,0 comes back from scaled x with rounding error, which would show in the command.
+    start = _for_raw_x(opening, run.thetas[:1])[0]
+    if run.known_model.bias and abs(start[-1]) < _ROUNDING * abs(run.thetas[0, -1]):
+        start[-1] = 0
+    return np.array([round_to(value, 14) for value in start])
 
 
 def _kind_of(scaling: Scaling, opening: Opening) -> str:

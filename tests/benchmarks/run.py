@@ -278,6 +278,27 @@ def scale(repeats):
         )
 
 
+def page(_):
+    write_tables()
+    written = medians(QUICK, ours=("-m", "gdviz", "explore", "table.csv", "-o", "lab.html"))["ours"].whole
+    size = Path("lab.html").stat().st_size / 1e3
+    ours, met = f"{written:.2f} s, {size:.0f} kB", written <= 1 and size < 200
+    row("`gdviz explore table.csv`, whole process", ours, "", "", "1 s, 200 kB", met)
+    lines = [line.split() for line in once("page.py")[0].splitlines()]
+    for browser in dict.fromkeys(line[0] for line in lines):
+        times = sorted((float(median), case) for name, case, median, _ in lines if name == browser)
+        (least, quickest), (most, slowest) = times[0], times[-1]
+        ours = f"{least:.0f} ms ({quickest}) to {most:.0f} ms ({slowest})"
+        row(
+            f"A slider's move on the page, {browser.title()}",
+            ours,
+            "",
+            f"{most / 16:.2f} of a frame",
+            "16 ms",
+            most <= 16,
+        )
+
+
 ROWS = {
     "standard": standard,
     "table": table,
@@ -295,6 +316,7 @@ ROWS = {
     "imports": imports,
     "training": training,
     "scale": scale,
+    "page": page,
 }
 
 

@@ -39,11 +39,11 @@ def settings_of(*source, **options):
 
 
 def test_the_command_takes_a_table_a_run_file_or_a_function(capsys):
-    main(["explore", "data.csv", "--lr", "0.02", "--init", "1,2", "--controls", "lr, batch-size", "-o", "a.html"])
+    main(["explore", "data.csv", "--lr", "0.02", "--init", "0.7,0", "--controls", "lr, batch-size", "-o", "a.html"])
     settings = settings_in("a.html")
     assert settings["data"]["points"] == np.column_stack([X, Y]).tolist()
     assert settings["controls"] == ["lr", "batch_size"]
-    assert (settings["opening"]["lr"], settings["opening"]["start"]) == (0.02, pytest.approx([1, 2]))
+    assert (settings["opening"]["lr"], settings["opening"]["start"]) == (0.02, [0.7, 0])
     assert "rate 0.02 on standardized x" in capsys.readouterr().err
     main(["explore", str(FIXTURES / "v1-line.npz"), "-o", "b.html", "--snippet", "revealjs"])
     assert '<iframe data-src="b.html"' in capsys.readouterr().out

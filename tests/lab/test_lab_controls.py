@@ -28,6 +28,10 @@ def page(student, tmp_path):
     return tmp_path / "lab.html"
 
 
+def controls_of(student, kinds="button, input, select"):
+    return student.value(f"[...document.querySelectorAll('[id]:is({kinds})')].map((control) => control.id)")
+
+
 def mse(W, b, x=X, y=Y):
     return np.mean(residuals(x, y, W, b) ** 2)
 
@@ -44,8 +48,8 @@ def assert_shows(student, step, *, x=X, y=Y, start=START, rate=RATE):
 
 def test_the_first_view_is_the_picture_the_rate_and_play(student, page):
     assert_shows(student, STEPS)
-    seen = "[...document.querySelectorAll('button, input, select')].filter((c) => c.checkVisibility({visibilityProperty: true}))"
-    assert student.value(f"{seen}.map((control) => control.id)") == ["play", "rate", "rate-value", "more"]
+    seen = [control for control in controls_of(student) if student.sees(f"#{control}")]
+    assert seen == ["play", "rate", "rate-value", "more"]
     path = student.drawn("#surface", ".path")
     assert path[:4] == pytest.approx(np.column_stack(descend(X, Y, START, RATE, 3)[:2]), abs=0.02)
     assert student.middle(".star") == pytest.approx(student.place("#surface", np.polyfit(X, Y, 1)), abs=2)
@@ -141,6 +145,7 @@ def test_the_rate_is_logarithmic_and_can_be_typed(student, page):
     [
         ("ravine", "lr=1e28", "stable below rate 0.05. Each step overshoots"),
         ("rosenbrock", "lr=0.5&steps=20000", "Diverged at step 1. The steps are too long"),
+        ("bowl", "lr=1", "Right at the limit"),
         ("saddle", "lr=0.4", "no bottom"),
         ("sqrt(x + 3)", "lr=2", "has a value"),
     ],
@@ -151,6 +156,12 @@ def test_divergence_is_explained_and_every_number_stays_a_number(function, addre
     student.click("#next-step")
     assert not re.search("NaN|Infinity|undefined", student.value("document.querySelector('main').innerHTML"))
     assert student.numbers()[0] == 0
+
+
+def test_jitter_round_a_start_on_the_minimum_is_no_divergence(student, tmp_path):
+    student.open(gdviz.explore(function="bowl").save(tmp_path / "lab.html"), "#start=0.0001,0&optimizer=rmsprop")
+    assert student.numbers()[-1] > 1e4 * 0.0001**2
+    assert student.text("#status") == ""
 
 
 def test_the_panels_sliders_and_menu(student, page):
@@ -297,7 +308,8 @@ def test_a_link_restores_the_whole_picture(student, page):
     student.click("#copy-link")
     link = student.find("#copied").get_property("value")
     eventually(lambda: student.driver.current_url == link, "the address is the link")
-    picture = "['#numbers', '#phrases', '#ghosts', '#worked', '#surface .moving', '#fit .moving'].map((part) => document.querySelector(part).innerHTML)"
+    parts = ["#numbers", "#phrases", "#ghosts", "#worked", "#surface .moving", "#fit .moving"]
+    picture = f"{parts}.map((part) => document.querySelector(part).innerHTML)"
     before = student.value(picture)
     student.driver.refresh()
     student.click("#more")
@@ -343,9 +355,7 @@ def test_the_keyboard_reaches_every_control_by_name_with_a_visible_focus(student
         assert control.accessible_name.strip(), control.get_dom_attribute("id")
         assert control.value_of_css_property("outline-style") == "solid"
         reached.append(control.get_dom_attribute("id"))
-    assert set(
-        student.value("[...document.querySelectorAll('[id]:is(button, input, select, .handle)')].map((c) => c.id)")
-    ) <= {*reached}
+    assert set(controls_of(student, "button, input, select, .handle")) <= set(reached)
 
 
 def test_arrow_keys_move_the_start_the_line_and_the_points(student, page):

@@ -124,6 +124,8 @@ MISTAKES = [
     'gdviz.KerasRecorder(x, y, per="hour")',
     'gdviz.KerasRecorder(x, y, surface="no")',
     'gdviz.read_table("a.csv", sheets=2)',
+    'gdviz.explore(run, control="lr")',
+    'gdviz.explore("a.csv", lr=[0.1, 0.2])',
 ]
 INFERRED = """\
 assert_type(gdviz.fit(x, y), gdviz.Run)
@@ -143,7 +145,7 @@ assert_type(gdviz.KerasRecorder(x, y, per="batch", every=2, x="area").run, gdviz
 
 def examples():
     """From the pages about scenes, and from the docstrings."""
-    for page in ("reference", "slides", "lessons", "architecture"):
+    for page in ("reference", "slides", "lessons", "explore", "architecture"):
         text = (ROOT / "docs" / f"{page}.md").read_text(encoding="utf-8")
         blocks = re.findall(r"```python\n(.*?)```", text, re.DOTALL)
         yield from (block for block in blocks if re.search(r"animate\(|lesson\(|\.save", block))

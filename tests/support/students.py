@@ -12,7 +12,7 @@ from selenium.webdriver.common.actions.pointer_input import PointerInput
 _TICKS = """
 const box = document.querySelector(arguments[0] + " .area").getBoundingClientRect();
 return [[box.left, box.top], [...document.querySelectorAll(arguments[0] + " .axes text")].map((tick) =>
-  [tick.getAttribute("text-anchor"), Number(tick.getAttribute("x")), Number(tick.getAttribute("y")), tick.textContent])];
+  [tick.getAttribute("text-anchor"), +tick.getAttribute("x"), +tick.getAttribute("y"), tick.textContent])];
 """
 
 

@@ -11,8 +11,8 @@ import { change, MOST_GHOSTS, onRedraw, state } from "./state.js";
 const QUIET_MILLISECONDS = 150;
 const LARGEST_NUMBER = 1e30;
 
-/** A page in a notebook has none of its own. */
-export const hasAddress = location.protocol !== "about:";
+/** A page within a notebook or a self-contained deck has none of its own. */
+export const hasAddress = !["about:", "data:", "blob:"].includes(location.protocol);
 
 /** @type {(setup: Setup) => Record<string, string>} */
 function fieldsOf(setup) {

@@ -1,6 +1,6 @@
 // The update that leaves the present step: each line in symbols, and then with this step's numbers.
 
-import { changeDetector, element, find } from "./elements.js";
+import { changeDetector, element, find, keepGreatestHeight } from "./elements.js";
 import { count, short, steady } from "./numbers.js";
 import { settings } from "./settings.js";
 import { change, onRedraw, shown, state } from "./state.js";
@@ -71,5 +71,10 @@ export function startArithmetic() {
     change({ showsArithmetic: false });
     find("#play").focus();
   });
-  onRedraw(drawArithmetic);
+  const forgetHeight = keepGreatestHeight(find("#arithmetic"));
+  const hasNewRule = changeDetector();
+  onRedraw(() => {
+    if (hasNewRule(state.setup.optimizer)) forgetHeight();
+    drawArithmetic();
+  });
 }

@@ -1,15 +1,14 @@
 // In a deck, a clicker goes on turning the slides, whichever control has the focus.
 
 import { embedded, releaseKeys, sendToDeck } from "../../export/player/embedding.js";
-import { hasAddress } from "./address.js";
 import { pause } from "./playback.js";
+import { settings } from "./settings.js";
 
 const CLICKER_KEYS = ["PageUp", "PageDown"];
 const ARROW_KEYS = ["ArrowLeft", "ArrowRight", "ArrowUp", "ArrowDown"];
 
 export function startDeck() {
-  // A page without an address is in a notebook, which has no slides to turn.
-  if (!embedded || !hasAddress) return;
+  if (!embedded || settings.inNotebook) return;
   document.addEventListener("keydown", (event) => {
     const usesArrows = event.target instanceof Element && event.target.matches("input, select, textarea, .handle");
     const turnsSlides = CLICKER_KEYS.includes(event.key) || (ARROW_KEYS.includes(event.key) && !usesArrows);

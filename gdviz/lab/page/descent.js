@@ -64,7 +64,8 @@ export class Descent {
     const { problem, path, costs } = this;
     const update = this.#newUpdate();
     const { theta, theta1, g, lr, t } = update.terms;
-    const carried = ["theta", ...Object.keys(this.optimizer.memory)];
+    // theta is last, since a memory's new value may be the old theta itself.
+    const carried = [...Object.keys(this.optimizer.memory), "theta"];
     const [befores, afters] = ["", "1"].map((ending) => carried.map((name) => update.terms[name + ending]));
     const rates = this.#rates();
     let step = 0;

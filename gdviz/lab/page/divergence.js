@@ -1,5 +1,7 @@
 // Whether a run blew up, and why. The step that it names is the one that `analysis/divergence.py` names in a clip.
 
+import { OPENING } from "./settings.js";
+
 /** @import { Descent } from "./descent.js" */
 
 /**
@@ -17,10 +19,13 @@ const BLOWN = 1e4;
 const OUT_OF_SIGHT = 15;
 /** A cost that has fallen by this many times its size, and still falls, is taken to have no bottom. */
 const ENDLESS_FALL = 1e12;
+/** As a share of the cost at the teacher's start. */
+const LEAST_SIZE = 1e-3;
+const ROUNDING = 1e-12;
 
 /** @type {(descent: Descent) => Verdict} */
 export function verdictOn(descent) {
-  const { costs, trained, limit } = descent;
+  const { costs, trained, limit, lr, problem } = descent;
   const overflowed = !(Math.abs(costs[trained]) < HUGE) || trained < descent.steps;
   const sound = costs.subarray(0, overflowed ? trained : trained + 1);
   const lowest = sound.reduce((least, cost) => Math.min(least, cost), costs[0]);
@@ -29,10 +34,14 @@ export function verdictOn(descent) {
     const lastShown = sound.findIndex((cost) => costs[0] - cost > OUT_OF_SIGHT * firstSize);
     return { divergedAt: null, reason: "no_bottom", lastShown };
   }
-  // A cost that starts at zero, or falls through it, is measured by how far it fell.
-  const size = Math.max(Math.abs(costs[0]), costs[0] - lowest) || 1;
+  // A cost that starts at zero, or falls through it, is measured by how far it fell. A student may also put the start
+  // on the minimum, from where any jitter would be a rise of many times.
+  const usual = Math.abs(problem.cost(problem.toTrained(OPENING.start)));
+  const size = Math.max(Math.abs(costs[0]), costs[0] - lowest, LEAST_SIZE * usual) || 1;
   const rises = sound.map((cost) => (cost - costs[0]) / size);
-  const isOverLimit = limit !== null && descent.lr > limit;
+  const isAtLimit = limit !== null && Math.abs(lr / limit - 1) < ROUNDING;
+  if (isAtLimit) return { divergedAt: null, reason: "at_limit", lastShown: sound.length - 1 };
+  const isOverLimit = limit !== null && lr > limit;
   if (!overflowed && !keepsGrowing(rises, isOverLimit)) return { divergedAt: null, reason: null, lastShown: trained };
 
   // A run that stays finite may swing back now and then. What counts is when it first blew up.

@@ -43,3 +43,22 @@ export function changeDetector() {
     return !isSame;
   };
 }
+
+/**
+ * Text that wraps now and then would make the plots twitch while a slider moves. So its box only grows, until its
+ * width changes or the returned function is called.
+ * @param {HTMLElement} box
+ */
+export function keepGreatestHeight(box) {
+  const hasNewWidth = changeDetector();
+  const forget = () => {
+    box.style.minHeight = "";
+  };
+  new ResizeObserver(() => {
+    const { width, height } = box.getBoundingClientRect();
+    // A change of size from in here would be reported as an error.
+    if (hasNewWidth(width)) requestAnimationFrame(forget);
+    else box.style.minHeight = `${height}px`;
+  }).observe(box);
+  return forget;
+}

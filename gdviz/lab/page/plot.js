@@ -57,7 +57,8 @@ export class Plot {
   y(value) {
     const [low, high] = this.up;
     if (!this.isLog) return ((high - value) / (high - low)) * this.height;
-    return (Math.log(high / Math.max(value, Number.MIN_VALUE * high * 1e30)) / Math.log(high / low)) * this.height;
+    const below = Math.log(high) - Math.log(Math.max(value, Number.MIN_VALUE));
+    return (below / Math.log(high / low)) * this.height;
   }
 
   /** The values at a place, which is kept within the plot. For linear axes. @param {number[]} place */

@@ -1,6 +1,6 @@
 // The words round the plots: the present numbers, the settings, and what went wrong.
 
-import { element, find, setText } from "./elements.js";
+import { changeDetector, element, find, keepGreatestHeight, setText } from "./elements.js";
 import { count, short, steady } from "./numbers.js";
 import { offers, settings } from "./settings.js";
 import { onRedraw, shown, state } from "./state.js";
@@ -9,6 +9,8 @@ import { say, typeset } from "./typeset.js";
 /** @import { Descent } from "./descent.js" */
 
 export const SEPARATOR = settings.decimalMark === "." ? ", " : "; ";
+
+const hasNewNumbers = changeDetector();
 
 /** How a run is trained, in a clip's words. @param {Descent} descent */
 export function phrasesOf({ optimizer, setup, lr, batch }) {
@@ -24,12 +26,13 @@ export function phrasesOf({ optimizer, setup, lr, batch }) {
 }
 
 /** @param {Descent} descent */
-function verdictText({ verdict, limit, lr }) {
-  const stable = limit !== null && lr > limit ? `; ${say("stable", { limit: short(limit, 3) })}` : "";
+function verdictText({ verdict, limit }) {
+  const stable =
+    limit !== null && verdict.reason === "overshoots" ? `; ${say("stable", { limit: short(limit, 3) })}` : "";
   if (verdict.reason && verdict.divergedAt === null) return say(verdict.reason);
   if (verdict.reason) {
     const diverged = say("diverged", { unit: say("step"), step: count(verdict.divergedAt ?? 0) });
-    return `${diverged[0].toUpperCase()}${diverged.slice(1)}${stable}. ${say(verdict.reason)}`;
+    return `${diverged.charAt(0).toUpperCase()}${diverged.slice(1)}${stable}. ${say(verdict.reason)}`;
   }
   return "";
 }
@@ -41,8 +44,8 @@ function hintText() {
   return hints.join(" ");
 }
 
-function drawReadout() {
-  const { descent, step } = shown();
+/** @type {(descent: Descent, step: number) => void} */
+function drawNumbers(descent, step) {
   const { names } = settings.views[descent.setup.view];
   const parameters = descent
     .thetaAt(step)
@@ -52,6 +55,11 @@ function drawReadout() {
   stepText.style.minWidth = `${say("step").length + count(descent.steps).length + 1}ch`;
   const cost = element("span", "", ...typeset(settings.symbols.cost), ` = ${steady(descent.costs[step])}`);
   find("#numbers").replaceChildren(stepText, " ", ...parameters.flatMap((each) => [each, " "]), cost);
+}
+
+function drawReadout() {
+  const { descent, step } = shown();
+  if (hasNewNumbers(descent, step)) drawNumbers(descent, step);
   setText(find("#phrases"), phrasesOf(descent).join(SEPARATOR));
 
   const verdict = verdictText(descent);
@@ -67,5 +75,6 @@ export function startReadout() {
   find("#title").append(...typeset(settings.title));
   find("#title").hidden = settings.title.length === 0;
   if (settings.rows > points) find("#sample").append(say("sample", { some: count(points), all: count(settings.rows) }));
+  keepGreatestHeight(find("header"));
   onRedraw(drawReadout);
 }

@@ -92,6 +92,7 @@
  * @typedef {object} Settings
  * @property {Part[]} title
  * @property {string | null} font
+ * @property {boolean} inNotebook
  * @property {string[]} controls
  * @property {number} rows Of the teacher's data, of which the points may be a sample.
  * @property {Command} command

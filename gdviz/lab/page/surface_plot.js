@@ -118,6 +118,13 @@ function pathOf(descent, position, className) {
   return [stroke(d, className), dots(surface, apart, className)];
 }
 
+/** @type {(ghost: Descent, place: number) => SVGElement[]} */
+function ghostOnSurface(ghost, place) {
+  const className = `path ghost ghost-${place + 1}`;
+  const end = pixelsOf(ghost, ghost.last).map((values) => values[ghost.last]);
+  return [...pathOf(ghost, ghost.last, className), dots(surface, [end], `${className} end`)];
+}
+
 /**
  * A name on that side of a mark which has room, and which faces away from another place.
  * @type {(text: string, at: number[], other: number[]) => SVGElement}
@@ -160,11 +167,10 @@ function drawSurface() {
   // A curve rises on both sides of its minimum, which leaves room only below.
   const awayFrom = isClear && problem.size === 1 ? [stars[0][0], 0] : start;
   surface.moving.replaceChildren(
-    ...state.ghosts
-      .map(descentOf)
-      .flatMap((ghost, place) => pathOf(ghost, ghost.last, `path ghost ghost-${place + 1}`)),
     ...(position < descent.last ? pathOf(descent, descent.last, "path ahead") : []),
     ...pathOf(descent, position, "path"),
+    // Above the path, which often takes the same way.
+    ...state.ghosts.map(descentOf).flatMap(ghostOnSurface),
     ...marker(surface, placeOnSurface(problem, descent.thetaAt(position))),
     ...stars.map((star) =>
       shape("path", { class: "star", d: STAR, transform: `translate(${star}) scale(${surface.em / 20})` }),
