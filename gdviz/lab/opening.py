@@ -82,8 +82,9 @@ class Opening:
     @property
     def steps(self) -> int:
         steps = int(self.run.steps[-1] - self.run.steps[0])
-        if self.run.unit == "epoch" and self.batch_size is not None:
-            steps *= math.ceil(len(self.data.y) / self.batch_size)
+        per_epoch = 1 if self.batch_size is None else math.ceil(len(self.data.y) / self.batch_size)
+        if self.run.unit == "epoch":
+            steps *= per_epoch
         if useful_span(self.run).diverged_from is not None and self.schedule == "constant":
             steps = max(steps, _STEPS_TO_TRY)
-        return min(steps or _STEPS_TO_TRY, MOST_STEPS)
+        return per_epoch * min(math.ceil((steps or _STEPS_TO_TRY) / per_epoch), MOST_STEPS // per_epoch)

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from gdviz.analysis.describe import cost_name
-from gdviz.analysis.stability import curvatures
+from gdviz.analysis.stability import curvature_of_a_bowl
 from gdviz.base.arrays import require
 from gdviz.base.errors import choose
 from gdviz.export.plaintext import one_line
@@ -136,13 +136,11 @@ def _view_words(view: View, run: Run, say: Wording) -> dict[str, Any]:
 
 def _function(run: Run, view: View, say: Wording) -> dict[str, Any]:
     assert run.function is not None
-    values = curvatures(run)
-    is_bowl = values is not None and values[-1] > 0 and values[0] >= -1e-9 * values[-1]
     return {
         "value": programs.function_value(run.function),
         "gradient": programs.function_gradient(run.function),
         "minima": view.terrain.minima.tolist(),
-        "curvature": float(values[-1]) if values is not None and is_bowl else None,
+        "curvature": curvature_of_a_bowl(run),
         "formula": typeset(formulas.function_formula(run, say)),
     }
 

@@ -108,6 +108,13 @@ def test_a_curve_follows_its_handle(model, student, tmp_path):
     assert heights[model] == pytest.approx(y, rel=0.02)
 
 
+def test_a_first_line_beside_the_points_is_in_reach(student, tmp_path):
+    run = gdviz.fit([1, 2, 3, 4], [0, -1, -2, -3], init=(2, 0), scale="none")
+    student.open(gdviz.explore(run).save(tmp_path / "lab.html"))
+    assert student.sees("#left-handle")
+    assert student.sees("#right-handle")
+
+
 def test_a_click_on_the_surface_puts_the_start_there(student, page):
     student.click_at(student.place("#surface", (2.5, 3.0)))
     assert student.value("state.setup.start") == pytest.approx([2.5, 3], abs=0.1)

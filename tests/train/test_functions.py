@@ -88,3 +88,8 @@ def test_a_distant_minimum_is_reached_and_a_missing_one_is_mentioned(capsys):
     assert "not settled" not in capsys.readouterr().err
     gdviz.descend("x + y")
     assert "not settled" in capsys.readouterr().err
+
+
+@pytest.mark.parametrize(("formula", "limit"), [("x + 2*y", None), ("0.1*x - 7", None), ("x + 5*y**2", 0.2)])
+def test_only_curvature_gives_a_stability_limit(formula, limit):
+    assert gdviz.info(gdviz.descend(formula, epochs=3))["stability_limit"] == pytest.approx(limit)

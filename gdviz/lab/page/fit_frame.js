@@ -5,8 +5,11 @@ import { Plot, padded, rangeOf } from "./plot.js";
 import { knownData, OPENING } from "./settings.js";
 
 /** @import { Descent } from "./descent.js" */
+/** @import { Range } from "./settings.js" */
 
 const PIXELS_BETWEEN_SAMPLES = 2;
+/** In heights of the cloud of points. More would squeeze them. */
+const MOST_ROOM_FOR_THE_LINE = 1.5;
 
 export const fit = new Plot("#fit");
 
@@ -19,12 +22,19 @@ export function frameFit(points) {
     fit.up = [-0.08, 1.08];
     return;
   }
-  // The middle of the first line is in view too, unless that would squeeze the points.
   const ys = rangeOf(every.map(([, y]) => y));
+  fit.up = padded(rangeOf([...ys, heightOfFirstLine(ys)]), 0.1);
+}
+
+/** A height to include so that a quarter of the teacher's first line shows, or NaN. @param {Range} ys */
+function heightOfFirstLine(ys) {
   const [weight, intercept = 0] = OPENING.start;
-  const [middle] = heightsOf([(weight * (fit.across[0] + fit.across[1])) / 2 + intercept]);
-  const [lowest, highest] = padded(ys, 1);
-  fit.up = padded(middle > lowest && middle < highest ? rangeOf([...ys, middle]) : ys, 0.1);
+  const [left, right] = fit.across;
+  const xs = [0.25, 0.5, 0.75].map((share) => left + share * (right - left));
+  const [lowest, highest] = padded(ys, MOST_ROOM_FOR_THE_LINE);
+  const heights = heightsOf(xs.map((x) => weight * x + intercept)).filter((y) => y > lowest && y < highest);
+  const middle = (ys[0] + ys[1]) / 2;
+  return heights.sort((first, second) => Math.abs(first - middle) - Math.abs(second - middle))[0] ?? Number.NaN;
 }
 
 /** @param {number[]} point */

@@ -18,6 +18,8 @@ import { inPlace, typeset } from "./typeset.js";
 /** A line that has blown up is out of sight, so this many of the ones before it stay to show the swings. */
 const SWINGS = 8;
 const LONGEST_CLASS_NAME = 12;
+/** So few are drawn large enough to show from under the line. */
+const FEW_POINTS = 40;
 
 const hasNewPoints = changeDetector();
 
@@ -38,6 +40,7 @@ function residuals(points, [weight, intercept]) {
 function drawPoints(points) {
   const groups = knownData().classes.map((_, label) => points.filter(([, y]) => y === label));
   const places = points.map(placeInFit);
+  fit.still.classList.toggle("few", points.length <= FEW_POINTS);
   const layers = groups.map((group, label) => dots(fit, group.map(placeInFit), `points class-${label}`));
   fit.still.replaceChildren(
     dots(fit, places, "point-rims"),
