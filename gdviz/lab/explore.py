@@ -15,6 +15,7 @@ from gdviz.export.snippets import check_snippet, print_snippet
 from gdviz.lab import settings
 from gdviz.lab.arguments import ExploreOptions, LabFileOptions
 from gdviz.lab.command import command_of
+from gdviz.lab.controls import offered, parse_controls
 from gdviz.lab.document import document
 from gdviz.lab.labels import LABELS
 from gdviz.lab.opening import Opening
@@ -58,7 +59,7 @@ class Lab:
     """An interactive page, ready to save. A notebook shows it inline."""
 
     def __init__(self, given: Run | PathLike | None, function: str | None, options: Mapping[str, Any]) -> None:
-        wanted, look = settings.parse_controls(options.get("controls")), _checked_look(options)
+        wanted, look = parse_controls(options.get("controls")), _checked_look(options)
         theme, say, columns = make_theme(look), Wording(look), _among(options, TableOptions)
         title = say.own(str(options["title"])) if options.get("title") else ""
         source = source_of(given, function, columns, _among(options, TrainingOptions))
@@ -71,7 +72,7 @@ class Lab:
         self._settings = {
             "title": typeset(title),
             "font": theme.font,
-            "controls": settings.offered(wanted, opening, views),
+            "controls": offered(wanted, opening, views),
             "rows": source.rows,
             "command": command_of(source, opening, columns, options),
             **settings.training(opening, views, own_view, say),

@@ -10,7 +10,7 @@ from gdviz.analysis.divergence import useful_span
 from gdviz.analysis.rates import rate_of, rates_of
 from gdviz.lab.sources import MOST_STEPS, sampled
 from gdviz.maths.data import Data
-from gdviz.maths.losses import USUAL_FACTORS, Loss
+from gdviz.maths.losses import Loss
 from gdviz.maths.optimizers import OPTIMIZERS, Momentum
 from gdviz.maths.schedules import SCHEDULES
 from gdviz.run.run import Run
@@ -33,10 +33,7 @@ class Opening:
         """In the run's convention, such as SSE/2, for the page's points."""
         loss, rows = self.run.loss, len(self.run.known_data.y)
         assert loss is not None
-        for factor in USUAL_FACTORS:
-            if math.isclose(factor(rows), loss.factor):
-                return replace(loss, factor=float(factor(len(self.data.y))))
-        return loss
+        return replace(loss, factor=float(loss.convention(rows)(len(self.data.y))))
 
     @property
     def optimizer(self) -> str:

@@ -1,6 +1,5 @@
 """The definitions in `maths/`, traced into programs that the page evaluates."""
 
-import math
 from dataclasses import replace
 from typing import Any
 
@@ -9,7 +8,7 @@ import numpy as np
 from gdviz.lab.tracing import Program, Tape
 from gdviz.maths.formula import parse_formula
 from gdviz.maths.functions import Function
-from gdviz.maths.losses import USUAL_FACTORS, Loss, sigmoid
+from gdviz.maths.losses import Loss, sigmoid
 from gdviz.maths.models.base import Model
 from gdviz.maths.optimizers import Optimizer
 from gdviz.maths.penalties import Penalty
@@ -84,10 +83,7 @@ def height(model: Model) -> Program:
 def loss_factor(loss: Loss, rows: int) -> Program:
     """A convention such as SSE/2 must hold as points come and go."""
     tape = Tape()
-    for factor in USUAL_FACTORS:
-        if math.isclose(factor(rows), loss.factor):
-            return tape.program({"factor": factor(tape.input("rows"))})
-    return tape.program({"factor": loss.factor})
+    return tape.program({"factor": loss.convention(rows)(tape.input("rows"))})
 
 
 def weight_penalty(penalty: Penalty) -> Program:

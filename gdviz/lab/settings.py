@@ -1,7 +1,5 @@
 """All that a page knows, as plain data. `page/settings.js` has its types."""
 
-import re
-from collections.abc import Iterable
 from dataclasses import replace
 from typing import Any
 
@@ -9,11 +7,9 @@ import numpy as np
 
 from gdviz.analysis.describe import cost_name
 from gdviz.analysis.stability import curvature_of_a_bowl
-from gdviz.base.arrays import require
-from gdviz.base.errors import choose
 from gdviz.export.plaintext import one_line
 from gdviz.lab import formulas, programs
-from gdviz.lab.arguments import CONTROLS
+from gdviz.lab.controls import with_momentum
 from gdviz.lab.labels import LABELS
 from gdviz.lab.opening import Opening
 from gdviz.lab.sources import MOST_STEPS
@@ -26,34 +22,6 @@ from gdviz.scene.markup import plain
 from gdviz.scene.wording import Wording
 
 _PRIME = "′"
-_OTHER_NAMES = {"rate": "lr", "init": "start", "batch": "batch_size", "steps": "epochs", "standardize": "scale"}
-
-
-def parse_controls(controls: Any) -> list[str] | None:
-    if controls is None:
-        return None
-    require(isinstance(controls, Iterable), f"controls takes names, as in ['lr', 'start'], not {controls!r}.")
-    typed = controls.split(",") if isinstance(controls, str) else controls
-    names = [re.sub("[ -]", "_", str(name).strip().lower()) for name in typed]
-    known = {name: name for name in CONTROLS}
-    return [choose("control", _OTHER_NAMES.get(name, name), known) for name in names if name not in ("", "none")]
-
-
-def offered(wanted: list[str] | None, opening: Opening, views: list[View]) -> list[str]:
-    data, reasons = opening.run.data, {}
-    if len(views) == 1:
-        reasons["scale"] = "standardizing x would give the model an intercept"
-    if data is None:
-        reasons = dict.fromkeys(("batch_size", "scale", "points"), "a function has no data")
-    elif data.features > 1:
-        reasons["points"] = "points with two x columns have no flat picture"
-    if wanted is None:
-        return [name for name in CONTROLS if name not in reasons]
-    if "optimizer" not in wanted and "momentum" not in OPTIMIZERS[_with_momentum(opening.optimizer)]().config:
-        reasons["momentum"] = f"{opening.optimizer} has none"
-    for name in wanted:
-        require(name not in reasons, f"This page can have no control for {name}: {reasons.get(name)}. Leave it out.")
-    return wanted
 
 
 def training(opening: Opening, views: list[View], own_view: int, say: Wording) -> dict[str, Any]:
@@ -99,18 +67,12 @@ def words(opening: Opening, say: Wording) -> dict[str, Any]:
     }
 
 
-def _with_momentum(optimizer: str) -> str:
-    """As in `fit`, giving plain descent a momentum chooses that optimizer."""
-    return "momentum" if optimizer == "sgd" else optimizer
-
-
 def _optimizer(name: str, rule: Optimizer, run: Run, say: Wording) -> dict[str, Any]:
     proximal = run.penalty is not None and run.penalty.l1 > 0 and rule.takes_proximal_steps
-    has_momentum = "momentum" in OPTIMIZERS[_with_momentum(name)]().config
     return {
         "title": say(rule.title),
         "fullBatchTitle": say("Gradient descent" if name == "sgd" else rule.title),
-        "withMomentum": _with_momentum(name) if has_momentum else None,
+        "withMomentum": with_momentum(name),
         "proximal": proximal,
         "update": programs.update(rule, proximal=proximal),
         "memory": programs.first_memory(rule, proximal=proximal),

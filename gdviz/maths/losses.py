@@ -82,6 +82,11 @@ class Loss(ABC):
     def is_summed(self, rows: int) -> bool:
         return rows > 1 and self.factor == rows
 
+    def convention(self, rows: int) -> Callable[[Any], Any]:
+        """From any number of points to the factor. SSE/2 stays SSE/2, and an unusual factor stays as it is."""
+        usual = (factor for factor in _USUAL_FACTORS if math.isclose(factor(rows), self.factor))
+        return next(usual, lambda _: self.factor)
+
     def name(self, rows: int) -> str:
         """With its convention, as in SSE/2n."""
         total = self.sum_name
@@ -205,7 +210,7 @@ CONVENTIONS: dict[str, Callable[[int], Loss]] = {
     "sum-squared": lambda rows: Squared(factor=float(rows)),
 }
 """Textbooks' multiples of those losses, from the number of points."""
-USUAL_FACTORS: tuple[Callable[[Any], Any], ...] = (
+_USUAL_FACTORS: tuple[Callable[[Any], Any], ...] = (
     lambda rows: 1,
     lambda rows: 0.5,
     lambda rows: rows,
@@ -246,7 +251,7 @@ def parse_loss(spec: str, rows: int | None = None) -> Loss:
 
 
 def usual_factors(rows: int) -> list[float]:
-    return [factor(rows) for factor in (USUAL_FACTORS if rows > 1 else USUAL_FACTORS[:4])]
+    return [factor(rows) for factor in (_USUAL_FACTORS if rows > 1 else _USUAL_FACTORS[:4])]
 
 
 def sigmoid(logits: Array) -> Array:

@@ -1,7 +1,7 @@
 // The state as the part of the address after #. A link can be typed or cut short, so whatever is unsound is ignored.
 
 import { objection } from "./points.js";
-import { problemOf } from "./problem.js";
+import { hasValueAt } from "./problem.js";
 import { OPENING, offers, settings } from "./settings.js";
 import { change, MOST_GHOSTS, onRedraw, state } from "./state.js";
 
@@ -28,7 +28,10 @@ function fieldsOf(setup) {
   };
 }
 
-/** Only what differs from the opening. @param {Setup} setup */
+/**
+ * Only what differs from the opening.
+ * @param {Setup} setup
+ */
 function queryOf(setup) {
   const opening = fieldsOf(OPENING);
   return new URLSearchParams(Object.entries(fieldsOf(setup)).filter(([name, text]) => text !== opening[name]));
@@ -46,7 +49,10 @@ export function link() {
   return `${location.href.split("#")[0]}#${stateAsText()}`;
 }
 
-/** NaN unless it is an ordinary number. @param {string | null | undefined} text */
+/**
+ * NaN unless it is an ordinary number.
+ * @param {string | null | undefined} text
+ */
 function numberIn(text) {
   const value = text?.trim() ? Number(text) : Number.NaN;
   return Math.abs(value) < LARGEST_NUMBER ? value : Number.NaN;
@@ -70,7 +76,10 @@ function editsIn(text) {
   return objection(edits) ? null : edits;
 }
 
-/** A link sets only what the page's controls could. @param {URLSearchParams} query */
+/**
+ * A link sets only what the page's controls could.
+ * @param {URLSearchParams} query
+ */
 function setupIn(query) {
   const setup = { ...OPENING };
   const [lr, momentum, batch, steps] = ["lr", "momentum", "batch", "steps"].map((name) => numberIn(query.get(name)));
@@ -91,12 +100,6 @@ function setupIn(query) {
   if (offers("points")) setup.edits = editsIn(query.get("points") ?? "") ?? OPENING.edits;
   if (offers("start") && start.length === OPENING.start.length && hasValueAt(setup, start)) setup.start = start;
   return setup;
-}
-
-/** @type {(setup: Setup, start: number[]) => boolean} */
-export function hasValueAt(setup, start) {
-  const problem = problemOf(setup);
-  return !start.some(Number.isNaN) && Math.abs(problem.cost(problem.toTrained(start))) < LARGEST_NUMBER ** 3;
 }
 
 /** @param {string} address */

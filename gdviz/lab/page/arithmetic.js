@@ -16,7 +16,12 @@ const hasNewUpdate = changeDetector();
 /** A rule of several lines is worked for one parameter at a time. */
 let chosenColumn = 0;
 
-/** @type {(descent: Descent, column: number, terms: Record<string, Float64Array>, isKnown: boolean) => {rows: HTMLElement[], definitions: HTMLElement[]}} */
+/**
+ * @param {Descent} descent
+ * @param {number} column
+ * @param {Record<string, Float64Array>} terms
+ * @param {boolean} isKnown Whether the run makes this update. After its last, there are only symbols.
+ */
 function workedFor(descent, column, terms, isKnown) {
   const { optimizer, setup, problem } = descent;
   const shrunk = column < problem.weights ? optimizer.shrunk : null;

@@ -28,7 +28,10 @@ export function bands(plot, contours) {
   return [ground, ...filled.reverse()];
 }
 
-/** `busy` has the places to keep clear of. @type {(plot: Plot, contours: Contour[], busy: number[][]) => SVGElement[]} */
+/**
+ * `busy` has the places to keep clear of.
+ * @type {(plot: Plot, contours: Contour[], busy: number[][]) => SVGElement[]}
+ */
 export function levelLabels(plot, contours, busy) {
   const taken = [...busy];
   const labels = [];
@@ -49,7 +52,10 @@ export function levelLabels(plot, contours, busy) {
   return labels;
 }
 
-/** A ring's corners, with more along any long side. @param {number[][]} ring */
+/**
+ * A ring's corners, with more along any long side.
+ * @param {number[][]} ring
+ */
 function filledIn(ring) {
   return ring.flatMap(([x, y], place) => {
     const [toX, toY] = ring[(place + 1) % ring.length];
@@ -58,7 +64,13 @@ function filledIn(ring) {
   });
 }
 
-/** @type {(plot: Plot, rings: number[][][], halfLength: number, taken: number[][], neighbours: number[][]) => {at: number[], angle: number} | null} */
+/**
+ * @param {Plot} plot
+ * @param {number[][][]} rings
+ * @param {number} halfLength The label's, in pixels.
+ * @param {number[][]} taken
+ * @param {number[][]} neighbours Places on the contours above and below.
+ */
 function bestSpot(plot, rings, halfLength, taken, neighbours) {
   /** @type {(at: number[], others: number[][]) => number} */
   const nearest = ([x, y], others) =>

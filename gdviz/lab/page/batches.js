@@ -25,7 +25,10 @@ class RandomBits {
     return this.waiting.pop() ?? 0;
   }
 
-  /** A whole number from 0 to `most`. @param {number} most */
+  /**
+   * A whole number from 0 to `most`.
+   * @param {number} most
+   */
   upTo(most) {
     const mask = -1 >>> Math.clz32(most);
     let value = this.next() & mask;
@@ -54,7 +57,10 @@ function orderOfEpoch(rows, epoch) {
   return epochs[wanted];
 }
 
-/** The rows of the update that leaves a step. @type {(rows: number, size: number, step: number) => Int32Array} */
+/**
+ * The rows of the update that leaves a step.
+ * @type {(rows: number, size: number, step: number) => Int32Array}
+ */
 export function batchAt(rows, size, step) {
   const perEpoch = Math.ceil(rows / size);
   const first = (step % perEpoch) * size;

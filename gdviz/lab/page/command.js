@@ -6,13 +6,19 @@ import { settings } from "./settings.js";
 
 export const POINTS_FILE = "points.csv";
 
-/** No option scales y, or scales x by a loop's own numbers. The file then has the points as training sees them. @param {Descent} descent */
+/**
+ * No option scales y, or scales x by a loop's own numbers. The file then has the points as training sees them.
+ * @param {Descent} descent
+ */
 function isPrescaled({ setup }) {
   const { data, views } = settings;
   return views[setup.view].kind === "fixed" || (data !== null && (data.yShift !== 0 || data.yScale !== 1));
 }
 
-/** Whether the teacher's own file would give another run. @param {Descent} descent */
+/**
+ * Whether the teacher's own file would give another run.
+ * @param {Descent} descent
+ */
 export function needsPoints(descent) {
   return settings.command.source === null || descent.setup.edits.size > 0;
 }

@@ -14,7 +14,10 @@ import { meanAndSpread } from "./scaling.js";
 const HALF_SIDE = { function: 100, data: 40, dragging: 14 };
 const MOST_EXTRA_LEVELS = 10;
 
-/** From the lowest up. @type {(plot: Plot, problem: Problem, rises: number[], dragging: boolean) => Contour[]} */
+/**
+ * From the lowest up.
+ * @type {(plot: Plot, problem: Problem, rises: number[], dragging: boolean) => Contour[]}
+ */
 export function contoursOf(plot, problem, rises, dragging) {
   const grid = gridOf(plot, problem, dragging);
   const [lowest, top] = rangeOf(grid.costs);
@@ -32,7 +35,10 @@ export function contoursOf(plot, problem, rises, dragging) {
   });
 }
 
-/** On unscaled x the ravine can be thinner than a pixel, so the grid's rows run along it. @type {(p: Plot, q: Problem, d: boolean) => Grid} */
+/**
+ * On unscaled x the ravine can be thinner than a pixel, so the grid's rows run along it.
+ * @type {(plot: Plot, problem: Problem, dragging: boolean) => Grid}
+ */
 function gridOf(plot, problem, dragging) {
   const [across, up] = [padded(plot.across, 0.03), padded(plot.up, 0.03)];
   let half = HALF_SIDE.function;
@@ -57,7 +63,10 @@ function gridOf(plot, problem, dragging) {
   return { side, xs, ys, costs };
 }
 
-/** Lines that lie closer near `middle`, or evenly without one. @type {(r: Range, middle: number | null, half: number, crowding: number) => number[]} */
+/**
+ * Lines that lie closer near `middle`, or evenly without one.
+ * @type {(range: Range, middle: number | null, half: number, crowding: number) => number[]}
+ */
 function crowded([low, high], middle, half, crowding) {
   const centre = clamp(middle ?? (low + high) / 2, low, high);
   return Array.from({ length: 2 * half + 1 }, (_, line) => {
@@ -67,9 +76,15 @@ function crowded([low, high], middle, half, crowding) {
   });
 }
 
-/** Beyond the grid everything counts as high, so that every ring closes. @type {(g: Grid, h: Float64Array, level: number) => number[][][]} */
+/**
+ * Beyond the grid everything counts as high, so that every ring closes.
+ * @type {(grid: Grid, heights: Float64Array, level: number) => number[][][]}
+ */
 function ringsAt({ side, xs, ys }, heights, level) {
-  /** Nodes are numbered on a grid with a border. -1 stands for one of the border's. @param {number} node */
+  /**
+   * Nodes are numbered on a grid with a border. -1 stands for one of the border's.
+   * @param {number} node
+   */
   const inner = (node) => {
     const [column, row] = [(node % (side + 2)) - 1, Math.floor(node / (side + 2)) - 1];
     return column >= 0 && column < side && row >= 0 && row < side ? row * side + column : -1;

@@ -14,14 +14,17 @@ import { say, typeset } from "./typeset.js";
 
 /** A cost that can fall to less than this share of its start would look flat on a linear axis. */
 const STEEP_FALL = 1 / 30;
-/** As shares of the start: how high the axis follows a passing rise, and how low a logarithmic one goes. */
+/** As shares of the start: how high the axis follows a passing rise, and how low a log axis goes. */
 const HIGHEST = { linear: 6, log: 1000 };
 const LOWEST = 1e-12;
 
 const costPlot = new Plot("#cost");
 const hasNewScale = changeDetector();
 
-/** The axis hangs on the start and the minimum, so that it stays still while a slider moves. @param {Descent[]} descents */
+/**
+ * The axis hangs on the start and the minimum, so that it stays still while a slider moves.
+ * @param {Descent[]} descents
+ */
 function frameCosts(descents) {
   const [{ problem, verdict, costs, last }] = descents;
   // A divergence is followed to its end.
@@ -41,7 +44,10 @@ function frameCosts(descents) {
   }
 }
 
-/** Of the steps in one column of pixels, only the highest and the lowest show. @type {(d: Descent, p: number, c: string) => SVGElement} */
+/**
+ * Of the steps in one column of pixels, only the highest and the lowest show.
+ * @type {(descent: Descent, position: number, className: string) => SVGElement}
+ */
 function costsUpTo(descent, position, className) {
   const { costs } = descent;
   const stride = Math.max(1, Math.floor((costPlot.across[1] - costPlot.across[0]) / costPlot.width));

@@ -9,7 +9,10 @@ import { knownData } from "./settings.js";
 const WIDEST_SUM = 1e80;
 const HALVINGS = 400;
 
-/** The curve's height for each weighted sum. @param {number[]} sums */
+/**
+ * The curve's height for each weighted sum.
+ * @param {number[]} sums
+ */
 export function heightsOf(sums) {
   const { height, yScale, yShift } = knownData();
   const evaluator = new Evaluator(height, sums.length);
@@ -18,7 +21,10 @@ export function heightsOf(sums) {
   return Array.from(evaluator.terms.height, (value) => value * yScale + yShift);
 }
 
-/** The reverse, by halving, since each model's curve rises with its sum. @param {number} height */
+/**
+ * The reverse, by halving, since each model's curve rises with its sum.
+ * @param {number} height
+ */
 export function sumFor(height) {
   const sign = Math.sign(knownData().yScale);
   let [low, high] = [-WIDEST_SUM, WIDEST_SUM];
@@ -30,7 +36,10 @@ export function sumFor(height) {
   return low;
 }
 
-/** The weighted sum's slope and intercept, for x as it is. @type {(descent: Descent, position: number) => number[]} */
+/**
+ * The weighted sum's slope and intercept, for x as it is.
+ * @type {(descent: Descent, position: number) => number[]}
+ */
 export function lineAt(descent, position) {
   const theta = descent.thetaAt(position);
   return "scaling" in descent.problem ? descent.problem.scaling.toRaw(theta) : theta;

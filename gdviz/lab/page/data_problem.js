@@ -22,7 +22,10 @@ class PerPoint extends Evaluator {
     this.holdsEveryPoint = false;
   }
 
-  /** Returns how many points it ran on. @type {(theta: ArrayLike<number>, batch: Int32Array | null) => number} */
+  /**
+   * Returns how many points it ran on.
+   * @type {(theta: ArrayLike<number>, batch: Int32Array | null) => number}
+   */
   runAt(theta, batch) {
     const count = batch ? batch.length : this.width;
     if (batch || !this.holdsEveryPoint) {

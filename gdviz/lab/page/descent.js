@@ -40,18 +40,27 @@ export class Descent {
     return evaluateOnce(this.optimizer.limit, { curvature, momentum: this.setup.momentum }, "limit");
   }
 
-  /** The parameters at a step, or between two. @param {number} position */
+  /**
+   * The parameters at a step, or between two.
+   * @param {number} position
+   */
   thetaAt(position) {
     const [step, part] = [Math.floor(position), position % 1];
     return this.path.map((values) => (part ? values[step] + part * (values[step + 1] - values[step]) : values[step]));
   }
 
-  /** The rows of the update that leaves a step, or null for all. @param {number} step */
+  /**
+   * The rows of the update that leaves a step, or null for all.
+   * @param {number} step
+   */
   batchAt(step) {
     return this.batch ? batchAt(this.problem.rows, this.batch, step) : null;
   }
 
-  /** Every term of the update that leaves a step, with a value for each parameter. @param {number} step */
+  /**
+   * Every term of the update that leaves a step, with a value for each parameter.
+   * @param {number} step
+   */
   termsAt(step) {
     return this.#train(step + 1, false).terms;
   }

@@ -57,7 +57,10 @@ export function verdictOn(descent) {
   return { divergedAt, reason: leftTheDomain ? "no_value" : "too_steep", lastShown };
 }
 
-/** Far above the start, or above it and bound to go on. Noise is neither. @type {(r: Float64Array, o: boolean) => boolean} */
+/**
+ * Far above the start, or above it and bound to go on. Noise is neither.
+ * @type {(rises: Float64Array, isOverLimit: boolean) => boolean}
+ */
 function keepsGrowing(rises, isOverLimit) {
   const last = rises[rises.length - 1];
   const lastQuarter = rises.subarray(-Math.max(1, Math.floor(rises.length / 4)));

@@ -19,13 +19,19 @@ export function distance(first, second) {
   return Math.hypot(first[0] - second[0], first[1] - second[1]);
 }
 
-/** A deck such as reveal.js scales its slides. @type {(plot: Plot, event: {clientX: number, clientY: number}) => number[]} */
+/**
+ * A deck such as reveal.js scales its slides.
+ * @type {(plot: Plot, event: {clientX: number, clientY: number}) => number[]}
+ */
 export function pointerIn(plot, { clientX, clientY }) {
   const box = plot.area.getBoundingClientRect();
   return [((clientX - box.left) * plot.width) / box.width, ((clientY - box.top) * plot.height) / box.height];
 }
 
-/** `onTap` gets a click that was no drag. @type {(plot: Plot, findTarget: Finder, onTap?: Mover) => void} */
+/**
+ * `onTap` gets a click that was no drag.
+ * @type {(plot: Plot, findTarget: Finder, onTap?: Mover) => void}
+ */
 export function allowDragging(plot, findTarget, onTap) {
   const { area } = plot;
   /** @type {(event: {clientX: number, clientY: number}, isTouch: boolean) => Target | null} */

@@ -28,7 +28,10 @@ export function shape(tag, attributes, text = "") {
   return made;
 }
 
-/** Left alone if it is the same, so that a screen reader does not say it again. @type {(e: Element, t: string) => void} */
+/**
+ * Left alone if it is the same, so that a screen reader does not say it again.
+ * @type {(target: Element, text: string) => void}
+ */
 export function setText(target, text) {
   if (target.textContent !== text) target.textContent = text;
 }

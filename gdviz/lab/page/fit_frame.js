@@ -13,7 +13,10 @@ const MOST_ROOM_FOR_THE_LINE = 1.5;
 
 export const fit = new Plot("#fit");
 
-/** It holds the teacher's points and the student's, with room to drag one further out. @param {number[][]} points */
+/**
+ * It holds the teacher's points and the student's, with room to drag one further out.
+ * @param {number[][]} points
+ */
 export function frameFit(points) {
   const data = knownData();
   const every = [...data.points, ...points];
@@ -26,7 +29,10 @@ export function frameFit(points) {
   fit.up = padded(rangeOf([...ys, heightOfFirstLine(ys)]), 0.1);
 }
 
-/** A height to include so that a quarter of the teacher's first line shows, or NaN. @param {Range} ys */
+/**
+ * A height to include so that a quarter of the teacher's first line shows, or NaN.
+ * @param {Range} ys
+ */
 function heightOfFirstLine(ys) {
   const [weight, intercept = 0] = OPENING.start;
   const [left, right] = fit.across;
@@ -42,7 +48,10 @@ export function placeInFit([x, y]) {
   return [fit.x(x), fit.y(y)];
 }
 
-/** A curve's pixels across the plot. @param {number[]} line */
+/**
+ * A curve's pixels across the plot.
+ * @param {number[]} line
+ */
 export function curveOf([weight, intercept]) {
   const count = Math.ceil(fit.width / PIXELS_BETWEEN_SAMPLES);
   const xs = Array.from({ length: count + 1 }, (_, place) => (fit.width * place) / count);
@@ -50,7 +59,10 @@ export function curveOf([weight, intercept]) {
   return { xs, ys: heights.map((height) => fit.y(height)) };
 }
 
-/** Each point by its number. @param {Descent} descent */
+/**
+ * Each point by its number.
+ * @param {Descent} descent
+ */
 export function pointsOf({ problem }) {
   return "points" in problem ? problem.points : new Map();
 }

@@ -31,7 +31,10 @@ export class Ladder {
     this.input.setAttribute("aria-valuetext", text);
   }
 
-  /** How far along the slider any value lies, from 0 to 1. @param {number} value */
+  /**
+   * How far along the slider any value lies, from 0 to 1.
+   * @param {number} value
+   */
   shareOf(value) {
     const above = this.#rungs.findIndex((rung) => rung > value);
     if (above <= 0) return above === 0 ? 0 : 1;
@@ -40,7 +43,10 @@ export class Ladder {
   }
 }
 
-/** These leading digits in each power of ten, between two ends. @type {(digits: number[], low: number, high: number) => number[]} */
+/**
+ * These leading digits in each power of ten, between two ends.
+ * @type {(digits: number[], low: number, high: number) => number[]}
+ */
 export function inEachDecade(digits, low, high) {
   const values = [];
   for (let power = Math.floor(Math.log10(low)); power <= Math.log10(high); power++) {

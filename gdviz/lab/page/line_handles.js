@@ -93,7 +93,10 @@ export function handleNear(place, reach) {
   return handleTarget(which);
 }
 
-/** The start's line or the present one, which then becomes the start. @type {(place: number[], reach: number) => Target | null} */
+/**
+ * The start's line or the present one, which then becomes the start.
+ * @type {(place: number[], reach: number) => Target | null}
+ */
 export function lineNear(place, reach) {
   const { descent, position } = shown();
   for (const line of [lineAt(descent, position), lineAt(descent, 0)]) {

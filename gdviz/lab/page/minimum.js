@@ -9,7 +9,10 @@ const RESTARTS = 3;
 const MOST_MOVES = 150;
 const SMALLEST_SIMPLEX = 1e-9;
 
-/** A list of one point, or of none where the cost falls for ever. @param {DataProblem} problem */
+/**
+ * A list of one point, or of none where the cost falls for ever.
+ * @param {DataProblem} problem
+ */
 export function findMinimum(problem) {
   const [mean, spread] = meanAndSpread(problem.columns[0]);
   const hasBias = problem.size > problem.weights;
@@ -17,7 +20,10 @@ export function findMinimum(problem) {
   const { window } = settings.views.find((view) => view.kind === "standard") ?? settings.views[0];
   const reach = window.map(([low, high]) => high - low);
 
-  /** The search moves as on standardized x, where there is no ravine. @param {number[]} move */
+  /**
+   * The search moves as on standardized x, where there is no ravine.
+   * @param {number[]} move
+   */
   function thetaAfter([across, up]) {
     if (!hasBias) return start.map((value, column) => value + [across, up][column] * reach[column]);
     const tilt = (across * reach[0]) / spread;
@@ -36,7 +42,10 @@ export function findMinimum(problem) {
   return fallsForEver(problem, theta) ? [] : [theta];
 }
 
-/** On classes that can be separated, a steeper boundary never costs more. @type {(p: DataProblem, t: number[]) => boolean} */
+/**
+ * On classes that can be separated, a steeper boundary never costs more.
+ * @type {(problem: DataProblem, theta: number[]) => boolean}
+ */
 function fallsForEver(problem, theta) {
   if (!settings.data?.classes.length) return false;
   const cost = problem.cost(theta);

@@ -18,7 +18,10 @@ function forPrint(text, grouped) {
   return digits === "1" ? `10${power}` : `${digits}×10${power}`;
 }
 
-/** With its trailing zeros, so that it keeps its width as it changes. @type {(value: number, digits?: number) => string} */
+/**
+ * With its trailing zeros, so that it keeps its width as it changes.
+ * @type {(value: number, digits?: number) => string}
+ */
 export function steady(value, digits = 4) {
   return written(value, digits, (text) => text);
 }
@@ -47,7 +50,10 @@ export function count(value) {
   return forPrint(String(value), true);
 }
 
-/** With the same decimals, and all plain or all powers of ten. @type {(values: number[], gap: number) => string[]} */
+/**
+ * With the same decimals, and all plain or all powers of ten.
+ * @type {(values: number[], gap: number) => string[]}
+ */
 export function tickLabels(values, gap) {
   const largest = Math.max(...values.map(Math.abs));
   const place = Math.floor(Math.log10(gap * 1.001));
@@ -62,7 +68,10 @@ export function tickLabels(values, gap) {
   return values.map((value) => forPrint((value + 0).toFixed(Math.max(-place, 0)), !mayBeYears));
 }
 
-/** The number of fewest digits within `tolerance`, which keeps links and labels short. @type {(v: number, t: number) => number} */
+/**
+ * The number of fewest digits within `tolerance`, which keeps links and labels short.
+ * @type {(value: number, tolerance: number) => number}
+ */
 export function roundest(value, tolerance) {
   if (Math.abs(value) <= tolerance) return 0;
   for (let digits = 1; digits < 16; digits++) {

@@ -16,7 +16,10 @@ const SECONDS_FOR_A_STILL = 0.5;
 const reducedMotion = matchMedia("(prefers-reduced-motion: reduce)");
 let playingFrame = 0;
 
-/** How much faster, for each step already made, a run of this length must play. @param {number} steps */
+/**
+ * How much faster, for each step already made, a run of this length must play.
+ * @param {number} steps
+ */
 function growthFor(steps) {
   let growth = 1;
   for (let round = 0; round < 30; round++) growth = Math.log1p((steps * growth) / FIRST_STEPS_A_SECOND) / SECONDS;
@@ -53,7 +56,10 @@ export function pause() {
   if (state.playing) change({ playing: false, position: shown().step });
 }
 
-/** From the end, the next step is the first again. @param {number} direction */
+/**
+ * From the end, the next step is the first again.
+ * @param {number} direction
+ */
 function stepBy(direction) {
   const { descent, step } = shown();
   const position = direction > 0 && step >= descent.last ? 0 : Math.max(step + direction, 0);

@@ -61,7 +61,10 @@ export class Plot {
     return (below / Math.log(high / low)) * this.height;
   }
 
-  /** The values at a place, which is kept within the plot. For linear axes. @param {number[]} place */
+  /**
+   * The values at a place, which is kept within the plot. For linear axes.
+   * @param {number[]} place
+   */
   valuesAt([x, y]) {
     const [across, up] = this.perPixel;
     return [this.across[0] + clamp(x, 0, this.width) * across, this.up[1] - clamp(y, 0, this.height) * up];
@@ -99,7 +102,10 @@ export class Plot {
     this.figure.style.setProperty("--ticks", `${this.#longestTick * DIGIT_WIDTH}em`);
   }
 
-  /** As many as have room for their labels. @param {number} leastGap */
+  /**
+   * As many as have room for their labels.
+   * @param {number} leastGap
+   */
   #ticksAcross(leastGap) {
     const many = linearTicks(this.across, this.width / (TICK_GAP.across * this.em), leastGap);
     const needed = Math.max(...many.map(({ text }) => text.length)) * DIGIT_WIDTH + 1;
@@ -139,7 +145,10 @@ export function padded([low, high], margin) {
   return [low - room, high + room];
 }
 
-/** Of those that are finite. @type {(values: Iterable<number>) => Range} */
+/**
+ * Of those that are finite.
+ * @type {(values: Iterable<number>) => Range}
+ */
 export function rangeOf(values) {
   let [low, high] = [Infinity, -Infinity];
   for (const value of values) {

@@ -23,7 +23,10 @@ function numbersByX() {
   return [...currentPoints()].sort(([, first], [, second]) => first[0] - second[0]).map(([number]) => number);
 }
 
-/** Returns whether the fit can do with that. @type {(number: number, point: number[] | null) => boolean} */
+/**
+ * Returns whether the fit can do with that.
+ * @type {(number: number, point: number[] | null) => boolean}
+ */
 function editPoint(number, point) {
   const edits = withEdit(state.setup.edits, number, point);
   const reason = objection(edits);

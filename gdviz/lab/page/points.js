@@ -7,7 +7,10 @@ import { knownData } from "./settings.js";
 
 export const MOST_POINTS_ADDED = 100;
 
-/** Each point's x columns and y, by its number, in the order of training. @param {Edits} edits */
+/**
+ * Each point's x columns and y, by its number, in the order of training.
+ * @param {Edits} edits
+ */
 export function pointsWith(edits) {
   const points = new Map(knownData().points.entries());
   for (const [number, point] of [...edits].sort(([first], [second]) => first - second)) {
@@ -31,7 +34,10 @@ export function unusedNumber(edits) {
   return number;
 }
 
-/** The label that says why the trainer would refuse these points, or null. @param {Edits} edits */
+/**
+ * The label that says why the trainer would refuse these points, or null.
+ * @param {Edits} edits
+ */
 export function objection(edits) {
   const data = knownData();
   const points = [...pointsWith(edits).values()];

@@ -1,6 +1,7 @@
 // The cost to descend on: a function's, or a model's on the points.
 
 import { DataProblem } from "./data_problem.js";
+import { HUGE } from "./divergence.js";
 import { Evaluator } from "./program.js";
 import { settings } from "./settings.js";
 
@@ -45,10 +46,22 @@ class FunctionProblem {
 /** @type {WeakMap<Edits, Problem[]>} */
 const problems = new WeakMap();
 
-/** The same object for the same points and scaling, so that its surface is drawn only once. @param {Setup} setup */
+/**
+ * The same object for the same points and scaling, so that its surface is drawn only once.
+ * @param {Setup} setup
+ */
 export function problemOf({ edits, view }) {
   const byView = problems.get(edits) ?? [];
   byView[view] ??= settings.function ? new FunctionProblem(settings.function) : new DataProblem(edits, view);
   problems.set(edits, byView);
   return byView[view];
+}
+
+/**
+ * Whether a run could start there.
+ * @type {(setup: Setup, start: number[]) => boolean}
+ */
+export function hasValueAt(setup, start) {
+  const problem = problemOf(setup);
+  return !start.some(Number.isNaN) && Math.abs(problem.cost(problem.toTrained(start))) < HUGE;
 }

@@ -15,7 +15,7 @@ export class Evaluator {
     this.width = width;
     /** @type {Record<string, Float64Array>} The inputs, to write before a run, and the outputs, to read after it. */
     this.terms = {};
-    /** @type {{apply: (typeof OPERATIONS)[string], out: Float64Array, a: Float64Array, b: Float64Array, c: Float64Array}[]} */
+    /** @type {({apply: (typeof OPERATIONS)[string]} & Record<"out" | "a" | "b" | "c", Float64Array>)[]} */
     this.steps = [];
     entries.forEach((entry, place) => {
       if (typeof entry === "string") this.terms[entry] = arrays[place];
@@ -27,7 +27,10 @@ export class Evaluator {
     for (const [name, place] of Object.entries(outputs)) this.terms[name] = arrays[place];
   }
 
-  /** An input that the program does not read gets a spare array. @param {string} name */
+  /**
+   * An input that the program does not read gets a spare array.
+   * @param {string} name
+   */
   input(name) {
     this.terms[name] ??= new Float64Array(this.width);
     return this.terms[name];

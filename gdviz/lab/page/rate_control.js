@@ -17,7 +17,10 @@ const RATE_REACH = 100;
 const WELL_PAST_THE_LIMIT = 8;
 const HIGHEST_RATE = 1e29;
 
-/** Plain descent and momentum share one range, so that the limit can be seen to move. @param {Descent} descent */
+/**
+ * Plain descent and momentum share one range, so that the limit can be seen to move.
+ * @param {Descent} descent
+ */
 function ratesFor({ setup, optimizer, problem }) {
   const { rates } = settings.views[setup.view];
   const suitable = optimizer.limit ? rates.sgd : rates[setup.optimizer];

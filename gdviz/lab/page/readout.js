@@ -12,7 +12,10 @@ export const SEPARATOR = settings.decimalMark === "." ? ", " : "; ";
 
 const hasNewNumbers = changeDetector();
 
-/** How a run is trained, in a clip's words. @param {Descent} descent */
+/**
+ * How a run is trained, in a clip's words.
+ * @param {Descent} descent
+ */
 export function phrasesOf({ optimizer, setup, lr, batch }) {
   const title = batch ? optimizer.title : optimizer.fullBatchTitle;
   const rate = say("rate", { lr: short(lr) }) + (settings.schedule ? ` (${settings.schedule.name})` : "");

@@ -26,7 +26,10 @@ export class Scaling {
     this.scale = pairs.map((pair) => pair[1]);
   }
 
-  /** The parameters that give the same sums on scaled x. Any bias is last. @param {ArrayLike<number>} raw */
+  /**
+   * The parameters that give the same sums on scaled x. Any bias is last.
+   * @param {ArrayLike<number>} raw
+   */
   toTrained(raw) {
     const theta = this.scale.map((scale, column) => raw[column] * scale);
     if (raw.length > theta.length) {
@@ -35,7 +38,10 @@ export class Scaling {
     return theta;
   }
 
-  /** The reverse. It always has a bias, since a shift of x makes one. @param {ArrayLike<number>} theta */
+  /**
+   * The reverse. It always has a bias, since a shift of x makes one.
+   * @param {ArrayLike<number>} theta
+   */
   toRaw(theta) {
     const weights = this.scale.map((scale, column) => theta[column] / scale);
     const bias = theta[weights.length] ?? 0;

@@ -19,7 +19,10 @@ function readsPoints() {
   return settings.data !== null && (hasDownloaded || needsPoints(shown().descent));
 }
 
-/** The text also stays on show, since a page in a frame may be denied the clipboard. @param {"command" | "link"} what */
+/**
+ * The text also stays on show, since a page in a frame may be denied the clipboard.
+ * @param {"command" | "link"} what
+ */
 async function copy(what) {
   shared = what;
   redraw();

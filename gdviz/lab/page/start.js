@@ -1,10 +1,27 @@
 // Moving the start, from either plot.
 
-import { hasValueAt } from "./address.js";
 import { roundest } from "./numbers.js";
-import { problemOf } from "./problem.js";
+import { hasValueAt, problemOf } from "./problem.js";
 import { meanAndSpread } from "./scaling.js";
 import { change, changeSetup, state } from "./state.js";
+
+/** @import { DataProblem } from "./data_problem.js" */
+
+/**
+ * W and b for x as it is, in few digits. As W is rounded, the line turns about the middle of the points, however far
+ * that is from x = 0.
+ * @type {(problem: DataProblem, theta: number[], slack: number[]) => number[]}
+ */
+function roundedLine({ scaling, rawColumns, columns }, theta, [weightSlack, biasSlack]) {
+  const [weight, bias] = scaling.toRaw(theta);
+  const [middle] = meanAndSpread(rawColumns[0]);
+  const [trainedMiddle, trainedSpread] = meanAndSpread(columns[0]);
+  // Turning moves the trained bias too, which must also keep within its slack.
+  const turn = Math.min(weightSlack, biasSlack / Math.abs(trainedMiddle)) / 2;
+  const rounded = roundest(weight, turn / Math.abs(scaling.scale[0]));
+  const shift = Math.min(biasSlack, weightSlack * trainedSpread) / 2;
+  return [rounded, roundest(bias + (weight - rounded) * middle, shift)];
+}
 
 /**
  * The picture goes back to step 0, so that the line, its residuals and the cost are those of the start.
@@ -13,20 +30,10 @@ import { change, changeSetup, state } from "./state.js";
  */
 export function moveStart(theta, slack) {
   const problem = problemOf(state.setup);
+  const isLine = "scaling" in problem && problem.size > problem.weights;
   let start = theta.map((value, column) => roundest(value, slack[column]));
-  if ("scaling" in problem) {
-    const { scale } = problem.scaling;
-    const raw = problem.scaling.toRaw(theta);
-    start = scale.map((each, column) => roundest(raw[column], slack[column] / Math.abs(each) / 2));
-    if (theta.length > start.length) {
-      // The line turns about the middle of the points as W is rounded, however far that is from x = 0.
-      const [middle] = meanAndSpread(problem.rawColumns[0]);
-      const [mean, spread] = meanAndSpread(problem.columns[0]);
-      const room = Math.min(slack[1], slack[0] * spread);
-      if (Math.abs(mean) * slack[0] > 2 * slack[1]) start[0] = roundest(raw[0], slack[1] / Math.abs(mean * scale[0]));
-      start.push(roundest(raw[1] + (raw[0] - start[0]) * middle, room / 2));
-    }
-  }
+  if (isLine) start = roundedLine(problem, theta, slack);
+  else if ("scaling" in problem) start = problem.scaling.toRaw(start).slice(0, problem.size);
   if (!hasValueAt(state.setup, start)) return;
   changeSetup({ start });
   change({ position: 0, playing: false });

@@ -37,13 +37,19 @@ export function through(plot, xs, ys) {
   return { d, length };
 }
 
-/** The shares of a move between which it is within one side of the plot. @type {(a: number, b: number, c: number) => number[]} */
+/**
+ * The shares of a move between which it is within one side of the plot.
+ * @type {(from: number, move: number, side: number) => number[]}
+ */
 function sharesWithin(from, move, side) {
   const [first, second] = [(-BLEED - from) / move, (side + BLEED - from) / move];
   return first < second ? [first, second] : [second, first];
 }
 
-/** Each dot is a stroke of no length, with round ends. @type {(plot: Plot, places: number[][], className: string) => SVGElement} */
+/**
+ * Each dot is a stroke of no length, with round ends.
+ * @type {(plot: Plot, places: number[][], className: string) => SVGElement}
+ */
 export function dots(plot, places, className) {
   const inView = places.filter((place) => plot.holds(place, -BLEED));
   return stroke(inView.map(([x, y]) => `M${pair(x, y)}h.01`).join(""), `dots ${className}`);
@@ -59,7 +65,10 @@ export function closed(ring) {
   return `M${ring.map(([x, y]) => pair(x, y)).join("L")}Z`;
 }
 
-/** Where a run is now. @type {(plot: Plot, place: number[]) => SVGElement[]} */
+/**
+ * Where a run is now.
+ * @type {(plot: Plot, place: number[]) => SVGElement[]}
+ */
 export function marker(plot, place) {
   return [dots(plot, [place], "marker-rim"), dots(plot, [place], "marker")];
 }

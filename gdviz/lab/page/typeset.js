@@ -34,7 +34,10 @@ function unseen(text) {
   return element("span", "unseen", text);
 }
 
-/** A number, bracketed or signed as its place in a formula needs. @type {(text: string, place: string) => Part[]} */
+/**
+ * A number, bracketed or signed as its place in a formula needs.
+ * @type {(text: string, place: string) => Part[]}
+ */
 export function inPlace(text, place) {
   const isNegative = text.startsWith("−");
   if (place === "ADDED") return [isNegative ? ` − ${text.slice(1)}` : ` + ${text}`];
