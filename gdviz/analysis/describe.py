@@ -4,7 +4,7 @@ from gdviz.analysis.divergence import thetas_in_view, useful_span
 from gdviz.analysis.rates import rate_of, schedule_of
 from gdviz.analysis.results import coefficients, result_index
 from gdviz.analysis.stability import stability_limit
-from gdviz.base.numbers import short
+from gdviz.base.numbers import round_down, short
 from gdviz.base.words import Words, filled
 from gdviz.maths.optimizers import OPTIMIZERS
 from gdviz.run.excerpt import whole_of
@@ -104,7 +104,7 @@ def divergence_text(run: Run, say: Words, *, with_limit: bool = True) -> str | N
     # A rate under the limit diverged for another reason, such as small batches, and the limit would mislead.
     if with_limit and limit is not None and rate is not None and rate > limit:
         template = "stable for {rate} < {limit}" if say.has_symbol("rate") else "stable below rate {limit}"
-        text += "; " + say(template, rate=say.symbol("rate"), limit=say.number(short(limit)))
+        text += "; " + say(template, rate=say.symbol("rate"), limit=say.number(short(round_down(limit))))
     return text
 
 

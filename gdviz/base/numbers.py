@@ -101,5 +101,11 @@ def round_to(value: float, digits: int = 1) -> float:
     return float(f"{value:.{digits - 1}e}")
 
 
+def round_down(value: float, digits: int = 3) -> float:
+    """For a limit: whatever is below the result is below the value. 0.04999999999999 still counts as 0.05."""
+    mantissa, exponent = f"{value:.9e}".split("e")
+    return float(f"{mantissa[: digits + 1]}e{exponent}")
+
+
 def _exponent(value: float) -> int:
     return math.floor(math.log10(abs(value)))

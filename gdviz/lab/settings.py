@@ -61,7 +61,7 @@ def words(opening: Opening, say: Wording) -> dict[str, Any]:
         "interceptFirst": say.notation.intercept_first and run.model is not None and run.known_model.bias,
         "symbols": {
             "cost": typeset(cost),
-            "rate": typeset(f"{say('rate')} {rate}" if say.has_symbol("rate") else rate),
+            "rate": typeset(rate if rate == say("rate") else f"{say('rate')} {rate}"),
             "costAxis": typeset(say("{cost} ({name})", cost=cost, name=convention) if convention else cost),
         },
     }

@@ -11,6 +11,7 @@ from gdviz.base.numbers import round_to
 from gdviz.lab.opening import Opening
 from gdviz.landscape.levels import contour_levels
 from gdviz.landscape.terrain import Terrain, terrain_of
+from gdviz.landscape.valleys import minima_within
 from gdviz.landscape.window import frame
 from gdviz.maths.boxes import bounds, inside, padded
 from gdviz.maths.data import Scaling
@@ -23,6 +24,8 @@ _USUAL_ASPECT = 1.25
 _OVERSHOOT = 0.7
 """The window has room beyond the minimum for this share of the way there, since students will overshoot."""
 _MARGIN = 0.16
+_SEARCH_MARGIN, _VALLEY_MARGIN, _MOST_VALLEYS = 2.0, 0.2, 4
+"""For a typed function: how far to look for other valleys, the room beyond them, and how many the window must hold."""
 _ROUNDING = 1e-14
 _GRID, _EVEN_LEVELS = 80, 9
 
@@ -62,7 +65,7 @@ def views_of(opening: Opening) -> tuple[list[View], int]:
     if run.function is not None:
         terrain = terrain_of([run])
         if not run.function.corners:
-            terrain = replace(terrain, in_view=bounds(terrain.in_view, _beyond(run.thetas[0], terrain.minima)))
+            terrain = _with_other_valleys(terrain, run.thetas[0])
         return [View("none", None, terrain, shape_from(run.function, run.thetas[0]))], 0
     own = _kind_of(run.scaling_used, opening)
     if not run.known_model.bias:
@@ -109,6 +112,18 @@ def _on_data(opening: Opening, kind: str) -> View:
     window = bounds(frame(objective, [path], minima), padded(bounds(path, _beyond(path[0], minima)), _MARGIN))
     terrain = Terrain(objective, [path], window, minima, run.names, work=objective.work)
     return View(kind, scaling, terrain, choices.shape_of(objective, path[0]))
+
+
+def _with_other_valleys(terrain: Terrain, start: Array) -> Terrain:
+    """A clip frames the valley of its run. A student will want to start in another."""
+    window = bounds(terrain.in_view, _beyond(start, terrain.minima))
+    # A typed function's features are mostly round the origin, which a short run may never come near.
+    region = padded(bounds(window, np.zeros((1, len(start)))), _SEARCH_MARGIN)
+    minima = minima_within(terrain.cost, region, terrain.minima)
+    others = minima[len(terrain.minima) : _MOST_VALLEYS]
+    if len(others):
+        window = bounds(window, padded(bounds(start[None], terrain.minima, others), _VALLEY_MARGIN))
+    return replace(terrain, in_view=window, minima=minima)
 
 
 def _beyond(start: Array, minima: Array) -> Array:

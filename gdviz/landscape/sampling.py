@@ -11,6 +11,8 @@ from gdviz.run.parts import Plane, SampledSurface
 
 _USUAL_ASPECT = 1.3
 """Between the square floor in 3D and a wide contour plot."""
+_POLE_RISE = 0.25
+"""The share of a wall's height that is climbed in 1/200 of the way there. Even the cusp of √|x| has only 0.07."""
 
 
 def lines_beyond(count: int, *, on_a_plane: bool) -> tuple[float, ...]:
@@ -59,6 +61,7 @@ def find_minima(cost: CostFunction, paths: list[Array], reach: float = 30) -> Ar
     box = bounds(*paths)
     size, found = np.maximum(box[1] - box[0], np.ptp(box, axis=0).max() * 1e-3), np.empty((0, box.shape[1]))
     near = padded(np.array([box[0], box[0] + size.max()]), reach)
+    ways = np.vstack([np.eye(len(size)), -np.eye(len(size))])
 
     def at(point: Array) -> float:
         return float(np.nan_to_num(cost(point[None] * size)[0], nan=np.inf))
@@ -71,9 +74,12 @@ def find_minima(cost: CostFunction, paths: list[Array], reach: float = 30) -> Ar
             result = minimize(at, start, method="Nelder-Mead", options=options)
             best = result.x * size
             # On a plateau, such as the far side of separable classes, the search stops but there is no bottom.
-            walls = cost(best + np.vstack([np.eye(len(size)), -np.eye(len(size)), [result.x - start]]) * size * 0.2)
+            walls = cost(best + np.vstack([ways, [result.x - start]]) * size * 0.2)
+            # Nor is there one at a pole, which the cost climbs out of at once.
+            first_rise = cost(best + ways * size * 1e-3).min() - result.fun
+            is_pole = first_rise > _POLE_RISE * (walls[:-1].min() - result.fun)
         enclosed = (walls[:-1] > result.fun).all() and walls[-1] >= result.fun - 1e-6 * abs(result.fun)
         new = not (np.abs(found - best) < 0.02 * size).all(axis=1).any()
-        if result.success and enclosed and new and inside(near, best[None])[0]:
+        if result.success and enclosed and not is_pole and new and inside(near, best[None])[0]:
             found = np.vstack([found, best])
     return found

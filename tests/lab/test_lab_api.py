@@ -105,6 +105,28 @@ def test_the_page_names_no_folder_of_the_teachers(tmp_path, monkeypatch):
         assert settings_of(outside)["command"]["source"] == ["data.csv"]
 
 
+@pytest.mark.parametrize(
+    ("function", "minima"),
+    [
+        ("x**4 - 3*x**2 + x", np.sort(np.roots([4, 0, -6, 1]))[[0, 2], None]),
+        ("(x**2 - 1)**2 + y**2", [[-1, 0], [1, 0]]),
+        ("(1 - x)**2 + 100*(y - x**2)**2", [[1, 1]]),
+        ("tan(x)", []),
+        ("1/x", []),
+        ("log(abs(x))", []),
+    ],
+)
+def test_a_typed_function_shows_its_valleys_and_no_pole_among_them(function, minima):
+    settings = settings_of(function=function, epochs=20)
+    found, (low, high) = sorted(settings["function"]["minima"]), settings["views"][0]["window"][0]
+    np.testing.assert_allclose(found, minima, atol=2e-3)
+    assert all(low < minimum[0] < high for minimum in found)
+
+
+def test_a_ring_of_minima_is_not_strewn_with_stars():
+    assert len(settings_of(function="(x**2 + y**2 - 1)**2")["function"]["minima"]) == 1
+
+
 def test_dates_count_from_their_origin():
     Path("months.csv").write_text(
         "month,sales\n" + "".join(f"2021-{month:02}-01,{month**2}\n" for month in range(1, 9))

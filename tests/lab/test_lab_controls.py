@@ -145,6 +145,10 @@ def test_the_rate_is_logarithmic_and_can_be_typed(student, page):
     student.type_into("#rate-value", "-1", Keys.ENTER)
     assert student.rate() == 0.0123
     assert "above 0" in student.text("#status")
+    # Typing that is taken back is no change, and the field goes on following the slider.
+    student.type_into("#rate-value", Keys.END, "7", Keys.BACKSPACE)
+    student.type_into("#rate", Keys.RIGHT)
+    assert student.rate() == 0.013
 
 
 @pytest.mark.parametrize(
@@ -152,6 +156,8 @@ def test_the_rate_is_logarithmic_and_can_be_typed(student, page):
     [
         ("ravine", "lr=1e28", "stable below rate 0.05. Each step overshoots"),
         ("rosenbrock", "lr=0.5&steps=20000", "Diverged at step 1. The steps are too long"),
+        ("8.35*x**2", "lr=0.1198", "stable below rate 0.119."),
+        ("x**2 + 10*y**2", "lr=0.101&start=-2,0.1", "The swings grow"),
         ("bowl", "lr=1", "Right at the limit"),
         ("saddle", "lr=0.4", "no bottom"),
         ("sqrt(x + 3)", "lr=2", "has a value"),
@@ -163,6 +169,24 @@ def test_divergence_is_explained_and_every_number_stays_a_number(function, addre
     student.click("#next-step")
     assert not re.search("NaN|Infinity|undefined", student.value("document.querySelector('main').innerHTML"))
     assert student.numbers()[0] == 0
+
+
+def test_an_answer_to_a_click_leaves_the_explanation_in_place(student, page):
+    student.open(page, "#lr=0.5")
+    student.click("#more")
+    student.click("#keep-ghost")
+    assert re.fullmatch("Diverged .* the last.Kept.*", student.text("#status"))
+
+
+def test_what_is_out_of_view_is_marked(student, page, tmp_path):
+    assert student.count(".exit, #fit .name") == 0
+    student.open(page, "#start=0,18&step=0")
+    assert student.sees("#left-handle")
+    student.open(page, "#start=0,500&step=0")
+    assert student.text("#fit .name") == "The line is out of view."
+    student.open(gdviz.explore(function="saddle").save(tmp_path / "saddle.html"))
+    top = student.scales("#surface")[0][1]
+    assert student.middle(".exit") == pytest.approx([student.place("#surface", (0, 0))[0], top + 8], abs=3)
 
 
 def test_jitter_round_a_start_on_the_minimum_is_no_divergence(student, tmp_path):
@@ -295,9 +319,15 @@ def test_a_ghost_stays_until_it_is_removed_or_all_is_reset(student, page):
     assert np.polyfit(*student.drawn("#fit", ".ghost").T, 1) == pytest.approx([W[-1], b[-1]], abs=0.02)
     assert student.count("#cost .ghost") == 1
     assert student.text("#ghosts span") == "Gradient descent, rate 0.01 on x as given, full batch, other points"
+    for _ in range(3):
+        student.click("#keep-ghost")
+        student.type_into("#rate", Keys.LEFT)
     student.click("#keep-ghost")
+    assert "Remove one first" in student.text("#status")
+    colour = student.find("#cost .ghost:nth-child(2)").value_of_css_property("stroke")
     student.click("#ghosts button")
     assert student.text("#ghosts").startswith("Gradient descent, rate 0.05")
+    assert student.find("#cost .ghost").value_of_css_property("stroke") == colour
     student.click("#reset")
     assert student.count(".ghost") == 0
     assert_shows(student, STEPS)
@@ -324,6 +354,17 @@ def test_a_link_restores_the_whole_picture(student, page):
     assert student.value(picture) == before
 
 
+def test_a_link_has_the_rate_on_each_side_of_the_switch(student, page):
+    student.open(page, "#lr=0.02")
+    student.click("#more")
+    student.click("#scale")
+    student.wait("location.hash.includes('standard')")
+    student.driver.refresh()
+    student.click("#more")
+    student.click("#scale")
+    assert student.rate() == 0.02
+
+
 @pytest.mark.parametrize(
     "address",
     [
@@ -343,6 +384,7 @@ def test_the_teacher_can_offer_only_some_controls(student, tmp_path):
     assert not any(student.sees(part) for part in ("#more", "#panel", "#point-handle"))
     student.drag(student.place("#fit", (X[5], Y[5])), student.place("#fit", (5.0, 12.0)))
     assert_shows(student, STEPS)
+    assert student.sees("#next-step")
     student.open(gdviz.explore(RUN, controls="momentum").save(tmp_path / "one.html"))
     assert student.sees("#momentum")
     assert not any(student.sees(part) for part in ("#rate", "#optimizer", "#left-handle"))
@@ -351,7 +393,7 @@ def test_the_teacher_can_offer_only_some_controls(student, tmp_path):
 
 
 def test_the_keyboard_reaches_every_control_by_name_with_a_visible_focus(student, page):
-    student.open(page, "#optimizer=momentum&step=1&arithmetic=on&ghost=")
+    student.open(page, "#optimizer=momentum&step=1&arithmetic=on&ghost1=")
     student.click("#more")
     student.click("#copy-command")
     student.type_into("#ghosts button", Keys.SHIFT)
@@ -378,18 +420,45 @@ def test_arrow_keys_move_the_start_the_line_and_the_points(student, page):
     assert student.place("#fit", (x, y)) - student.place("#fit", (X[1], Y[1])) == pytest.approx([0, -4], abs=1)
 
 
-@pytest.mark.parametrize("size", [(320, 568), (960, 540), (1920, 1080)])
+@pytest.mark.parametrize("size", [(320, 568), (568, 320), (667, 375), (960, 540), (1024, 768), (1920, 1080)])
 def test_the_page_fits_its_window(size, student, page):
+    def is_cut(selector, side="Width"):
+        return student.value(f"((box) => box.scroll{side} > box.client{side})(document.querySelector({selector!r}))")
+
     student.open(page, "#lr=0.5", size)
-    assert student.value("document.documentElement.scrollWidth <= innerWidth")
-    assert size[0] == 320 or student.value("document.documentElement.scrollHeight <= innerHeight")
-    assert all(0 < student.middle(control)[1] < size[1] for control in ("#play", "#rate", "#more", "#status"))
+    assert min(size) < 500 or not is_cut("main", "Height")
     assert student.value("parseFloat(getComputedStyle(document.body).fontSize)") >= max(14, 0.024 * size[1])
     student.click("#more")
+    assert all(0 < student.middle(control)[1] < size[1] for control in ("#play", "#rate", "#more", "#status"))
+    assert student.find("#rate").size["width"] > 90
     student.choose("adam")
     student.click("#next-step")
     student.click("#copy-command")
-    assert student.value("document.documentElement.scrollWidth <= innerWidth")
+    assert not any(is_cut(part) for part in ("html", "main", "#fit .heading", "#arithmetic-lines"))
+
+
+def test_on_a_phone_a_swipe_scrolls_and_a_finger_that_rests_drags(student, page):
+    def swipe_up_from_a_point(**how):
+        student.value("scrollTo(0, 0)")
+        place = student.place("#fit", (X[2], Y[2]))
+        student.drag(place, place - np.array([0, 50]), kind="touch", **how)
+        return student.value("state.setup.edits.size")
+
+    student.open(page, size=(320, 480))
+    # A busy machine could take a swipe for a rest, so the page's clock is stopped.
+    student.value("void Object.defineProperty(PointerEvent.prototype, 'timeStamp', {value: 0})")
+    assert swipe_up_from_a_point() == 0
+    student.driver.refresh()
+    student.settle()
+    assert swipe_up_from_a_point(rest=0.4) == 1
+    assert student.value("scrollY") == 0
+
+
+def test_a_tap_does_what_a_click_does(student, page):
+    student.click_at(student.middle("#cost .area"), kind="touch")
+    student.wait(f"state.position === {STEPS // 2}")
+    student.click_at(student.place("#fit", (X[5], Y[5])), kind="touch")
+    student.wait("state.selected === 5")
 
 
 def test_the_clips_theme_notation_and_language(student, tmp_path):

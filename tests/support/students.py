@@ -103,9 +103,9 @@ class Student(Browser):
         pixels = re.findall(r"[ML](-?[\d.]+) (-?[\d.]+)", self.find(f"{plot} {selector}").get_dom_attribute("d"))
         return (np.array(pixels, float) - zero) / unit
 
-    def drag(self, start, end, *, kind="mouse", release=True):
+    def drag(self, start, end, *, kind="mouse", release=True, rest=0):
         actions = ActionBuilder(self.driver, mouse=PointerInput(kind, kind), duration=0)
-        actions.pointer_action.move_to_location(*np.round(start)).pointer_down()
+        actions.pointer_action.move_to_location(*np.round(start)).pointer_down().pause(rest)
         for share in (0.5, 1):
             actions.pointer_action.move_to_location(*np.round(start + share * np.subtract(end, start)))
         if release:
@@ -117,8 +117,8 @@ class Student(Browser):
         ActionBuilder(self.driver).clear_actions()
         self.settle()
 
-    def click_at(self, place, times=1):
-        actions = ActionBuilder(self.driver, duration=0)
+    def click_at(self, place, times=1, kind="mouse"):
+        actions = ActionBuilder(self.driver, mouse=PointerInput(kind, kind), duration=0)
         actions.pointer_action.move_to_location(*np.round(place))
         for _ in range(times):
             actions.pointer_action.click()

@@ -3,7 +3,7 @@
 import { objection } from "./points.js";
 import { hasValueAt } from "./problem.js";
 import { OPENING, offers, settings } from "./settings.js";
-import { change, MOST_GHOSTS, onRedraw, state } from "./state.js";
+import { change, NO_GHOSTS, onRedraw, shownGhosts, state } from "./state.js";
 
 /** @import { Edits, Setup } from "./settings.js" */
 
@@ -41,7 +41,8 @@ export function stateAsText() {
   const query = queryOf(state.setup);
   if (state.position !== null) query.set("step", String(Math.round(state.position)));
   if (state.showsArithmetic) query.set("arithmetic", "on");
-  for (const ghost of state.ghosts) query.append("ghost", String(queryOf(ghost)));
+  if (state.otherRate !== null) query.set("other_lr", String(state.otherRate));
+  for (const { ghost, place } of shownGhosts()) query.set(`ghost${place + 1}`, String(queryOf(ghost.setup)));
   return String(query).replace(/%(2C|3A|3B)/g, decodeURIComponent);
 }
 
@@ -106,10 +107,12 @@ function setupIn(query) {
 function readAddress(address) {
   const query = new URLSearchParams(new URL(address).hash.slice(1));
   const step = numberIn(query.get("step"));
-  const ghosts = offers("ghost") ? query.getAll("ghost").slice(0, MOST_GHOSTS) : [];
+  const otherRate = numberIn(query.get("other_lr"));
+  const ghosts = NO_GHOSTS.map((_, place) => (offers("ghost") ? query.get(`ghost${place + 1}`) : null));
   change({
     setup: setupIn(query),
-    ghosts: ghosts.map((ghost) => setupIn(new URLSearchParams(ghost))),
+    ghosts: ghosts.map((ghost) => (ghost === null ? null : setupIn(new URLSearchParams(ghost)))),
+    otherRate: otherRate > 0 && (offers("lr") || offers("momentum")) ? otherRate : null,
     position: isWholeWithin(step, 0, Infinity) ? step : null,
     showsArithmetic: query.has("arithmetic"),
     playing: false,

@@ -1,12 +1,11 @@
 // The cost at each step.
 
-import { descentOf } from "./descent.js";
 import { allowDragging } from "./dragging.js";
 import { changeDetector, find } from "./elements.js";
 import { clamp } from "./numbers.js";
 import { Plot, padded, rangeOf } from "./plot.js";
 import { settings } from "./settings.js";
-import { change, onRedraw, shown, state } from "./state.js";
+import { change, onRedraw, shown, shownGhosts } from "./state.js";
 import { marker, stroke, through } from "./strokes.js";
 import { say, typeset } from "./typeset.js";
 
@@ -21,6 +20,14 @@ const LOWEST = 1e-12;
 const costPlot = new Plot("#cost");
 const hasNewScale = changeDetector();
 
+/** @param {Descent} descent */
+function costOfNearestMinimum({ problem, path }) {
+  /** @param {number[]} theta */
+  const fromStart = (theta) => Math.hypot(...theta.map((value, column) => value - path[column][0]));
+  const [nearest] = problem.minima.toSorted((first, second) => fromStart(first) - fromStart(second));
+  return nearest ? problem.cost(nearest) : Infinity;
+}
+
 /**
  * The axis hangs on the start and the minimum, so that it stays still while a slider moves.
  * @param {Descent[]} descents
@@ -31,7 +38,7 @@ function frameCosts(descents) {
   const blown = verdict.reason ? costs[last] : -Infinity;
   const first = Math.max(...descents.map((each) => each.costs[0]));
   const [low, high] = rangeOf(descents.flatMap((each) => rangeOf(each.costs.subarray(0, each.last + 1))));
-  const least = Math.min(low, ...problem.minima.map((theta) => problem.cost(theta)));
+  const least = Math.min(low, costOfNearestMinimum(descents[0]));
   costPlot.across = padded([0, Math.max(1, ...descents.map((each) => each.last))], 0.025);
   costPlot.isLog = problem.minima.length > 0 && least >= 0 && least < STEEP_FALL * first;
   if (costPlot.isLog) {
@@ -75,15 +82,15 @@ function placeOfCost({ costs }, position) {
 function drawCosts() {
   if (!costPlot.width || !costPlot.height) return;
   const { descent, position } = shown();
-  const ghosts = state.ghosts.map(descentOf);
-  frameCosts([descent, ...ghosts]);
+  const ghosts = shownGhosts();
+  frameCosts([descent, ...ghosts.map(({ ghost }) => ghost)]);
   if (hasNewScale(costPlot.isLog)) {
     const note = costPlot.isLog ? `, ${say("log_scale")}` : "";
     find(".heading", costPlot.figure).replaceChildren(...typeset(settings.symbols.costAxis), note);
   }
   costPlot.drawAxes({ wholeSteps: true });
   costPlot.moving.replaceChildren(
-    ...ghosts.map((ghost, place) => costsUpTo(ghost, ghost.last, `path ghost ghost-${place + 1}`)),
+    ...ghosts.map(({ ghost, className }) => costsUpTo(ghost, ghost.last, `path ghost ${className}`)),
     ...(position < descent.last ? [costsUpTo(descent, descent.last, "path ahead")] : []),
     costsUpTo(descent, position, "path"),
     ...marker(costPlot, placeOfCost(descent, position)),
@@ -98,12 +105,5 @@ function goToStepAt(place) {
 export function startCostPlot() {
   costPlot.measure();
   onRedraw(drawCosts);
-  allowDragging(costPlot, (place, reach, isTouch) => {
-    const isOnMarker = Math.abs(place[0] - costPlot.x(shown().position)) <= reach;
-    const begin = () => {
-      goToStepAt(place);
-      return goToStepAt;
-    };
-    return isTouch && !isOnMarker ? null : { at: place, begin };
-  });
+  allowDragging(costPlot, (place) => ({ at: place, begin: () => goToStepAt }), goToStepAt);
 }

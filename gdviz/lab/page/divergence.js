@@ -42,7 +42,10 @@ export function verdictOn(descent) {
   const isAtLimit = limit !== null && Math.abs(lr / limit - 1) < ROUNDING;
   if (isAtLimit) return { divergedAt: null, reason: "at_limit", lastShown: sound.length - 1 };
   const isOverLimit = limit !== null && lr > limit;
-  if (!overflowed && !keepsGrowing(rises, isOverLimit)) return { divergedAt: null, reason: null, lastShown: trained };
+  if (!overflowed && !keepsGrowing(rises, isOverLimit)) {
+    const reason = isOverLimit && endsWithLongerStep(descent) ? "swings_grow" : null;
+    return { divergedAt: null, reason, lastShown: trained };
+  }
 
   // A run that stays finite may swing back now and then. What counts is when it first blew up.
   const highest = rises.reduce((most, rise) => Math.max(most, rise), 0);
@@ -66,4 +69,12 @@ function keepsGrowing(rises, isOverLimit) {
   const lastQuarter = rises.subarray(-Math.max(1, Math.floor(rises.length / 4)));
   if (last > BLOWN || lastQuarter.every((rise) => rise > FAR_ABOVE)) return true;
   return isOverLimit && last > 0;
+}
+
+/** @param {Descent} descent */
+function endsWithLongerStep({ path, trained }) {
+  /** @param {number} step */
+  const lengthOf = (step) => Math.hypot(...path.map((values) => values[step] - values[step - 1]));
+  const size = Math.hypot(...path.map((values) => values[trained]));
+  return lengthOf(trained) > lengthOf(trained - 1) + ROUNDING * size;
 }

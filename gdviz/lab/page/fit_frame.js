@@ -14,10 +14,10 @@ const MOST_ROOM_FOR_THE_LINE = 1.5;
 export const fit = new Plot("#fit");
 
 /**
- * It holds the teacher's points and the student's, with room to drag one further out.
- * @param {number[][]} points
+ * It holds the teacher's points and the student's, with room to drag one further out, and some of the first line.
+ * @type {(points: number[][], firstLine: number[]) => void}
  */
-export function frameFit(points) {
+export function frameFit(points, firstLine) {
   const data = knownData();
   const every = [...data.points, ...points];
   fit.across = padded(rangeOf(every.map(([x]) => x)), 0.08);
@@ -26,15 +26,17 @@ export function frameFit(points) {
     return;
   }
   const ys = rangeOf(every.map(([, y]) => y));
-  fit.up = padded(rangeOf([...ys, heightOfFirstLine(ys)]), 0.1);
+  fit.up = padded(rangeOf([...ys, heightToShow(OPENING.start, ys)]), 0.1);
+  // The axis stays as it is while the student's own line crosses it.
+  const isInView = curveOf(firstLine).ys.some((y) => y >= 0 && y <= fit.height);
+  if (!isInView) fit.up = rangeOf([...fit.up, ...padded(rangeOf([...ys, heightToShow(firstLine, ys)]), 0.1)]);
 }
 
 /**
- * A height to include so that a quarter of the teacher's first line shows, or NaN.
- * @param {Range} ys
+ * A height to include so that a quarter of a line shows, or NaN.
+ * @type {(line: number[], ys: Range) => number}
  */
-function heightOfFirstLine(ys) {
-  const [weight, intercept = 0] = OPENING.start;
+function heightToShow([weight, intercept = 0], ys) {
   const [left, right] = fit.across;
   const xs = [0.25, 0.5, 0.75].map((share) => left + share * (right - left));
   const [lowest, highest] = padded(ys, MOST_ROOM_FOR_THE_LINE);

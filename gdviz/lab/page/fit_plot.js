@@ -1,17 +1,17 @@
 // The points, the fitted curve and its equation.
 
 import { heightsOf, lineAt } from "./curve.js";
-import { descentOf } from "./descent.js";
 import { allowDragging } from "./dragging.js";
-import { changeDetector, find } from "./elements.js";
+import { changeDetector, find, shape } from "./elements.js";
 import { curveOf, fit, frameFit, placeInFit, pointsOf } from "./fit_frame.js";
 import { drawLineHandles, handleNear, lineNear, startLineHandles } from "./line_handles.js";
 import { clamp, short, steady } from "./numbers.js";
+import { rangeOf } from "./plot.js";
 import { drawPointHandle, pointNear, startPointHandles } from "./point_handles.js";
 import { knownData, offers } from "./settings.js";
-import { onRedraw, shown, state } from "./state.js";
+import { onRedraw, shown, shownGhosts, state } from "./state.js";
 import { dots, stroke, through } from "./strokes.js";
-import { inPlace, typeset } from "./typeset.js";
+import { inPlace, say, typeset } from "./typeset.js";
 
 /** @import { Descent } from "./descent.js" */
 
@@ -22,6 +22,7 @@ const LONGEST_CLASS_NAME = 12;
 const FEW_POINTS = 40;
 
 const hasNewPoints = changeDetector();
+let longestEquation = 0;
 
 /** @type {(descent: Descent, position: number, className: string) => SVGElement} */
 function curveAt(descent, position, className) {
@@ -34,6 +35,17 @@ function residuals(points, [weight, intercept]) {
   const heights = heightsOf(points.map(([x]) => weight * x + intercept));
   const gaps = points.map(([x, y], row) => `M${fit.x(x)} ${fit.y(y)}V${clamp(fit.y(heights[row]), 0, fit.height)}`);
   return stroke(gaps.join(""), "residuals");
+}
+
+/**
+ * At the edge beyond which it lies.
+ * @param {number[]} line
+ */
+function noteIfOutOfView(line) {
+  const [top, bottom] = rangeOf(curveOf(line).ys);
+  if (bottom >= 0 && top <= fit.height) return [];
+  const y = bottom < 0 ? 1.1 * fit.em : fit.height - 0.5 * fit.em;
+  return [shape("text", { class: "name", x: fit.width / 2, y }, say("line_out"))];
 }
 
 /** @param {number[][]} points */
@@ -64,14 +76,18 @@ function drawEquation([weight, intercept]) {
   /** @type {Record<string, number>} */
   const values = { W: weight * yScale, b: intercept * yScale + yShift };
   const parts = typeset(equation, (name, place) => inPlace(steady(values[name], digits), place));
-  find(".heading", fit.figure).replaceChildren(...parts);
+  const heading = find(".heading", fit.figure);
+  heading.replaceChildren(...parts);
+  // The style sheet shrinks a long equation to fit. It never grows again, or it would twitch.
+  longestEquation = Math.max(longestEquation, heading.textContent?.length ?? 0);
+  heading.style.setProperty("--letters", String(longestEquation));
 }
 
 function drawFit() {
   if (!fit.width || !fit.height) return;
   const { descent, position, step } = shown();
   const points = [...pointsOf(descent).values()];
-  if (!state.dragging) frameFit(points);
+  if (!state.dragging) frameFit(points, lineAt(descent, 0));
   fit.drawAxes({ yTicks: classTicks() });
   if (hasNewPoints(descent.setup.edits, fit.layout)) drawPoints(points);
   drawEquation(lineAt(descent, step));
@@ -88,9 +104,10 @@ function drawFit() {
       batch.map((row) => placeInFit(points[row])),
       "batch",
     ),
-    ...state.ghosts.map(descentOf).map((ghost, place) => curveAt(ghost, ghost.last, `line ghost ghost-${place + 1}`)),
+    ...shownGhosts().map(({ ghost, className }) => curveAt(ghost, ghost.last, `line ghost ${className}`)),
     ...swings,
     curveAt(descent, 0, "first-line"),
+    ...noteIfOutOfView(lineAt(descent, position)),
     curveAt(descent, position, "line"),
   );
   if (offers("start")) drawLineHandles();

@@ -1,40 +1,43 @@
 // Runs that are kept for comparison. Each stays as it was trained, on its own points.
 
-import { descentOf } from "./descent.js";
 import { changeDetector, element, find } from "./elements.js";
 import { phrasesOf, SEPARATOR } from "./readout.js";
-import { change, MOST_GHOSTS, onRedraw, state } from "./state.js";
+import { change, onRedraw, shownGhosts, state } from "./state.js";
 import { say } from "./typeset.js";
 
-/** @import { Setup } from "./settings.js" */
+/** @import { Descent } from "./descent.js" */
 
 const hasNewGhosts = changeDetector();
 
-/** @param {Setup} ghost */
+/** @param {Descent} ghost */
 function ghostName(ghost) {
-  const phrases = phrasesOf(descentOf(ghost));
-  if (String([...ghost.edits]) !== String([...state.setup.edits])) phrases.push(say("other_points"));
+  const phrases = phrasesOf(ghost);
+  if (String([...ghost.setup.edits]) !== String([...state.setup.edits])) phrases.push(say("other_points"));
   return phrases.join(SEPARATOR);
 }
 
-/** @type {(name: string, place: number) => HTMLElement} */
-function ghostKey(name, place) {
+/** @param {{ghost: Descent, place: number, className: string}} shownGhost */
+function ghostKey({ ghost, place, className }) {
   const remove = element("button", "quiet", "×");
-  remove.setAttribute("aria-label", `${say("remove_ghost")}: ${name}`);
+  remove.setAttribute("aria-label", `${say("remove_ghost")}: ${ghostName(ghost)}`);
   remove.addEventListener("click", () => {
-    change({ ghosts: state.ghosts.filter((_, other) => other !== place) });
+    change({ ghosts: state.ghosts.with(place, null), message: "" });
     find("#play").focus();
   });
-  return element("li", `ghost-${place + 1}`, element("span", "", name), remove);
+  return element("li", className, element("span", "", ghostName(ghost)), remove);
+}
+
+function keepGhost() {
+  const place = state.ghosts.indexOf(state.ghosts.includes(state.setup) ? state.setup : null);
+  if (place < 0) change({ message: say("ghosts_full") });
+  else change({ ghosts: state.ghosts.with(place, state.setup), message: say("ghost_kept") });
 }
 
 export function startGhosts() {
-  find("#keep-ghost").addEventListener("click", () => {
-    const others = state.ghosts.filter((ghost) => ghost !== state.setup);
-    change({ ghosts: [...others, state.setup].slice(-MOST_GHOSTS), message: say("ghost_kept") });
-  });
+  find("#keep-ghost").addEventListener("click", keepGhost);
   onRedraw(() => {
-    const names = state.ghosts.map(ghostName);
-    if (hasNewGhosts(...names)) find("#ghosts").replaceChildren(...names.map(ghostKey));
+    const ghosts = shownGhosts();
+    const names = ghosts.map(({ ghost }) => ghostName(ghost));
+    if (hasNewGhosts(state.ghosts, ...names)) find("#ghosts").replaceChildren(...ghosts.map(ghostKey));
   });
 }

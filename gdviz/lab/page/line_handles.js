@@ -84,7 +84,7 @@ function handleTarget(which) {
       handlePlaces[which] = putThrough(place, line, handlePlaces[1 - which] ?? null) ?? handlePlaces[which];
     };
   };
-  return { at: handlePlaces[which], begin };
+  return { at: handlePlaces[which], begin, isHandle: true };
 }
 
 /** @type {(place: number[], reach: number) => Target | null} */

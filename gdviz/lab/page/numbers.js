@@ -36,6 +36,16 @@ export function short(value, digits = 4) {
   return written(value, digits, (text) => text.replace(/(\.\d*?)0+(?=e|$)/, "$1"));
 }
 
+/**
+ * For a limit, in three digits: every rate below the number shown is then below the limit.
+ * @param {number} value
+ */
+export function roundedDown(value) {
+  // 0.049999999999 is 0.05 with rounding error.
+  const [mantissa, exponent] = value.toExponential(9).split("e");
+  return short(Number(`${mantissa.slice(0, 4)}e${exponent}`), 3);
+}
+
 /** @type {(value: number, digits: number, trim: (text: string) => string) => string} */
 function written(value, digits, trim) {
   if (!Number.isFinite(value)) return String(value).replace("Infinity", "∞").replace("-", "−");

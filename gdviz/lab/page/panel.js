@@ -76,17 +76,12 @@ function startSteps() {
 /** A rate means something else on scaled x, so each side of the switch has its own. */
 function startScale() {
   const toggle = findInput("#scale");
-  /** @type {(number | null)[]} */
-  let rates = [];
-  const forget = () => {
-    rates = settings.views.map((_, view) => (view === OPENING.view ? OPENING.lr : null));
-  };
-  forget();
-  find("#reset").addEventListener("click", forget);
+  /** @param {number} view */
+  const firstRate = (view) => (view === OPENING.view ? OPENING.lr : null);
   toggle.addEventListener("change", () => {
-    const view = Number(toggle.checked);
-    rates[state.setup.view] = state.setup.lr;
-    changeSetup({ view, lr: rates[view] });
+    const [{ setup, otherRate }, view] = [state, Number(toggle.checked)];
+    change({ otherRate: setup.lr === firstRate(setup.view) ? null : setup.lr });
+    changeSetup({ view, lr: otherRate ?? firstRate(view) });
   });
   onRedraw(() => {
     toggle.checked = state.setup.view === 1;

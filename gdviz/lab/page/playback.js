@@ -4,7 +4,7 @@ import { stateAsText } from "./address.js";
 import { find, setText } from "./elements.js";
 import { clamp } from "./numbers.js";
 import { OPENING } from "./settings.js";
-import { change, onRedraw, shown, state } from "./state.js";
+import { change, NO_GHOSTS, onRedraw, shown, state } from "./state.js";
 import { say } from "./typeset.js";
 
 /** Playing starts slowly enough to count the steps, and speeds up so as to end in time. */
@@ -71,7 +71,8 @@ function stepBy(direction) {
 function reset() {
   change({
     setup: OPENING,
-    ghosts: [],
+    ghosts: NO_GHOSTS,
+    otherRate: null,
     position: null,
     playing: false,
     selected: null,

@@ -66,7 +66,7 @@ function pointTarget(number) {
       );
     };
   };
-  return { at, begin };
+  return { at, begin, isHandle: number === state.selected };
 }
 
 /** @type {(place: number[], reach: number) => number | null} */
@@ -110,17 +110,21 @@ function onPointKey(event) {
   event.stopImmediatePropagation();
 }
 
+/** @param {MouseEvent} event */
+function addOrRemove(event) {
+  const place = pointerIn(fit, event);
+  // The first of the two clicks has selected any point that was within its reach.
+  const isOnSelected = state.selected !== null && state.selected === numberNear(place, fit.em);
+  const number = isOnSelected ? state.selected : numberNear(place, 0.5 * fit.em);
+  if (number === null) addPoint(place);
+  else removePoint(number);
+}
+
 export function startPointHandles() {
   pointHandle.addEventListener("focus", () => change({ selected: state.selected ?? numbersByX()[0] }));
   pointHandle.addEventListener("keydown", onPointKey);
   allowArrowKeys(pointHandle, () => pointTarget(state.selected ?? numbersByX()[0]));
-  fit.area
-    .addEventListener("dblclick", (event) => {
-      const place = pointerIn(fit, event);
-      const number = numberNear(place, 0.5 * fit.em);
-      if (number === null) addPoint(place);
-      else removePoint(number);
-    });
+  fit.area.addEventListener("dblclick", addOrRemove);
   find("#add-point").addEventListener("click", () => {
     // Clear of the line, where it is easy to see and has an effect. Each new one lands beside the last.
     const shift = (unusedNumber(state.setup.edits) - knownData().points.length) % 12;

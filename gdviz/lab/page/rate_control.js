@@ -1,8 +1,8 @@
 // The rate: a logarithmic slider with the stability limit on it, and a field to type in.
 
-import { find, findInput, setText } from "./elements.js";
+import { changeDetector, find, findInput, setText } from "./elements.js";
 import { inEachDecade, Ladder } from "./ladder.js";
-import { clamp, short } from "./numbers.js";
+import { clamp, roundedDown, short } from "./numbers.js";
 import { settings } from "./settings.js";
 import { change, changeSetup, onRedraw, shown } from "./state.js";
 import { say, typeset } from "./typeset.js";
@@ -33,11 +33,16 @@ export function startRateControl() {
   const ladder = new Ladder("#rate", (lr) => changeSetup({ lr }));
   const field = findInput("#rate-value");
   const track = find("#rate-track");
+  const hasNewRate = changeDetector();
   let isTyping = false;
   find("#rate-name").append(...typeset(settings.symbols.rate));
 
   field.addEventListener("input", () => {
     isTyping = true;
+  });
+  field.addEventListener("blur", () => {
+    isTyping = false;
+    change({});
   });
   field.addEventListener("change", () => {
     const lr = Number(field.value.replace(",", ".").replace("−", "-"));
@@ -49,8 +54,9 @@ export function startRateControl() {
   onRedraw(() => {
     const { descent } = shown();
     const { lr, limit } = descent;
-    const limitText = limit === null ? "" : say("limit", { limit: short(limit, 3) });
+    const limitText = limit === null ? "" : say("limit", { limit: roundedDown(limit) });
     ladder.show(ratesFor(descent), lr, [short(lr), limitText].filter(Boolean).join("; "));
+    if (hasNewRate(lr)) isTyping = false;
     if (!isTyping) field.value = String(lr).replace(".", settings.decimalMark);
     track.style.setProperty("--limit", String(limit === null ? 1 : clamp(ladder.shareOf(limit), 0, 1)));
     track.classList.toggle("limited", limit !== null);

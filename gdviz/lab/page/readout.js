@@ -1,7 +1,7 @@
 // The words round the plots: the present numbers, the settings, and what went wrong.
 
 import { changeDetector, element, find, keepGreatestHeight, setText } from "./elements.js";
-import { count, short, steady } from "./numbers.js";
+import { count, roundedDown, short, steady } from "./numbers.js";
 import { offers, settings } from "./settings.js";
 import { onRedraw, shown, state } from "./state.js";
 import { say, typeset } from "./typeset.js";
@@ -31,7 +31,7 @@ export function phrasesOf({ optimizer, setup, lr, batch }) {
 /** @param {Descent} descent */
 function verdictText({ verdict, limit }) {
   const stable =
-    limit !== null && verdict.reason === "overshoots" ? `; ${say("stable", { limit: short(limit, 3) })}` : "";
+    limit !== null && verdict.reason === "overshoots" ? `; ${say("stable", { limit: roundedDown(limit) })}` : "";
   if (verdict.reason && verdict.divergedAt === null) return say(verdict.reason);
   if (verdict.reason) {
     const diverged = say("diverged", { unit: say("step"), step: count(verdict.divergedAt ?? 0) });
@@ -66,8 +66,8 @@ function drawReadout() {
   setText(find("#phrases"), phrasesOf(descent).join(SEPARATOR));
 
   const verdict = verdictText(descent);
-  setText(find("#status"), state.message || verdict);
-  find("#status").classList.toggle("alert", !state.message && verdict !== "");
+  setText(find("#verdict"), verdict);
+  setText(find("#message"), state.message);
   setText(find("#hint"), state.message || verdict ? "" : hintText());
   // A screen reader would fall behind a run that is playing or being dragged.
   find("#numbers").setAttribute("aria-live", state.playing || state.dragging ? "off" : "polite");

@@ -3,8 +3,9 @@
 import { hasAddress, link } from "./address.js";
 import { commandFor, needsPoints, POINTS_FILE, pointsAsCsv } from "./command.js";
 import { element, find, findInput, setText } from "./elements.js";
+import { pause } from "./playback.js";
 import { settings } from "./settings.js";
-import { change, onRedraw, redraw, shown } from "./state.js";
+import { change, onRedraw, redraw, shown, state } from "./state.js";
 import { say } from "./typeset.js";
 
 /** Excel reads a file as UTF-8 only if it starts with this. */
@@ -25,6 +26,7 @@ function readsPoints() {
  */
 async function copy(what) {
   shared = what;
+  pause();
   redraw();
   const field = findInput("#copied");
   field.select();
@@ -50,7 +52,8 @@ function downloadPoints() {
 
 function drawShared() {
   find("#shared").hidden = shared === null;
-  if (shared === null) return;
+  // A link that changed with every step could not be selected.
+  if (shared === null || state.playing) return;
   const field = findInput("#copied");
   const text = shared === "link" ? link() : commandFor(shown().descent, readsPoints());
   if (field.value !== text) field.value = text;

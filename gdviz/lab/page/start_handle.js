@@ -20,7 +20,7 @@ function moveStartTo(place) {
 
 function startTarget() {
   const { descent } = shown();
-  return { at: placeOnSurface(descent.problem, descent.thetaAt(0)), begin: beginMovingStart };
+  return { at: placeOnSurface(descent.problem, descent.thetaAt(0)), begin: beginMovingStart, isHandle: true };
 }
 
 function beginMovingStart() {

@@ -5,12 +5,14 @@ import { OPENING } from "./settings.js";
 
 /** @import { Setup } from "./settings.js" */
 
-export const MOST_GHOSTS = 3;
+/** @type {(Setup | null)[]} A place for each colour, so that a ghost keeps its own when another goes. */
+export const NO_GHOSTS = [null, null, null];
 
 export const state = {
   setup: OPENING,
-  /** @type {Setup[]} */
-  ghosts: [],
+  ghosts: NO_GHOSTS,
+  /** @type {number | null} The rate on the other side of the switch for standardizing x. */
+  otherRate: null,
   /** @type {number | null} A step, or between two while playing. Null stays with the run's end. */
   position: null,
   playing: false,
@@ -57,4 +59,10 @@ export function shown() {
   const descent = descentOf(state.setup);
   const position = Math.min(state.position ?? descent.last, descent.last);
   return { descent, position, step: Math.round(position) };
+}
+
+export function shownGhosts() {
+  return state.ghosts.flatMap((setup, place) =>
+    setup ? [{ ghost: descentOf(setup), place, className: `ghost-${place + 1}` }] : [],
+  );
 }

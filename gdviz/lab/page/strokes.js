@@ -14,13 +14,14 @@ function pair(x, y) {
 }
 
 /**
- * A line through pixels, and its length in view. It is cut at the plot's edge, since a browser would labour over every
- * dash of a line that is a million pixels long.
- * @type {(plot: Plot, xs: ArrayLike<number>, ys: ArrayLike<number>) => {d: string, length: number}}
+ * A line through pixels, with its length and its end in view. It is cut at the plot's edge, since a browser would
+ * labour over every dash of a line that is a million pixels long.
+ * @type {(plot: Plot, xs: ArrayLike<number>, ys: ArrayLike<number>) => {d: string, length: number, end: number[]}}
  */
 export function through(plot, xs, ys) {
   let [d, length, isPenDown] = ["", 0, false];
   let [x, y] = [xs[0], ys[0]];
+  let end = [x, y];
   for (let i = 1; i < xs.length; i++) {
     const [dx, dy] = [xs[i] - x, ys[i] - y];
     if (Math.abs(dx) < UNSEEN && Math.abs(dy) < UNSEEN && i < xs.length - 1) continue;
@@ -28,13 +29,14 @@ export function through(plot, xs, ys) {
     const [enters, leaves] = [Math.max(0, across[0], up[0]), Math.min(1, across[1], up[1])];
     if (enters <= leaves && Number.isFinite(dx + dy)) {
       if (!isPenDown || enters > 0) d += `M${pair(x + enters * dx, y + enters * dy)}`;
-      d += `L${pair(x + leaves * dx, y + leaves * dy)}`;
+      end = [x + leaves * dx, y + leaves * dy];
+      d += `L${pair(end[0], end[1])}`;
       length += (leaves - enters) * Math.hypot(dx, dy);
     }
     isPenDown = enters <= leaves && leaves === 1;
     [x, y] = [xs[i], ys[i]];
   }
-  return { d, length };
+  return { d, length, end };
 }
 
 /**

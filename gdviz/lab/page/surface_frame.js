@@ -14,6 +14,12 @@ import { stroke, through } from "./strokes.js";
 /** @import { Range } from "./settings.js" */
 
 const CURVE_SAMPLES = 400;
+/** In sizes of type: where, from its star, the word for the minimum may lie. */
+const NAME_PLACES = [-1, 1].flatMap((side) => [
+  [4 * side, 0],
+  [1.5 * side, -1],
+  [1.5 * side, 1],
+]);
 
 export const surface = new Plot("#surface");
 const hasNewLandscape = changeDetector();
@@ -39,11 +45,14 @@ export function frameSurface(descent) {
     const halves = [(perPixel * stretch * surface.width) / 2, (perPixel * surface.height) / 2];
     return [across, up].map(([low, high], axis) => [(low + high) / 2 - halves[axis], (low + high) / 2 + halves[axis]]);
   };
-  const needed = [descent.thetaAt(0), ...(settings.function ? [] : problem.minima)];
+  const [start, minima] = [descent.thetaAt(0), settings.function ? [] : problem.minima];
   let ranges = fitted(window);
-  const isOutside = (/** @type {number[]} */ theta) =>
-    ranges.some((range, axis) => theta[axis] !== clamp(theta[axis], ...padded(range, 0.01)));
-  if (needed.some(isOutside)) {
+  /** @type {(theta: number[], margin: number) => boolean} */
+  const isOutside = (theta, margin) =>
+    ranges.some((range, axis) => theta[axis] !== clamp(theta[axis], ...padded(range, margin)));
+  // The start can be dragged right to the edge, but a star needs room.
+  if (isOutside(start, 0.01) || minima.some((minimum) => isOutside(minimum, -0.05))) {
+    const needed = [start, ...minima];
     ranges = fitted(
       window.map((range, axis) => padded(rangeOf([...range, ...needed.map((theta) => theta[axis])]), 0.1)),
     );
@@ -76,7 +85,7 @@ export function drawLandscape(descent) {
   // Labels keep clear of the present path. Most of its length is in its first steps.
   const positions = Array.from({ length: 60 }, (_, part) => descent.last * (part / 59) ** 3);
   const stars = problem.minima.map((theta) => placeOnSurface(problem, theta));
-  const names = stars.flatMap(([x, y]) => [-2, 2].map((side) => [x + side * surface.em, y]));
+  const names = stars.flatMap(([x, y]) => NAME_PLACES.map((way) => [x + way[0] * surface.em, y + way[1] * surface.em]));
   const busy = [...positions.map((position) => placeOnSurface(problem, descent.thetaAt(position))), ...stars, ...names];
   surface.still.replaceChildren(...bands(surface, contours), ...(isRough ? [] : levelLabels(surface, contours, busy)));
 }

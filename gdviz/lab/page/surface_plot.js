@@ -1,12 +1,11 @@
 // What moves on the surface: the paths, the dot, and the start and the minimum with their names.
 
-import { descentOf } from "./descent.js";
 import { distance } from "./dragging.js";
 import { changeDetector, find, shape } from "./elements.js";
 import { clamp } from "./numbers.js";
 import { settings } from "./settings.js";
 import { allowMovingStart, drawStartHandle } from "./start_handle.js";
-import { onRedraw, shown, state } from "./state.js";
+import { onRedraw, shown, shownGhosts, state } from "./state.js";
 import { dots, marker, stroke, through } from "./strokes.js";
 import { drawLandscape, frameSurface, placeOnSurface, surface } from "./surface_frame.js";
 import { say, typeset } from "./typeset.js";
@@ -14,6 +13,7 @@ import { say, typeset } from "./typeset.js";
 /** @import { Descent } from "./descent.js" */
 
 const STAR = "M0-10 2.9-3.6 9.5-3.1 4.6 1.6 5.9 8.1 0 4.8-5.9 8.1-4.6 1.6-9.5-3.1-2.9-3.6Z";
+const CROSS = "M-7-7 7 7M-7 7 7-7";
 /** A path this many times as long as the plot is wide would fill in solid, and so is drawn thin. */
 const TANGLED = 10;
 /** In pixels. Steps that lie closer together get no dots. */
@@ -52,9 +52,8 @@ function pathOf(descent, position, className) {
   return [stroke(d, className), dots(surface, apart, className)];
 }
 
-/** @type {(ghost: Descent, place: number) => SVGElement[]} */
-function ghostOnSurface(ghost, place) {
-  const className = `path ghost ghost-${place + 1}`;
+/** @type {(ghost: Descent, className: string) => SVGElement[]} */
+function ghostOnSurface(ghost, className) {
   const end = pixelsOf(ghost, ghost.last).map((values) => values[ghost.last]);
   return [...pathOf(ghost, ghost.last, className), dots(surface, [end], `${className} end`)];
 }
@@ -82,6 +81,22 @@ function nameBeside(text, [x, y], [otherX, otherY]) {
   return shape("text", { class: "name", x: left, y: top, dy: "0.35em" }, text);
 }
 
+/**
+ * The dot or, as in a clip, a cross where the path left the plot.
+ * @type {(descent: Descent, position: number) => SVGElement[]}
+ */
+function whereItIs(descent, position) {
+  const { em, width, height } = surface;
+  const place = placeOnSurface(descent.problem, descent.thetaAt(position));
+  if (surface.holds(place, -em / 4)) return marker(surface, place);
+  const [xs, ys] = pixelsOf(descent, position);
+  const { end } = through(surface, xs, ys);
+  const at = [clamp(end[0], em / 2, width - em / 2), clamp(end[1], em / 2, height - em / 2)];
+  const cross = shape("path", { class: "exit", d: CROSS, transform: `translate(${at}) scale(${em / 20})` });
+  const start = [xs[0], ys[0]];
+  return distance(at, start) > 3 * em ? [cross, nameBeside(say("left_view"), at, start)] : [cross];
+}
+
 function drawSurface() {
   const { descent, position } = shown();
   const { problem } = descent;
@@ -104,8 +119,8 @@ function drawSurface() {
     ...(position < descent.last ? pathOf(descent, descent.last, "path ahead") : []),
     ...pathOf(descent, position, "path"),
     // Above the path, which often takes the same way.
-    ...state.ghosts.map(descentOf).flatMap(ghostOnSurface),
-    ...marker(surface, placeOnSurface(problem, descent.thetaAt(position))),
+    ...shownGhosts().flatMap(({ ghost, className }) => ghostOnSurface(ghost, `path ghost ${className}`)),
+    ...whereItIs(descent, position),
     ...stars.map((star) =>
       shape("path", { class: "star", d: STAR, transform: `translate(${star}) scale(${surface.em / 20})` }),
     ),
