@@ -20,6 +20,7 @@ class PerPoint extends Evaluator {
     this.thetas = settings.opening.start.map((_, column) => this.input(`theta${column}`));
     this.values = columns.map((_, column) => this.input(column < columns.length - 1 ? `x${column}` : "y"));
     this.holdsEveryPoint = false;
+    this.stepsAfterTheta = this.stepsAfter(this.thetas);
   }
 
   /**
@@ -28,14 +29,15 @@ class PerPoint extends Evaluator {
    */
   runAt(theta, batch) {
     const count = batch ? batch.length : this.width;
-    if (batch || !this.holdsEveryPoint) {
+    const hasNewPoints = batch !== null || !this.holdsEveryPoint;
+    if (hasNewPoints) {
       this.columns.forEach((column, index) => {
         for (let i = 0; i < count; i++) this.values[index][i] = column[batch ? batch[i] : i];
       });
       this.holdsEveryPoint = !batch;
     }
     for (let column = 0; column < this.thetas.length; column++) this.thetas[column].fill(theta[column], 0, count);
-    this.run(count);
+    this.run(count, hasNewPoints ? this.steps : this.stepsAfterTheta);
     return count;
   }
 }

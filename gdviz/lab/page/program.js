@@ -36,8 +36,18 @@ export class Evaluator {
     return this.terms[name];
   }
 
-  run(count = this.width) {
-    for (const step of this.steps) step.apply(count, step.out, step.a, step.b, step.c);
+  /**
+   * The steps to run again when only these inputs have changed.
+   * @param {Float64Array[]} inputs
+   */
+  stepsAfter(inputs) {
+    const changed = new Set(inputs);
+    for (const { out, a, b, c } of this.steps) if ([a, b, c].some((operand) => changed.has(operand))) changed.add(out);
+    return this.steps.filter(({ out }) => changed.has(out));
+  }
+
+  run(count = this.width, steps = this.steps) {
+    for (const step of steps) step.apply(count, step.out, step.a, step.b, step.c);
   }
 }
 
@@ -51,7 +61,11 @@ export function evaluateOnce(program, inputs, output) {
 
 /** @type {(values: ArrayLike<number>, count?: number) => number} */
 export function sum(values, count = values.length) {
-  let total = 0;
-  for (let i = 0; i < count; i++) total += values[i];
-  return total;
+  // Two totals, so that an addition need not wait for the one before.
+  let [even, odd] = [count % 2 ? values[count - 1] : 0, 0];
+  for (let i = 1; i < count; i += 2) {
+    even += values[i - 1];
+    odd += values[i];
+  }
+  return even + odd;
 }
