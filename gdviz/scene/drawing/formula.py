@@ -81,9 +81,9 @@ def _slot_for_number(number: str) -> str:
 
 
 def _slot(digits: int, signs: int, points: int) -> str:
-    # Braces keep mathtext from spacing these as operators and as punctuation.
-    fillers = [*[_FOR_DIGIT] * (digits - 1), *[_FOR_SIGN] * signs, *[_FOR_POINT] * points]
-    return "{" + _SLOT_START + "".join("{" + filler + "}" for filler in fillers) + "}"
+    # Braces keep mathtext from spacing these as operators and as punctuation. They are slow, so digits go bare.
+    braced = "".join("{" + filler + "}" for filler in _FOR_SIGN * signs + _FOR_POINT * points)
+    return "{" + _SLOT_START + _FOR_DIGIT * (digits - 1) + braced + "}"
 
 
 @lru_cache(maxsize=1024)

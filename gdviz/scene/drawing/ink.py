@@ -106,6 +106,7 @@ def vector_advance(font: Font, text: str) -> float:
     return _advance(font._replace(dpi=_FINE_DPI), text) * font.dpi / _FINE_DPI
 
 
+@lru_cache(maxsize=256)
 def shaped(font: Font, tex: str) -> tuple[str, list[str]]:
     """Words are measured at one size, so that a formula is set once for every size and resolution."""
     measured = Font(font.families, 72, 40, bold=False)
