@@ -25,6 +25,8 @@ def console() -> None:
     os.environ.setdefault("TF_CPP_MIN_LOG_LEVEL", "3")
     os.environ.setdefault("TF_ENABLE_ONEDNN_OPTS", "0")
     os.environ["KERAS_BACKEND"] = "tensorflow"
+    # NumPy's idle threads would spin for a tenth of a second, on the core that the encoder needs. 2**20 cycles will do.
+    os.environ.setdefault("OPENBLAS_THREAD_TIMEOUT", "20")
     if isinstance(sys.stdout, io.TextIOWrapper):
         # Windows would redirect snippets and facts as cp1252, which has no minus sign or Greek.
         encoding = sys.stdout.encoding if sys.stdout.isatty() else "utf-8"
