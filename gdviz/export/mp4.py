@@ -128,8 +128,8 @@ def _video(
             container.start_encoding()
         converter, end = VideoReformatter(), 0
 
-        def encode(frame: av.VideoFrame, times: list[int]) -> list[av.Packet]:
-            packets = []
+        def encode(pixels: Pixels, times: list[int]) -> list[av.Packet]:
+            frame, packets = _to_yuv(pixels, converter), []
             frame.time_base = tick
             for time in times:
                 frame.pts = time
@@ -144,7 +144,8 @@ def _video(
             def add(shot: range) -> None:
                 frames = _stored(shot, clip.fps) if keyframe_interval is None else shot
                 times = [start + round(frame * ticks_a_frame) for frame in frames]
-                submit(_to_yuv(clip.draw(shot.start), converter), times)
+                # A copy is much quicker than converting the colours, which the encoder's thread does meanwhile.
+                submit(clip.draw(shot.start).copy(), times)
 
             return add
 
