@@ -12,6 +12,7 @@ from matplotlib.axes import Axes
 from PIL import Image
 
 from gdviz.base.arrays import Array
+from gdviz.export.changes import packed
 from gdviz.scene.drawing.parts import Parts
 from gdviz.scene.drawing.stage import Drawing
 from gdviz.scene.options import OWN_WINDOW, Cue, hidden_after, windows_after
@@ -63,10 +64,10 @@ class Staging:
         if self._fade == 1:
             return draw((self._after, self._travelled))
         self._veil(self._before)
-        earlier = Image.fromarray(draw((self._before, self._travelled)).copy())
+        earlier = draw((self._before, self._travelled)).copy()
         self._veil(self._after)
         pixels = draw((self._after, self._travelled))
-        pixels[:] = Image.blend(earlier, Image.fromarray(pixels), self._fade)
+        _mix(earlier, pixels, self._fade)
         return pixels
 
     def unveil(self) -> None:
@@ -108,3 +109,11 @@ class Staging:
             self._before, self._after, self._fade = on_the_way, at_last, 1 - (1 - share) / _HANDOVER
         else:
             self._before = self._after = on_the_way
+
+
+def _mix(earlier: Array, later: Array, share: float) -> None:
+    """Into `later`, of which `share` stays. Most pixels are the same in both, so only the others are worked out."""
+    old, new = packed(earlier), packed(later)
+    differs = old != new
+    rows = [Image.fromarray(colors[differs].view(np.uint8).reshape(1, -1)) for colors in (old, new)]
+    new[differs] = np.frombuffer(Image.blend(rows[0], rows[1], share).tobytes(), new.dtype)
