@@ -36,8 +36,10 @@ class Painter:
         self.figure, self._drawing = build(plan)
         for artist in self._drawing.artists:
             artist.set_animated(True)
-            # Marking the figure stale at every change costs a tenth of a frame, and nothing here looks at it.
-            artist.stale_callback = None
+        # Marking the figure stale at every change costs a tenth of a frame, and nothing here looks at it.
+        for ax in self.figure.axes:
+            for artist in (ax, *ax.get_children()):
+                artist.stale_callback = None
         canvas = self.figure.canvas
         assert isinstance(canvas, FigureCanvasAgg)
         self._renderer = canvas.get_renderer()
