@@ -10,7 +10,7 @@ from gdviz.base.arrays import Array
 from gdviz.base.numbers import round_to
 from gdviz.lab.opening import Opening
 from gdviz.landscape.levels import contour_levels
-from gdviz.landscape.terrain import Terrain, terrain_of
+from gdviz.landscape.terrain import Terrain, terrain_of, with_heights
 from gdviz.landscape.valleys import minima_within
 from gdviz.landscape.window import frame
 from gdviz.maths.boxes import bounds, inside, padded
@@ -45,10 +45,11 @@ class View:
     def as_data(self) -> dict[str, Any]:
         terrain, window = self.terrain, self.terrain.in_view
         found = {"kind": self.kind, "rates": self.rates, "window": window.T.tolist(), "stretch": 1, "rises": []}
+        found["heights"] = None if terrain.heights is None else terrain.heights.tolist()
         if self.scaling is not None:
             found |= {"shift": self.scaling.x_shift.tolist(), "scale": self.scaling.x_scale.tolist()}
         if window.shape[1] == 2:
-            _, values = terrain.grid(terrain.window, _GRID)
+            values = terrain.without_poles(terrain.grid(terrain.window, _GRID)[1])
             floor = terrain.floor(values)
             levels = contour_levels(values, floor, int(inside(window, terrain.minima).sum()))
             if self.scaling is None and not len(terrain.minima):
@@ -123,7 +124,7 @@ def _with_other_valleys(terrain: Terrain, start: Array) -> Terrain:
     others = minima[len(terrain.minima) : _MOST_VALLEYS]
     if len(others):
         window = bounds(window, padded(bounds(start[None], terrain.minima, others), _VALLEY_MARGIN))
-    return replace(terrain, in_view=window, minima=minima)
+    return with_heights(replace(terrain, in_view=window, minima=minima))
 
 
 def _beyond(start: Array, minima: Array) -> Array:

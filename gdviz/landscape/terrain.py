@@ -12,6 +12,7 @@ from gdviz.analysis.divergence import thetas_in_view, useful_span
 from gdviz.base.arrays import Array, require
 from gdviz.base.errors import GdvizError
 from gdviz.landscape.plane import find_plane, parameter_pair
+from gdviz.landscape.poles import heights_beside_a_pole
 from gdviz.landscape.proportions import Shape, shape_of, widened
 from gdviz.landscape.sampling import find_minima
 from gdviz.landscape.window import frame, frame_part
@@ -27,6 +28,7 @@ _FEWEST_CELLS = 2
 """A window with fewer of a sampled cost's cells each way would show only the interpolation."""
 _FEW_SWINGS, _THIN_PATH = 8, 0.2
 """More swings than this cannot be told apart within that share of a window."""
+_WIDENING = 0.4
 _JUST_BELOW = 0.05
 """As a share of the costs in view: how far under a grid's lowest one a minimum between its lines may lie."""
 
@@ -47,6 +49,8 @@ class Terrain:
     """The window outside which the cost is unknown."""
     samples: SampledSurface | None = None
     """Where the cost is read from a stored grid."""
+    heights: Array | None = None
+    """The lowest and the highest cost to show, where a function has a pole."""
     _cheapened: dict[bytes, CostFunction] = field(default_factory=dict, init=False)
 
     @cached_property
@@ -86,6 +90,10 @@ class Terrain:
         axes = even_axes(window, min(count, 130) if self.work > 1 and window.shape[1] == 2 else count)
         values = self.within(window)(mesh(axes)).reshape([len(axis) for axis in axes])
         return axes, np.where(np.abs(values) < 1e200, values, np.nan)
+
+    def without_poles(self, values: Array) -> Array:
+        """For choosing an axis or levels."""
+        return values if self.heights is None else values.clip(*self.heights)
 
     def floor(self, values: Array) -> float:
         """The lowest cost in a grid's window. A minimum far outside it does not count."""
@@ -141,6 +149,8 @@ def terrain_of(runs: Sequence[Run], pair: str | Sequence[str] | None = None) -> 
             # A path may roll down a function that has no bottom for ever; the function's own region stays in view.
             window = corners.astype(float)
         terrain = Terrain(function, [run.thetas for run in runs], window, minima, names)
+        if not function.name:
+            terrain = with_heights(terrain)
     else:
         terrain = _formula(runs, watched, names, pair)
     if are_parts(runs) or _swings_are_lost(terrain, runs, watched):
@@ -148,6 +158,13 @@ def terrain_of(runs: Sequence[Run], pair: str | Sequence[str] | None = None) -> 
     if first.size == 2 and pair is not None and parameter_pair(pair, names) == [1, 0]:
         return _transposed(terrain)
     return terrain
+
+
+def with_heights(terrain: Terrain) -> Terrain:
+    starts = np.array([path[0] for path in terrain.paths])
+    # A plot of two variables widens its window, by as much as its own proportions need.
+    window = terrain.in_view if starts.shape[1] == 1 else padded(terrain.in_view, _WIDENING)
+    return replace(terrain, heights=heights_beside_a_pole(terrain.cost, window, starts, terrain.minima))
 
 
 def _swings_are_lost(terrain: Terrain, runs: Sequence[Run], watched: list[Array]) -> bool:

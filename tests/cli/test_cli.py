@@ -89,7 +89,7 @@ def test_divergence_is_a_clip_not_an_error(capsys):
     Path("steep.csv").write_text("10,21\n20,41\n30,61\n")
     training = ["steep.csv", "--scale", "none", "--lr", "0.01", "--epochs", "500"]
     main(["render", *training, "-o", "a.gif", *QUICK])
-    assert "diverged at step 1; stable below rate 0.00214" in capsys.readouterr().err
+    assert "diverged at step 1; stable below rate 0.00213" in capsys.readouterr().err
     main(["fit", *training, "-o", "run.npz"])
     assert facts(capsys, "run.npz")["diverged"]
     assert np.isfinite(facts(capsys, "run.npz")["cost"])

@@ -1,6 +1,9 @@
 """Every control of the interactive page, by mouse, finger and keyboard, in Chromium and in Firefox."""
 
+import base64
+import io
 import re
+import subprocess
 import time
 
 import numpy as np
@@ -8,6 +11,9 @@ import pytest
 from browsers import BROWSERS, eventually
 from looking import as_number
 from numbered_clips import AWKWARD
+from PIL import Image
+from programs import require
+from pypdf import PdfReader
 from reference import descend, residuals
 from selenium.webdriver import Keys
 from students import Student
@@ -328,6 +334,8 @@ def test_a_ghost_stays_until_it_is_removed_or_all_is_reset(student, page):
     student.click("#ghosts button")
     assert student.text("#ghosts").startswith("Gradient descent, rate 0.05")
     assert student.find("#cost .ghost").value_of_css_property("stroke") == colour
+    student.type_into("#start-handle", Keys.LEFT)
+    assert student.text("#ghosts span").endswith("other start")
     student.click("#reset")
     assert student.count(".ghost") == 0
     assert_shows(student, STEPS)
@@ -452,6 +460,49 @@ def test_on_a_phone_a_swipe_scrolls_and_a_finger_that_rests_drags(student, page)
     student.settle()
     assert swipe_up_from_a_point(rest=0.4) == 1
     assert student.value("scrollY") == 0
+
+
+def test_a_slider_gives_back_what_a_scrolling_finger_changed(student, page):
+    if student.driver.name == "firefox":
+        pytest.skip("Firefox's driver sends a finger's events, but does not scroll by them")
+    student.open(page, size=(320, 480))
+    slider = student.middle("#rate") + np.array([30, 0])
+    student.drag(slider, slider - np.array([0, 120]), kind="touch")
+    assert student.rate() == RATE
+
+
+def test_on_a_phone_on_its_side_a_step_and_its_arithmetic_are_both_in_view(student, page):
+    student.open(page, "#step=0", (667, 375))
+    student.click("#next-step")
+    student.settle()
+    assert all(0 < student.middle(part)[1] < student.middle("#notes")[1] for part in ("#surface .area", "#worked"))
+
+
+def test_a_printed_page_has_the_surface_and_the_verdict(student, page):
+    student.open(page, "#lr=0.07")
+    pdf = base64.b64decode(student.driver.print_page())
+    (sheet,) = PdfReader(io.BytesIO(pdf)).pages
+    assert "Diverged" in sheet.extract_text()
+    assert "Play" not in sheet.extract_text()
+    printed = subprocess.run([require("pdftoppm"), "-r", "96", "-"], input=pdf, capture_output=True, check=True)
+    red, _, blue = np.array(Image.open(io.BytesIO(printed.stdout)), int).T
+    # The surface's blue bands, which are about 270 by 290 px.
+    assert (blue > red + 4).sum() > 50_000
+    student.settle()
+    assert student.sees("#play")
+
+
+def test_a_pole_leaves_the_valley_its_height_and_the_curve_a_gap(student, tmp_path):
+    student.open(gdviz.explore(function="1/x + x**2", init=2).save(tmp_path / "lab.html"))
+    x, cost = student.drawn("#surface", ".cost-curve").T
+    assert 4.5 < cost.max() < 15
+    assert cost == pytest.approx(1 / x + x**2, abs=0.3)
+
+
+@pytest.mark.parametrize("size", [1, 1e17])
+def test_the_limit_on_standardized_x_is_1_however_large_y_is(size, student, tmp_path):
+    student.open(gdviz.explore(gdviz.fit(X, Y * size, scale="standard")).save(tmp_path / "lab.html"))
+    assert student.text("#limit") == "limit 1"
 
 
 def test_a_tap_does_what_a_click_does(student, page):

@@ -164,6 +164,19 @@ def test_the_limit_and_the_verdict_are_the_clips(optimizer, student, tmp_path):
         assert student.text("#status").partition(";")[0] == ("" if step is None else f"Diverged at step {step}")
 
 
+def test_the_verdict_on_noisy_runs_is_the_clips_and_the_dot_stays_on_the_cost_plot(student, tmp_path):
+    page, verdicts = gdviz.explore(fitted({})).save(tmp_path / "lab.html"), set()
+    for optimizer, batch in (("sgd", 15), ("sgd", 10), ("momentum", 15), ("rmsprop", 30)):
+        for lr in (0.7, 0.95, 1.03, 1.7, 30):
+            run = fitted({}, optimizer=optimizer, lr=lr, batch_size=batch, epochs=60 * batch // len(X))
+            step = gdviz.info(run)["diverged_at"]
+            student.open(page, f"#optimizer={optimizer}&batch={batch}&lr={lr}")
+            assert student.text("#status").partition(".")[0] == ("" if step is None else f"Diverged at step {step}")
+            assert student.find("#cost .marker").get_dom_attribute("d")
+            verdicts.add(step is None)
+    assert verdicts == {True, False}
+
+
 def copied_run(student, monkeypatch):
     """Run the copied line as a shell would, and return the run that it animates."""
     animate, runs = gdviz.animate, []

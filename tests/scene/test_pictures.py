@@ -195,12 +195,22 @@ def test_degenerate_fits_render_on_a_sensible_scale(x, y, start):
     assert picture.text_faults() == []
 
 
+def test_a_pole_does_not_flatten_the_valley_beside_it():
+    # Both runs fall from a cost under 7 to the minimum of 1/x + x², which is 3 / 4^(1/3) = 1.89.
+    curve = Picture(gdviz.descend("1/x + x**2", init=2), panels=["slice"])
+    assert np.ptp(curve.window("slice")[:, 1]) < 10
+    x, cost = curve.ax("slice").lines[0].get_xydata().T
+    assert np.isnan(cost[np.flatnonzero(x < 0)[-1] + 1])
+    levels = Picture(gdviz.descend("1/x + x**2 + y**2", init=(2, 1.5)), panels=["contour"]).bands().levels
+    assert ((levels > 1.89) & (levels < 7)).sum() >= 5
+
+
 @pytest.mark.parametrize("steps", [6, 33, 200, 1000], ids=["large", "1e60", "inf", "nan"])
 def test_divergence_is_a_steady_clip_that_names_its_step_and_the_limit(steps, capsys):
     x = np.array([10.0, 20, 30])
     picture = Picture(line_run(x, 2 * x + 1, start=(0, 0), rate=0.01, steps=steps))
-    assert "diverged at step 1; stable below rate 0.00214" in capsys.readouterr().err
-    assert "Diverged at step 1; stable below rate 0.00214" in picture.text
+    assert "diverged at step 1; stable below rate 0.00213" in capsys.readouterr().err
+    assert "Diverged at step 1; stable below rate 0.00213" in picture.text
     assert np.abs(picture.window("contour")).max() < 300
     assert len(picture.marked("contour", "X")) == 1
     assert picture.text_faults() == []

@@ -6,7 +6,7 @@ import { meanAndSpread } from "./scaling.js";
 
 /** @import { Plot } from "./plot.js" */
 /** @import { Problem } from "./problem.js" */
-/** @import { Range } from "./settings.js" */
+/** @import { Range, View } from "./settings.js" */
 /** @typedef {{side: number, xs: Float64Array, ys: Float64Array, costs: Float64Array}} Grid In pixels. */
 /** @typedef {{level: number, rings: number[][][]}} Contour Its rings enclose the lower costs. */
 
@@ -16,10 +16,11 @@ const MOST_EXTRA_LEVELS = 10;
 
 /**
  * From the lowest up.
- * @type {(plot: Plot, problem: Problem, rises: number[], dragging: boolean) => Contour[]}
+ * @type {(plot: Plot, problem: Problem, view: View, dragging: boolean) => Contour[]}
  */
-export function contoursOf(plot, problem, rises, dragging) {
+export function contoursOf(plot, problem, { rises, heights: worthSeeing }, dragging) {
   const grid = gridOf(plot, problem, dragging);
+  if (worthSeeing) grid.costs = grid.costs.map((cost) => clamp(cost, ...worthSeeing));
   const [lowest, top] = rangeOf(grid.costs);
   const floor = Math.min(lowest, ...problem.minima.map((minimum) => problem.cost(minimum)));
   const ladder = [...rises];

@@ -11,13 +11,12 @@ import { say, typeset } from "./typeset.js";
 
 /** @import { Descent } from "./descent.js" */
 
-/** A cost that can fall to less than this share of its start would look flat on a linear axis. */
-const STEEP_FALL = 1 / 30;
-/** As shares of the start: how high the axis follows a passing rise, and how low a log axis goes. */
-const HIGHEST = { linear: 6, log: 1000 };
+/** A cost that can fall, or does rise, by this many times would look flat on a linear axis. */
+const STEEP = 30;
+/** As a share of the start: how low a log axis goes. */
 const LOWEST = 1e-12;
 
-const costPlot = new Plot("#cost");
+export const costPlot = new Plot("#cost");
 const hasNewScale = changeDetector();
 
 /** @param {Descent} descent */
@@ -29,25 +28,23 @@ function costOfNearestMinimum({ problem, path }) {
 }
 
 /**
- * The axis hangs on the start and the minimum, so that it stays still while a slider moves.
+ * The axis hangs on the start and the minimum, so that it stays still while a slider moves, unless the cost rises.
  * @param {Descent[]} descents
  */
 function frameCosts(descents) {
-  const [{ problem, verdict, costs, last }] = descents;
-  // A divergence is followed to its end.
-  const blown = verdict.reason ? costs[last] : -Infinity;
+  const [{ problem }] = descents;
   const first = Math.max(...descents.map((each) => each.costs[0]));
   const [low, high] = rangeOf(descents.flatMap((each) => rangeOf(each.costs.subarray(0, each.last + 1))));
   const least = Math.min(low, costOfNearestMinimum(descents[0]));
   costPlot.across = padded([0, Math.max(1, ...descents.map((each) => each.last))], 0.025);
-  costPlot.isLog = problem.minima.length > 0 && least >= 0 && least < STEEP_FALL * first;
+  costPlot.isLog =
+    problem.minima.length > 0 && least >= 0 && first > 0 && (least < first / STEEP || high > STEEP * first);
   if (costPlot.isLog) {
     const bottom = least > LOWEST * first ? least : clamp(low, LOWEST * first, 1e-3 * first);
-    const [from, to] = padded([Math.log(bottom), Math.log(Math.min(high, Math.max(HIGHEST.log * first, blown)))], 0.08);
+    const [from, to] = padded([Math.log(bottom), Math.log(high)], 0.08);
     costPlot.up = [Math.exp(from), Math.exp(to)];
   } else {
-    const top = Math.min(high, first + (HIGHEST.linear - 1) * Math.max(Math.abs(first), first - least));
-    costPlot.up = padded([Math.min(least, 0), Math.max(top, blown)], 0.08);
+    costPlot.up = padded([Math.min(least, 0), high], 0.08);
   }
 }
 
@@ -76,7 +73,8 @@ function costsUpTo(descent, position, className) {
 /** @type {(descent: Descent, position: number) => number[]} */
 function placeOfCost({ costs }, position) {
   const [before, after] = [Math.floor(position), Math.ceil(position)].map((step) => costPlot.y(costs[step]));
-  return [costPlot.x(position), before + (position % 1) * (after - before)];
+  // A log axis ends somewhere above a cost of 0. The dot rests there.
+  return [costPlot.x(position), Math.min(before + (position % 1) * (after - before), costPlot.height)];
 }
 
 function drawCosts() {

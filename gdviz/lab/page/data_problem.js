@@ -8,6 +8,9 @@ import { knownData, settings } from "./settings.js";
 
 /** @import { Edits, Program } from "./settings.js" */
 
+/** So far that the gradient at 0 is lost in rounding, however large y is. A power of two divides exactly. */
+const FAR_OUT = 2 ** 400;
+
 /** A program for one point, on many points at once. */
 class PerPoint extends Evaluator {
   /**
@@ -118,13 +121,12 @@ export class DataProblem {
   /** The Hessian's greater eigenvalue. A quadratic cost's gradient changes by a column of it for each unit moved. */
   #greatestCurvature() {
     /** @param {number[]} theta */
-    const gradientAt = (theta) => {
+    const perUnitAt = (theta) => {
       const gradient = new Float64Array(2);
       this.gradient(theta, gradient, null, 1, true);
-      return gradient;
+      return gradient.map((slope) => slope / FAR_OUT);
     };
-    const [atZero, first, second] = [gradientAt([0, 0]), gradientAt([1, 0]), gradientAt([0, 1])];
-    const [across, skew, up] = [first[0] - atZero[0], first[1] - atZero[1], second[1] - atZero[1]];
+    const [[across, skew], [, up]] = [perUnitAt([FAR_OUT, 0]), perUnitAt([0, FAR_OUT])];
     return (across + up) / 2 + Math.hypot((across - up) / 2, skew);
   }
 }

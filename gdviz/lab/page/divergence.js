@@ -1,5 +1,6 @@
 // Whether a run blew up, and why. The step that it names is the one that `analysis/divergence.py` names in a clip.
 
+import { sum } from "./program.js";
 import { OPENING } from "./settings.js";
 
 /** @import { Descent } from "./descent.js" */
@@ -13,8 +14,11 @@ import { OPENING } from "./settings.js";
 
 export const HUGE = 1e100;
 // A rise is the cost above its start, in sizes of that start.
+const TENFOLD = 9;
 const FAR_ABOVE = 100;
 const BLOWN = 1e4;
+/** The share of its rise that a run must have made in its last quarter. */
+const STILL_CLIMBING = 0.05;
 /** Soon after this rise, the line is out of sight. The picture of a run that diverges ends there. */
 const OUT_OF_SIGHT = 15;
 /** A cost that has fallen by this many times its size, and still falls, is taken to have no bottom. */
@@ -48,7 +52,7 @@ export function verdictOn(descent) {
   }
 
   // A run that stays finite may swing back now and then. What counts is when it first blew up.
-  const highest = rises.reduce((most, rise) => Math.max(most, rise), 0);
+  const highest = highestOf(rises);
   const blown = overflowed ? rises.length : rises.findIndex((rise) => rise >= Math.min(BLOWN, highest));
   let divergedAt = blown;
   while (divergedAt > 1 && rises[divergedAt - 1] > 0) divergedAt--;
@@ -61,14 +65,36 @@ export function verdictOn(descent) {
 }
 
 /**
- * Far above the start, or above it and bound to go on. Noise is neither.
+ * Far above the start, or above it and not levelling off. Noise is neither.
  * @type {(rises: Float64Array, isOverLimit: boolean) => boolean}
  */
 function keepsGrowing(rises, isOverLimit) {
   const last = rises[rises.length - 1];
   const lastQuarter = rises.subarray(-Math.max(1, Math.floor(rises.length / 4)));
   if (last > BLOWN || lastQuarter.every((rise) => rise > FAR_ABOVE)) return true;
-  return isOverLimit && last > 0;
+  if (last <= 0 || isOverLimit) return last > 0;
+  const isSteady = rises.subarray(-6).every((rise, step, recent) => step === 0 || rise > recent[step - 1]);
+  if (isSteady && last === highestOf(rises) && (rises.length > 3 || last > TENFOLD)) {
+    return last - rises[rises.length - lastQuarter.length - 1] > STILL_CLIMBING * last;
+  }
+  return rises.length >= 8 && swingsUp(rises);
+}
+
+/**
+ * With momentum or small batches, a blow-up swings on its way up.
+ * @param {Float64Array} rises
+ */
+function swingsUp(rises) {
+  const ends = [0, 1, 2, 3, 4].map((part) => part * Math.floor(rises.length / 4) + Math.min(part, rises.length % 4));
+  const quarters = [0, 1, 2, 3].map((part) => rises.subarray(ends[part], ends[part + 1]));
+  const [first, second, third, fourth] = quarters.map(highestOf);
+  const peaksClimb = fourth > third && third > Math.max(second, 0);
+  return peaksClimb && sum(quarters[3]) / quarters[3].length > Math.max(1, first, second);
+}
+
+/** @param {Float64Array} values */
+function highestOf(values) {
+  return values.reduce((most, value) => Math.max(most, value), -Infinity);
 }
 
 /** @param {Descent} descent */

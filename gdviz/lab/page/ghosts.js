@@ -12,6 +12,7 @@ const hasNewGhosts = changeDetector();
 /** @param {Descent} ghost */
 function ghostName(ghost) {
   const phrases = phrasesOf(ghost);
+  if (String(ghost.setup.start) !== String(state.setup.start)) phrases.push(say("other_start"));
   if (String([...ghost.setup.edits]) !== String([...state.setup.edits])) phrases.push(say("other_points"));
   return phrases.join(SEPARATOR);
 }

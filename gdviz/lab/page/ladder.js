@@ -1,6 +1,7 @@
 // A slider over a list of values, so that every stop is a round number and an arrow key goes to the next.
 
 import { findInput } from "./elements.js";
+import { change, state } from "./state.js";
 
 export class Ladder {
   /** @type {number[]} */
@@ -15,6 +16,12 @@ export class Ladder {
   constructor(selector, onMove) {
     this.input = findInput(selector);
     this.input.addEventListener("input", () => onMove(this.#rungs[this.input.valueAsNumber]));
+    // A slider jumps to a finger at once, even if that finger then turns out to be scrolling.
+    let setupBefore = state.setup;
+    this.input.addEventListener("pointerdown", () => {
+      setupBefore = state.setup;
+    });
+    this.input.addEventListener("pointercancel", () => change({ setup: setupBefore }));
   }
 
   /**

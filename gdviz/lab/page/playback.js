@@ -65,7 +65,12 @@ function stepBy(direction) {
   const position = direction > 0 && step >= descent.last ? 0 : Math.max(step + direction, 0);
   const isFirst = !state.showsArithmetic;
   change({ position, playing: false, showsArithmetic: true });
-  if (isFirst) requestAnimationFrame(() => find("#arithmetic").scrollIntoView({ block: "nearest" }));
+  if (isFirst) requestAnimationFrame(bringStepIntoView);
+}
+
+/** Where both do not fit, the surface wins, since the step is seen there. */
+function bringStepIntoView() {
+  for (const part of ["#arithmetic", "#surface"]) find(part).scrollIntoView({ block: "nearest" });
 }
 
 function reset() {

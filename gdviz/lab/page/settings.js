@@ -43,6 +43,7 @@
  * @property {Range[]} window For each parameter, what must be in view.
  * @property {number} stretch Units per pixel across, over units per pixel up. With it, a bowl looks round.
  * @property {number[]} rises Of the contours above the lowest cost.
+ * @property {Range | null} heights The costs to show, where a function has a pole.
  * @property {Part[][]} names
  * @property {Part[][]} axes
  * @property {string} phrase

@@ -36,7 +36,7 @@ export function placeOnSurface(problem, theta) {
  * @param {Descent} descent
  */
 export function frameSurface(descent) {
-  const { window, stretch } = settings.views[descent.setup.view];
+  const { window, stretch, heights } = settings.views[descent.setup.view];
   const { problem } = descent;
   /** @type {(ranges: Range[]) => Range[]} */
   const fitted = ([across, up]) => {
@@ -58,7 +58,7 @@ export function frameSurface(descent) {
     );
   }
   surface.across = ranges[0];
-  surface.up = ranges[1] ?? padded(rangeOf(costCurve(problem).costs), 0.16);
+  surface.up = ranges[1] ?? padded(rangeOf([...(heights ?? costCurve(problem).costs), descent.costs[0]]), 0.16);
 }
 
 /** @param {Problem} problem */
@@ -66,6 +66,23 @@ function costCurve(problem) {
   const [low, high] = surface.across;
   const thetas = Array.from({ length: CURVE_SAMPLES + 1 }, (_, place) => low + ((high - low) * place) / CURVE_SAMPLES);
   return { thetas, costs: thetas.map((theta) => problem.cost([theta])) };
+}
+
+/**
+ * At a pole, a curve jumps across the plot, against its slope. No line may join the two sides.
+ * @type {(xs: number[], ys: number[]) => string}
+ */
+function branchesOf(xs, ys) {
+  let [d, first] = ["", 0];
+  for (let next = 1; next <= xs.length; next++) {
+    const jump = ys[next] - ys[next - 1];
+    const isAgainstSlope = jump * (ys[next - 1] - ys[next - 2]) < 0 && jump * (ys[next + 1] - ys[next]) < 0;
+    const isPole = isAgainstSlope && Math.abs(jump) > surface.height;
+    if (next < xs.length && !isPole) continue;
+    d += through(surface, xs.slice(first, next), ys.slice(first, next)).d;
+    first = next;
+  }
+  return d;
 }
 
 /** @param {Descent} descent */
@@ -78,10 +95,10 @@ export function drawLandscape(descent) {
   if (problem.size === 1) {
     const { thetas, costs } = costCurve(problem);
     const [xs, ys] = [thetas.map((theta) => surface.x(theta)), costs.map((cost) => surface.y(cost))];
-    surface.still.replaceChildren(stroke(through(surface, xs, ys).d, "cost-curve"));
+    surface.still.replaceChildren(stroke(branchesOf(xs, ys), "cost-curve"));
     return;
   }
-  const contours = contoursOf(surface, problem, settings.views[descent.setup.view].rises, isRough);
+  const contours = contoursOf(surface, problem, settings.views[descent.setup.view], isRough);
   // Labels keep clear of the present path. Most of its length is in its first steps.
   const positions = Array.from({ length: 60 }, (_, part) => descent.last * (part / 59) ** 3);
   const stars = problem.minima.map((theta) => placeOnSurface(problem, theta));

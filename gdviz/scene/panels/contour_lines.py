@@ -43,6 +43,7 @@ class _Label(NamedTuple):
 
 def draw(ax: Axes, stage: Stage, placer: Placer, window: Array, terrain: Terrain) -> None:
     theme, (axes, values) = stage.theme, terrain.grid(window, _GRID)
+    values = terrain.without_poles(values)
     floor = terrain.floor(values)
     levels = contour_levels(values, floor, int(inside(window, terrain.minima).sum()))
     if not len(levels):

@@ -11,6 +11,7 @@ from gdviz.analysis.cost import full_cost, objective_of
 from gdviz.analysis.divergence import HUGE, thetas_in_view, useful_span
 from gdviz.base.arrays import Array, early_indices
 from gdviz.landscape.plane import parameter_index
+from gdviz.landscape.poles import after_poles
 from gdviz.landscape.terrain import framed_paths, terrain_of
 from gdviz.landscape.window import frame_part
 from gdviz.maths.boxes import bounds, padded
@@ -96,7 +97,9 @@ class _View:
 
     def curve(self, theta: Array) -> Array:
         heights = _along(self.cost, theta, self.column, self.axis)
-        return np.array([self.axis, heights.clip(None, self.window[1, 1] + 50 * np.ptp(self.window[:, 1]))])
+        height = np.ptp(self.window[:, 1])
+        curve = np.array([self.axis, heights.clip(None, self.window[1, 1] + 50 * height)])
+        return np.insert(curve, after_poles(heights, height), np.nan, axis=1)
 
     def tangent(self, theta: Array) -> tuple[float, float]:
         """The cost and its slope."""
@@ -149,7 +152,10 @@ def _heights(runs: Sequence[Run], cost: CostFunction, column: int, axis: Array, 
     curves = np.array([_along(cost, theta, column, axis) for theta in thetas])
     # Late in a run, its own costs may differ too little to give the axis a scale.
     walls = curves[0] if runs[0].size == 1 or are_parts(runs) else []
-    seen = np.concatenate([cost(thetas), np.fmin.reduce(curves, axis=1), walls])
+    seen = np.concatenate([np.fmin.reduce(curves, axis=1), walls])
+    if runs[0].size == 1:
+        seen = terrain_of(runs).without_poles(seen)
+    seen = np.concatenate([cost(thetas), seen])
     (bottom,), (top,) = bounds(seen[np.abs(seen) < HUGE, None])
     # The step's arrow lies under the curve, and a tangent that rides a moving curve reaches above it.
     below = 0.14 if has_tangent else 0.07

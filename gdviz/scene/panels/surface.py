@@ -85,6 +85,8 @@ def _heights(stage: Stage, terrain: Terrain, count: int) -> tuple[Axis, Array, C
     """The cost axis, a grid of heights in the unit cube, and the height above any places on the floor."""
     window, cost = terrain.window, terrain.within(terrain.window)
     values = terrain.grid(window, count)[1]
+    # A pole is cut off and left open, since a flat top would read as a plateau.
+    values = np.where(values == terrain.without_poles(values), values, np.nan)
     on_paths = np.concatenate([cost(path[inside(window, path)]) for path in terrain.paths])
     axis, base = cost_axis(stage, values, on_paths, terrain.cost(terrain.minima), terrain.floor(values))
 
