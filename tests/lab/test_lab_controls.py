@@ -570,7 +570,7 @@ def test_in_a_notebook_the_page_works_without_an_address(student, tmp_path):
     student.driver.switch_to.frame(0)
     student.type_into("#rate-value", "0.02", Keys.ENTER)
     assert_shows(student, STEPS, rate=0.02)
-    assert student.value("document.documentElement.scrollHeight <= innerHeight")
+    assert student.value("find('main').scrollHeight <= find('main').clientHeight")
     student.driver.switch_to.default_content()
 
 
