@@ -17,7 +17,7 @@ def photograph(page, picture):
 
     browser = Browser("chromium")
     with browser.driver:
-        browser.open(page, "#optimizer=momentum&lr=0.008&steps=300&ghost=steps%3D300", (1280, 720))
+        browser.open(page, "#optimizer=momentum&lr=0.008&steps=300&ghost1=steps%3D300", (1280, 720))
         browser.click("#more")
         browser.wait("!document.querySelector('#panel').hidden")
         browser.driver.save_screenshot(picture)

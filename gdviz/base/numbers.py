@@ -101,10 +101,10 @@ def round_to(value: float, digits: int = 1) -> float:
     return float(f"{value:.{digits - 1}e}")
 
 
-def round_down(value: float, digits: int = 3) -> float:
-    """For a limit: whatever is below the result is below the value. 0.04999999999999 still counts as 0.05."""
+def round_down(value: float) -> float:
+    """A limit in three digits: whatever is below the result is below it. 0.04999999999999 still counts as 0.05."""
     mantissa, exponent = f"{value:.9e}".split("e")
-    return float(f"{mantissa[: digits + 1]}e{exponent}")
+    return float(f"{mantissa[:4]}e{exponent}")
 
 
 def _exponent(value: float) -> int:

@@ -29,6 +29,7 @@ _FEWEST_CELLS = 2
 _FEW_SWINGS, _THIN_PATH = 8, 0.2
 """More swings than this cannot be told apart within that share of a window."""
 _WIDENING = 0.4
+"""A plot of two variables widens its window to suit its proportions, so a pole this far outside may come into view."""
 _JUST_BELOW = 0.05
 """As a share of the costs in view: how far under a grid's lowest one a minimum between its lines may lie."""
 
@@ -162,7 +163,6 @@ def terrain_of(runs: Sequence[Run], pair: str | Sequence[str] | None = None) -> 
 
 def with_heights(terrain: Terrain) -> Terrain:
     starts = np.array([path[0] for path in terrain.paths])
-    # A plot of two variables widens its window, by as much as its own proportions need.
     window = terrain.in_view if starts.shape[1] == 1 else padded(terrain.in_view, _WIDENING)
     return replace(terrain, heights=heights_beside_a_pole(terrain.cost, window, starts, terrain.minima))
 

@@ -12,7 +12,7 @@ from gdviz.analysis.divergence import HUGE, thetas_in_view, useful_span
 from gdviz.base.arrays import Array, early_indices
 from gdviz.landscape.plane import parameter_index
 from gdviz.landscape.poles import after_poles
-from gdviz.landscape.terrain import framed_paths, terrain_of
+from gdviz.landscape.terrain import Terrain, framed_paths, terrain_of
 from gdviz.landscape.window import frame_part
 from gdviz.maths.boxes import bounds, padded
 from gdviz.maths.costs import CostFunction
@@ -54,10 +54,11 @@ def draw(panel: Slice, ax: Axes, runs: Sequence[Run], stage: Stage) -> Drawing:
     cost, objective = full_cost(first), objective_of(first)
     assert cost is not None
     framed = landscapes.neighbours(runs, stage)
-    low, high = limited(_range(framed, cost, column), panel.xlim)
+    terrain = terrain_of(framed) if first.size == 1 else None
+    low, high = limited(_range(framed, cost, column) if terrain is None else terrain.window[:, 0], panel.xlim)
     axis = np.linspace(low, high, int(np.clip(300_000 // (objective.work if objective else 1), 25, 160)))
     if panel.xlim is None:
-        heights = _heights(framed, cost, column, axis, _shows_tangent(panel, stage))
+        heights = _heights(framed, cost, column, axis, terrain, _shows_tangent(panel, stage))
     else:
         heights = _heights_of_part(framed, cost, column, axis)
     view = _View(cost, column, axis, np.column_stack([[low, high], limited(heights, panel.ylim)]), panel.has_limits)
@@ -135,8 +136,7 @@ def _along(cost: CostFunction, theta: Array, column: int, values: Array) -> Arra
 
 
 def _range(runs: Sequence[Run], cost: CostFunction, column: int) -> Array:
-    if runs[0].size == 1:
-        return terrain_of(runs).window[:, 0]
+    """For one parameter of several."""
     routes, objective = framed_paths(runs), objective_of(runs[0])
     box = bounds(*(path[:, [column]] for path in routes))
     bottom = (routes[0][-1] if objective is None or objective.optimum is None else objective.optimum)[column]
@@ -147,14 +147,16 @@ def _range(runs: Sequence[Run], cost: CostFunction, column: int) -> Array:
     return padded(bounds(box, bottom + 0.6 * (bottom - box)), 0.08)[:, 0]
 
 
-def _heights(runs: Sequence[Run], cost: CostFunction, column: int, axis: Array, has_tangent: bool) -> Array:
+def _heights(
+    runs: Sequence[Run], cost: CostFunction, column: int, axis: Array, terrain: Terrain | None, has_tangent: bool
+) -> Array:
     thetas = np.vstack([_some(path) for path in framed_paths(runs)])
     curves = np.array([_along(cost, theta, column, axis) for theta in thetas])
     # Late in a run, its own costs may differ too little to give the axis a scale.
     walls = curves[0] if runs[0].size == 1 or are_parts(runs) else []
     seen = np.concatenate([np.fmin.reduce(curves, axis=1), walls])
-    if runs[0].size == 1:
-        seen = terrain_of(runs).without_poles(seen)
+    if terrain is not None:
+        seen = terrain.without_poles(seen)
     seen = np.concatenate([cost(thetas), seen])
     (bottom,), (top,) = bounds(seen[np.abs(seen) < HUGE, None])
     # The step's arrow lies under the curve, and a tangent that rides a moving curve reaches above it.
