@@ -3,20 +3,17 @@
 import gc
 import io
 import os
-import signal
 import sys
-from collections.abc import Iterator
-from contextlib import contextmanager
 from typing import NoReturn
 
 import click
 
 from gdviz import GdvizError
 from gdviz.cli.commands import gdviz
+from gdviz.cli.signals import stopped_by_signals
 
 # More than a usual command makes. Python's 700 would search the libraries for garbage hundreds of times as they load.
 _OBJECTS_BETWEEN_COLLECTIONS = 200_000
-_INTERRUPTED = "Interrupted. No partial file was left."
 
 
 def console() -> None:
@@ -32,31 +29,10 @@ def console() -> None:
         encoding = sys.stdout.encoding if sys.stdout.isatty() else "utf-8"
         sys.stdout.reconfigure(encoding=encoding, errors="backslashreplace")
     gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
-    with _stopped_by_signals():
+    with stopped_by_signals(_fail_as_interrupted):
         main()
     # Every file is closed by now, and taking matplotlib apart object by object would only delay the exit.
     gc.freeze()
-
-
-@contextmanager
-def _stopped_by_signals() -> Iterator[None]:
-    """Being told to stop is like Ctrl-C, which removes a half-written file."""
-    received = []
-
-    def stop(number: int, _: object) -> NoReturn:
-        received.append(number)
-        raise KeyboardInterrupt
-
-    signal.signal(signal.SIGTERM, stop)
-    if signal.getsignal(signal.SIGINT) is not signal.SIG_IGN:
-        signal.signal(signal.SIGINT, stop)
-    try:
-        yield
-    except Exception:
-        # Compiled code, such as matplotlib's, turns an interruption into an error of its own.
-        if received:
-            _fail(_INTERRUPTED, 130)
-        raise
 
 
 def main(arguments: list[str] | None = None) -> None:
@@ -71,7 +47,11 @@ def main(arguments: list[str] | None = None) -> None:
     except GdvizError as error:
         _fail(str(error), 1)
     except click.Abort:
-        _fail(_INTERRUPTED, 130)
+        _fail_as_interrupted()
+
+
+def _fail_as_interrupted() -> NoReturn:
+    _fail("Interrupted. No partial file was left.", 130)
 
 
 def _fail(message: str, status: int) -> NoReturn:

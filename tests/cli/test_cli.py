@@ -217,6 +217,31 @@ gdviz.cli.console()
 
 
 @pytest.mark.parametrize(
+    "work",
+    [
+        "exec('signal.raise_signal(signal.SIGINT)')",
+        "with contextlib.suppress(KeyboardInterrupt): signal.raise_signal(signal.SIGINT)",
+        "type('Gone', (), {'__del__': lambda _: signal.raise_signal(signal.SIGINT)})()",
+    ],
+    ids=["in exec", "dropped", "in a finalizer"],
+)
+def test_an_interruption_ends_the_command_wherever_it_lands(work):
+    Path("program.py").write_text(f"""
+import click, contextlib, signal, time, gdviz.cli
+signal.signal(signal.SIGINT, signal.SIG_DFL)
+@click.command()
+def work():
+    {work}
+    for _ in range(500):
+        time.sleep(0.02)
+gdviz.cli.gdviz = work
+gdviz.cli.console()
+""")
+    done = subprocess.run([sys.executable, "-m", "program"], capture_output=True, text=True)
+    assert (done.returncode, done.stderr.strip()) == (130, "gdviz: Interrupted. No partial file was left.")
+
+
+@pytest.mark.parametrize(
     ("table", "x", "said"), [("a,b,\n5,1,1\n7,2,2\n6,4,3\n", "a", ""), (",b\n0,1\n1,3\n2,4\n", "x", "like an index")]
 )
 def test_an_unnamed_counting_column_is_an_index_or_is_pointed_out(table, x, said, capsys):
