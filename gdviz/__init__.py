@@ -10,8 +10,8 @@ if TYPE_CHECKING:
     from gdviz.analysis.info import info as info
     from gdviz.lab.explore import explore as explore
     from gdviz.lessons import lesson as lesson
+    from gdviz.read.from_log import read_log as read_log
     from gdviz.read.history import from_history as from_history
-    from gdviz.read.history import read_log as read_log
     from gdviz.read.table import read_table as read_table
     from gdviz.record.callback import KerasRecorder as KerasRecorder
     from gdviz.record.recorder import Recorder as Recorder
@@ -56,7 +56,7 @@ _HOMES = {
     "info": "analysis.info",
     "lesson": "lessons",
     "load": "run.file",
-    "read_log": "read.history",
+    "read_log": "read.from_log",
     "read_table": "read.table",
     "save_deck": "scene.scene",
 }

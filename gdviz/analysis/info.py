@@ -4,11 +4,12 @@ from typing import Any
 
 import numpy as np
 
+from gdviz.analysis.accuracy import accuracy
 from gdviz.analysis.cost import objective_of
 from gdviz.analysis.describe import cost_name, strength_of, why_no_terrain
 from gdviz.analysis.divergence import useful_span
 from gdviz.analysis.rates import rate_of, schedule_of
-from gdviz.analysis.results import accuracy, coefficients, result_index
+from gdviz.analysis.results import coefficients, result_index
 from gdviz.analysis.stability import curvatures, stability_limit
 from gdviz.base.arrays import Array, require
 from gdviz.base.numbers import round_to

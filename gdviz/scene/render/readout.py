@@ -5,9 +5,9 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from gdviz.analysis.accuracy import accuracy
 from gdviz.analysis.describe import cost_name
 from gdviz.analysis.divergence import useful_span
-from gdviz.analysis.results import accuracy
 from gdviz.base.arrays import Array
 from gdviz.base.numbers import short
 from gdviz.run.run import Run
