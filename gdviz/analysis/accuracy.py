@@ -6,21 +6,44 @@ from gdviz.base.arrays import Array
 from gdviz.run.memo import per_run
 from gdviz.run.run import Run
 
-
-@per_run
-def _inputs(run: Run) -> Array:
-    return run.known_model.inputs(run.scaling_used.x_in(run.known_data.x))
+MOST_SCORED = 5000
+"""A stored accuracy is that of at most this many training points."""
 
 
 def accuracy(run: Run, index: int) -> float | None:
-    """The share of training points that a classifier gets right at a snapshot."""
+    """On the training points, at a snapshot. None where it is not known, as after the weights have overflowed."""
     if run.data is None or not run.data.classes:
         return None
     if run.model is not None:
-        with np.errstate(all="ignore"):
-            logits = run.known_model.output(run.thetas[[index]], _inputs(run))[0]
-        return float(((logits[:, 0] > 0 if logits.shape[1] == 1 else logits.argmax(axis=1)) == run.data.y).mean())
+        return _share_right(run, index, *_sets(run)[0])
     stored = run.predictions
-    if stored is None or stored.accuracy is None:
+    if stored is None or stored.accuracy is None or index not in stored.snapshots:
         return None
-    return float(stored.accuracy[np.searchsorted(stored.snapshots, index, side="right") - 1])
+    row = stored.snapshots.searchsorted(index)
+    return None if np.isnan(stored.values[row]).any() else float(stored.accuracy[row])
+
+
+def test_accuracy(run: Run, index: int) -> float | None:
+    """The same on the test points. It needs a formula for the model: stored predictions do not cover those points."""
+    if run.model is None or not run.known_data.classes or run.known_data.test_y is None:
+        return None
+    return _share_right(run, index, *_sets(run)[1])
+
+
+def sample_scored(run: Run) -> int | None:
+    """How many training points `accuracy` is of, where that is not all of them."""
+    is_sampled = run.model is None and run.predictions is not None and len(run.known_data.y) > MOST_SCORED
+    return MOST_SCORED if is_sampled else None
+
+
+@per_run
+def _sets(run: Run) -> list[tuple[Array, Array]]:
+    return [(run.known_model.inputs(run.scaling_used.x_in(x)), y) for x, y in run.known_data.sets()]
+
+
+def _share_right(run: Run, index: int, inputs: Array, y: Array) -> float | None:
+    with np.errstate(all="ignore"):
+        logits = run.known_model.output(run.thetas[[index]], inputs)[0]
+    if np.isnan(logits).any():
+        return None
+    return float(((logits[:, 0] > 0 if logits.shape[1] == 1 else logits.argmax(axis=1)) == y).mean())

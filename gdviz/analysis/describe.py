@@ -1,5 +1,6 @@
 """A run in words: for legends, notes, alt text and the terminal."""
 
+from gdviz.analysis.accuracy import accuracy, sample_scored, test_accuracy
 from gdviz.analysis.divergence import thetas_in_view, useful_span
 from gdviz.analysis.rates import rate_of, schedule_of
 from gdviz.analysis.results import coefficients, result_index
@@ -108,6 +109,19 @@ def divergence_text(run: Run, say: Words, *, with_limit: bool = True) -> str | N
     return text
 
 
+def accuracies(run: Run, index: int, say: Words) -> list[tuple[str, str]]:
+    """Each accuracy that is known at a snapshot: a name that says which points it is of, and a percentage."""
+    training, test = accuracy(run, index), test_accuracy(run, index)
+    if training is None:
+        return []
+    has_test = run.test_cost is not None or run.known_data.test_y is not None
+    name = say("training accuracy" if has_test else "accuracy")
+    if count := sample_scored(run):
+        name = say("{accuracy} on {count} points", accuracy=name, count=say.number(f"{count:,}"))
+    shares = [(name, training)] + ([] if test is None else [(say("test accuracy"), test)])
+    return [(name, say.number(f"{share:.1%}")) for name, share in shares]
+
+
 def result_text(run: Run, say: Words) -> str:
     """Where the run ended, under the names that the picture uses."""
     if diverged := divergence_text(run, say):
@@ -117,6 +131,7 @@ def result_text(run: Run, say: Words) -> str:
         values = dict(zip(say.parameters(run), run.thetas[index], strict=True))
     values[say.symbol("cost")] = run.cost[index]
     text = f"{say(run.unit)} {run.steps[index]}: {_listed(values, say)}"
+    text += "".join(f"{separator(say)}{name} = {share}" for name, share in accuracies(run, index, say))
     own_units = coefficients(run, run.thetas[[index]]) if run.scaling and run.size <= _MOST_NAMED else None
     if own_units is not None:
         names = say.parameters(run, scalar_names(run.known_model.with_bias().split(own_units, run.known_data)))

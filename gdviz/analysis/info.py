@@ -4,7 +4,7 @@ from typing import Any
 
 import numpy as np
 
-from gdviz.analysis.accuracy import accuracy
+from gdviz.analysis.accuracy import accuracy, test_accuracy
 from gdviz.analysis.cost import objective_of
 from gdviz.analysis.describe import cost_name, strength_of, why_no_terrain
 from gdviz.analysis.divergence import useful_span
@@ -59,6 +59,7 @@ def info(run: Run) -> dict[str, Any]:
         "optimum": None if optimum is None else _weights(run, optimum),
         "least_cost": None if objective is None or optimum is None else float(objective(optimum[None])[0]),
         "accuracy": accuracy(run, last),
+        "test_accuracy": test_accuracy(run, last),
         "stability_limit": stability_limit(run),
         "condition_number": round_to(values[-1] / values[0], 6) if values is not None and values[0] > 0 else None,
         "notes": list(run.notes),

@@ -42,7 +42,10 @@ def table_facts(table: Table) -> dict[str, Any]:
 
 
 def as_text(facts: dict[str, Any]) -> str:
-    shown = {key.replace("_", " "): _text(value) for key, value in facts.items() if value not in (None, [])}
+    names = {"accuracy": "training accuracy"}
+    shown = {
+        names.get(key, key.replace("_", " ")): _text(value) for key, value in facts.items() if value not in (None, [])
+    }
     width = max(map(len, shown))
     return "\n".join(f"{key:{width}}  {value}" for key, value in shown.items())
 

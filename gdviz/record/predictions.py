@@ -7,6 +7,7 @@ from typing import Any
 
 import numpy as np
 
+from gdviz.analysis.accuracy import MOST_SCORED
 from gdviz.base import limits
 from gdviz.base.arrays import Array, early_indices, require, spread_indices, to_array, to_numbers
 from gdviz.base.messages import progress
@@ -72,7 +73,7 @@ class Predictor:
         elif run.scaling is not None:
             run = replace(run, scaling=min(meanings_of(run.scaling), key=self._misfit_under))
         inputs = probe_inputs(data)
-        scored = spread_indices(len(data.y), 5000) if classifies else np.empty(0, int)
+        scored = spread_indices(len(data.y), MOST_SCORED) if classifies else np.empty(0, int)
         chosen = early_indices(len(run), min(_MOST_SNAPSHOTS, _MOST_VALUES // (len(inputs) * max(columns, 2))))
         if run.kept_step is not None:
             chosen = np.union1d(chosen, run.steps.searchsorted([run.kept_step]))

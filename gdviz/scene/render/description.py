@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from gdviz.analysis.describe import divergence_text, result_text, run_name, sentence, settings_of
+from gdviz.analysis.describe import accuracies, divergence_text, result_text, run_name, sentence, settings_of
 from gdviz.analysis.divergence import useful_span
 from gdviz.analysis.race import race_labels
 from gdviz.base.numbers import short
@@ -110,6 +110,7 @@ def _state(run: Run, index: int, say: Wording) -> str:
     if run.size <= _MOST_NAMED:
         values = [is_worth(name, value) for name, value in zip(say.parameters(run), run.thetas[index], strict=True)]
     values.append(is_worth(say.symbol("cost") if say.has_symbol("cost") else say("the cost"), run.cost[index]))
+    values += [say("{name} is {value}", name=name, value=share) for name, share in accuracies(run, index, say)]
     return say("at {unit} {step}, {values}", unit=say(run.unit), step=run.steps[index], values=_listing(values, say))
 
 

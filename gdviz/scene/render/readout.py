@@ -2,11 +2,11 @@
 
 from collections.abc import Callable, Hashable
 from dataclasses import dataclass, replace
+from functools import lru_cache
 
 import numpy as np
 
-from gdviz.analysis.accuracy import accuracy
-from gdviz.analysis.describe import cost_name
+from gdviz.analysis.describe import accuracies, cost_name
 from gdviz.analysis.divergence import useful_span
 from gdviz.base.arrays import Array
 from gdviz.base.numbers import short
@@ -21,6 +21,7 @@ _MOST_PARAMETERS = 4
 _STILL_FALLING = 0.005
 """As a share of a cost's whole range, in one step."""
 _DIGITS_OF_A_STEP = 16
+_UNKNOWN = "–"
 
 
 @dataclass(frozen=True)
@@ -54,7 +55,7 @@ def run_fields(stage: Stage, run: Run, *, with_parameters: bool) -> list[Field]:
     for name, costs in (("cost", run.cost), ("test cost", run.test_cost)):
         if costs is not None:
             fields.append(_cost(stage, run, f"{_short_name(stage, say.symbol(name))} = ", costs))
-    return fields + _accuracy(stage, run)
+    return fields + _accuracies(stage, run)
 
 
 def race_fields(stage: Stage, *, costs: bool, names: bool) -> list[Field]:
@@ -116,7 +117,7 @@ def _cost(stage: Stage, run: Run, prefix: str, costs: Array, owner: Run | None =
     def text(cost: float) -> str:
         # Short of divergence, NaN is a cost that was not measured at this snapshot.
         unmeasured = np.isnan(cost) and span.diverged_from is None
-        return prefix + ("–" if unmeasured else stage.say.number(to_significant(cost, digits)))
+        return prefix + (_UNKNOWN if unmeasured else stage.say.number(to_significant(cost, digits)))
 
     return _series(run, costs, text, owner)
 
@@ -129,12 +130,18 @@ def _series(run: Run, values: Array, text: Callable[[float], str], owner: Run | 
     return Field(lambda position: text(values[position.index(run)]), list(map(text, samples)), owner)
 
 
-def _accuracy(stage: Stage, run: Run) -> list[Field]:
-    if accuracy(run, 0) is None:
-        return []
-    name = _short_name(stage, stage.say("accuracy"))
+def _accuracies(stage: Stage, run: Run) -> list[Field]:
+    @lru_cache(maxsize=1)
+    def known_at(index: int) -> list[tuple[str, str]]:
+        return accuracies(run, index, stage.say)
 
-    def text(share: float | None) -> str:
-        return f"{name} = {stage.say.number(f'{share:.1%}')}"
+    def field(number: int, name: str) -> Field:
+        def text(position: Position) -> str:
+            known = known_at(position.index(run))
+            return f"{name} = {known[number][1] if number < len(known) else _UNKNOWN}"
 
-    return [Field(lambda position: text(accuracy(run, position.index(run))), [text(1)])]
+        return Field(text, [f"{name} = {stage.say.number('100.0%')}"])
+
+    # The end of such a name says which points it is of, so it has more room than a parameter's.
+    room, size = 0.6 * stage.cell.width, stage.theme.small
+    return [field(number, stage.typeface.clipped(name, room, size)) for number, (name, _) in enumerate(known_at(0))]
