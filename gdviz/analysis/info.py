@@ -8,7 +8,7 @@ from gdviz.analysis.accuracy import accuracy, test_accuracy
 from gdviz.analysis.cost import objective_of
 from gdviz.analysis.describe import cost_name, strength_of, why_no_terrain
 from gdviz.analysis.divergence import useful_span
-from gdviz.analysis.rates import rate_of, schedule_of
+from gdviz.analysis.rates import rate_is_inferred, rate_of, schedule_of
 from gdviz.analysis.results import coefficients, result_index
 from gdviz.analysis.stability import curvatures, stability_limit
 from gdviz.base.arrays import Array, require
@@ -52,6 +52,7 @@ def info(run: Run) -> dict[str, Any]:
         "surface": why_no_terrain(run) is None,
         "optimizer": run.settings.optimizer,
         "lr": rate_of(run),
+        "lr_inferred": (rate_of(run), schedule_of(run)) != (None, None) and rate_is_inferred(run),
         "schedule": schedule_of(run),
         "batch_size": run.settings.batch_size,
         "scale": run.scaling_used.name if run.data else None,

@@ -1,16 +1,31 @@
-"""A run's learning rate over time."""
+"""A run's learning rate over time: as the user gave it, unless the steps show another."""
+
+from typing import NamedTuple
 
 import numpy as np
 
 from gdviz.analysis.cost import objective_of
-from gdviz.analysis.update_terms import checked_updates, update_terms_of
+from gdviz.analysis.divergence import useful_span
+from gdviz.analysis.plain_descent import plain_rate
+from gdviz.analysis.update_terms import checked_updates, could_be_several_updates, update_terms_of
 from gdviz.base.arrays import Array
+from gdviz.base.numbers import short
+from gdviz.base.rounding import roundest
 from gdviz.run.excerpt import skipped, whole_of
+from gdviz.run.memo import per_run
 from gdviz.run.run import Run
 from gdviz.run.settings import CHANGING
 
 _CLEAR_STEP = 1000
 """In roundings of the largest parameter. A step of this length shows its rate to three digits."""
+_MOST_WORK, _WORK_OF_A_CALL = 10_000_000, 200
+"""In values computed. A longer run is not replayed whole just to check its rate."""
+
+
+class _Used(NamedTuple):
+    rates: list[float]
+    """Each once. Of a named schedule, only the rate that it scales."""
+    is_inferred: bool = False
 
 
 def rates_of(run: Run) -> Array | None:
@@ -18,14 +33,14 @@ def rates_of(run: Run) -> Array | None:
 
     None where the rate is neither recorded, stated nor shown by the steps. NaN where one step is too short to show it.
     """
-    if run.rates is not None:
+    if run.rates is not None and not rate_is_inferred(run):
         return run.rates
     whole = whole_of(run)
     rates = _of_updates(whole)
     if rates is not None:
         return np.append(rates, rates[-1])[skipped(run) : skipped(run) + len(run)]
-    is_steady = whole.settings.lr is not None and whole.settings.schedule is None
-    return np.full(len(run), whole.settings.lr) if is_steady else None
+    is_steady = rate_of(run) is not None and schedule_of(run) is None
+    return np.full(len(run), rate_of(run)) if is_steady else None
 
 
 def _of_updates(run: Run) -> Array | None:
@@ -45,27 +60,67 @@ def _of_updates(run: Run) -> Array | None:
     return np.where(is_clear, rates, np.nan)
 
 
-def _rates_used(run: Run) -> list[float]:
-    """The rates that are known to have been used: those that the steps show, or else the one that was stated."""
-    run = whole_of(run)
-    stated = [] if run.settings.lr is None else [run.settings.lr]
+@per_run
+def _used(run: Run) -> _Used:
+    as_given = _Used([] if run.settings.lr is None else [run.settings.lr])
     objective = objective_of(run)
-    if run.updates is not None or run.settings.schedule not in (None, CHANGING):
-        return stated
-    if objective is None or len(run) * max(objective.work, 200) > 10_000_000:
-        return stated
-    updates = update_terms_of(run)
-    return stated if updates is None else np.unique(updates.terms["lr"]).tolist()
+    if run.updates is not None or (run.rates is None and run.settings.schedule not in (None, CHANGING)):
+        return as_given
+    if objective is None and run.settings.lr is None and run.rates is None:
+        return as_given
+    is_affordable = len(run) * max(1 if objective is None else objective.work, _WORK_OF_A_CALL) <= _MOST_WORK
+    if is_affordable and (updates := update_terms_of(run)) is not None:
+        return _Used(np.unique(updates.terms["lr"]).tolist(), True) if updates.is_inferred else as_given
+    shown = _rate_in_place_of_the_given(run)
+    return as_given if shown is None else _Used([shown], True)
+
+
+def _rate_in_place_of_the_given(run: Run) -> float | None:
+    """For a sparse, rounded or long run: that of plain descent, where it is clearly not the one that was given."""
+    given, objective = run.settings.lr, objective_of(run)
+    if objective is None or given is None or run.rates is not None:
+        return None
+    # Once momentum has built up, its path can pass for plain descent at a higher rate. Its first steps cannot.
+    if run.settings.optimizer not in (None, "sgd") or run.steps[0] > 1:
+        return None
+    shown = plain_rate(objective, run.thetas[: useful_span(run).in_view], run.steps)
+    if shown is None or abs(shown.value - given) <= shown.doubt:
+        return None
+    if could_be_several_updates(run, given, shown.value, shown.doubt / shown.value):
+        return None
+    return roundest(shown.value - shown.doubt, shown.value + shown.doubt)
 
 
 def rate_of(run: Run) -> float | None:
     """The learning rate, if it held throughout. Under a schedule, the rate that it scales."""
-    rates = _rates_used(run)
+    rates = _used(whole_of(run)).rates
     return rates[0] if len(rates) == 1 else None
 
 
+def rate_is_inferred(run: Run) -> bool:
+    """Whether the rate that is shown was worked out from the steps."""
+    if run.updates is not None:
+        return False
+    whole = whole_of(run)
+    if _used(whole).rates or whole.rates is not None:
+        return _used(whole).is_inferred
+    # The header leaves out a rate that is costly to find, but a panel that was asked for finds it.
+    updates = update_terms_of(whole)
+    return updates is not None and updates.is_inferred
+
+
 def schedule_of(run: Run) -> str | None:
-    rates = _rates_used(run)
-    if len(rates) > 1:
-        return CHANGING
-    return None if rates and run.settings.schedule == CHANGING else run.settings.schedule
+    used = _used(whole_of(run))
+    if used.is_inferred:
+        return CHANGING if len(used.rates) > 1 else None
+    return run.settings.schedule
+
+
+def with_refuted_rate_noted(run: Run) -> Run:
+    """The run, with a note if its steps refute the rate that the user gave."""
+    if (run.settings.lr is None and run.rates is None) or not _used(run).is_inferred:
+        return run
+    given = "the rates that were" if run.settings.lr is None else f"the {short(run.settings.lr, 4)} that was"
+    rate = rate_of(run)
+    shown = "a changing rate" if rate is None else f"a rate of {short(rate, 4)}"
+    return run.noted(f"On this cost the steps are those of {shown}, not of {given} given. The steps' own is shown.")

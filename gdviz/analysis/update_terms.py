@@ -1,7 +1,7 @@
 """The arithmetic of each update, offered only where it reproduces the recorded path."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -18,6 +18,11 @@ from gdviz.run.run import Run
 _MOST_WORK = 200_000_000
 _RATE_CHANGE = 1.05
 """Steps whose rates differ by less than this factor may only have been rounded."""
+_MOST_SMALL_UPDATES = 500
+_SAME_END, _REPLAY_SLACK = 1e-4, 1e-3
+"""As shares of a step: what arithmetic alone leaves, and what a replayed update may be off by."""
+_STRAIGHT = 0.01
+"""A path that strays from one line by less than this share of its steps is straight."""
 
 Terms = dict[str, Array | float]
 
@@ -29,6 +34,8 @@ class UpdateTerms:
     """Constants, or arrays with one row for each update. A last row may hold the one that would come next."""
     shrunk: Array | None = None
     """Where the steps are proximal, which parameters they shrink. The term g then leaves the L1 penalty out."""
+    is_inferred: bool = False
+    """Whether the rate comes from the steps, and not from the user."""
 
     def shrinks(self, column: int) -> bool:
         return self.shrunk is not None and bool(self.shrunk[column])
@@ -46,7 +53,7 @@ def update_terms_of(run: Run) -> UpdateTerms | None:
         if gradient is None:
             return None
         strengths = _strengths(run)
-        for rates in _possible_rates(run, gradient[: len(run) - 1]):
+        for rates, is_inferred in _possible_rates(run, rule, gradient[: len(run) - 1]):
             # The update after the last snapshot is known only if its gradient is, and the rate never changed.
             count = len(gradient) if (rates == rates[0]).all() else len(rates)
             theta, rate = run.thetas[:count], np.resize(rates, (count, 1))
@@ -54,7 +61,7 @@ def update_terms_of(run: Run) -> UpdateTerms | None:
             if _reproduces(run, np.asarray(terms["theta1"])):
                 after = np.vstack([run.thetas[1:], np.asarray(terms["theta1"])[len(run) - 1 :]])
                 terms |= {"theta": theta, "theta1": after, "g": gradient[:count], "lr": rate}
-                return UpdateTerms(rule, terms, None if strengths is None else strengths > 0)
+                return UpdateTerms(rule, terms, None if strengths is None else strengths > 0, is_inferred)
     return None
 
 
@@ -72,7 +79,7 @@ def _terms_of_part(part: Excerpt) -> UpdateTerms | None:
     if whole is None or len(part) < 2:
         return None
     terms = {name: term[rows] if isinstance(term, np.ndarray) else term for name, term in whole.terms.items()}
-    return UpdateTerms(whole.rule, terms, whole.shrunk)
+    return replace(whole, terms=terms)
 
 
 def _replayed(rule: Optimizer, thetas: Array, gradients: Array, rates: Array, strengths: Array | None) -> Terms:
@@ -98,22 +105,62 @@ def _replayed(rule: Optimizer, thetas: Array, gradients: Array, rates: Array, st
     return terms | {"theta1": after[1:]}
 
 
-def _possible_rates(run: Run, gradient: Array) -> Iterator[Array]:
-    """The rate of each update: as recorded, as stated, or as the steps of plain descent show it."""
+def _possible_rates(run: Run, rule: Optimizer, gradient: Array) -> Iterator[tuple[Array, bool]]:
+    """The rate of each update as it was given, and then as the steps show it. Each with whether it is inferred."""
     if run.updates is not None:
-        yield run.updates.lr
-        return
-    if run.rates is not None:
-        yield run.rates[:-1]
+        yield run.updates.lr, False
         return
     moves = -np.diff(run.thetas, axis=0)
     shown = np.nan_to_num((moves * gradient).sum(axis=1) / (gradient * gradient).sum(axis=1))
-    yield np.full(len(shown), run.settings.lr or round_to(shown[0], 4))
-    # With one parameter, any step at all would pass for some rate.
-    lengths = np.abs(moves[: checked_updates(run)]).max(axis=1)
-    clear = shown[: len(lengths)][lengths > 1e-3 * np.maximum.accumulate(lengths)]
-    if run.size > 1 and len(clear) > 2 and clear.min() > 0 and clear.max() > _RATE_CHANGE * clear.min():
-        yield np.array([round_to(rate, 4) for rate in shown])
+    given = None if run.settings.lr is None else np.full(len(moves), run.settings.lr)
+    if run.rates is not None:
+        given = np.where(np.isnan(run.rates[:-1]), shown, run.rates[:-1])
+    if given is not None:
+        yield given, False
+        # One step of one parameter passes for some rate, whatever made it.
+        if moves.size == 1 or could_be_several_updates(run, given[0], shown[0], _REPLAY_SLACK):
+            return
+    # Every rule's first step is in proportion to its rate.
+    unit = run.thetas[0] - np.ravel(_replayed(rule, run.thetas[:1], gradient[:1], np.ones((1, 1)), None)["theta1"])
+    first = round_to(np.nan_to_num(moves[0] @ unit / (unit @ unit)), 4)
+    if first > 0:
+        yield np.full(len(moves), first), True
+    if _shows_a_changing_rate(moves[: checked_updates(run)], shown):
+        yield np.array([round_to(rate, 4) for rate in shown]), True
+
+
+def could_be_several_updates(run: Run, given: float, shown: float, slack: float) -> bool:
+    """Whether updates at the given rate could make up a first stretch that looks like descent at the rate shown.
+
+    A pass of a loop may hold several updates, and those can add up to what one longer update does. `slack` is the
+    share within which the rate shown fits. Mini-batches at a very low rate stray from full batches by no more.
+    """
+    if not shown > given > 0:
+        return False
+    theta, end, total = run.thetas[0], run.thetas[1], shown * (run.steps[1] - run.steps[0])
+    rate = max(given, total / _MOST_SMALL_UPDATES)
+    length = distance = np.linalg.norm(end - theta)
+    for count in range(1, 10 * _MOST_SMALL_UPDATES):
+        gradient = _full_gradients(run, theta[None])
+        assert gradient is not None
+        theta = theta - rate * gradient[0]
+        before, distance = distance, np.linalg.norm(end - theta)
+        if count > 1 and distance <= length * (3 * slack if count == round(total / rate) else _SAME_END):
+            return True
+        if not distance < before and count >= total / rate:
+            break
+    return False
+
+
+def _shows_a_changing_rate(moves: Array, shown: Array) -> bool:
+    lengths = np.abs(moves).max(axis=1)
+    is_clear = lengths > 1e-3 * np.maximum.accumulate(lengths)
+    rates = shown[: len(moves)][is_clear]
+    if not (moves.shape[1] > 1 and len(rates) > 2 and rates.min() > 0 and rates.max() > _RATE_CHANGE * rates.min()):
+        return False
+    # On a straight path any step passes for some rate. Those of momentum and Adam then pass for a rising one.
+    spreads = np.linalg.svd(moves[is_clear] / lengths[is_clear, None], compute_uv=False)
+    return bool(spreads[1] > _STRAIGHT * spreads[0] or rates.max() <= _RATE_CHANGE * rates[0])
 
 
 def checked_updates(run: Run) -> int:
@@ -126,7 +173,7 @@ def _reproduces(run: Run, after: Array) -> bool:
     count = checked_updates(run)
     recorded = run.thetas[1 : count + 1]
     moves = np.abs(recorded - run.thetas[:count])
-    allowed = 1e-3 * moves + 1e-5 * np.maximum.accumulate(moves) + 1e-6 * np.abs(recorded)
+    allowed = _REPLAY_SLACK * moves + 1e-5 * np.maximum.accumulate(moves) + 1e-6 * np.abs(recorded)
     finite = np.abs(recorded) < 1e30
     return bool((np.abs(after[:count] - recorded) <= allowed)[finite].all() and finite[0].all())
 

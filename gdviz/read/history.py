@@ -5,6 +5,7 @@ from typing import Any
 
 import numpy as np
 
+from gdviz.analysis.rates import with_refuted_rate_noted
 from gdviz.base.arguments import ArrayLike, Pair, StatedScale
 from gdviz.base.arrays import Array, require, to_numbers
 from gdviz.base.messages import warn
@@ -80,6 +81,7 @@ def from_history(
     run = identify(run, clues).run
     if run.data is not None and run.size and run.loss is None:
         run = run.noted(NO_FORMULA)
+    run = with_refuted_rate_noted(run)
     for note in run.notes:
         warn(note)
     return run

@@ -58,7 +58,10 @@ def with_likeliest_rates(run: Run, now: Array, one_step_on: Array) -> Run:
     set_after = with_rates_to_come(run, np.where(np.isnan(now), one_step_on, now))
     set_before = replace(run, rates=np.where(np.isnan(one_step_on), now, one_step_on))
     options = [set_after, set_before] if _seems_set_after(run, now, one_step_on) else [set_before, set_after]
-    return next((option for option in options if update_terms_of(option) is not None), options[0])
+    for option in options:
+        if (updates := update_terms_of(option)) is not None and not updates.is_inferred:
+            return option
+    return options[0]
 
 
 def with_settings_of_its_rates(run: Run) -> Run:

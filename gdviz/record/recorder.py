@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any, Protocol, TypeVar, Unpack
 
 import numpy as np
 
+from gdviz.analysis.rates import with_refuted_rate_noted
 from gdviz.analysis.update_terms import update_terms_of
 from gdviz.base.arguments import ArrayLike, Number, Tensor
 from gdviz.base.arrays import Array, require
@@ -201,6 +202,7 @@ class Recorder:
         if self._settings.assumes_config and update_terms_of(run) is None:
             # A name such as "momentum" does not say how much, and the path does not bear the usual amount out.
             run = replace(run, settings=replace(run.settings, config={}))
+        run = with_refuted_rate_noted(run)
         thinning = self._snapshots.stride * (1 if self._buffer is None else self._buffer.greatest_stride)
         if thinning > 1:
             run = run.noted(f"Kept one snapshot in {thinning}, evenly, to stay within memory.")

@@ -1,0 +1,99 @@
+"""Whether plain full-batch descent at one rate leads from each snapshot to the next, however sparse or rounded."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from gdviz.base.arrays import Array, early_indices
+from gdviz.base.rounding import SINGLE_PRECISION, rounding_of
+from gdviz.maths.objective import Objective
+
+_STRETCHES = 12
+"""How many of the stretches between snapshots are replayed."""
+_MOST_UPDATES, _MOST_WORK, _MOST_PARAMETERS = 300, 1_000_000, 200
+"""For one replay, where the updates have no closed form."""
+_GRADIENT_ERROR = 1e-4
+"""The share by which a loop's gradient may be off, in single precision or by finite differences."""
+_WIDEST_DOUBT = 0.02
+"""A rate that the steps leave less certain than this share is not shown by them."""
+_REFINEMENTS = 6
+
+
+class Rate(NamedTuple):
+    value: float
+    doubt: float
+
+
+def plain_rate(objective: Objective, thetas: Array, steps: Array) -> Rate | None:
+    """None where no one rate reproduces the path, or where the path is too short or too costly to tell."""
+    if not objective.model.has_weights or thetas.shape[1] > _MOST_PARAMETERS:
+        return None
+    rows = early_indices(len(thetas) - 1, _STRETCHES)
+    counts = steps[rows + 1] - steps[rows]
+    if not _has_closed_form(objective):
+        is_affordable = np.cumsum(counts) <= max(3, min(_MOST_UPDATES, _MOST_WORK // objective.work))
+        rows, counts = rows[is_affordable], counts[is_affordable]
+    if len(rows) < 2:
+        return None
+    starts, ends = thetas[rows], thetas[rows + 1]
+    at_start, at_end = np.split(rounding_of(np.vstack([starts, ends])), 2)
+    # Stable descent brings nearby points no further apart, so a start's rounding does not grow.
+    arithmetic = SINGLE_PRECISION * np.abs(ends) * np.sqrt(counts)[:, None] + _GRADIENT_ERROR * (ends - starts)
+    doubt = at_end + (np.linalg.norm(at_start, axis=1) + np.linalg.norm(arithmetic, axis=1))[:, None] + 1e-300
+
+    def misses(rate: float) -> Array:
+        return ((_after(objective, starts, rate, counts) - ends) / doubt).ravel()
+
+    with np.errstate(all="ignore"):
+        guesses = _rough_rates(objective, starts, ends, counts)
+        if not guesses:
+            return None
+        rate = min(guesses, key=lambda guess: np.nan_to_num(np.linalg.norm(misses(guess)), nan=np.inf))
+        for _ in range(_REFINEMENTS):
+            # Newton's method, by shares of the rate.
+            here = misses(rate)
+            slope = (misses(rate * (1 + 1e-6)) - here) / 1e-6
+            rate *= 1 - np.clip(slope @ here / (slope @ slope), -0.5, 0.5)
+        # The sharpest stretch sets the rate, so it takes a second one to test it.
+        sharpness = np.sort(np.abs(slope).reshape(ends.shape).max(axis=1))
+        if not (np.abs(misses(rate)).max() <= 1 and sharpness[-2] * _WIDEST_DOUBT >= 1):
+            return None
+    return Rate(float(rate), float(2 * rate / sharpness[-1]))
+
+
+def before_update(objective: Objective, theta: Array, rate: Rate) -> tuple[Array, Array, Array]:
+    """The theta whose update gives this one, how it changes with this one, and how far the rate's doubt moves it."""
+    before = theta
+    for _ in range(1 if objective.quadratic else _REFINEMENTS):
+        change = np.linalg.pinv(np.eye(len(theta)) - rate.value * objective.curvature(before))
+        before = before - change @ (before - rate.value * objective.gradient(before) - theta)
+    return before, change, rate.doubt * np.abs(change @ objective.gradient(before))
+
+
+def _has_closed_form(objective: Objective) -> bool:
+    return objective.quadratic and not objective.penalty.l1
+
+
+def _rough_rates(objective: Objective, starts: Array, ends: Array, counts: Array) -> list[float]:
+    """One for each stretch, from the slope along it. That is exact where the slope falls by a steady share."""
+    moves = starts - ends
+    first, last = ((moves * [objective.gradient(theta) for theta in part]).sum(axis=1) for part in (starts, ends))
+    shrinking = last / first
+    total_slope = first * np.where(counts == 1, 1, (1 - shrinking) / (1 - np.abs(shrinking) ** (1 / counts)))
+    rates = (moves * moves).sum(axis=1) / total_slope
+    return rates[(rates > 0) & (rates < np.inf)].tolist()
+
+
+def _after(objective: Objective, starts: Array, rate: float, counts: Array) -> Array:
+    """Where each start is after its count of updates."""
+    if _has_closed_form(objective):
+        # Along each principal direction, the gradient shrinks by the same factor at every update.
+        curvatures, directions = objective.principal_curvatures()
+        pulls = rate * curvatures
+        totals = np.where(pulls > 1e-12, (1 - (1 - pulls) ** counts[:, None]) / pulls, counts[:, None])
+        return starts - rate * (totals * (objective.gradient(starts) @ directions.T)) @ directions
+    ends = starts.copy()
+    for theta, count in zip(ends, counts, strict=True):
+        for _ in range(count):
+            theta -= rate * objective.gradient(theta)
+    return ends
