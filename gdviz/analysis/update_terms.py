@@ -137,17 +137,20 @@ def could_be_several_updates(run: Run, given: float, shown: float, slack: float)
     """
     if not shown > given > 0:
         return False
-    theta, end, total = run.thetas[0], run.thetas[1], shown * (run.steps[1] - run.steps[0])
-    rate = max(given, total / _MOST_SMALL_UPDATES)
+    theta, end, steps = run.thetas[0], run.thetas[1], int(run.steps[1] - run.steps[0])
+    # Very many small updates go where fewer, slightly larger ones do.
+    rate = max(given, shown * steps / _MOST_SMALL_UPDATES)
+    expected = shown * steps / rate
     length = distance = np.linalg.norm(end - theta)
     for count in range(1, 10 * _MOST_SMALL_UPDATES):
         gradient = _full_gradients(run, theta[None])
         assert gradient is not None
         theta = theta - rate * gradient[0]
         before, distance = distance, np.linalg.norm(end - theta)
-        if count > 1 and distance <= length * (3 * slack if count == round(total / rate) else _SAME_END):
+        is_several_to_a_step = rate > given or (count > steps and count % steps == 0)
+        if is_several_to_a_step and distance <= length * (3 * slack if count == round(expected) else _SAME_END):
             return True
-        if not distance < before and count >= total / rate:
+        if count >= expected and not distance < before:
             break
     return False
 

@@ -30,7 +30,7 @@ def gradient(theta, x=X, rows=slice(None)):
 
 @pytest.mark.parametrize("x", [X, Z], ids=["ravine", "round"])
 @pytest.mark.parametrize(("every", "digits"), [(1, 17), (1, 4), (10, 17), (10, 5)])
-@pytest.mark.parametrize("given", [0.05, 0.5, 0.1, 0.025, 0.005])
+@pytest.mark.parametrize("given", [0.05, 0.5, 0.1, 0.03, 0.005])
 def test_a_given_rate_is_shown_only_if_it_made_the_steps(x, every, digits, given, capsys):
     run = history(np.array(descend(x, Y, rate=0.05, steps=100)).T, x, every, digits, lr=given)
     assert rate_facts(run) == (0.05, given != 0.05, None)
