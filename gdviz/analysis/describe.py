@@ -7,15 +7,20 @@ from gdviz.analysis.results import coefficients, result_index
 from gdviz.analysis.stability import stability_limit
 from gdviz.base.numbers import round_down, short
 from gdviz.base.words import Words, filled
-from gdviz.maths.optimizers import OPTIMIZERS
+from gdviz.maths.optimizers import OPTIMIZERS, SGD
 from gdviz.run.excerpt import whole_of
+from gdviz.run.memo import per_run
 from gdviz.run.run import Run, scalar_names
 from gdviz.run.settings import CHANGING
 
 _MOST_NAMED = 6
 _MOMENTUM_DIGITS = 7
 """Enough that 0.9999 does not read as 1, and too few to show single precision's rounding."""
+_ROUNDED = 1e-3
+"""A standardized column that was saved to three decimals is this near a mean of 0 and a deviation of 1."""
 STRENGTHS = {"l1": "L1 = {strength}", "l2": "L2 = {strength}"}
+PLAIN_DESCENT = "Plain descent"
+"""Steps against the gradient, under a name that does not say whether they use all the points or a batch."""
 
 
 def cost_name(run: Run, say: Words) -> str:
@@ -27,6 +32,43 @@ def cost_name(run: Run, say: Words) -> str:
         name += f" + {run.penalty.formula(say)}"
     return (
         say("{cost}, {scaled} y", cost=name, scaled=say(run.scaling_used.name)) if run.scaling_used.scales_y else name
+    )
+
+
+def optimizer_title(run: Run) -> str:
+    """In English. The optimizer that Keras calls SGD is stochastic only where it takes batches."""
+    name, size = run.settings.optimizer or "", run.settings.batch_size
+    kind = OPTIMIZERS.get(name)
+    if kind is not SGD:
+        return name if kind is None else kind.title
+    if run.function is None and (size is None or run.data is None):
+        return PLAIN_DESCENT
+    return SGD.title if size and run.data and size < len(run.data.y) else "Gradient descent"
+
+
+def is_scaled(run: Run) -> bool:
+    """Whether training saw other numbers than the run's data. A scaling may be known to change nothing."""
+    return run.scaling is not None and run.scaling.changes_anything
+
+
+def _scale_phrase(run: Run, say: Words) -> str:
+    """Data that was not scaled here may have been scaled before, so it is never called raw."""
+    if is_scaled(run):
+        template = "on {scaled} x and y" if run.scaling_used.scales_y else "on {scaled} x"
+        return say(template, scaled=say(run.scaling_used.name))
+    if _came_standardized(whole_of(run)):
+        return say("on {scaled} x", scaled=say("standardized"))
+    return say("on x as given")
+
+
+@per_run
+def _came_standardized(run: Run) -> bool:
+    x = run.known_data.x
+    # The first column settles it for nearly all data, without a pass over the rest.
+    return all(
+        abs(column.mean()) < _ROUNDED
+        and any(abs(column.std(ddof=ddof) - 1) < _ROUNDED for ddof in (0, 1) if ddof < len(x))
+        for column in x.T
     )
 
 
@@ -42,7 +84,7 @@ def settings_of(run: Run, say: Words) -> dict[str, str]:
             phrases[name] = strength_phrase(run, name, say)
     if settings.optimizer:
         kind = OPTIMIZERS.get(settings.optimizer)
-        phrases["optimizer"] = say(settings.optimizer if kind is None else kind.title)
+        phrases["optimizer"] = say(optimizer_title(run))
         if kind is not None and "momentum" in kind().config.keys() & settings.config.keys():
             phrases["optimizer"] += " " + say.number(short(settings.config["momentum"], _MOMENTUM_DIGITS))
         if settings.config.get("weight_decay"):
@@ -54,8 +96,7 @@ def settings_of(run: Run, say: Words) -> dict[str, str]:
         if schedule:
             phrases["rate"] += f" ({say(schedule)})"
     if run.data is not None and (run.scaling or settings.seed is not None):
-        template = "on {scaled} x and y" if run.scaling_used.scales_y else "on {scaled} x"
-        phrases["scale"] = say(template, scaled=say(run.scaling_used.name)) if run.scaling else say("on x as given")
+        phrases["scale"] = _scale_phrase(run, say)
     if settings.batch_size and run.data is not None:
         size = settings.batch_size
         template = "per sample" if size == 1 else "batches of {size}"
@@ -132,7 +173,7 @@ def result_text(run: Run, say: Words) -> str:
     values[say.symbol("cost")] = run.cost[index]
     text = f"{say(run.unit)} {run.steps[index]}: {_listed(values, say)}"
     text += "".join(f"{separator(say)}{name} = {share}" for name, share in accuracies(run, index, say))
-    own_units = coefficients(run, run.thetas[[index]]) if run.scaling and run.size <= _MOST_NAMED else None
+    own_units = coefficients(run, run.thetas[[index]]) if is_scaled(run) and run.size <= _MOST_NAMED else None
     if own_units is not None:
         names = say.parameters(run, scalar_names(run.known_model.with_bias().split(own_units, run.known_data)))
         listed = _listed(dict(zip(names, own_units[0], strict=True)), say)

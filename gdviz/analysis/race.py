@@ -4,7 +4,9 @@ from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 from gdviz.analysis.describe import (
+    PLAIN_DESCENT,
     STRENGTHS,
+    optimizer_title,
     rate_phrase,
     run_name,
     sentence,
@@ -33,7 +35,12 @@ def _settings_in_a_race(runs: Sequence[Run], say: Words) -> list[dict[str, str]]
     is_of_conventions = not _differ(type(run.loss) for run in runs) and _differ(r.loss and r.loss.factor for r in runs)
     is_of_schedules = _differ(map(schedule_of, runs))
     schedules = {schedule.title: schedule.phrase for schedule in SCHEDULES.values()}
+    plain = [run for run in runs if OPTIMIZERS.get(run.settings.optimizer or "") is SGD]
+    is_of_batches = _differ(map(optimizer_title, plain))
     for run, phrases in zip(runs, each, strict=True):
+        if is_of_batches and run in plain:
+            # Their optimizer is the same, so only their batches should tell them apart.
+            phrases["optimizer"] = phrases["optimizer"].replace(say(optimizer_title(run)), say(PLAIN_DESCENT), 1)
         if is_of_degrees:
             phrases["model"] = say("degree {degree}", degree=run.known_model.degree)
         if is_of_conventions and run.loss is not None:
@@ -68,7 +75,7 @@ def race_labels(runs: Sequence[Run], say: Words) -> RaceLabels:
     own = [{key: phrase for key, phrase in phrases.items() if key not in shared} for phrases in each]
     for run, phrases in zip(runs, own, strict=True):
         if "optimizer" in phrases and _alone_with_its_defaults(run, runs):
-            phrases["optimizer"] = say(OPTIMIZERS[str(run.settings.optimizer)].title)
+            phrases["optimizer"] = say(optimizer_title(run))
     telling = _telling_settings(own)
     names, others = [], []
     for run, phrases in zip(runs, own, strict=True):
@@ -80,8 +87,6 @@ def race_labels(runs: Sequence[Run], say: Words) -> RaceLabels:
         if len(set(zip(names, starts, strict=True))) < len(runs) or not all(starts):
             extra = [say("run {number}", number=number + 1) for number in range(len(runs))]
         names = [", ".join(filter(None, parts)) for parts in zip(names, extra, strict=True)]
-    if shared.get("optimizer") == say(SGD.title) and all(map(_uses_all_points, runs)):
-        shared["optimizer"] = say("Gradient descent")
     shared = {key: phrase for key, phrase in shared.items() if key not in ("model", "loss")}
     penalty = {name: shared.pop(name) for name in STRENGTHS if name in shared}
     return RaceLabels(names, others, sentence(shared | penalty))
@@ -91,7 +96,7 @@ def _alone_with_its_defaults(run: Run, runs: Sequence[Run]) -> bool:
     """Whether its optimizer's usual numbers, such as a momentum of 0.9, can go without saying in its name."""
     kind = OPTIMIZERS.get(run.settings.optimizer or "")
     alike = [other for other in runs if other.settings.optimizer == run.settings.optimizer]
-    return kind is not None and all(other.settings.rule == kind() for other in alike)
+    return kind is not None and kind is not SGD and all(other.settings.rule == kind() for other in alike)
 
 
 def _telling_settings(own: list[dict[str, str]]) -> list[str]:
@@ -116,7 +121,3 @@ def _start(run: Run, say: Words) -> str:
     numbers = [say.number(short(value)) for value in whole_of(run).thetas[0]]
     point = separator(say).join(numbers)
     return f"({point})" if len(numbers) > 1 else point
-
-
-def _uses_all_points(run: Run) -> bool:
-    return run.data is None or run.settings.batch_size == len(run.data.y)

@@ -292,7 +292,8 @@ def _check_math(options: Options, panels: Iterable[Panel]) -> None:
 
 
 def _users_text(runs: Sequence[Run], options: Options, cells: Sequence[Cell]) -> list[str]:
-    texts = [*_own_text(options, [panel for panel, _ in cells]), *(options.labels or {}).values()]
+    texts = _own_text(options, [panel for panel, _ in cells])
+    texts += [wording for english, wording in (options.labels or {}).items() if wording != english]
     texts += [str(value) for caption in options.captions for value in (caption.values or {}).values()]
     for run in runs:
         texts += [run.name, run.unit, *run.params]

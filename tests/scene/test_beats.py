@@ -260,4 +260,4 @@ def test_a_key_waits_for_what_it_explains():
     picture = Picture(runs, gradient=True, beats=[Beat(), Beat(show="batches of 4")])
     for beat in (0, 1):
         text = at_rest(picture, beat).text
-        assert ["current batch" in text, "downhill gradient" in text] == [bool(beat)] * 2
+        assert ["current batch" in text, "negative gradient" in text] == [bool(beat)] * 2

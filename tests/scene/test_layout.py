@@ -74,14 +74,14 @@ def test_twelve_runs_apart_keep_their_shape_their_names_and_one_scale():
     assert (sizes > [200, 120]).all()
     assert np.ptp(sizes, axis=0).max() < 2
     assert len({picture.window("fit", which).tobytes() for which in range(12)}) == 1
-    for optimizer, rate in product(["SGD", "Momentum", "Adam"], TWELVE["lr"]):
+    for optimizer, rate in product(["Gradient descent", "Momentum", "Adam"], TWELVE["lr"]):
         assert f"{optimizer}, rate {rate} |" in picture.text
 
 
 @pytest.mark.parametrize("panels", ["fit,contour,cost", "fit", "contour", "slice", "surface", "weights"])
 def test_a_race_names_each_run_once(panels):
     picture = Picture(runs_of("optimizers"), panels=panels)
-    assert [picture.text.count(name) for name in ("SGD", "Momentum", "RMSprop", "Adam")] == [1] * 4
+    assert [picture.text.count(name) for name in ("Gradient descent", "Momentum", "RMSprop", "Adam")] == [1] * 4
 
 
 def test_a_name_stands_by_the_end_of_its_own_line():

@@ -57,12 +57,17 @@ def heading(stage: Stage, ours: str, left: float | None = None, caveat: str = ""
     text, ending = ours, ""
     if given is not None:
         text, ending = given, f" ({caveat})" if caveat and given else caveat
-    size = typeface.largest(text + ending, cell.width, heading_size(stage), small, bold=True)
-    # A heading must still say whose it is.
-    room = max(cell.width - typeface.width(ending, size, bold=True), cell.width / 2)
-    text = typeface.clipped(_shortened(stage, text, room, size) + ending, cell.width, size, bold=True)
-    left = max(cell.left, min(left or cell.left, cell.right - typeface.width(text, size, bold=True)))
-    stage.label(left, heading_baseline(stage), text, size, bold=True, color=stage.subject_color or stage.theme.ink)
+    # Regular type is narrower, and a heading that is whole in it is better than one cut short in bold.
+    widths = [typeface.width(text + ending, small, bold=bold) for bold in (False, True)]
+    bold = not widths[0] <= cell.width < widths[1]
+    size = typeface.largest(text + ending, cell.width, heading_size(stage), small, bold=bold)
+    if bold:
+        # A heading must still say whose it is.
+        room = max(cell.width - typeface.width(ending, size, bold=True), cell.width / 2)
+        text = _shortened(stage, text, room, size)
+    text = typeface.clipped(text + ending, cell.width, size, bold=bold)
+    left = max(cell.left, min(left or cell.left, cell.right - typeface.width(text, size, bold=bold)))
+    stage.label(left, heading_baseline(stage), text, size, bold=bold, color=stage.subject_color or stage.theme.ink)
 
 
 def _shortened(stage: Stage, text: str, room: float, size: float) -> str:

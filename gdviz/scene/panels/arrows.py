@@ -1,4 +1,4 @@
-"""Arrows on the contour panel: the downhill gradient with its components, the velocity, and the gradient field."""
+"""Arrows on the contour panel: the negative gradient with its components, the velocity, and the gradient field."""
 
 from collections.abc import Callable
 from typing import Any
@@ -35,7 +35,7 @@ def keys(panel: Contour, stage: Stage) -> list[Key]:
     style = {"linewidth": 3, "marker": ">", "markevery": [2], "markersize": 10}
     found = []
     if shows_gradient(panel):
-        name = "downhill for the loss alone" if panel.penalty else "downhill gradient"
+        name = "negative gradient of the loss alone" if panel.penalty else "negative gradient"
         found.append(Key(stage.say(name), style | {"color": stage.theme.ink}))
     if panel.velocity:
         found.append(Key(stage.say("velocity"), style | {"color": _velocity_color(stage)}))

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
+from gdviz.analysis.describe import is_scaled
 from gdviz.landscape.terrain import Terrain, same_terrain, terrain_of
 from gdviz.maths.boxes import inside
 from gdviz.run.run import Run
@@ -56,16 +57,15 @@ def _how_sampled(stage: Stage, terrain: Terrain) -> str:
 
 def axis_names(terrain: Terrain, run: Run, stage: Stage, *, brief: bool = False) -> list[str]:
     plane, say = terrain.plane, stage.say
-    if plane is not None:
-        names = [_symbol(name, run, stage) for name in plane.pair or ()]
-        names = names or [say("PC{number}", number=number) for number in (1, 2)]
+    if plane is not None and plane.pair is None:
+        names = [say("PC{number}", number=number) for number in (1, 2)]
         template = "{name}, {share}" if brief else "{name} ({share} of the variance)"
         return [
             say(template, name=name, share=say.number(_percent(share)))
             for name, share in zip(names, plane.explained, strict=True)
         ]
-    names = [_symbol(name, run, stage) for name in terrain.names]
-    if run.scaling is None or brief:
+    names = [_symbol(name, run, stage) for name in (plane and plane.pair) or terrain.names]
+    if brief or not is_scaled(run):
         return names
     template = "{name} ({scaled} data)" if run.scaling_used.scales_y else "{name} ({scaled} x)"
     return [say(template, name=name, scaled=say(run.scaling_used.name)) for name in names]

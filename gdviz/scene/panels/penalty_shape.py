@@ -10,6 +10,7 @@ from matplotlib.axes import Axes
 from matplotlib.colors import to_rgba
 from matplotlib.patches import Polygon
 
+from gdviz.analysis.describe import is_scaled
 from gdviz.base.arrays import Array
 from gdviz.landscape.proportions import Shape
 from gdviz.landscape.terrain import Terrain, framed_paths
@@ -113,7 +114,7 @@ def axis_names(run: Run, stage: Stage) -> list[str]:
     say, columns = stage.say, [stage.say.column(name) for name in run.known_data.x_names]
     if len(columns) != 2:
         return []
-    if run.scaling:
+    if is_scaled(run):
         columns = [say("{scaled} {name}", scaled=say(run.scaling_used.name), name=name) for name in columns]
     return [f"{say.parameter(run, side)} ({name})" for side, name in enumerate(columns)]
 

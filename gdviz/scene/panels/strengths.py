@@ -9,6 +9,7 @@ from matplotlib.axes import Axes
 from matplotlib.lines import Line2D
 
 from gdviz.analysis.cost import cost_parts
+from gdviz.analysis.describe import is_scaled
 from gdviz.analysis.divergence import HUGE, useful_span
 from gdviz.base.arrays import Array
 from gdviz.maths.boxes import bounds, padded
@@ -71,12 +72,12 @@ def draw_weights(panel: Weights, ax: Axes, runs: Sequence[Run], stage: Stage) ->
 def _names(run: Run, stage: Stage) -> list[str]:
     if run.known_model.is_weighted_sum and (run.known_model.degree > 1 or run.known_data.features == 1):
         return stage.say.parameters(run)[: run.size - run.known_model.bias]
-    return weight_names(run, stage, in_data_units=run.scaling is None)
+    return weight_names(run, stage, in_data_units=not is_scaled(run))
 
 
 def _weight_label(run: Run, stage: Stage) -> str:
     say = stage.say
-    return say("weight ({scaled} x)", scaled=say(run.scaling_used.name)) if run.scaling else say("weight")
+    return say("weight ({scaled} x)", scaled=say(run.scaling_used.name)) if is_scaled(run) else say("weight")
 
 
 def _name_curves(stage: Stage, box: Box, start: float, shares: Array, names: list[str], colors: list[str]) -> None:

@@ -7,6 +7,7 @@ from itertools import pairwise
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
+from gdviz.analysis.describe import is_scaled
 from gdviz.analysis.race import RaceLabels
 from gdviz.base.arrays import Array
 from gdviz.run.run import Run
@@ -135,7 +136,7 @@ def _needs_parameters(cells: Sequence[Cell], stages: Sequence[Stage]) -> bool:
     """The equation has them already, unless a landscape shows those of scaled data."""
     if not any(panel.shows_equation(runs, own) for (panel, runs), own in zip(cells, stages, strict=True)):
         return True
-    return any(panel.shows_parameters and runs[0].scaling is not None for panel, runs in cells)
+    return any(panel.shows_parameters and is_scaled(runs[0]) for panel, runs in cells)
 
 
 def _naming_cell(cells: Sequence[Cell], stages: Sequence[Stage]) -> int | None:
@@ -154,7 +155,7 @@ def _named_in_headings(stage: Stage, stages: Sequence[Stage], cells: Sequence[Ce
     named = {
         runs[0]
         for (_, runs), own in zip(cells, stages, strict=True)
-        if own.subject_color and stage.typeface.width(own.subject, stage.theme.small, bold=True) <= own.cell.width
+        if own.subject_color and stage.typeface.width(own.subject, stage.theme.small) <= own.cell.width
     }
     return named == set(stage.timeline.runs)
 

@@ -1,0 +1,81 @@
+"""Words on screen claim only what is known of a run."""
+
+import re
+from dataclasses import replace
+
+import numpy as np
+import pytest
+from looking import Picture
+from reference import noisy_line
+
+import gdviz
+
+X, Y = noisy_line()
+SHORT = {"duration": 0.5, "fps": 4}
+
+
+def all_words(runs, **options):
+    picture = Picture(runs, **SHORT, **options)
+    return " | ".join([picture.text, picture.scene.description, picture.scene.notes])
+
+
+def bent_loop(x):
+    """A cost that no formula of gdviz's gives, from a loop that says that it scaled nothing."""
+    rec = gdviz.Recorder(data=(x, Y), scale="none", optimizer="sgd", lr=0.1)
+    for step in range(6):
+        rec.log(W=step / 3, b=step / 7, cost=5 + np.cos(step / 2))
+    return rec.run
+
+
+@pytest.mark.parametrize("ddof", [0, 1])
+def test_x_that_came_standardized_is_never_called_raw(ddof):
+    x = (X - X.mean()) / X.std(ddof=ddof)
+    for run in (bent_loop(x), gdviz.fit(x, Y, scale="none", epochs=3)):
+        words = all_words(run)
+        assert "on standardized x" in words
+        assert not re.search(r"\braw\b", words)
+
+
+@pytest.mark.parametrize("x", [X, X / X.max(), X - X.mean(), X / X.std()], ids=["raw", "to 1", "centred", "divided"])
+def test_other_x_that_the_loop_left_alone_is_as_given(x):
+    words = all_words(bent_loop(x))
+    assert "on x as given" in words
+    assert not re.search(r"\braw\b", words)
+
+
+def test_full_batch_descent_is_never_called_sgd(capsys):
+    scenes = [
+        gdviz.fit(X, Y, epochs=3),
+        gdviz.fit(X, Y, batch_size=1000, epochs=3),
+        gdviz.fit(X, Y, optimizer=["sgd", "adam"], epochs=3),
+        gdviz.fit(X, Y, optimizer="sgd", lr=[0.01, 0.1], epochs=3),
+        gdviz.descend("bowl", optimizer=["sgd", "momentum"], epochs=3),
+    ]
+    assert "SGD" not in capsys.readouterr().err
+    for runs in scenes:
+        words = all_words(runs)
+        assert "Gradient descent" in words
+        assert "SGD" not in words
+    assert "SGD" not in all_words(scenes[0], panels="update")
+
+
+def test_descent_is_called_stochastic_only_where_its_batches_are_known():
+    in_batches = gdviz.fit(X, Y, optimizer="sgd", batch_size=5, epochs=1)
+    assert "SGD, rate" in all_words(in_batches)
+    unknown = replace(in_batches, settings=replace(in_batches.settings, batch_size=None))
+    for run in (unknown, bent_loop(X), replace(bent_loop(X), data=None, scaling=None)):
+        words = all_words(run)
+        assert "Plain descent, rate" in words
+        assert not any(claim in words for claim in ("SGD", "Gradient descent", "full batch"))
+
+
+def test_a_race_of_batch_sizes_is_named_by_those_alone():
+    runs = gdviz.fit(X, Y, optimizer="sgd", lr=0.01, batch_size=[1, "full"], epochs=2)
+    texts = Picture(runs, panels="cost", **SHORT).text.split(" | ")
+    assert {"per sample", "full batch", "Plain descent, rate 0.01 on standardized x"} <= set(texts)
+
+
+def test_an_axis_of_one_weight_has_no_share_of_the_variance():
+    run = gdviz.fit(np.column_stack([X, np.cos(X)]), Y, epochs=10)
+    assert "of the variance" in all_words(run, panels="contour")
+    assert "%" not in all_words(run, panels="contour,surface", plane="W1,b")
