@@ -52,7 +52,8 @@ def writer(clip: Clip, path: Path, options: SaveOptions) -> Iterator[AddShot]:
             new, old = Path(scratch, "new"), Path(scratch, "old")
             new.mkdir()
             old.mkdir()
-            with _frames_writer(clip, {frame: new / name for frame, name in zip(frames, names, strict=True)}) as add:
+            paths = {frame: new / name for frame, name in zip(frames, names, strict=True)}
+            with _frames_writer(clip, paths, target) as add:
                 yield add
             (new / _MANIFEST).write_text("\n".join(names) + "\n", encoding="utf-8")
             snippet = Path(scratch, "new.tex")
@@ -90,7 +91,7 @@ def _check_nothing_in_the_way(folder: Path, names: set[str]) -> None:
 
 
 @contextmanager
-def _frames_writer(clip: Clip, paths: dict[int, Path]) -> Iterator[AddShot]:
+def _frames_writer(clip: Clip, paths: dict[int, Path], target: Path) -> Iterator[AddShot]:
     def encode(pixels: Pixels, shot: range) -> tuple[bytes, range]:
         return png_bytes(pixels), shot
 
@@ -100,7 +101,7 @@ def _frames_writer(clip: Clip, paths: dict[int, Path]) -> Iterator[AddShot]:
             if frame in paths:
                 paths[frame].write_bytes(picture)
 
-    with encoding_in_background(encode, store, path=paths[0], threads=2) as submit:
+    with encoding_in_background(encode, store, path=target, threads=2) as submit:
         yield lambda shot: submit(clip.draw(shot.start).copy(), shot)
 
 

@@ -63,6 +63,8 @@ class Clip:
     """Where slides, pages and players wait for a click. With none, it is one clip."""
     bare: Callable[[tuple[int, int]], "Clip"] | None = None
     """The same frames without the title and the beats' captions, laid out for fewer pixels at the same size of type."""
+    course_fps: float = 0
+    """In a course, the highest frame rate among its scenes."""
 
     @property
     def fps(self) -> float:

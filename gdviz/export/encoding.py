@@ -1,5 +1,6 @@
 """Running an encoder beside the drawing, and reporting its failures."""
 
+import tempfile
 from collections import deque
 from collections.abc import Callable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
@@ -65,6 +66,13 @@ def created(path: Path) -> Iterator[BinaryIO]:
     finally:
         with suppress(OSError):
             file.close()
+
+
+@contextmanager
+def part_file(output: Path | None) -> Iterator[Path]:
+    """A temporary file for a video that goes inside the output. It has the output's disk and name, as do its errors."""
+    with tempfile.TemporaryDirectory(dir=output and output.parent) as folder:
+        yield Path(folder, output.name if output else "clip.mp4")
 
 
 def check_sides(size: tuple[int, int], longest: int, kind: str) -> None:

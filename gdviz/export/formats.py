@@ -26,7 +26,7 @@ class Format:
     """What it is to a document, which decides its snippet: an image, video, player, figure or latex."""
     still: bool = False
     pages: bool = False
-    """A still that has a page for each beat. Its file has `add_bookmarks(path, chapters)`."""
+    """A still that has a page for each beat. vector.py writes those."""
     course: bool = False
     several_files: bool = False
     """Such a writer is given the real path, and must itself leave nothing behind after a failure."""

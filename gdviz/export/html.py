@@ -93,7 +93,7 @@ def _page_writer(path: Path, options: SaveOptions, *, is_course: bool) -> Iterat
     @contextmanager
     def lesson_writer(clip: Clip) -> Iterator[AddShot]:
         reels: list[Reel] = []
-        with reel_writer(clip, reels, in_course=is_course) as add:
+        with reel_writer(clip, reels, path, in_course=is_course) as add:
             yield add
         if not lessons:
             labels.update(_labels(clip))

@@ -4,11 +4,11 @@ A beat's video ends on its resting frame. So no browser can run on into the next
 """
 
 import base64
-import tempfile
 from pathlib import Path
 from typing import Any
 
 from gdviz.export.clip import Clip, ClipBeat, Steps, Writer, in_step
+from gdviz.export.encoding import part_file
 from gdviz.export.mp4 import h264_writer
 from gdviz.export.plaintext import one_line
 
@@ -21,16 +21,15 @@ _KEYFRAME_INTERVAL = 30
 _COURSE_KEYFRAME_INTERVAL = 75
 
 
-def reel_writer(clip: Clip, reels: list[Reel], *, in_course: bool = False) -> Writer:
-    """Adds the clip's reels to the list."""
-    return in_step(_record(clip, reels, in_course))
+def reel_writer(clip: Clip, reels: list[Reel], page: Path | None = None, *, in_course: bool = False) -> Writer:
+    """Adds the clip's reels to the list. `page` is the file that they are for, if there is one."""
+    return in_step(_record(clip, reels, page, in_course))
 
 
-def _record(clip: Clip, reels: list[Reel], in_course: bool) -> Steps:
+def _record(clip: Clip, reels: list[Reel], page: Path | None, in_course: bool) -> Steps:
     whole = ClipBeat(range(len(clip.held)), len(clip.held) - 1, "", clip.description, "")
     interval = _COURSE_KEYFRAME_INTERVAL if in_course else _KEYFRAME_INTERVAL
-    with tempfile.TemporaryDirectory() as folder:
-        video = Path(folder, "clip.mp4")
+    with part_file(page) as video:
         for beat in clip.beats or [whole]:
             part = clip.excerpt(beat.moving)
             with h264_writer(part, video, keyframe_interval=interval, compact=in_course) as add:

@@ -3,7 +3,7 @@
 import math
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager, suppress
-from fractions import Fraction
+from dataclasses import replace
 from pathlib import Path
 
 import av
@@ -14,9 +14,12 @@ from gdviz.base.messages import warn
 from gdviz.export import SaveOptions
 from gdviz.export.clip import AddShot, Clip, Pixels, Steps, Writer, in_step
 from gdviz.export.encoding import check_sides, encoding_in_background, reporting_failure
+from gdviz.export.mp4_holds import HoldFiller, frames_to_encode
 
 _LONGEST_SIDE = 16384
 _BT709 = 1
+_SRGB_TRANSFER = 13
+"""The curve that the pixels have. Apple shows video that is tagged with BT.709's lighter than the same picture."""
 _X264 = {
     "preset": "veryfast",
     "profile": "high",
@@ -34,11 +37,6 @@ _X264_COMPACT = _X264 | {"x264-params": _X264["x264-params"] + ":cabac=1:subme=2
 # The second works through a hold while the drawing waits. A fixed number makes the same file on any machine.
 _ENCODER_THREADS = 2
 
-# Seconds. A clip without beats holds for less, and so keeps the constant frame rate that video editors like best.
-_LONG_HOLD, _LONGEST_FRAME = 1.6, 0.5
-_COURSE_TICK = Fraction(1, 90_000)
-"""MPEG's clock, on which the usual frame rates all fall."""
-
 # The limits of H.264's level 5.1, in blocks of 16x16 pixels. Microsoft documents its decoder up to that level.
 _BLOCK_SIDE = 16
 _MOST_BLOCKS_A_FRAME, _MOST_BLOCKS_A_SECOND, _MOST_BLOCKS_A_SIDE = 36_864, 983_040, 543
@@ -52,21 +50,21 @@ def writer(clip: Clip, path: Path, options: SaveOptions) -> Writer:
 
 @contextmanager
 def course_writer(path: Path, options: SaveOptions) -> Iterator[Callable[[Clip], Writer]]:
-    """One video at the first clip's size. Each clip keeps its own frame rate."""
+    """One video at the first clip's size and the course's highest frame rate, so that no frame is lost."""
     with ExitStack() as stack:
-        opened: list[tuple[tuple[int, int], Callable[[Clip], AddShot]]] = []
-        playable = []
+        opened: list[tuple[Clip, Callable[[Clip], AddShot]]] = []
 
         def scene_writer(clip: Clip) -> Writer:
             if not opened:
-                opened.append((clip.size, stack.enter_context(_video(clip, path, _COURSE_TICK))))
-            size, clip_writer = opened[0]
-            fitting = clip if clip.size == size else clip.remake(size, clip.fps)
-            playable.append(plays_on_windows(fitting))
+                # Only the size and the rate of this clip are used.
+                model = replace(clip, duration=len(clip.held) / max(clip.fps, clip.course_fps))
+                opened.append((model, stack.enter_context(_video(model, path))))
+            model, clip_writer = opened[0]
+            fitting = clip if clip.size == model.size else clip.remake(model.size, clip.fps)
             return in_step(_each_shot(fitting, clip_writer(fitting)))
 
         yield scene_writer
-    if not all(playable):
+    if not all(plays_on_windows(model) for model, _ in opened):
         warn_about_windows(path)
 
 
@@ -96,19 +94,17 @@ def warn_about_windows(path: Path) -> None:
 def h264_writer(
     clip: Clip, path: Path, *, keyframe_interval: int | None = None, compact: bool = False
 ) -> Iterator[AddShot]:
-    """`keyframe_interval` is the most frames that a player must decode to seek. Shorter makes a larger file.
-
-    Such a video is for stepping through, so it stores every frame of a long hold.
-    """
-    with _video(clip, path, 1 / clip.exact_fps, keyframe_interval, compact) as clip_writer:
+    """`keyframe_interval` is the most frames that a player must decode to seek. Shorter makes a larger file."""
+    with _video(clip, path, keyframe_interval, compact) as clip_writer:
         yield clip_writer(clip)
 
 
 @contextmanager
 def _video(
-    first: Clip, path: Path, tick: Fraction, keyframe_interval: int | None = None, compact: bool = False
+    first: Clip, path: Path, keyframe_interval: int | None = None, compact: bool = False
 ) -> Iterator[Callable[[Clip], AddShot]]:
-    """Yields a function that puts a clip of the first one's size at the end. Times are whole ticks."""
+    """Yields a function that puts a clip at the end. It must have the first one's size, and no higher frame rate."""
+    tick = 1 / first.exact_fps
     check_sides(first.size, _LONGEST_SIDE, "MP4")
     with reporting_failure(path):
         # An absolute path, or FFmpeg would take the "a:" of "a:b.mp4" for a protocol.
@@ -121,14 +117,14 @@ def _video(
             codec.width, codec.height = (side + side % 2 for side in first.size)
             codec.pix_fmt, codec.time_base = "yuv420p", tick
             codec.color_range = ColorRange.MPEG
-            codec.colorspace = codec.color_primaries = codec.color_trc = _BT709
+            codec.colorspace, codec.color_primaries, codec.color_trc = _BT709, _BT709, _SRGB_TRANSFER
             codec.thread_type, codec.thread_count = "FRAME", _ENCODER_THREADS
             if keyframe_interval is not None:
                 codec.gop_size = keyframe_interval
             container.start_encoding()
-        converter, end = VideoReformatter(), 0
+        converter, filler, end = VideoReformatter(), HoldFiller(stream, settings), 0
 
-        def encode(pixels: Pixels, times: list[int]) -> list[av.Packet]:
+        def encode(pixels: Pixels, times: Sequence[int]) -> list[av.Packet]:
             frame, packets = _to_yuv(pixels, converter), []
             frame.time_base = tick
             for time in times:
@@ -142,32 +138,22 @@ def _video(
             end += round(len(clip.held) * ticks_a_frame)
 
             def add(shot: range) -> None:
-                frames = _stored(shot, clip.fps) if keyframe_interval is None else shot
-                times = [start + round(frame * ticks_a_frame) for frame in frames]
+                ticks = range(start + round(shot.start * ticks_a_frame), start + round(shot.stop * ticks_a_frame))
+                # The encoder places keyframes by counting the frames that it is given.
+                times = frames_to_encode(ticks) if keyframe_interval is None else ticks
                 # A copy is much quicker than converting the colours, which the encoder's thread does meanwhile.
                 submit(clip.draw(shot.start).copy(), times)
 
             return add
 
-        with encoding_in_background(encode, container.mux, path=path, threads=1) as submit:
+        with encoding_in_background(encode, filler.mux, path=path, threads=1) as submit:
             yield clip_writer
         with reporting_failure(path):
-            packets = stream.encode(None)
-            # A frame lasts until the next, so only the last one's length must be told.
-            for last in packets[-1:]:
-                last.duration = end - (last.pts or 0)
-            container.mux(packets)
+            filler.mux(stream.encode(None))
             container.close()
     finally:
         with suppress(av.FFmpegError, OSError):
             container.close()
-
-
-def _stored(shot: range, fps: float) -> Sequence[int]:
-    """A repeated frame takes the encoder as long as a new one. So a long hold is a few frames that last longer."""
-    if len(shot) <= _LONG_HOLD * fps:
-        return shot
-    return [*shot[: -1 : math.ceil(_LONGEST_FRAME * fps)], shot[-1]]
 
 
 def _to_yuv(pixels: Pixels, converter: VideoReformatter) -> av.VideoFrame:

@@ -1,7 +1,6 @@
 """PowerPoint slides: one for each beat, or one for a whole clip that has none."""
 
 import io
-import tempfile
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -11,7 +10,7 @@ from gdviz.base.arrays import require
 from gdviz.base.errors import choose
 from gdviz.export import SaveOptions
 from gdviz.export.clip import AddShot, Clip, Steps, Writer, in_step
-from gdviz.export.encoding import reporting_failure
+from gdviz.export.encoding import part_file, reporting_failure
 from gdviz.export.gif_stream import gif_writer
 from gdviz.export.mp4 import h264_writer, plays_on_windows, warn_about_windows
 from gdviz.export.plaintext import one_line, printable
@@ -132,17 +131,18 @@ class _Deck:
 
     def _add_motion(self, slide: Any, box: Box, picture: Clip, part: _Part, poster: bytes) -> Steps:
         clip = picture.excerpt(part.frames, part.extra_frames)
-        with tempfile.TemporaryDirectory() as folder:
-            file = Path(folder, f"clip{self._suffix}")
+        with part_file(self._path) as file:
             is_gif = self._suffix == ".gif"
             with gif_writer(clip, file, loop=part.loop) if is_gif else h264_writer(clip, file) as add:
                 for shot in clip.shots:
                     yield part.frames[shot.start]
                     add(shot)
+            # python-pptx takes the kind of file from its name.
+            media = str(file.rename(file.with_name(f"clip{self._suffix}")))
             if is_gif:
-                slide.shapes.add_picture(str(file), *box)
+                slide.shapes.add_picture(media, *box)
             else:
-                video = slide.shapes.add_movie(str(file), *box, io.BytesIO(poster), mime_type="video/mp4")
+                video = slide.shapes.add_movie(media, *box, io.BytesIO(poster), mime_type="video/mp4")
                 play_on_entry(slide, video, clip.duration, loop=part.loop)
 
 

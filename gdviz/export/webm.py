@@ -1,5 +1,6 @@
 """VP9 video, for sites and players that lack H.264."""
 
+import re
 import shutil
 import tempfile
 from collections.abc import Iterator
@@ -8,11 +9,16 @@ from pathlib import Path
 
 import imageio.v2 as imageio
 
+from gdviz.base.arrays import require
+from gdviz.base.errors import GdvizError
 from gdviz.export import SaveOptions
 from gdviz.export.clip import AddShot, Clip
 from gdviz.export.encoding import check_sides, reporting_failure
 
 _LONGEST_SIDE = 16384
+_SEGMENT = re.compile(rb"\x18\x53\x80\x67\x01(.{7})", re.DOTALL)
+"""The start of the element that holds all the rest of a file: its ID, and its length in seven bytes."""
+_HEADER_BYTES = 100
 _FFMPEG_OPTIONS = {
     # Constant quality, by the quickest method. The default one takes ten times as long.
     "-crf": "20",
@@ -20,9 +26,9 @@ _FFMPEG_OPTIONS = {
     "-deadline": "realtime",
     "-cpu-used": "8",
     "-tune-content": "screen",
-    # Limited-range BT.709, both converted and tagged.
+    # Limited-range BT.709, both converted and tagged, with the pixels' own sRGB curve.
     "-vf": "scale=out_color_matrix=bt709:out_range=tv:flags=area+accurate_rnd,"
-    "setparams=colorspace=bt709:color_primaries=bt709:color_trc=bt709:range=tv",
+    "setparams=colorspace=bt709:color_primaries=bt709:color_trc=iec61966-2-1:range=tv",
 }
 
 
@@ -32,6 +38,7 @@ def writer(clip: Clip, path: Path, options: SaveOptions) -> Iterator[AddShot]:
     # A plain name of our own, since imageio reads meanings into names such as "slides.zip/fit.webm".
     with tempfile.TemporaryDirectory() as folder:
         scratch = Path(folder, "clip.webm")
+        stopped = f"Cannot write {path.name}: FFmpeg stopped early. Is there room in {scratch.parent.parent}?"
         with reporting_failure(path):
             video = imageio.get_writer(
                 scratch,
@@ -39,23 +46,34 @@ def writer(clip: Clip, path: Path, options: SaveOptions) -> Iterator[AddShot]:
                 codec="libvpx-vp9",
                 quality=None,
                 macro_block_size=1,
+                ffmpeg_log_level="quiet",
                 # imageio's own `fps` is rounded to hundredths.
-                ffmpeg_log_level="error",
                 input_params=["-r", str(clip.exact_fps)],
                 output_params=[word for pair in _FFMPEG_OPTIONS.items() for word in pair],
             )
 
         def add(shot: range) -> None:
             pixels = clip.draw(shot.start)
-            with reporting_failure(path):
+            try:
                 for _ in shot:
                     video.append_data(pixels)
+            except OSError as error:
+                raise GdvizError(stopped) from error
 
         try:
             yield add
             with reporting_failure(path):
                 video.close()
+            require(_is_whole(scratch), stopped)
+            with reporting_failure(path):
                 shutil.copyfile(scratch, path)
         finally:
             with suppress(OSError):
                 video.close()
+
+
+def _is_whole(video: Path) -> bool:
+    """imageio does not say whether FFmpeg failed. FFmpeg's last act is to write the file's length in its header."""
+    with video.open("rb") as file:
+        segment = _SEGMENT.search(file.read(_HEADER_BYTES))
+    return segment is not None and segment.end() + int.from_bytes(segment[1]) == video.stat().st_size

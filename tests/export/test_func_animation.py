@@ -69,7 +69,7 @@ def test_changes_to_the_figure_show_with_any_writer(change, tmp_path):
         assert np.abs(shown.astype(int) - frame).max() < 40
 
 
-@pytest.mark.parametrize("suffix", ["gif", "mp4"])
+@pytest.mark.parametrize("suffix", ["gif", "mp4", "webp"])
 def test_with_no_writer_named_the_file_is_that_of_scene_save(suffix, tmp_path):
     scene().func_animation().save(tmp_path / f"a.{suffix}")
     assert (tmp_path / f"a.{suffix}").read_bytes() == scene().save(tmp_path / f"b.{suffix}").read_bytes()

@@ -140,14 +140,13 @@ def test_beamer_has_an_overlay_for_each_beat(tmp_path, capsys, name, mode):
         assert [sum(np.array_equal(opened(file), rest) for file in files) for rest in resting] == [1] * 5
 
 
-def test_a_video_holds_each_beat_for_its_time_with_few_frames(tmp_path):
+def test_a_video_holds_each_beat_for_its_time_at_a_constant_frame_rate(tmp_path):
     scene = lecture(fps=12)
     frames, seconds = decoded(str(scene.save(tmp_path / "a.mp4")))
     source = list(scene.frames())
     assert seconds == pytest.approx(len(source) / 12, abs=0.001)
-    assert len(frames) < 0.8 * len(source)
-    for number, expected in enumerate(source):
-        shown = [frame for time, frame in frames if time <= (number + 0.5) / 12][-1]
+    assert [time for time, _ in frames] == pytest.approx(np.arange(len(source)) / 12)
+    for (_, shown), expected in zip(frames, source, strict=True):
         assert wrong_pixels(shown, expected) < 5
 
 
@@ -170,12 +169,13 @@ def test_a_course_of_unlike_scenes_in_every_format(tmp_path):
     assert [pixels(page)[2, 2, 0] < 99 for page in rasterized(paths[1], 64)] == [page == 5 for page in range(11)]
 
     frames, seconds = decoded(str(paths[2]))
+    assert [time for time, _ in frames] == pytest.approx(np.arange(len(frames)) / 7), "the highest of the rates"
     start = 0
     for scene, fps in [(scenes[0], 6), (gdviz.animate(line_run(), size=(640, 360), **plain), 7), (scenes[2], 4)]:
-        for expected in scene.frames():
-            assert wrong_pixels([frame for time, frame in frames if time <= start + 0.01][-1], expected) < 5
-            start += 1 / fps
-    assert seconds == pytest.approx(start, abs=0.001)
+        for number, expected in enumerate(scene.frames()):
+            assert wrong_pixels(frames[start + round(number * 7 / fps)][1], expected) < 5
+        start += round((number + 1) * 7 / fps)
+    assert (len(frames), seconds) == (start, pytest.approx(start / 7, abs=0.001))
 
 
 def test_a_course_draws_no_frame_twice_and_slides_draw_no_holds(tmp_path, monkeypatch):

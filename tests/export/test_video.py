@@ -7,8 +7,10 @@ import threading
 import tracemalloc
 from dataclasses import replace
 from functools import cache
+from itertools import pairwise
 from pathlib import Path
 
+import av
 import imageio_ffmpeg
 import numpy as np
 import pytest
@@ -25,6 +27,8 @@ from gdviz.export.mp4 import h264_writer
 from gdviz.export.png import write_png
 
 GREEN = (44, 160, 44)
+# As FFmpeg names the matrix, the primaries and the transfer curve.
+SRGB_IN_BT709 = r"yuv420p\(tv, bt709/bt709/iec61966-2-1, progressive\)"
 every_format = pytest.mark.parametrize("suffix", ["gif", "mp4", "webm", "webp"])
 video_formats = pytest.mark.parametrize("suffix", ["mp4", "webm"])
 image_formats = pytest.mark.parametrize("suffix", ["gif", "webp"])
@@ -203,7 +207,7 @@ def test_mp4_plays_everywhere(tmp_path):
     path = tmp_path / "a.mp4"
     write(clip_of(plot()), path)
     pictures, report = read_video(path)
-    assert re.search(r"h264 \(High\).*yuv420p\(tv, bt709, progressive\)", report)
+    assert re.search(rf"h264 \(High\).*{SRGB_IN_BT709}", report)
     assert path.read_bytes().index(b"moov") < path.read_bytes().index(b"mdat")
     luma = np.array([0.2126, 0.7152, 0.0722])
     assert min(psnr(picture @ luma, source @ luma) for picture, source in zip(pictures, plot(), strict=True)) > 38
@@ -230,12 +234,37 @@ def test_video_holds_every_frame_and_lasts_as_long_as_the_clip(tmp_path, suffix,
     assert times == pytest.approx(np.arange(len(order)) / fps, abs=1e-4 if suffix == "mp4" else 1e-3)
 
 
+@pytest.mark.parametrize("size", [(64, 48), (322, 181)])
+def test_mp4_holds_of_any_length_keep_their_picture_at_a_constant_rate(tmp_path, size):
+    # Enough for several keyframes, with holds that begin at every value of the encoder's frame counter.
+    lengths = [*range(1, 53), 300, 18]
+    source, order = moving_dot(len(lengths), size), np.repeat(range(len(lengths)), lengths)
+    path = tmp_path / "a.mp4"
+    write(clip_of(source, 25, order), path)
+    assert ffmpeg("-v", "warning", "-err_detect", "explode", "-i", path, "-f", "null", "-").stderr == b""
+    with av.open(path) as container:
+        assert container.streams.video[0].average_rate == 25
+        keyframes = 0
+        for number, (frame, shown) in enumerate(zip(container.decode(video=0), order, strict=True)):
+            picture = frame.to_ndarray(format="rgb24")[: size[1]]
+            assert frame.time == pytest.approx(number / 25)
+            assert np.abs(picture[..., 1] - source[shown, ..., 1].astype(int)).max() < 60
+            keyframes += frame.key_frame
+    assert 1 < keyframes < len(order) / 250, "x264 would make a keyframe of every 250th, if it were given them all"
+    # A decoder forgives a wrong counter by inventing frames, so the counter is read too.
+    trace = ffmpeg("-i", path, "-c", "copy", "-bsf:v", "trace_headers", "-f", "null", "-").stderr.decode()
+    slices = re.findall(r"nal_unit_type +\d+ = ([15])\n.*? frame_num +\d+ = (\d+)", trace, re.DOTALL)
+    assert len(slices) == len(order)
+    for (_, before), (kind, counter) in pairwise(slices):
+        assert int(counter) == (0 if kind == "5" else (int(before) + 1) % 16)
+
+
 def test_webm_is_tagged_vp9_at_the_size_asked(tmp_path, capfd):
     source = plot()[:, :269, :479]
     write(clip_of(source), tmp_path / "a.webm")
     assert capfd.readouterr().err == ""
     pictures, report = read_video(tmp_path / "a.webm")
-    assert re.search(r"matroska,webm.*vp9 \(Profile 0\), yuv420p\(tv, bt709, progressive\)", report, re.DOTALL)
+    assert re.search(rf"matroska,webm.*vp9 \(Profile 0\), {SRGB_IN_BT709}", report, re.DOTALL)
     luma = np.array([0.2126, 0.7152, 0.0722])
     assert min(psnr(picture @ luma, frame @ luma) for picture, frame in zip(pictures, source, strict=True)) > 38
 

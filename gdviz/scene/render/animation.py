@@ -23,7 +23,7 @@ from gdviz.scene.render.saving import Exported, write_clips
 from gdviz.scene.render.style import DRAWING, styled
 from gdviz.scene.timeline import Position
 
-_OWN_SUFFIXES = (".gif", ".mp4")
+_OWN_SUFFIXES = (".gif", ".mp4", ".webm", ".webp")
 # A user who changes one of these has asked for matplotlib's own writer.
 _WRITER_SETTINGS = ("writer", "codec", "bitrate", "ffmpeg_path", "ffmpeg_args")
 
@@ -66,7 +66,7 @@ class _Animation(FuncAnimation):
         *,
         progress_callback: Callable[[int, int], Any] | None = None,
     ) -> None:
-        """As matplotlib's. gdviz's quicker writers make a GIF or an MP4, unless an argument needs matplotlib's."""
+        """As matplotlib's. gdviz's quicker writers make a GIF, MP4, WebM or WebP, unless an argument rules them out."""
         for_matplotlib = (writer, codec, bitrate, extra_args, metadata, extra_anim, savefig_kwargs)
         own = all(argument is None for argument in for_matplotlib) and self._suits_own_writers(filename)
         # Another animation may move anything.

@@ -84,16 +84,16 @@ def notebook_html(scene: Exported) -> str:
 
 
 def save_all(scene: Exported, targets: Sequence[Path], options: SaveOptions) -> None:
+    """No file is put in place until all are finished."""
     targets = _distinct(targets)
     paged = [target for target in targets if page_count(scene, target, options) > 1]
     pictures = [target for target in targets if format_of(target).still and target not in paged]
     clips = [target for target in targets if not format_of(target).still]
-    with styled(scene.plan.settings):
+    with styled(scene.plan.settings), ExitStack() as files:
         if pictures:
-            _write_stills(scene.plan, pictures, options)
+            _write_stills(scene.plan, [files.enter_context(replacing(target)) for target in pictures], options)
         for target in paged:
-            with replacing(target) as scratch:
-                _write_pages([scene], scratch)
+            _write_pages([scene], files.enter_context(replacing(target)))
         if clips:
             write_clips(scene.clip(), clips, options)
 
@@ -111,7 +111,8 @@ def write_clips(
     clip = _shared(clip)
     with ExitStack() as stack:
         writers = []
-        for target in targets:
+        # A writer of several files puts them in place itself, so it begins first and finishes last.
+        for target in sorted(targets, key=lambda target: not format_of(target).several_files):
             entry = format_of(target)
             path = target if entry.several_files else stack.enter_context(replacing(target))
             writers.append(entry.load().writer(clip, path, options))
@@ -134,26 +135,26 @@ def write_course(scenes: Sequence[Exported], targets: Sequence[Path], options: S
 def _play_course(scenes: Sequence[Exported], paths: Sequence[Path], options: SaveOptions) -> None:
     with ExitStack() as stack, progress(len(scenes), _names(paths), " scenes") as bar:
         courses = [stack.enter_context(format_of(path).load().course_writer(path, options)) for path in paths]
+        highest_fps = max(len(scene.plan.timeline.positions) / scene.plan.options.duration for scene in scenes)
         for scene in scenes:
             with styled(scene.plan.settings):
-                clip = _shared(scene.clip())
+                clip = _shared(replace(scene.clip(), course_fps=highest_fps))
                 play(clip, *(writer_for(clip) for writer_for in courses))
             bar.update()
 
 
 def _write_pages(scenes: Sequence[Exported], path: Path) -> None:
-    from gdviz.export.vector import Chapter, add_bookmarks
+    from gdviz.export.vector import Chapter, write_with_bookmarks
 
-    stills.write_pages([scene.plan for scene in scenes], path)
-    add_bookmarks(path, [Chapter(scene.title, [beat.caption for beat in scene.words()[2]] or [""]) for scene in scenes])
+    chapters = [Chapter(scene.title, [beat.caption for beat in scene.words()[2]] or [""]) for scene in scenes]
+    write_with_bookmarks(stills.pdf_pages([scene.plan for scene in scenes], path.name), chapters, path)
 
 
-def _write_stills(plan: Plan, targets: Sequence[Path], options: SaveOptions) -> None:
+def _write_stills(plan: Plan, paths: Sequence[Path], options: SaveOptions) -> None:
     figure = stills.strip(plan, options.strip) if options.strip else stills.still(plan, options.step)
     still = Still(lambda: stills.pixels_of(figure), figure.savefig)
-    for target in targets:
-        with replacing(target) as scratch:
-            format_of(target).load().write_still(still, scratch)
+    for path in paths:
+        format_of(path).load().write_still(still, path)
 
 
 def _distinct(targets: Sequence[Path]) -> list[Path]:

@@ -1,8 +1,8 @@
 """Stills: one moment, a strip of key moments on one page, or a page for each beat."""
 
+import io
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
-from pathlib import Path
 
 import numpy as np
 from matplotlib.axes import Axes
@@ -34,16 +34,16 @@ def page_positions(plan: Plan) -> list[Position]:
     return [timeline.position_at(None)]
 
 
-def write_pages(plans: Sequence[Plan], path: Path) -> None:
-    """One PDF, so that each font is embedded once."""
+def pdf_pages(plans: Sequence[Plan], name: str) -> io.BytesIO:
+    """One PDF, so that each font is embedded once. `name` is for the progress bar."""
     from matplotlib.backends.backend_pdf import PdfPages
 
-    total = sum(len(page_positions(plan)) for plan in plans)
+    document, total = io.BytesIO(), sum(len(page_positions(plan)) for plan in plans)
     # The fonts are written as the file closes, by the settings of that moment. Without a date, the file is repeatable.
     with (
         styled(plans[0].settings),
-        PdfPages(path, metadata={"CreationDate": None}) as pages,
-        progress(total, path.name, " pages") as bar,
+        PdfPages(document, metadata={"CreationDate": None}) as pages,
+        progress(total, name, " pages") as bar,
     ):
         for plan in plans:
             with styled(plan.settings):
@@ -52,6 +52,7 @@ def write_pages(plans: Sequence[Plan], path: Path) -> None:
                     drawing.update(position)
                     pages.savefig(figure)
                     bar.update()
+    return document
 
 
 def strip(plan: Plan, count: int) -> Figure:
