@@ -4,17 +4,26 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from gdviz.analysis.divergence import HUGE
 from gdviz.base.arrays import Array, early_indices, require
 from gdviz.base.errors import GdvizError
 from gdviz.run.parts import Plane
 
-_MOST_ROWS = 600
+_MOST_ROWS, _ROWS_FOR_A_PLANE = 600, 3
 
 
-def find_plane(paths: list[Array], names: list[str], pair: str | Sequence[str] | None = None) -> Plane:
-    """The paths' two principal components, or the two parameters in `pair`."""
+def find_plane(
+    paths: list[Array], names: list[str], pair: str | Sequence[str] | None = None, whole: Array | None = None
+) -> Plane:
+    """The paths' two principal components, or the two parameters in `pair`.
+
+    A run that blows up at once has only its start in view. Then the first steps of its `whole` path give the plane.
+    """
     require(len(paths[0]), "The parameters are never finite, so there is no path to draw.")
     rows = np.concatenate([path[early_indices(len(path), _MOST_ROWS // len(paths))] for path in paths])
+    if whole is not None and not np.ptp(rows, axis=0).any():
+        first = whole[:_ROWS_FOR_A_PLANE]
+        rows = np.vstack([rows[:1], first[1:][(np.abs(first[1:]) < HUGE).all(axis=1)]])
     rows -= rows.mean(axis=0)
     origin, basis = paths[0][-1].copy(), np.zeros((2, rows.shape[1]))
     chosen = None if pair is None else parameter_pair(pair, names)

@@ -204,7 +204,7 @@ def _formula(runs: Sequence[Run], watched: list[Array], names: list[str], pair: 
         minima = np.empty((0, size)) if optimum is None else optimum[None]
         window = frame(objective, watched, minima)
         return Terrain(objective, [run.thetas for run in runs], window, minima, names, work=objective.work)
-    plane = find_plane([path for path in watched if len(path)], names, pair)
+    plane = find_plane([path for path in watched if len(path)], names, pair, runs[0].thetas)
 
     def cost(points: Array) -> Array:
         parts = np.array_split(points, 1 + len(points) * size // 2_000_000)

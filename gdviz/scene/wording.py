@@ -1,6 +1,7 @@
 """A scene's words, symbols and numbers, as its teacher wants them written. Its text has `markup`'s spans."""
 
 import re
+import unicodedata
 from collections.abc import Sequence
 from typing import Any
 
@@ -29,9 +30,9 @@ class Wording(Words):
         return self.number(f"{number:,}")
 
     def column(self, name: str) -> str:
-        """A column's header. One that is just x or y is the equation's."""
-        if self(name) == name and (parts := re.fullmatch(r"(x)([1-9₁₂]?)|y", name)):
-            number = (parts[2] or "").translate(str.maketrans("₁₂", "12"))
+        """A column's header. One that is just x, x with a number, or y is the equation's."""
+        if self(name) == name and (parts := re.fullmatch(r"(x)([1-9][0-9]*|[₁-₉][₀-₉]*|)|y", name)):
+            number = unicodedata.normalize("NFKC", parts[2] or "")
             return math(self.notation.symbol("x", number) if parts[1] else "y")
         return self(name)
 

@@ -15,6 +15,8 @@ _LARGEST_PLAIN, _SMALLEST_PLAIN = 1e7, 1e-4
 """As `short` has them."""
 _GROUPED_FROM = 1e4
 _ROUNDING = 1e-12
+_STILL = 3e-7
+"""As a share of its size. A series that stays this near its middle moves only by single precision's rounding."""
 
 
 @dataclass(frozen=True)
@@ -41,8 +43,10 @@ class SteadyFormat:
         last = abs(float(values[-1]))
         ends_at_zero = last <= largest * 1e-4 and not fades
         reference = largest if ends_at_zero else max(last, largest * 1e-2)
-        decimals = max(0, significant - 1 - _exponent(reference)) + _extra_digits(values, reference)
-        digits = max(_whole_digits(largest * 1.0005), _whole_digits(reference) + decimals)
+        needed = _whole_digits(reference) + max(0, significant - 1 - _exponent(reference))
+        # Digits that only show a small movement are not worth turning to powers of ten for.
+        wanted = min(needed + _extra_digits(values, reference), _MOST_DIGITS)
+        digits = max(_whole_digits(largest * 1.0005), needed, wanted)
         if digits > _MOST_DIGITS or largest >= _LARGEST_PLAIN or largest < _SMALLEST_PLAIN:
             return cls(0, significant + _extra_digits(values, reference), 1, fades, 0 if fades else largest * _ROUNDING)
         commas = (_whole_digits(largest) - 1) // 3 if largest >= _GROUPED_FROM else 0
@@ -112,9 +116,9 @@ def _finite(values: Array) -> Array:
 def _extra_digits(values: Array, size: float) -> int:
     """A series that moves by under a hundredth of its size needs more digits to be seen to move."""
     movement = float(values.max()) / 2 - float(values.min()) / 2
-    if movement == 0:
+    if movement <= _STILL * size:
         return 0
-    return max(0, _exponent(size) - _exponent(max(movement * 200, size * 1e-5)))
+    return max(0, _exponent(size) - _exponent(movement * 200))
 
 
 def _with_decimals(size: float, decimals: int) -> str:

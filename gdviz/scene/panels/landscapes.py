@@ -58,6 +58,9 @@ def _how_sampled(stage: Stage, terrain: Terrain) -> str:
 def axis_names(terrain: Terrain, run: Run, stage: Stage, *, brief: bool = False) -> list[str]:
     plane, say = terrain.plane, stage.say
     if plane is not None and plane.pair is None:
+        if not any(plane.explained):
+            # A path that does not move has no principal components.
+            return [say("direction {number}", number=number) for number in (1, 2)]
         names = [say("PC{number}", number=number) for number in (1, 2)]
         template = "{name}, {share}" if brief else "{name} ({share} of the variance)"
         return [
