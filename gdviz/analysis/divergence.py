@@ -1,9 +1,11 @@
 """Whether a run blew up, and which part of it is worth seeing."""
 
+import math
 from dataclasses import dataclass
 
 import numpy as np
 
+from gdviz.analysis.stability import stability_limit
 from gdviz.base.arrays import Array
 from gdviz.run.excerpt import Excerpt
 from gdviz.run.memo import per_run
@@ -19,6 +21,9 @@ _BLOWN = 1e4
 _STILL_CLIMBING = 0.05
 """The share of its rise that a run must have made in its last quarter."""
 _WATCHED_GROWTH = 30
+_FORGOTTEN = 0.01
+"""Momentum has built up once only this share of the first step is left in the velocity."""
+_ROUNDING = 1e-12
 
 
 @dataclass(frozen=True)
@@ -51,7 +56,7 @@ def useful_span(run: Run) -> UsefulSpan:
     with np.errstate(all="ignore"):
         rise = np.where(sound, np.minimum((cost - start) / size, HUGE), HUGE)
     rise[:first] = 0
-    if sound[-1] and not _still_growing(rise):
+    if sound[-1] and not _is_blowing_up(run, rise):
         return UsefulSpan(len(run), len(run), None)
     # A run that stays finite may swing back now and then. What counts is when it first blew up.
     blown = int((rise >= min(_BLOWN, rise.max())).argmax()) if sound[-1] else len(rise)
@@ -86,15 +91,50 @@ def _leading(flags: Array) -> int:
     return int(np.append(flags, False).argmin())
 
 
+def _is_blowing_up(run: Run, rise: Array) -> bool:
+    """The stability limit decides where it applies. Elsewhere, the curve's shape has to."""
+    if rise[-1] <= 0:
+        return False
+    if (share := _share_of_limit(run)) is not None:
+        return share > 1 + _ROUNDING
+    return rise.max() > _rise_from_momentum(run) and _still_growing(rise)
+
+
+def _share_of_limit(run: Run) -> float | None:
+    """The rate over the stability limit, if every update is known to have used all the data and that one rate."""
+    updates = run.updates
+    if updates is None or updates.batches is not None or run.settings.schedule or np.ptp(updates.lr):
+        return None
+    limit = stability_limit(run)
+    return None if limit is None else float(updates.lr[0] / limit)
+
+
+def _rise_from_momentum(run: Run) -> float:
+    """While momentum builds up, even a stable run's swings can grow. At most, they do as at the limit on a bowl.
+
+    Nesterov's are widest at the first step, so they are never taken for growth.
+    """
+    if run.settings.optimizer != "momentum":
+        return 0
+    momentum, updates = run.settings.config.get("momentum", 0), int(run.steps[-1] - run.steps[0])
+    if run.unit == "epoch":
+        if run.data is None or run.settings.batch_size is None:
+            return 0
+        updates *= math.ceil(len(run.data.y) / run.settings.batch_size)
+    if not 0 < momentum < 1 or momentum**updates < _FORGOTTEN:
+        return 0
+    swing = 1 + 2 * momentum * (1 - momentum**updates) / (1 - momentum)
+    return swing**2 - 1
+
+
 def _still_growing(rise: Array) -> bool:
     """Far above the start, or above it and not levelling off, whatever the curve's shape. Noise is neither."""
     last_quarter = rise[-max(1, len(rise) // 4) :]
     if rise[-1] > _BLOWN or last_quarter.min() > _FAR_ABOVE:
         return True
-    if rise[-1] <= 0:
-        return False
-    steady = (np.diff(rise[-6:]) > 0).all() and rise[-1] == rise.max()
-    if steady and (len(rise) > 3 or rise[-1] > _TENFOLD):
+    # One overshoot is no trend, and two are one only if they go far.
+    is_trend = len(rise) > 3 or (len(rise) == 3 and rise[-1] > _TENFOLD)
+    if is_trend and (np.diff(rise[-6:]) > 0).all() and rise[-1] == rise.max():
         return bool(rise[-1] - rise[-len(last_quarter) - 1] > _STILL_CLIMBING * rise[-1])
     if len(rise) < 8:
         return False

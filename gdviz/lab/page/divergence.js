@@ -1,7 +1,7 @@
 // Whether a run blew up, and why. The step that it names is the one that `analysis/divergence.py` names in a clip.
 
 import { sum } from "./program.js";
-import { OPENING } from "./settings.js";
+import { OPENING, settings } from "./settings.js";
 
 /** @import { Descent } from "./descent.js" */
 
@@ -25,6 +25,8 @@ const OUT_OF_SIGHT = 15;
 const ENDLESS_FALL = 1e12;
 /** As a share of the cost at the teacher's start. */
 const LEAST_SIZE = 1e-3;
+/** Momentum has built up once only this share of the first step is left in the velocity. */
+const FORGOTTEN = 0.01;
 const ROUNDING = 1e-12;
 
 /** @type {(descent: Descent) => Verdict} */
@@ -46,8 +48,8 @@ export function verdictOn(descent) {
   const isAtLimit = limit !== null && Math.abs(lr / limit - 1) < ROUNDING;
   if (isAtLimit) return { divergedAt: null, reason: "at_limit", lastShown: sound.length - 1 };
   const isOverLimit = limit !== null && lr > limit;
-  if (!overflowed && !keepsGrowing(rises, isOverLimit)) {
-    const reason = isOverLimit && endsWithLongerStep(descent) ? "swings_grow" : null;
+  if (!overflowed && !isBlowingUp(descent, rises)) {
+    const reason = isOverLimit && hasGrowingSwings(descent) ? "swings_grow" : null;
     return { divergedAt: null, reason, lastShown: trained };
   }
 
@@ -65,16 +67,38 @@ export function verdictOn(descent) {
 }
 
 /**
- * Far above the start, or above it and not levelling off. Noise is neither.
- * @type {(rises: Float64Array, isOverLimit: boolean) => boolean}
+ * The stability limit decides where it applies. Elsewhere, the curve's shape has to.
+ * @type {(descent: Descent, rises: Float64Array) => boolean}
  */
-function keepsGrowing(rises, isOverLimit) {
+function isBlowingUp(descent, rises) {
+  if (rises[rises.length - 1] <= 0) return false;
+  if (descent.limit !== null) return descent.lr > descent.limit;
+  return highestOf(rises) > riseFromMomentum(descent) && keepsGrowing(rises);
+}
+
+/**
+ * While momentum builds up, even a stable run's swings can grow. At most, they do as at the limit on a bowl.
+ * Nesterov's are widest at the first step, so they are never taken for growth.
+ * @param {Descent} descent
+ */
+function riseFromMomentum({ setup: { optimizer, momentum }, steps }) {
+  if (optimizer !== "momentum" || momentum ** steps < FORGOTTEN) return 0;
+  const swing = 1 + (2 * momentum * (1 - momentum ** steps)) / (1 - momentum);
+  return swing ** 2 - 1;
+}
+
+/**
+ * Far above the start, or above it and not levelling off. Noise is neither.
+ * @param {Float64Array} rises
+ */
+function keepsGrowing(rises) {
   const last = rises[rises.length - 1];
   const lastQuarter = rises.subarray(-Math.max(1, Math.floor(rises.length / 4)));
   if (last > BLOWN || lastQuarter.every((rise) => rise > FAR_ABOVE)) return true;
-  if (last <= 0 || isOverLimit) return last > 0;
+  // One overshoot is no trend, and two are one only if they go far.
+  const isTrend = rises.length > 3 || (rises.length === 3 && last > TENFOLD);
   const isSteady = rises.subarray(-6).every((rise, step, recent) => step === 0 || rise > recent[step - 1]);
-  if (isSteady && last === highestOf(rises) && (rises.length > 3 || last > TENFOLD)) {
+  if (isTrend && isSteady && last === highestOf(rises)) {
     return last - rises[rises.length - lastQuarter.length - 1] > STILL_CLIMBING * last;
   }
   return rises.length >= 8 && swingsUp(rises);
@@ -97,10 +121,17 @@ function highestOf(values) {
   return values.reduce((most, value) => Math.max(most, value), -Infinity);
 }
 
-/** @param {Descent} descent */
-function endsWithLongerStep({ path, trained }) {
-  /** @param {number} step */
-  const lengthOf = (step) => Math.hypot(...path.map((values) => values[step] - values[step - 1]));
-  const size = Math.hypot(...path.map((values) => values[trained]));
-  return lengthOf(trained) > lengthOf(trained - 1) + ROUNDING * size;
+/**
+ * Over the limit, the swings along a bowl's steepest direction grow, even while the cost still falls. A path has none
+ * only if it keeps to the gentlest direction, where the gradient never turns, or if an L1 penalty holds a weight at 0.
+ * @param {Descent} descent
+ */
+function hasGrowingSwings(descent) {
+  if (settings.data?.l1) return false;
+  const [before, after] = [0, 1].map((step) => {
+    const gradient = new Float64Array(2);
+    descent.problem.gradient(descent.thetaAt(step), gradient);
+    return gradient;
+  });
+  return Math.abs(before[0] * after[1] - before[1] * after[0]) > ROUNDING * Math.hypot(...before) ** 2;
 }
