@@ -73,6 +73,11 @@ def test_a_page_of_200_points_is_under_200_kb_and_names_no_address():
     assert re.findall(r"(?:http|ws)s?://[^\"]*", path.read_text(encoding="utf-8")) == ["http://www.w3.org/2000/svg"]
 
 
+def test_safari_selects_no_text_during_a_drag():
+    page = gdviz.explore("data.csv").save("lab.html").read_text(encoding="utf-8")
+    assert page.count("-webkit-user-select: none") == page.count(" user-select: none") > 0
+
+
 def test_a_sample_stands_for_the_table_and_keeps_a_rare_class():
     random = np.random.default_rng(0)
     x = random.exponential(size=20_000)

@@ -219,6 +219,14 @@ def test_the_panels_sliders_and_menu(student, page):
     assert student.text("#limit") == ""
 
 
+def test_full_batch_descent_is_never_called_sgd(student, page):
+    student.open(page, "#ghost1=lr%3D0.02&step=1&arithmetic=on")
+    assert not re.search("SGD|[Ss]tochastic", student.text("main") + student.text("#dock"))
+    student.open(page, "#batch=2&ghost1=")
+    assert student.text("#phrases").startswith("SGD")
+    assert student.text("#ghosts").startswith("Gradient descent")
+
+
 def test_play_pause_and_single_steps(student, page):
     student.click("#play")
     assert student.text("#play").strip() == "Pause"
@@ -330,7 +338,7 @@ def test_a_ghost_stays_until_it_is_removed_or_all_is_reset(student, page):
         student.type_into("#rate", Keys.LEFT)
     student.click("#keep-ghost")
     assert "Remove one first" in student.text("#status")
-    colour = student.find("#cost .ghost:nth-child(2)").value_of_css_property("stroke")
+    colour = student.find("#cost .ghost.ghost-2").value_of_css_property("stroke")
     student.click("#ghosts button")
     assert student.text("#ghosts").startswith("Gradient descent, rate 0.05")
     assert student.find("#cost .ghost").value_of_css_property("stroke") == colour
@@ -342,7 +350,35 @@ def test_a_ghost_stays_until_it_is_removed_or_all_is_reset(student, page):
     student.wait("location.hash === ''")
 
 
-def test_a_link_restores_the_whole_picture(student, page):
+def assert_ghost_at(student, position):
+    W, b, _ = (np.interp(position, range(STEPS + 1), values) for values in descend(X, Y, START, RATE, STEPS))
+    assert student.drawn("#surface", ".ghost")[-1] == pytest.approx([W, b], abs=0.02)
+    assert student.drawn("#surface", ".ghost-marker")[0] == pytest.approx([W, b], abs=0.02)
+    assert np.polyfit(*student.drawn("#fit", ".ghost").T, 1) == pytest.approx([W, b], abs=0.02)
+    for part in (".ghost", ".ghost-marker"):
+        assert student.drawn("#cost", part)[-1, 0] == pytest.approx(position, abs=0.02)
+
+
+def test_a_ghost_is_at_the_same_step_as_the_run(student, page):
+    student.open(page, "#optimizer=momentum&ghost1=")
+    student.click_at(student.place("#cost", (3, 10)))
+    assert student.numbers()[0] == 3
+    assert_ghost_at(student, 3)
+    # Play is frozen in the first frame that lies between two steps.
+    student.value("onRedraw(() => { if (state.position % 1) state.playing = false; })")
+    student.click("#play")
+    student.wait("!state.playing")
+    student.settle()
+    assert student.value("state.position % 1")
+    assert_ghost_at(student, student.value("state.position"))
+    student.open(page, "#steps=2&ghost1=")
+    assert_ghost_at(student, 2)
+    assert student.drawn("#cost", ".ghost-ahead")[-1, 0] == pytest.approx(STEPS, abs=0.2)
+    student.open(page, "#ghost1=steps%3D4")
+    assert_ghost_at(student, 4)
+
+
+def test_a_link_and_undo_restore_the_whole_picture(student, page):
     student.click("#more")
     student.click("#keep-ghost")
     student.click("#scale")
@@ -352,7 +388,7 @@ def test_a_link_restores_the_whole_picture(student, page):
     student.click("#next-step")
     student.click("#copy-link")
     link = student.find("#copied").get_property("value")
-    eventually(lambda: student.driver.current_url == link, "the address is the link")
+    eventually(lambda: student.driver.current_url.partition("#")[2] == link.partition("&")[2], "the address has it")
     parts = ["#numbers", "#phrases", "#ghosts", "#worked", "#surface .moving", "#fit .moving"]
     picture = f"{parts}.map((part) => document.querySelector(part).innerHTML)"
     before = student.value(picture)
@@ -360,6 +396,119 @@ def test_a_link_restores_the_whole_picture(student, page):
     student.click("#more")
     student.settle()
     assert student.value(picture) == before
+    student.click("#reset")
+    assert student.value(picture) != before
+    student.click("#undo")
+    assert student.value(picture) == before
+
+
+def copied_link(student):
+    student.click("#more")
+    student.click("#copy-link")
+    eventually(lambda: student.text("#message").startswith("Copied."), "the link is copied")
+    return student.find("#copied").get_property("value")
+
+
+@pytest.mark.parametrize("where", ["file", "deck", "notebook"])
+def test_a_link_names_no_folder_and_opens_in_a_classmates_copy(where, student, tmp_path):
+    lab, mine, theirs = gdviz.explore(RUN), tmp_path / "private", tmp_path / "classmate.html"
+    mine.mkdir()
+    lab.save(mine / "lab.html")
+    (mine / "deck.html").write_text(DECK)
+    (mine / "notebook.html").write_text(f"<!doctype html><meta charset=utf-8>{lab._repr_html_()}", encoding="utf-8")
+    student.open(mine / ("lab.html" if where == "file" else f"{where}.html"))
+    if where != "file":
+        student.driver.switch_to.frame(0)
+    student.type_into("#rate-value", "0.02", Keys.ENTER)
+    link = copied_link(student)
+    assert link.partition("#")[0] == ("" if where == "notebook" else "lab.html")
+    assert "their own copy" in student.text("#message")
+    student.driver.switch_to.default_content()
+
+    student.open(lab.save(theirs))
+    student.click("#more")
+    student.shortcut("#open-link", Keys.CONTROL, "v")
+    assert_shows(student, STEPS, rate=0.02)
+    student.click("#undo")
+    assert_shows(student, STEPS)
+    student.open(theirs, link[link.index("#") :])
+    assert_shows(student, STEPS, rate=0.02)
+
+
+def test_a_link_for_other_points_and_other_text_change_nothing(student, page, tmp_path):
+    other = gdviz.fit(X, Y + 1, init=START, lr=RATE, epochs=STEPS, scale="none")
+    student.open(gdviz.explore(other).save(tmp_path / "other.html"), "#lr=0.02")
+    link = copied_link(student)
+    student.open(page, "#lr=0.03")
+    student.click("#more")
+    for text, answer in ((link, "another page"), ("hello", "not a link")):
+        student.type_into("#open-link", text, Keys.ENTER)
+        assert answer in student.text("#message")
+        assert_shows(student, STEPS, rate=0.03)
+
+
+@pytest.mark.parametrize(
+    ("address", "start"),
+    [
+        ("https://school.example/week/lab.html?id=3", "https://school.example/week/lab.html?id=3#lr=0.02"),
+        ("http://localhost:8888/files/private/lab.html?token=a", "lab.html#page="),
+        ("http://127.0.0.1:5500/private/lab.html", "lab.html#page="),
+        ("content://files/document/primary%3Aprivate%2Flab.html", "lab.html#page="),
+    ],
+)
+def test_a_link_is_the_address_only_on_the_web(address, start, student, page):
+    """The page's scripts are given another `location`, so that no server is needed."""
+    text = page.read_text(encoding="utf-8").replace('"use strict";', f'{{ const location = new URL("{address}");')
+    before, _, after = text.rpartition("</script>")
+    page = page.with_name("elsewhere.html")
+    page.write_text(f"{before}history.replaceState = () => {{}}; }}</script>{after}", encoding="utf-8")
+    student.open(page)
+    student.type_into("#rate-value", "0.02", Keys.ENTER)
+    assert copied_link(student).startswith(start)
+
+
+def test_undo_takes_back_one_press_or_drag_at_a_time_and_redo_repeats_it(student, page):
+    def work():
+        return student.value("JSON.stringify([state.setup, [...state.setup.edits], state.ghosts])")
+
+    student.click("#more")
+    student.click("#next-step")
+    assert not student.sees("#undo")
+    actions = [
+        lambda: student.click("#keep-ghost"),
+        lambda: student.drag(student.place("#fit", (X[5], Y[5])), student.place("#fit", (5.5, 3.0))),
+        lambda: student.click("#remove-point"),
+        lambda: student.drag(student.middle("#rate"), student.middle("#rate") - np.array([60, 0])),
+        lambda: student.type_into("#rate-value", "0.02", Keys.ENTER),
+        lambda: student.click("#ghosts button"),
+        lambda: student.open(page, "#ghost2=lr%3D0.03"),
+        lambda: student.click("#reset"),
+    ]
+    history = [work()]
+    for action in actions:
+        action()
+        assert work() != history[-1]
+        history.append(work())
+    for before in reversed(history[:-1]):
+        student.shortcut("#play", Keys.CONTROL, "z")
+        assert work() == before
+    assert not student.sees("#undo")
+    student.click("#redo")
+    assert work() == history[1]
+    student.shortcut("#play", Keys.CONTROL, "y")
+    student.shortcut("#play", Keys.CONTROL, Keys.SHIFT, "z")
+    assert work() == history[3]
+    student.click("#add-point")
+    assert not student.sees("#redo")
+    student.shortcut("#play", Keys.META, "z")
+    assert work() == history[3]
+
+
+def test_while_a_rate_is_typed_the_undo_key_leaves_the_run_alone(student, page):
+    student.type_into("#rate-value", "0.02", Keys.ENTER)
+    student.type_into("#rate-value", "7")
+    student.shortcut("#rate-value", Keys.CONTROL, "z")
+    assert student.value("state.setup.lr") == 0.02
 
 
 def test_a_link_has_the_rate_on_each_side_of_the_switch(student, page):
@@ -403,10 +552,11 @@ def test_the_teacher_can_offer_only_some_controls(student, tmp_path):
 def test_the_keyboard_reaches_every_control_by_name_with_a_visible_focus(student, page):
     student.open(page, "#optimizer=momentum&step=1&arithmetic=on&ghost1=")
     student.click("#more")
-    student.click("#copy-command")
+    for button in ("#add-point", "#add-point", "#undo", "#copy-command"):
+        student.click(button)
     student.type_into("#ghosts button", Keys.SHIFT)
     reached = []
-    while len(reached) < 40 and "download" not in reached:
+    while len(reached) < 40 and "open-link" not in reached:
         student.press(Keys.TAB)
         control = student.driver.switch_to.active_element
         assert control.accessible_name.strip(), control.get_dom_attribute("id")
@@ -439,6 +589,7 @@ def test_the_page_fits_its_window(size, student, page):
     student.click("#more")
     assert all(0 < student.middle(control)[1] < size[1] for control in ("#play", "#rate", "#more", "#status"))
     assert student.find("#rate").size["width"] > 90
+    assert student.middle("#more")[1] == pytest.approx(student.middle("#play")[1], abs=1)
     student.choose("adam")
     student.click("#next-step")
     student.click("#copy-command")

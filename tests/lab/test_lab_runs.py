@@ -2,11 +2,13 @@
 
 import shlex
 from dataclasses import dataclass, replace
+from itertools import product
 
 import numpy as np
 import pytest
 from reference import descend, newton_logistic, noisy_line
 from scipy.optimize import linprog
+from selenium.webdriver import Keys
 
 import gdviz
 from gdviz.cli import main
@@ -164,6 +166,35 @@ def test_the_limit_and_the_verdict_are_the_clips(optimizer, student, tmp_path):
         assert student.text("#status").partition(";")[0] == ("" if step is None else f"Diverged at step {step}")
 
 
+def test_the_verdict_on_a_run_of_any_length_is_the_clips(student, tmp_path):
+    """test_lab_verdict.py holds the clip's to the spectral radius."""
+    rules = [("sgd", 0.9), ("momentum", 0.5), ("momentum", 0.9), ("nesterov", 0.9), ("adam", 0.9)]
+    verdicts = set()
+    for problem in ({}, {"loss": "huber"}, {"schedule": "cosine"}):
+        student.open(gdviz.explore(fitted(problem)).save(tmp_path / f"{len(problem)}{''.join(problem)}.html"))
+        setups = [
+            {"optimizer": optimizer, "momentum": momentum, "lr": lr, "steps": steps}
+            for (optimizer, momentum), lr, steps in product(rules, (0.65, 1.02, 1.47, 1.88, 2, 30), (1, 2, 3, 5, 9, 50))
+        ]
+        on_page = student.value(f"{setups}.map((each) => descentOf({{...state.setup, ...each}}).verdict.divergedAt)")
+        for setup, step in zip(setups, on_page, strict=True):
+            options = {"epochs" if name == "steps" else name: value for name, value in setup.items()}
+            assert step == gdviz.info(fitted(problem, **options))["diverged_at"], (problem, setup)
+            verdicts.add(step is None)
+    assert verdicts == {True, False}
+
+
+def test_a_short_run_is_warned_exactly_if_a_longer_one_diverges(student, tmp_path):
+    student.open(gdviz.explore(function="x**2 + 10*y**2").save(tmp_path / "lab.html"))
+    for (optimizer, limit), share, y in product((("sgd", 0.1), ("momentum", 0.19)), (0.99, 1.01), (0, 0.001, 1)):
+        setup = {"optimizer": optimizer, "momentum": 0.9, "lr": share * limit, "start": [-2, y]}
+        run = f"(steps) => descentOf({{...state.setup, ...{setup}, steps}})"
+        # On the x axis, the steep direction is never disturbed.
+        diverges = share > 1 and y != 0
+        assert student.value(f"({run})(5000).trained < 5000 || ({run})(5000).costs[5000] > 1e6") == diverges
+        assert student.value(f"[1, 2, 3, 5, 20].map({run}).map((run) => !!run.verdict.reason)") == [diverges] * 5
+
+
 def test_the_verdict_on_noisy_runs_is_the_clips_and_the_dot_stays_on_the_cost_plot(student, tmp_path):
     page, verdicts = gdviz.explore(fitted({})).save(tmp_path / "lab.html"), set()
     for optimizer, batch in (("sgd", 15), ("sgd", 10), ("momentum", 15), ("rmsprop", 30)):
@@ -214,9 +245,9 @@ def test_the_copied_command_makes_the_pages_run(options, address, student, tmp_p
     student.open(gdviz.explore(table, **{"epochs": 40, **options}).save(tmp_path / "lab.html"), f"#{address}")
     student.click("#more")
     student.click("#copy-command")
-    assert ("points.csv" in student.text("#needs-points")) == ("points" in address)
+    assert (".csv" in student.text("#needs-points")) == ("points" in address)
     if "points" in address:
-        student.download().rename("points.csv")
+        student.download()
     assert_same(student.run(), copied_run(student, monkeypatch))
 
 
@@ -242,7 +273,7 @@ def test_the_command_for_a_loop_with_its_own_scaling_and_convention(student, tmp
     student.click("#more")
     student.click("#add-point")
     student.click("#copy-command")
-    student.download().rename("points.csv")
+    student.download()
     again = copied_run(student, monkeypatch)
     assert_same(student.run(), again)
     assert again.loss.factor == (len(X) + 1) / 2
@@ -256,5 +287,23 @@ def test_a_student_without_the_table_can_download_it(student, tmp_path, monkeypa
     table.unlink()
     student.click("#more")
     student.click("#copy-command")
-    student.download().rename("points.csv")
+    student.download()
+    assert_same(student.run(), copied_run(student, monkeypatch))
+
+
+def test_the_points_file_is_named_by_its_contents(student, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    student.open(gdviz.explore(fitted({})).save(tmp_path / "lab.html"), "#points=0:1,2")
+    student.click("#more")
+    student.click("#copy-command")
+    first = student.download().name
+    student.type_into("#point-handle", Keys.UP)
+    assert first not in student.text("#needs-points")
+    with pytest.raises(SystemExit):
+        copied_run(student, monkeypatch)
+    assert student.download().name in student.text("#needs-points")
+    assert_same(student.run(), copied_run(student, monkeypatch))
+    student.click("#undo")
+    student.type_into("#rate", Keys.LEFT)
+    assert first in student.text("#needs-points")
     assert_same(student.run(), copied_run(student, monkeypatch))

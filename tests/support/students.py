@@ -6,6 +6,7 @@ import re
 import numpy as np
 from browsers import Browser, eventually
 from looking import as_number
+from selenium.webdriver import ActionChains
 from selenium.webdriver.common.actions.action_builder import ActionBuilder
 from selenium.webdriver.common.actions.pointer_input import PointerInput
 
@@ -76,11 +77,22 @@ class Student(Browser):
         return np.column_stack(thetas), costs
 
     def download(self):
-        file = self.downloads / "points.csv"
-        file.unlink(missing_ok=True)
+        """Into the current folder, under the name that the page gives the file."""
         self.click("#download")
-        eventually(lambda: file.exists() and file.stat().st_size, "the points are downloaded")
-        return file
+        eventually(lambda: any(file.stat().st_size for file in self.downloads.glob("*.csv")), "the points arrive")
+        (file,) = self.downloads.glob("*.csv")
+        return file.replace(file.name)
+
+    def shortcut(self, selector, *keys):
+        """The last key is pressed while the others are held."""
+        self.driver.execute_script("arguments[0].focus()", self.find(selector))
+        actions = ActionChains(self.driver)
+        for key in keys:
+            actions.key_down(key)
+        for key in reversed(keys):
+            actions.key_up(key)
+        actions.perform()
+        self.settle()
 
     def middle(self, selector):
         box = self.value(f"document.querySelector({selector!r}).getBoundingClientRect().toJSON()")

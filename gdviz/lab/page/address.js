@@ -1,9 +1,11 @@
 // The state as the part of the address after #. A link can be typed or cut short, so whatever is unsound is ignored.
 
+import { fingerprint } from "./fingerprint.js";
 import { objection } from "./points.js";
 import { hasValueAt } from "./problem.js";
 import { OPENING, offers, settings } from "./settings.js";
-import { change, NO_GHOSTS, onRedraw, shownGhosts, state } from "./state.js";
+import { change, NO_GHOSTS, onRedraw, state } from "./state.js";
+import { say } from "./typeset.js";
 
 /** @import { Edits, Setup } from "./settings.js" */
 
@@ -12,7 +14,17 @@ const QUIET_MILLISECONDS = 150;
 const LARGEST_NUMBER = 1e30;
 
 /** A page within a notebook or a self-contained deck has none of its own. */
-export const hasAddress = !["about:", "data:", "blob:"].includes(location.protocol);
+const hasAddress = !["about:", "data:", "blob:"].includes(location.protocol);
+const THIS_COMPUTER = /^((.+\.)?localhost|127(\.\d+){3}|0\.0\.0\.0|\[::1?\])$/;
+/** Whether the page's address would open on another computer. */
+export const isOnTheWeb = ["http:", "https:"].includes(location.protocol) && !THIS_COMPUTER.test(location.hostname);
+
+/** A link holds only what differs from the opening, so on a page with another problem it would give another run. */
+function pageFingerprint() {
+  const { opening, controls, schedule, data } = settings;
+  const cost = data ? [data.points, data.loss, data.factor, data.penalty] : settings.function?.value;
+  return fingerprint(JSON.stringify([opening, controls, schedule?.program, cost]));
+}
 
 /** @type {(setup: Setup) => Record<string, string>} */
 function fieldsOf(setup) {
@@ -37,17 +49,25 @@ function queryOf(setup) {
   return new URLSearchParams(Object.entries(fieldsOf(setup)).filter(([name, text]) => text !== opening[name]));
 }
 
-export function stateAsText() {
-  const query = queryOf(state.setup);
-  if (state.position !== null) query.set("step", String(Math.round(state.position)));
-  if (state.showsArithmetic) query.set("arithmetic", "on");
-  if (state.otherRate !== null) query.set("other_lr", String(state.otherRate));
-  for (const { ghost, place } of shownGhosts()) query.set(`ghost${place + 1}`, String(queryOf(ghost.setup)));
+export function stateAsText({ setup, position, showsArithmetic, otherRate, ghosts } = state) {
+  const query = queryOf(setup);
+  if (position !== null) query.set("step", String(Math.round(position)));
+  if (showsArithmetic) query.set("arithmetic", "on");
+  if (otherRate !== null) query.set("other_lr", String(otherRate));
+  for (const [place, ghost] of ghosts.entries()) if (ghost) query.set(`ghost${place + 1}`, String(queryOf(ghost)));
   return String(query).replace(/%(2C|3A|3B)/g, decodeURIComponent);
 }
 
-export function link() {
+function address() {
   return `${location.href.split("#")[0]}#${stateAsText()}`;
+}
+
+/** Off the web, the address would only give away the sender's folders. That link is pasted into a copy of the page. */
+export function link() {
+  if (isOnTheWeb) return address();
+  // A phone may give a file's whole path as one part of the address, with its slashes encoded.
+  const file = hasAddress ? location.pathname.split(/\/|%2F|%5C/i).at(-1) : "";
+  return `${file}#${[`page=${pageFingerprint()}`, stateAsText()].filter(Boolean).join("&")}`;
 }
 
 /**
@@ -103,9 +123,12 @@ function setupIn(query) {
   return setup;
 }
 
-/** @param {string} address */
-function readAddress(address) {
-  const query = new URLSearchParams(new URL(address).hash.slice(1));
+/**
+ * The reverse of `stateAsText`.
+ * @param {string} text
+ */
+export function restoreState(text) {
+  const query = new URLSearchParams(text);
   const step = numberIn(query.get("step"));
   const otherRate = numberIn(query.get("other_lr"));
   const ghosts = NO_GHOSTS.map((_, place) => (offers("ghost") ? query.get(`ghost${place + 1}`) : null));
@@ -117,18 +140,30 @@ function readAddress(address) {
     showsArithmetic: query.has("arithmetic"),
     playing: false,
     selected: null,
+    message: "",
   });
+}
+
+/**
+ * Only the part after # counts, since each copy of the page has its own address.
+ * @param {string} text
+ */
+export function openLink(text) {
+  const afterHash = text.split("#")[1] ?? "";
+  const page = new URLSearchParams(afterHash).get("page");
+  if (page !== null && page !== pageFingerprint()) change({ message: say("other_page") });
+  else restoreState(afterHash);
 }
 
 export function followAddress() {
   if (!hasAddress) return;
   let timer = 0;
-  readAddress(location.href);
-  window.addEventListener("hashchange", (event) => readAddress(event.newURL));
+  openLink(location.href);
+  window.addEventListener("hashchange", (event) => openLink(event.newURL));
   onRedraw(() => {
     clearTimeout(timer);
     timer = setTimeout(() => {
-      if (stateAsText() !== location.hash.slice(1)) history.replaceState(null, "", link().replace(/#$/, ""));
+      if (stateAsText() !== location.hash.slice(1)) history.replaceState(null, "", address().replace(/#$/, ""));
     }, QUIET_MILLISECONDS);
   });
 }

@@ -1,10 +1,17 @@
 // The `gdviz render` line that makes the present run as a clip, and the points that it may need.
 
+import { fingerprint } from "./fingerprint.js";
 import { settings } from "./settings.js";
 
 /** @import { Descent } from "./descent.js" */
 
-export const POINTS_FILE = "points.csv";
+/**
+ * Named by its contents, so that a command can never read the points of an earlier download.
+ * @param {Descent} descent
+ */
+export function pointsFileName(descent) {
+  return `points-${fingerprint(pointsAsCsv(descent))}.csv`;
+}
 
 /**
  * No option scales y, or scales x by a loop's own numbers. The file then has the points as training sees them.
@@ -31,7 +38,8 @@ export function commandFor(descent, readsPoints) {
   if (readsPoints) {
     // By number, since a name could be taken for one. Beside 950, a reader must be told that 1.234 is no thousand.
     const columns = command.header.map((_, column) => column + 1);
-    words.push(POINTS_FILE, "--x", columns.slice(0, -1).join(), "--y", String(columns.length), "--decimal", "point");
+    words.push(pointsFileName(descent));
+    words.push("--x", columns.slice(0, -1).join(), "--y", String(columns.length), "--decimal", "point");
   } else {
     words.push(...(command.source ?? []));
   }

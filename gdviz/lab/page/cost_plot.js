@@ -6,10 +6,11 @@ import { clamp } from "./numbers.js";
 import { Plot, padded, rangeOf } from "./plot.js";
 import { settings } from "./settings.js";
 import { change, onRedraw, shown, shownGhosts } from "./state.js";
-import { marker, stroke, through } from "./strokes.js";
+import { dots, marker, stroke, through } from "./strokes.js";
 import { say, typeset } from "./typeset.js";
 
 /** @import { Descent } from "./descent.js" */
+/** @import { ShownGhost } from "./state.js" */
 
 /** A cost that can fall, or does rise, by this many times would look flat on a linear axis. */
 const STEEP = 30;
@@ -77,6 +78,15 @@ function placeOfCost({ costs }, position) {
   return [costPlot.x(position), Math.min(before + (position % 1) * (after - before), costPlot.height)];
 }
 
+/** @param {ShownGhost} shownGhost */
+function ghostCosts({ ghost, position, className }) {
+  return [
+    costsUpTo(ghost, position, `path ghost ${className}`),
+    ...(position < ghost.last ? [costsUpTo(ghost, ghost.last, `ghost-ahead ${className}`)] : []),
+    dots(costPlot, [placeOfCost(ghost, position)], `ghost-marker ${className}`),
+  ];
+}
+
 function drawCosts() {
   if (!costPlot.width || !costPlot.height) return;
   const { descent, position } = shown();
@@ -88,7 +98,7 @@ function drawCosts() {
   }
   costPlot.drawAxes({ wholeSteps: true });
   costPlot.moving.replaceChildren(
-    ...ghosts.map(({ ghost, className }) => costsUpTo(ghost, ghost.last, `path ghost ${className}`)),
+    ...ghosts.flatMap(ghostCosts),
     ...(position < descent.last ? [costsUpTo(descent, descent.last, "path ahead")] : []),
     costsUpTo(descent, position, "path"),
     ...marker(costPlot, placeOfCost(descent, position)),

@@ -104,7 +104,7 @@ function drawFit() {
       batch.map((row) => placeInFit(points[row])),
       "batch",
     ),
-    ...shownGhosts().map(({ ghost, className }) => curveAt(ghost, ghost.last, `line ghost ${className}`)),
+    ...shownGhosts().map((each) => curveAt(each.ghost, each.position, `line ghost ${each.className}`)),
     ...swings,
     curveAt(descent, 0, "first-line"),
     ...noteIfOutOfView(lineAt(descent, position)),

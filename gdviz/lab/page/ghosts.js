@@ -6,6 +6,7 @@ import { change, onRedraw, shownGhosts, state } from "./state.js";
 import { say } from "./typeset.js";
 
 /** @import { Descent } from "./descent.js" */
+/** @import { ShownGhost } from "./state.js" */
 
 const hasNewGhosts = changeDetector();
 
@@ -17,7 +18,7 @@ function ghostName(ghost) {
   return phrases.join(SEPARATOR);
 }
 
-/** @param {{ghost: Descent, place: number, className: string}} shownGhost */
+/** @param {ShownGhost} shownGhost */
 function ghostKey({ ghost, place, className }) {
   const remove = element("button", "quiet", "×");
   remove.setAttribute("aria-label", `${say("remove_ghost")}: ${ghostName(ghost)}`);

@@ -18,6 +18,7 @@ import { startSharing } from "./sharing.js";
 import { redraw } from "./state.js";
 import { surface } from "./surface_frame.js";
 import { startSurfacePlot } from "./surface_plot.js";
+import { startUndo } from "./undo.js";
 
 const hasFit = settings.data?.points[0].length === 2;
 if (settings.font) document.body.style.fontFamily = `"${CSS.escape(settings.font)}", system-ui, sans-serif`;
@@ -26,6 +27,7 @@ for (const control of document.querySelectorAll("[data-control]")) {
 }
 find("#fit").hidden = !hasFit;
 
+startUndo();
 followAddress();
 startReadout();
 startPanel();

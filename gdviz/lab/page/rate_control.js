@@ -40,6 +40,10 @@ export function startRateControl() {
   field.addEventListener("input", () => {
     isTyping = true;
   });
+  field.addEventListener("keydown", (event) => {
+    // Until a rate is entered, the key for undo takes back the typing.
+    if (isTyping && (event.ctrlKey || event.metaKey)) event.stopPropagation();
+  });
   field.addEventListener("blur", () => {
     isTyping = false;
     change({});

@@ -1,7 +1,7 @@
-// Copying the command or the link, and downloading the points.
+// Copying the command or the link, downloading the points, and opening a classmate's link.
 
-import { hasAddress, link } from "./address.js";
-import { commandFor, needsPoints, POINTS_FILE, pointsAsCsv } from "./command.js";
+import { isOnTheWeb, link, openLink } from "./address.js";
+import { commandFor, needsPoints, pointsAsCsv, pointsFileName } from "./command.js";
 import { element, find, findInput, setText } from "./elements.js";
 import { pause } from "./playback.js";
 import { settings } from "./settings.js";
@@ -21,7 +21,7 @@ function readsPoints() {
 }
 
 /**
- * The text also stays on show, since a page in a frame may be denied the clipboard.
+ * The text also stays on show, in case the browser denies the page the clipboard.
  * @param {"command" | "link"} what
  */
 async function copy(what) {
@@ -31,19 +31,23 @@ async function copy(what) {
   const field = findInput("#copied");
   field.select();
   field.scrollIntoView({ block: "nearest" });
+  let isCopied = true;
   try {
     await navigator.clipboard.writeText(field.value);
-    change({ message: say("copied") });
   } catch {
+    // The older way copies the selection, which a frame is allowed to.
     field.focus();
-    change({ message: say("copy_by_hand") });
+    isCopied = document.execCommand("copy");
   }
+  const advice = what === "link" && !isOnTheWeb ? ` ${say("paste_into_copy")}` : "";
+  change({ message: say(isCopied ? "copied" : "copy_by_hand") + advice });
 }
 
 function downloadPoints() {
-  const file = new Blob([BYTE_ORDER_MARK, pointsAsCsv(shown().descent)], { type: "text/csv" });
+  const { descent } = shown();
+  const file = new Blob([BYTE_ORDER_MARK, pointsAsCsv(descent)], { type: "text/csv" });
   const address = URL.createObjectURL(file);
-  Object.assign(element("a", ""), { href: address, download: POINTS_FILE }).click();
+  Object.assign(element("a", ""), { href: address, download: pointsFileName(descent) }).click();
   setTimeout(() => URL.revokeObjectURL(address), 60_000);
   if (readsPoints()) return;
   hasDownloaded = true;
@@ -59,16 +63,28 @@ function drawShared() {
   if (field.value !== text) field.value = text;
   field.setAttribute("aria-label", say(shared));
   find("#download").hidden = shared !== "command" || !settings.data;
-  setText(
-    find("#needs-points"),
-    shared === "command" && readsPoints() ? say("needs_points", { file: POINTS_FILE }) : "",
-  );
+  const namesFile = shared === "command" && readsPoints();
+  setText(find("#needs-points"), namesFile ? say("needs_points", { file: pointsFileName(shown().descent) }) : "");
+}
+
+function startOpeningLinks() {
+  const field = findInput("#open-link");
+  const open = () => {
+    const text = field.value.trim();
+    field.value = "";
+    if (text.includes("#")) openLink(text);
+    else if (text) change({ message: say("bad_link") });
+  };
+  field.addEventListener("change", open);
+  field.addEventListener("input", (event) => {
+    if (event instanceof InputEvent && event.inputType === "insertFromPaste") open();
+  });
 }
 
 export function startSharing() {
   find("#copy-command").addEventListener("click", () => copy("command"));
   find("#copy-link").addEventListener("click", () => copy("link"));
-  find("#copy-link").hidden = !hasAddress;
   find("#download").addEventListener("click", downloadPoints);
+  startOpeningLinks();
   onRedraw(drawShared);
 }

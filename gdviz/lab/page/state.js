@@ -3,6 +3,7 @@
 import { descentOf } from "./descent.js";
 import { OPENING } from "./settings.js";
 
+/** @import { Descent } from "./descent.js" */
 /** @import { Setup } from "./settings.js" */
 
 /** @type {(Setup | null)[]} A place for each colour, so that a ghost keeps its own when another goes. */
@@ -24,6 +25,8 @@ export const state = {
   /** An answer to the student's last action. */
   message: "",
 };
+
+/** @typedef {{ghost: Descent, position: number, place: number, className: string}} ShownGhost */
 
 /** @type {(() => void)[]} */
 const drawers = [];
@@ -61,8 +64,11 @@ export function shown() {
   return { descent, position, step: Math.round(position) };
 }
 
+/** Each is drawn at the same step as the run on show, or at its own end if it has no such step. */
 export function shownGhosts() {
-  return state.ghosts.flatMap((setup, place) =>
-    setup ? [{ ghost: descentOf(setup), place, className: `ghost-${place + 1}` }] : [],
-  );
+  return state.ghosts.flatMap((setup, place) => {
+    if (!setup) return [];
+    const ghost = descentOf(setup);
+    return [{ ghost, position: Math.min(shown().position, ghost.last), place, className: `ghost-${place + 1}` }];
+  });
 }

@@ -11,6 +11,7 @@ import { drawLandscape, frameSurface, placeOnSurface, surface } from "./surface_
 import { say, typeset } from "./typeset.js";
 
 /** @import { Descent } from "./descent.js" */
+/** @import { ShownGhost } from "./state.js" */
 
 const STAR = "M0-10 2.9-3.6 9.5-3.1 4.6 1.6 5.9 8.1 0 4.8-5.9 8.1-4.6 1.6-9.5-3.1-2.9-3.6Z";
 const CROSS = "M-7-7 7 7M-7 7 7-7";
@@ -24,7 +25,7 @@ const hasNewView = changeDetector();
 
 /**
  * In pixels, up to a position. A ghost may have been trained under another scaling.
- * @type {(descent: Descent, position: number) => Float64Array[]}
+ * @type {(descent: Descent, position: number) => [Float64Array, Float64Array]}
  */
 function pixelsOf(descent, position) {
   const [from, onto] = [descent.problem, shown().descent.problem];
@@ -52,10 +53,16 @@ function pathOf(descent, position, className) {
   return [stroke(d, className), dots(surface, apart, className)];
 }
 
-/** @type {(ghost: Descent, className: string) => SVGElement[]} */
-function ghostOnSurface(ghost, className) {
-  const end = pixelsOf(ghost, ghost.last).map((values) => values[ghost.last]);
-  return [...pathOf(ghost, ghost.last, className), dots(surface, [end], `${className} end`)];
+/** @param {ShownGhost} shownGhost */
+function ghostOnSurface({ ghost, position, className }) {
+  const place = pixelsOf(ghost, position).map((values) => values[Math.ceil(position)]);
+  return [
+    ...pathOf(ghost, position, `path ghost ${className}`),
+    ...(position < ghost.last
+      ? [stroke(through(surface, ...pixelsOf(ghost, ghost.last)).d, `ghost-ahead ${className}`)]
+      : []),
+    dots(surface, [place], `ghost-marker ${className}`),
+  ];
 }
 
 /**
@@ -119,7 +126,7 @@ function drawSurface() {
     ...(position < descent.last ? pathOf(descent, descent.last, "path ahead") : []),
     ...pathOf(descent, position, "path"),
     // Above the path, which often takes the same way.
-    ...shownGhosts().flatMap(({ ghost, className }) => ghostOnSurface(ghost, `path ghost ${className}`)),
+    ...shownGhosts().flatMap(ghostOnSurface),
     ...whereItIs(descent, position),
     ...stars.map((star) =>
       shape("path", { class: "star", d: STAR, transform: `translate(${star}) scale(${surface.em / 20})` }),
