@@ -129,9 +129,12 @@ class Scaling:
 
     @classmethod
     def named(cls, kind: str, data: Data, *, y: bool) -> "Scaling":
-        """For a kind that `scale_kind` gives."""
+        """For a kind that `scale_kind` gives, or "range"."""
         if kind == "none":
             return cls.none(data.features)
+        if kind == "range":
+            centres, halves = (data.x.min(0) + data.x.max(0)) / 2, np.ptp(data.x, axis=0) / 2
+            return replace(cls.standard(data, y=y), x_shift=centres, x_scale=halves, name="range-scaled")
         return cls.standard(data, y=y) if kind == "standard" else cls.minmax(data, y=y)
 
     @classmethod

@@ -27,6 +27,8 @@ _ROUNDING = 1e-15
 """Of the greatest curvature. A direction with less is flat, and a run does not move along it."""
 _NO_WAY = 1e-7
 """Of the distance to the goal. Along a direction with less, the run is there from the start."""
+_MOST_SLOWING = 30
+"""A rate that is this many times lower than a run's own leaves it standing still, and so does not serve it."""
 _SAMPLE = 20_000
 """Rows enough for a median."""
 
@@ -116,6 +118,11 @@ def _end_of_a_classifier(objective: Objective) -> Array:
     return gentler[is_separated.argmax()] if is_separated.any() else objective.lowest
 
 
+def shared_rate(own: float, rates: list[float]) -> float:
+    """The lowest of a race's rates that serves this run. A higher one than its own might not be stable."""
+    return min(rate for rate in rates if rate * _MOST_SLOWING >= own)
+
+
 def batch_rate(full_rate: float, shape: Shape, rows: int, batch: int, shuffled: bool) -> float:
     rate = min(full_rate, _JITTER * batch / np.trace(shape.curvature))
     # In data order, the line must not have time to chase the rows of one stretch of the table.
@@ -124,8 +131,6 @@ def batch_rate(full_rate: float, shape: Shape, rows: int, batch: int, shuffled: 
 
 def robust_threshold(model: Model, data: Data, scaling: Scaling) -> float:
     """1.345 robust standard deviations of the residuals, the usual choice for Huber's loss."""
-    if not model.is_weighted_sum:
-        return 1.0
     objective = Objective(model, Absolute(), data.sample(_SAMPLE), scaling)
     gaps = np.abs(model.output(objective.lowest[None], objective.inputs)[0, :, 0] - objective.targets)
     return round_to(max(1.345 * np.median(gaps) / 0.6745, 0.05 * data.y.std()) or 1.0, 2)

@@ -20,7 +20,7 @@ from gdviz.maths.functions import Function, parse_function
 from gdviz.run.run import Run
 from gdviz.train import choices, loop, races, stopping
 from gdviz.train.arguments import DescentOptions
-from gdviz.train.method import Method, for_a_fair_race
+from gdviz.train.method import Method, for_a_fair_race, with_shared_rates
 from gdviz.train.report import report
 
 _MOST_STEPS = 20_000
@@ -58,7 +58,7 @@ def descend(function: str | Callable[..., Any], **options: Unpack[DescentOptions
     for start, value in zip(starts, cost(np.array(starts)), strict=True):
         require(abs(value) < HUGE, f"The function has no value at {start.tolist()}. Start elsewhere, with init.")
     trainer = _FunctionTrainer(cost, formula, names, np.array(starts))
-    runs = [trainer.descend(request["init"], method) for request, method in zip(requests, methods, strict=True)]
+    runs = trainer.race([request["init"] for request in requests], methods)
     if formula is None:
         # The Python function will not be there at render time. One grid serves all the runs.
         surface = sample_surface(cost, [thetas_in_view(run) for run in runs], 81 if len(names) == 2 else 401)
@@ -130,19 +130,34 @@ class _FunctionTrainer:
             return ~inside(self.region, thetas)
         return (np.linalg.norm(thetas[:, None] - self.minima, axis=2) < 1e-3 * self.size).any(axis=1)
 
-    def descend(self, start: Array, method: Method) -> Run:
-        updates, completed = method.epochs or _MOST_STEPS, method.completed(self.shape())
-        rates, settings = completed.rates(updates)
+    def race(self, starts: list[Array], given: list[Method]) -> list[Run]:
+        shape = self.shape()
+        methods = with_shared_rates(given, [method.completed(shape) for method in given])
+        runs = [self._descend(start, method) for start, method in zip(starts, methods, strict=True)]
+        unsettled = [
+            not method.epochs and self._has_further_to_go(run) for method, run in zip(given, runs, strict=True)
+        ]
+        length = races.shared_length(runs, unsettled)
+        for number, (start, method) in enumerate(zip(starts, methods, strict=True)):
+            run, settled_at = runs[number], None
+            if not unsettled[number] and races.ends_early(run, length):
+                run, settled_at = self._descend(start, replace(method, epochs=length)), int(run.steps[-1])
+            options = method.options(int(run.steps[-1])) | {"init": start}
+            report(run, given[number].open_choices, options, unfinished=unsettled[number], settled_at=settled_at)
+            runs[number] = run
+        return runs
+
+    def _descend(self, start: Array, method: Method) -> Run:
+        updates = method.epochs or _MOST_STEPS
+        rates, settings = method.rates(updates)
         gradient = self.formula.gradient if self.formula else lambda theta: self.gradient(theta[None])[0]
         stop = None if method.epochs else stopping.rule(self._arrived, patience=120)
         every = math.ceil(updates / limits.capacity_for(32))
-        job = loop.Job(completed.descent(start, gradient), self.cost, start, rates, updates, stop, every)
+        job = loop.Job(method.descent(start, gradient), self.cost, start, rates, updates, stop, every)
         steps, thetas, cost, between = loop.train(job)
         params = dict(zip(self.names, thetas.T, strict=True))
-        run = Run(steps, params, cost, function=self.formula, settings=settings, updates=between)
-        left = (
-            not len(self.minima) and not inside(self.region, thetas[-1:])[0] and useful_span(run).diverged_from is None
-        )
-        options = completed.options(int(steps[-1])) | {"init": start}
-        report(run, method.open_choices, options, unfinished=stop is not None and (left or steps[-1] == updates))
-        return run
+        return Run(steps, params, cost, function=self.formula, settings=settings, updates=between)
+
+    def _has_further_to_go(self, run: Run) -> bool:
+        has_left = not len(self.minima) and not inside(self.region, run.thetas[-1:])[0]
+        return bool(run.steps[-1] == _MOST_STEPS or (has_left and useful_span(run).diverged_from is None))

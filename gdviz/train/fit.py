@@ -13,15 +13,12 @@ from gdviz.run.run import Run
 from gdviz.train import races
 from gdviz.train.arguments import FitOptions
 from gdviz.train.method import for_a_fair_race
-from gdviz.train.plan import Plan, make_plan
+from gdviz.train.plan import Plan, make_plans
 from gdviz.train.problem import model_for
 from gdviz.train.report import report
 
-_MOST_RAW_STEPS = 22_000
 _NARROWEST_RAW_RAVINE = 8000
-"""Past this condition number, plain descent needs more steps than that, so it is not even tried."""
-_MOST_TRIAL_WORK = 100_000_000
-"""Loss values that a trial may compute: under a second's worth."""
+"""Past this condition number, plain descent needs more steps than a trial gets, so it is not even tried."""
 _SETTLED, _SETTLED_WITHOUT_NOISE = 1.01, 1e-7
 """Within 1% of the least cost or, where that is 0, within this share of the first."""
 
@@ -56,21 +53,30 @@ def fit(x: ArrayLike, y: ArrayLike, **options: Unpack[FitOptions[Any]]) -> Run |
     size = 0 if init is None else _size_of_first_model(options, data)
     requests = races.requests(options, FitOptions, races.starts(init, size))
     # Every plan is made, and so checked, before any training starts.
-    plans = [make_plan(data, request) for request in requests]
-    lines = [number for number, plan in enumerate(plans) if _may_stay_raw(plan)]
-    trials = [make_plan(data, {**requests[number], "epochs": None}, raw=True) for number in lines]
-    finished = {}
-    for number, trial in zip(lines, _settled_trials(trials), strict=False):
-        if options["epochs"] is None:
-            plans[number], finished[number] = trial
-        else:
-            plans[number] = make_plan(data, requests[number], raw=True)
-    runs = []
-    for number, plan in enumerate(plans):
-        runs.append(replace(finished.get(number) or plan.train(), name=str(options["name"])))
-        unfinished = plan.was_cut_short(runs[-1]) and plan.problem.has_an_end
-        report(runs[-1], plan.chosen, plan.options_to_repeat(runs[-1]), unfinished=unfinished)
+    plans, runs = make_plans(data, requests), []
+    if all(map(_may_stay_raw, plans)):
+        trials = _settled_trials(make_plans(data, [{**request, "epochs": None} for request in requests], raw=True))
+        if trials and options["epochs"] is None:
+            plans, runs = [plan for plan, _ in trials], [run for _, run in trials]
+        elif trials:
+            plans = make_plans(data, requests, raw=True)
+    runs = _finished(plans, runs or [plan.train() for plan in plans], str(options["name"]))
     return runs if len(runs) > 1 or races.has_a_list(options, FitOptions) else runs[0]
+
+
+def _finished(plans: list[Plan], runs: list[Run], name: str) -> list[Run]:
+    """At one length, named and reported. Each run has so far ended where it would on its own."""
+    unsettled = [plan.was_cut_short(run) and plan.problem.has_an_end for plan, run in zip(plans, runs, strict=True)]
+    length, finished = races.shared_length(runs, unsettled), []
+    for plan, run, unfinished in zip(plans, runs, unsettled, strict=True):
+        settled_at = None
+        if plan.stop and not unfinished and races.ends_early(run, length) and (longer := plan.carried_on_to(length)):
+            settled_at = None if plan.was_cut_short(run) else int(run.steps[-1])
+            plan, run = longer, longer.train()
+        finished.append(replace(run, name=name))
+        repeat = plan.options_to_repeat(run, in_a_race=len(runs) > 1)
+        report(finished[-1], plan.chosen, repeat, unfinished=unfinished, settled_at=settled_at)
+    return finished
 
 
 def _size_of_first_model(options: FitOptions[Any], data: Data) -> int:
@@ -92,9 +98,7 @@ def _settled_trials(plans: list[Plan]) -> list[tuple[Plan, Run]]:
         objective = plan.problem.objective
         if plan.shape is None or plan.shape.condition > _NARROWEST_RAW_RAVINE:
             return []
-        work = objective.work if plan.batch == len(objective.targets) else max(objective.work, plan.batch)
-        limit = min(plan.updates, _MOST_RAW_STEPS, _MOST_TRIAL_WORK // work)
-        trial = plan if plan.stop is None else replace(plan, updates=limit)
+        trial = plan if plan.stop is None else replace(plan, updates=min(plan.updates, plan.quick_updates))
         run, least = trial.train(), objective(objective.lowest[None])[0]
         if trial.was_cut_short(run) or not run.cost[-1] <= least * _SETTLED + run.cost[0] * _SETTLED_WITHOUT_NOISE:
             return []

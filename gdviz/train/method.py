@@ -15,7 +15,7 @@ from gdviz.maths.optimizers import OPTIMIZERS, Optimizer
 from gdviz.maths.schedules import SCHEDULES
 from gdviz.run.settings import Settings, settings_for
 from gdviz.train import races
-from gdviz.train.choices import Shape, batch_rate
+from gdviz.train.choices import Shape, batch_rate, shared_rate
 from gdviz.train.loop import Descent, Gradient, OwnDescent
 
 _EPOCHS_OF_A_SCHEDULE = 200
@@ -101,25 +101,22 @@ class Method:
             config = config | {"weight_decay": round_to(0.01 / shape.farthest)}
         return replace(method, lr=round_to(lr, 6), config=config)
 
-    def for_ravine(self, shape: Shape) -> "Method":
-        """Columns that nearly repeat each other make a ravine that plain descent would take too long to cross."""
-        if self.optimizer is not None or self.lr is not None or shape.condition < _NARROW_RAVINE:
-            return self
-        friction = 10.0 ** -np.clip(round(math.log10(shape.condition) / 2 - 0.5), 1, 4)
-        return replace(self, optimizer="momentum", config={"momentum": 1 - float(friction)})
+    def with_optimizer(self, optimizer: str, **config: float) -> "Method":
+        """Unless the user gave one."""
+        return self if self.optimizer is not None else replace(self, optimizer=optimizer, config=config)
 
-    def accelerated(self, condition: float, most_steps: int) -> "Method":
-        """With the momentum that crosses a ravine soonest. Nesterov's form also calms the swings across it."""
-        if self.optimizer is not None or self.lr is not None or condition < _SLOW_RAVINE:
-            return self
+    def accelerated(self, condition: float, most_steps: int) -> tuple[str, dict[str, float]]:
+        """The momentum that crosses a ravine soonest. Nesterov's form also calms the swings across it."""
+        if condition < _SLOW_RAVINE:
+            return "sgd", {}
         steps = self.epochs or most_steps
         friction = round_to(max(2 / math.sqrt(condition), min(_FADINGS / steps, 0.1)))
-        return replace(self, optimizer="nesterov", config={"momentum": round(1 - friction, 12)})
+        return "nesterov", {"momentum": round(1 - friction, 12)}
 
     def options(self, epochs: int | None) -> dict[str, Any]:
         """Those that give this method again, once it is completed."""
         # No option sets a decay, so where one was chosen with the rate, both must be chosen again.
-        lr = None if "weight_decay" in self.config else self.lr
+        lr = None if "weight_decay" in self.config.keys() & self._optimizer_settings.config else self.lr
         momentum = self.config.get("momentum") if "momentum" in self._optimizer_settings.config else None
         return {
             "optimizer": self.optimizer,
@@ -161,6 +158,33 @@ class Method:
         # In a race, the momentum that was given is for those that have one.
         changes = {option: value for option, value in self.config.items() if option in settings.config}
         return replace(settings, config=settings.config | changes)
+
+
+def for_ravine(condition: float) -> tuple[str, dict[str, float]]:
+    """Columns that nearly repeat each other make a ravine that plain descent would take too long to cross."""
+    if condition < _NARROW_RAVINE:
+        return "sgd", {}
+    friction = 10.0 ** -np.clip(round(math.log10(condition) / 2 - 0.5), 1, 4)
+    return "momentum", {"momentum": 1 - float(friction)}
+
+
+def with_shared_rates(given: list[Method], completed: list[Method]) -> list[Method]:
+    """Each completed method, with a chosen rate and decay lowered to those of the others in its race.
+
+    Adam's rate is a length and SGD's multiplies a slope, so only optimizers that use a rate alike can share one.
+    """
+    families: dict[float | None, list[int]] = {}
+    for number, (before, method) in enumerate(zip(given, completed, strict=True)):
+        if "rate" in before.open_choices and method.rule is not None:
+            families.setdefault(method.rule.rates_to_arrive, []).append(number)
+    methods = list(completed)
+    for numbers in families.values():
+        rates = [completed[number].lr for number in numbers]
+        decays = [decay for number in numbers if (decay := completed[number].config.get("weight_decay"))]
+        for number, rate in zip(numbers, rates, strict=True):
+            config = methods[number].config | ({"weight_decay": min(decays)} if decays else {})
+            methods[number] = replace(methods[number], lr=shared_rate(rate, rates), config=config)
+    return methods
 
 
 def for_a_fair_race(options: Given) -> Given:

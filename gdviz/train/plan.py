@@ -11,12 +11,12 @@ from gdviz.base import limits
 from gdviz.base.arrays import Array
 from gdviz.maths.data import Data
 from gdviz.maths.objective import Objective
-from gdviz.maths.optimizers import Momentum
+from gdviz.maths.optimizers import SGD, Momentum
 from gdviz.run.run import Run
 from gdviz.train import choices, leaps, loop, races, stopping
 from gdviz.train.batches import Batches
-from gdviz.train.method import Method
-from gdviz.train.problem import Problem, make_problem
+from gdviz.train.method import Method, for_ravine, with_shared_rates
+from gdviz.train.problem import Problem, make_problems
 from gdviz.train.races import Request
 
 # The most steps that a run of automatic length takes.
@@ -26,6 +26,8 @@ _LEAPING_CONDITION = 1e7
 """Past this, even the best momentum takes tens of thousands of steps."""
 _MOST_WORK, _FEWEST_STEPS = 3_000_000_000, 300
 """Loss values that such a run may compute, some seconds' worth, and the steps that it gets however large the data."""
+_MOST_QUICK_UPDATES, _MOST_QUICK_WORK = 22_000, 100_000_000
+"""The steps, and the loss values, that take well under a second."""
 _LONG_TABLE = 1000
 """Tutorials take single samples in data order. Past this many rows, the rate that is safe for that would crawl."""
 _SLOW_CONDITION = 1000
@@ -46,16 +48,48 @@ class Plan:
     stop: stopping.Stop | None
     chosen: list[str]
     """What gdviz picked, in words."""
+    is_carried_on: bool = False
+    """Whether its length is its race's, and no longer its own."""
+
+    @property
+    def per_epoch(self) -> int:
+        return math.ceil(len(self.problem.data.y) / self.batch)
+
+    @property
+    def is_full_batch(self) -> bool:
+        return self.per_epoch == 1
+
+    @property
+    def can_leap(self) -> bool:
+        """Whether every update with momentum would be the same linear map."""
+        objective, method = self.problem.objective, self.method
+        is_linear = objective.quadratic and not objective.penalty.l1 and self.is_full_batch
+        is_steady = method.schedule is None and not callable(method.lr) and isinstance(method.optimizer, str | None)
+        return self.problem.is_about_the_answer and is_linear and is_steady
+
+    @property
+    def quick_updates(self) -> int:
+        """As many as take well under a second, one at a time."""
+        work = self.problem.objective.work
+        return min(_MOST_QUICK_UPDATES, _MOST_QUICK_WORK // (work if self.is_full_batch else max(work, self.batch)))
+
+    def carried_on_to(self, updates: int) -> "Plan | None":
+        """None if that would take long."""
+        if updates > self.quick_updates and not (self.can_leap and isinstance(self.method.rule, Momentum)):
+            return None
+        return replace(self, updates=updates, stop=None, is_carried_on=True)
+
+    def completed_method(self) -> Method:
+        """With the rate that this run would get on its own."""
+        rows = len(self.problem.data.y)
+        summed = self.problem.objective.loss.is_summed(rows)
+        return self.method.completed(self.shape, rows=rows, batch=self.batch, shuffled=self.shuffle, summed=summed)
 
     def train(self) -> Run:
         data, scaling, objective = self.problem.data, self.problem.scaling, self.problem.objective
         model, rule = objective.model, self.method.rule
         rates, settings = self.method.rates(self.updates)
-        if (
-            self.updates > _MOST_STEPS
-            and _can_leap(self.problem, self.method, self.batch)
-            and isinstance(rule, Momentum)
-        ):
+        if (self.updates > _MOST_STEPS or self.is_carried_on) and self.can_leap and isinstance(rule, Momentum):
             trained_by = leaps.train(objective, rule, self.method.lr, self.start, self.updates, self.stop)
             note = "Kept snapshots at growing intervals, to stay within memory and time."
         else:
@@ -102,20 +136,25 @@ class Plan:
     def was_cut_short(self, run: Run) -> bool:
         return self.stop is not None and bool(run.steps[-1] == self.updates)
 
-    def options_to_repeat(self, run: Run) -> dict[str, Any]:
-        """With every choice spelled out that an option can spell. The others are made again in the same way."""
+    def options_to_repeat(self, run: Run, *, in_a_race: bool) -> dict[str, Any] | None:
+        """With every choice spelled out that an option can spell. The others are made again in the same way.
+
+        None where one of those others came from the rest of a race.
+        """
         loss = self.problem.objective.loss
         options: dict[str, Any] = {
             "model": self.request["model"] and run.model,
             "loss": self.request["loss"] and (loss.spec if loss.factor == 1 else self.request["loss"]),
             **{name: self.request[name] for name in ("degree", "l1", "l2")},
-            "scale": _SCALE_OPTIONS.get(self.problem.scaling.name),
+            "scale": _SCALE_OPTIONS.get(self.problem.scaling.name, self.request["scale"]),
         }
-        per_epoch = math.ceil(len(self.problem.data.y) / self.batch)
-        epochs, part_of_an_epoch = divmod(int(run.steps[-1]), per_epoch)
+        epochs, part_of_an_epoch = divmod(int(run.steps[-1]), self.per_epoch)
         options |= self.method.options(None if part_of_an_epoch else epochs)
-        if per_epoch > 1:
+        if not self.is_full_batch:
             options |= {"batch_size": self.batch, "shuffle": self.shuffle}
+        lacks_its_scale = options["scale"] is None and self.problem.objective.model.degree == 1
+        if in_a_race and (lacks_its_scale or options["lr"] is None or (part_of_an_epoch and self.is_carried_on)):
+            return None
         return options | {"init": self.request["init"], "seed": self.seed or None}
 
     def _thinning(self) -> int:
@@ -129,15 +168,23 @@ class Plan:
         return math.ceil(self.updates / most)
 
 
-def make_plan(data: Data, request: Request, *, raw: bool = False) -> Plan:
-    """With `raw`, the scaling that the user left open is chosen to be none."""
-    method = Method.checked(request)
-    problem = make_problem(data, {**request, "scale": "none"} if raw else request)
+def make_plans(data: Data, requests: list[Request], *, raw: bool = False) -> list[Plan]:
+    """One for each run. A race changes only what the user listed, so each open choice is made once, for all of them."""
+    methods, problems = list(map(Method.checked, requests)), make_problems(data, requests, raw=raw)
+    plans = [_draft(*parts) for parts in zip(requests, problems, methods, strict=True)]
+    if any(plan.shuffle and not plan.is_full_batch for plan in plans):
+        plans = [replace(plan, shuffle=True) for plan in plans]
+    plans = _with_one_optimizer(plans)
+    methods = with_shared_rates([plan.method for plan in plans], [plan.completed_method() for plan in plans])
+    return [_with_its_length(replace(plan, method=method)) for plan, method in zip(plans, methods, strict=True)]
+
+
+def _draft(request: Request, problem: Problem, method: Method) -> Plan:
+    """A plan whose optimizer, rate and length may still be open."""
     seed, shuffle = int(request["seed"]), request["shuffle"]
     objective, rows = problem.objective, len(problem.data.y)
     size = None if str(request["batch_size"]).lower() == "full" else request["batch_size"]
     batch = min(rows, races.positive(size, "batch_size", int) or rows)
-    per_epoch = math.ceil(rows / batch)
     if shuffle is None:
         shuffle = batch > 1 or (rows > _LONG_TABLE and method.lr is None)
     chosen = list(method.open_choices)
@@ -147,36 +194,46 @@ def make_plan(data: Data, request: Request, *, raw: bool = False) -> Plan:
         chosen.append("scaling")
     start = problem.start(request["init"], seed)
     shape = choices.shape_of(objective, start) if objective.is_solvable and chosen else None
-    most, is_open = _most_updates(problem, batch, len(start)), method.optimizer is None and method.lr is None
-    if shape and problem.is_about_the_answer and batch == rows and is_open:
-        condition = choices.condition_on_the_way(objective, shape)
-        if condition > _LEAPING_CONDITION and _can_leap(problem, method, batch):
-            most = limits.UPDATES
-        method = method.accelerated(condition, most)
-    elif shape and request["scale"] is None and batch == rows and len(start) > 2:
-        method = method.for_ravine(shape)
-    if method.optimizer is None and not objective.is_solvable:
-        method = replace(method, optimizer="adam")
-    method = method.completed(shape, rows=rows, batch=batch, shuffled=shuffle, summed=objective.loss.is_summed(rows))
-    if method.epochs is None:
-        updates, stop = most, _stop(problem, method, start, shape, per_epoch)
+    most = _most_updates(problem, batch, len(start))
+    return Plan(request, problem, method, start, shape, batch, shuffle, seed, most, None, chosen)
+
+
+def _with_one_optimizer(plans: list[Plan]) -> list[Plan]:
+    """Where none was given, the one that the hardest run needs."""
+    undecided = [plan for plan in plans if plan.method.optimizer is None]
+    if not all(plan.problem.objective.is_solvable for plan in undecided):
+        return [replace(plan, method=plan.method.with_optimizer("adam")) for plan in plans]
+    shapes = [plan.shape for plan in undecided if plan.shape and plan.is_full_batch and plan.method.lr is None]
+    if not undecided or len(shapes) < len(undecided):
+        return plans
+    # A rate that is lowered for another run's sake makes this run's ravine that much longer to cross.
+    rates = [shape.rate(SGD()) for shape in shapes]
+    slowings = [rate / choices.shared_rate(rate, rates) for rate in rates]
+    first = undecided[0]
+    if first.problem.is_about_the_answer or len({plan.problem.objective.model.degree for plan in undecided}) > 1:
+        objectives = [plan.problem.objective for plan in undecided]
+        conditions = np.multiply(list(map(choices.condition_on_the_way, objectives, shapes)), slowings)
+        if conditions.max() > _LEAPING_CONDITION:
+            plans = [replace(plan, updates=limits.UPDATES) if plan.can_leap else plan for plan in plans]
+        optimizer, config = first.method.accelerated(conditions.max(), min(plan.updates for plan in plans))
+    elif first.request["scale"] is None and len(first.start) > 2:
+        optimizer, config = for_ravine(np.multiply([shape.condition for shape in shapes], slowings).max())
     else:
-        updates, stop = method.epochs * per_epoch, None
-        limits.require_within(updates, limits.UPDATES, "updates", "Use fewer epochs.")
-    return Plan(request, problem, method, start, shape, batch, shuffle, seed, updates, stop, chosen)
+        return plans
+    return [replace(plan, method=plan.method.with_optimizer(optimizer, **config)) for plan in plans]
+
+
+def _with_its_length(plan: Plan) -> Plan:
+    if plan.method.epochs is None:
+        return replace(plan, stop=_stop(plan.problem, plan.method, plan.start, plan.shape, plan.per_epoch))
+    updates = plan.method.epochs * plan.per_epoch
+    limits.require_within(updates, limits.UPDATES, "updates", "Use fewer epochs.")
+    return replace(plan, updates=updates)
 
 
 def _is_proximal(objective: Objective, method: Method) -> bool:
     """How far to shrink depends on the optimizer's rule. Without one, the penalty's slope joins the gradient."""
     return objective.penalty.l1 > 0 and method.rule is not None and method.rule.takes_proximal_steps
-
-
-def _can_leap(problem: Problem, method: Method, batch: int) -> bool:
-    """Whether every update with momentum would be the same linear map."""
-    objective = problem.objective
-    is_linear = objective.quadratic and not objective.penalty.l1 and batch == len(objective.targets)
-    is_steady = method.schedule is None and not callable(method.lr) and isinstance(method.optimizer, str | None)
-    return problem.is_about_the_answer and is_linear and is_steady
 
 
 def _most_updates(problem: Problem, batch: int, size: int) -> int:

@@ -67,7 +67,29 @@ def model_for(spec: str | None, degree: Any, data: Data) -> Model:
     return model
 
 
-def make_problem(data: Data, request: Request) -> Problem:
+def make_problems(data: Data, requests: list[Request], *, raw: bool = False) -> list[Problem]:
+    """One for each run of a race. With `raw`, the scaling that the user left open is chosen to be none."""
+    kind = "none" if raw else _usual_scale([model_for(each["model"], each["degree"], data) for each in requests])
+    problems = [make_problem(data, request, kind) for request in requests]
+    is_about_the_answer = any(problem.is_about_the_answer for problem in problems)
+    robust = [each for each in problems if _lacks_a_threshold(each) and each.objective.model.is_weighted_sum]
+    threshold = max(
+        (choices.robust_threshold(each.objective.model, each.data, each.scaling) for each in robust), default=None
+    )
+    return [
+        replace(_with_threshold(problem, threshold), is_about_the_answer=is_about_the_answer) for problem in problems
+    ]
+
+
+def _usual_scale(models: list[Model]) -> str:
+    if any(model.degree > 1 for model in models):
+        # Powers of values between -1 and 1 stay comparable, where standardized outliers would swamp the rest.
+        return "range"
+    # Without an intercept, x cannot be centred, which is most of what a scaling gains.
+    return "none" if all(model.is_weighted_sum and not model.bias for model in models) else "standard"
+
+
+def make_problem(data: Data, request: Request, usual_scale: str = "standard") -> Problem:
     model = model_for(request["model"], request["degree"], data)
     loss = None if request["loss"] is None else parse_loss(request["loss"], len(data.y))
     strengths = {name: races.as_number(request[name], name) for name in ("l1", "l2") if request[name] is not None}
@@ -76,12 +98,23 @@ def make_problem(data: Data, request: Request) -> Problem:
         data = data.as_classes()
     loss = loss or losses_for(classes=bool(data.classes))[0]
     _check(data, model, loss)
-    scaling = model.scaling_for(data, None if request["scale"] is None else scale_kind(request["scale"]))
-    if loss.takes_threshold and loss.threshold is None:
-        loss = replace(loss, threshold=choices.robust_threshold(model, data, scaling))
+    scaling = model.scaling_for(data, usual_scale if request["scale"] is None else scale_kind(request["scale"]))
     is_curved = request["degree"] is not None or (model.degree > 1 and (model.needs_classes or data.features > 1))
     is_about_the_answer = bool(strengths) or is_curved or isinstance(model, Softmax)
     return Problem(data, scaling, Objective(model, loss, data, scaling, penalty), is_about_the_answer)
+
+
+def _lacks_a_threshold(problem: Problem) -> bool:
+    return problem.objective.loss.takes_threshold and problem.objective.loss.threshold is None
+
+
+def _with_threshold(problem: Problem, threshold: float | None) -> Problem:
+    """`threshold` is in y's units. A network trains on standardized y, where the usual threshold of 1 suits."""
+    if not _lacks_a_threshold(problem):
+        return problem
+    model, loss, penalty = problem.objective.model, problem.objective.loss, problem.objective.penalty
+    loss = replace(loss, threshold=threshold if model.is_weighted_sum else 1.0)
+    return replace(problem, objective=Objective(model, loss, problem.data, problem.scaling, penalty))
 
 
 def _classifies(data: Data, model: Model, loss: Loss | None) -> bool:

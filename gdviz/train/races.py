@@ -8,9 +8,11 @@ from typing import Any, TypeAlias
 
 import numpy as np
 
+from gdviz.analysis.divergence import useful_span
 from gdviz.base import limits
 from gdviz.base.arrays import Array, require, to_numbers
 from gdviz.base.errors import GdvizError
+from gdviz.run.run import Run
 from gdviz.train.arguments import racing_options
 
 Request: TypeAlias = Mapping[str, Any]
@@ -68,6 +70,23 @@ def starts(init: Any, size: int) -> list[Array | None]:
         fits and np.isfinite(values).all(), f"init needs {size} finite numbers for each start, the weights and then b."
     )
     return list(values.reshape(-1, size))
+
+
+def shared_length(runs: list[Run], unsettled: list[bool]) -> int:
+    """The steps that the slowest run took to settle. One that never did sets no length for the others."""
+    if len(runs) == 1:
+        return 0
+    settled = [run for run, lags in zip(runs, unsettled, strict=True) if not lags and not _has_diverged(run)]
+    return max((int(run.steps[-1]) for run in settled), default=0)
+
+
+def ends_early(run: Run, length: int) -> bool:
+    """A run that diverged has nowhere further to go."""
+    return bool(run.steps[-1] < length) and not _has_diverged(run)
+
+
+def _has_diverged(run: Run) -> bool:
+    return useful_span(run).diverged_from is not None
 
 
 def as_number(value: Any, name: str) -> float:

@@ -10,7 +10,10 @@ from gdviz.base.words import Words
 from gdviz.run.run import Run
 
 
-def report(run: Run, chosen: list[str], options: dict[str, Any], *, unfinished: bool) -> None:
+def report(
+    run: Run, chosen: list[str], options: dict[str, Any] | None, *, unfinished: bool, settled_at: int | None = None
+) -> None:
+    """`options` repeat the run. `settled_at` is for one that went on for as long as the others in its race."""
     say = Words()
     phrases = settings_of(run, say)
     if run.loss is not None and run.loss.threshold is not None:
@@ -21,8 +24,10 @@ def report(run: Run, chosen: list[str], options: dict[str, Any], *, unfinished: 
     lines = [f"Trained: {sentence(phrases)}{picked}.", f"{result_text(run, say)}.", *run.notes]
     if unfinished:
         lines.append("It had not settled by then. Give epochs to go further.")
+    if settled_at is not None:
+        lines.append(f"It had settled by step {settled_at}.")
     # A Keras optimizer or schedule has no form on the command line.
-    if chosen and not any(hasattr(value, "get_config") or callable(value) for value in options.values()):
+    if chosen and options and not any(hasattr(value, "get_config") or callable(value) for value in options.values()):
         typed = [_typed(name, value) for name, value in options.items() if value is not None]
         lines.append(f"To repeat it: {' '.join(typed)}")
     tell(terminal_text("\n  ".join(lines)))

@@ -70,8 +70,8 @@ class Model(ABC):
         """Where the trainer starts: clearly wrong, yet in view."""
 
     @abstractmethod
-    def scaling_for(self, data: Data, kind: str | None) -> Scaling:
-        """How the trainer scales the data, for `standard`, `minmax` or its own choice."""
+    def scaling_for(self, data: Data, kind: str) -> Scaling:
+        """How the trainer scales the data, for a kind that `Scaling.named` takes."""
 
     def why_not(self, data: Data) -> str | None:
         """The reason why it cannot be trained on this data."""

@@ -80,11 +80,13 @@ class Linear(Model):
     def why_not(self, data: Data) -> str | None:
         return f"{data.y_name!r} is text. Use the model logistic, or choose another y." if data.classes else None
 
-    def scaling_for(self, data: Data, kind: str | None) -> Scaling:
-        """y is left alone, which keeps the cost in the data's units. A shift of x would make an intercept."""
-        if kind is None and not self.bias:
-            return Scaling.none(data.features)
-        return Scaling.named(kind or "standard", data, y=False)
+    def scaling_for(self, data: Data, kind: str) -> Scaling:
+        """y is left alone, which keeps the cost in the data's units."""
+        scaling = Scaling.named(kind, data, y=False)
+        if self.bias or kind == "none":
+            return scaling
+        # A shift of x would make an intercept.
+        return Scaling(np.zeros(data.features), scaling.x_scale)
 
     def start(self, data: Data, scaling: Scaling, seed: int) -> Array:
         """The same prediction under any scaling or loss: against the trend, and across it too if there is room."""
@@ -198,15 +200,6 @@ class Polynomial(Linear):
         features = 1 if coefficients.shape[1] == self.degree + 1 else 2
         constant, *others = self._powers(features)
         return [Term(history, powers) for history, powers in zip(coefficients.T, [*others, constant], strict=True)]
-
-    def scaling_for(self, data: Data, kind: str | None) -> Scaling:
-        if kind is not None or self.degree == 1:
-            return super().scaling_for(data, kind)
-        # Powers of values between -1 and 1 stay comparable, where standardized outliers would swamp the rest.
-        return Scaling((data.x.min(0) + data.x.max(0)) / 2, np.ptp(data.x, axis=0) / 2, name="range-scaled")
-
-    def _starting_sums(self, tilt: Array, y: Array) -> Array:
-        return y.mean() + _spread(y) * (tilt - 0.5)
 
     def _powers(self, features: int) -> list[tuple[int, ...]]:
         """Of each x in each term, from the constant up."""

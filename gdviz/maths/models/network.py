@@ -69,9 +69,9 @@ class Network(Model):
             parts.append(random.normal(0, spread, shape).ravel())
         return np.concatenate(parts)
 
-    def scaling_for(self, data: Data, kind: str | None) -> Scaling:
+    def scaling_for(self, data: Data, kind: str) -> Scaling:
         """tanh units start near ±1, so y has to be on that scale too."""
-        return Scaling.named(kind or "standard", data, y=not data.classes)
+        return Scaling.named(kind, data, y=not data.classes)
 
     def _activations(self, thetas: Array, inputs: Array) -> list[Array]:
         """From the inputs to the outputs, for one theta or many. Rows of data run along the last axis, for speed."""

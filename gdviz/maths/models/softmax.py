@@ -75,7 +75,7 @@ class Softmax(Model):
         converted = self.each_class.in_data_units(by_class.reshape(-1, columns), scaling)
         return converted.reshape(by_class.shape).swapaxes(1, 2).reshape(thetas.shape)
 
-    def scaling_for(self, data: Data, kind: str | None) -> Scaling:
+    def scaling_for(self, data: Data, kind: str) -> Scaling:
         return self.each_class.scaling_for(data, kind)
 
     def start(self, data: Data, scaling: Scaling, seed: int) -> Array:
