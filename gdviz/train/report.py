@@ -21,11 +21,10 @@ def report(
     elif run.loss is not None and run.loss.factor != 1:
         phrases["loss"] += f" ({run.loss.name(len(run.known_data.y))})"
     picked = f" (chosen for you: {', '.join(chosen)})" if chosen else ""
-    lines = [f"Trained: {sentence(phrases)}{picked}.", f"{result_text(run, say)}.", *run.notes]
+    needed = "" if settled_at is None else f" It needed only {settled_at} steps."
+    lines = [f"Trained: {sentence(phrases)}{picked}.", f"{result_text(run, say)}.{needed}", *run.notes]
     if unfinished:
         lines.append("It had not settled by then. Give epochs to go further.")
-    if settled_at is not None:
-        lines.append(f"It had settled by step {settled_at}.")
     # A Keras optimizer or schedule has no form on the command line.
     if chosen and options and not any(hasattr(value, "get_config") or callable(value) for value in options.values()):
         typed = [_typed(name, value) for name, value in options.items() if value is not None]

@@ -91,7 +91,7 @@ def test_single_samples_are_shuffled_if_the_batches_beside_them_are():
 def test_a_run_that_goes_on_for_the_others_says_when_it_settled(capsys):
     alone = gdviz.fit(X, Y, lr=0.3)
     slow, quick, diverged = gdviz.fit(X, Y, lr=[0.01, 0.3, 3])
-    assert f"It had settled by step {alone.steps[-1]}." in capsys.readouterr().err
+    assert f"It needed only {alone.steps[-1]} steps." in capsys.readouterr().err
     assert diverged.steps[-1] < alone.steps[-1] < quick.steps[-1] == slow.steps[-1]
 
 
@@ -110,4 +110,4 @@ def test_the_options_that_are_printed_repeat_a_races_run(race, tmp_path, monkeyp
     assert reports
     for report in reports:
         main(["fit", "data.csv", *shlex.split(re.search("To repeat it: (.*)", report)[1]), "-o", "run.npz"])
-        assert capsys.readouterr().err.splitlines()[1] == report.splitlines()[1]
+        assert capsys.readouterr().err.splitlines()[1] == report.splitlines()[1].partition(" It needed")[0]

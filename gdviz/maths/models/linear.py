@@ -82,11 +82,12 @@ class Linear(Model):
 
     def scaling_for(self, data: Data, kind: str) -> Scaling:
         """y is left alone, which keeps the cost in the data's units."""
-        scaling = Scaling.named(kind, data, y=False)
         if self.bias or kind == "none":
-            return scaling
-        # A shift of x would make an intercept.
-        return Scaling(np.zeros(data.features), scaling.x_scale)
+            return Scaling.named(kind, data, y=False)
+        # A shift of x would make an intercept, so x's size is measured from 0.
+        if kind == "standard":
+            return Scaling(np.zeros(data.features), np.sqrt(np.mean(data.x**2, axis=0)), name="RMS-scaled")
+        return Scaling(np.zeros(data.features), np.abs(data.x).max(axis=0), name="max-scaled")
 
     def start(self, data: Data, scaling: Scaling, seed: int) -> Array:
         """The same prediction under any scaling or loss: against the trend, and across it too if there is room."""
