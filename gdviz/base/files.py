@@ -12,14 +12,19 @@ from gdviz.base.errors import GdvizError
 PathLike = str | os.PathLike[str]
 
 
+def expanded(path: PathLike) -> Path:
+    """With ~ as the home folder, which Windows leaves to the program."""
+    return Path(os.path.expanduser(path))  # noqa: PTH111 (Path.expanduser raises on a name such as "~draft.gif".)
+
+
 def check_output(path: PathLike, inputs: Iterable[PathLike] = ()) -> Path:
     """Refuse a target that cannot be written or that is one of the inputs, before any work is done."""
-    target = Path(path).expanduser()
+    target = expanded(path)
     if target.is_dir():
         raise GdvizError(f"{target} is a folder. Give a file name.")
     if not target.parent.is_dir():
         raise GdvizError(f"The folder {target.parent} does not exist. Create it, or write somewhere else.")
-    if target.exists() and any(Path(source).exists() and target.samefile(source) for source in inputs):
+    if target.exists() and any(source.exists() and target.samefile(source) for source in map(expanded, inputs)):
         raise GdvizError(f"{target} is also an input. Give the output another name.")
     check_unprotected(target)
     _check_not_in_use(target)

@@ -38,7 +38,8 @@ def console() -> None:
 def main(arguments: list[str] | None = None) -> None:
     """A user's mistake gets one line and no traceback."""
     try:
-        gdviz.main(arguments, prog_name="gdviz", standalone_mode=False)
+        # On Windows, click would take the formula x*y for a wildcard and $x$ for a variable.
+        gdviz.main(arguments, prog_name="gdviz", standalone_mode=False, windows_expand_args=False)
     except click.exceptions.NoArgsIsHelpError as error:
         click.echo(error.format_message())
     except click.UsageError as error:

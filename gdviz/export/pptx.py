@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 
 from gdviz.base.arrays import require
 from gdviz.base.errors import choose
+from gdviz.base.files import expanded
 from gdviz.export import SaveOptions
 from gdviz.export.clip import AddShot, Clip, Steps, Writer, in_step
 from gdviz.export.encoding import part_file, reporting_failure
@@ -29,7 +30,9 @@ _LEAST_SHARE = 0.6
 
 
 def check(target: Path, options: SaveOptions) -> None:
-    require(options.deck is None or Path(options.deck).is_file(), f"There is no deck {options.deck}. Check the name.")
+    require(
+        options.deck is None or expanded(options.deck).is_file(), f"There is no deck {options.deck}. Check the name."
+    )
     _media_suffix(options)
 
 
@@ -87,7 +90,7 @@ class _Deck:
 
     def __init__(self, path: Path, options: SaveOptions) -> None:
         self._path, self._options, self._suffix = path, options, _media_suffix(options)
-        self.presentation = new_deck() if options.deck is None else open_deck(Path(options.deck), output=path)
+        self.presentation = new_deck() if options.deck is None else open_deck(expanded(options.deck), output=path)
         self._slides_before = len(self.presentation.slides)
         self._designs = {each: choose_design(self.presentation, captioned=each) for each in (False, True)}
         self._plays_on_windows = True

@@ -64,7 +64,6 @@ def new_deck() -> Any:
 
 def open_deck(deck: Path, *, output: Path) -> Any:
     """A copy of the user's deck, in memory."""
-    deck = deck.expanduser()
     try:
         content = deck.read_bytes()
     except OSError as error:

@@ -70,8 +70,11 @@ def _video(attributes: str) -> Embed:
 
 
 def _player(attributes: str, source: str = "src") -> Embed:
+    # Without data-external, the embed-resources of Quarto and Pandoc makes the page a data: address, and Chromium
+    # shows a long one as a blank.
+    attributes += ' data-external="1" allowfullscreen'
     return lambda path, description: (
-        f'<iframe {source}="{_url(path)}" title="{escape(description)}" {attributes} allowfullscreen></iframe>'
+        f'<iframe {source}="{_url(path)}" title="{escape(description)}" {attributes}></iframe>'
     )
 
 

@@ -13,7 +13,7 @@ import numpy as np
 from gdviz.base import limits
 from gdviz.base.arrays import Array, require
 from gdviz.base.errors import GdvizError
-from gdviz.base.files import PathLike, replacing
+from gdviz.base.files import PathLike, expanded, replacing
 from gdviz.run import schema
 from gdviz.run.packing import Packer, Unpacker
 from gdviz.run.run import Run
@@ -34,7 +34,7 @@ def save(run: Run, path: PathLike) -> Path:
     _check_size(sum(array.nbytes + 128 for array in arrays.values()))
     with replacing(path) as scratch, scratch.open("wb") as file:
         np.savez(file, **arrays)
-    return Path(path)
+    return expanded(path)
 
 
 def check_name(path: PathLike) -> None:
@@ -43,7 +43,7 @@ def check_name(path: PathLike) -> None:
 
 def is_run_file(path: PathLike) -> bool:
     """Whether to read this as a run rather than as a table: by its name, or by the archive's first entry."""
-    source = Path(path)
+    source = expanded(path)
     if source.suffix.lower() == ".npz":
         return True
     if not source.is_file():
@@ -63,7 +63,7 @@ def load(path: PathLike) -> Run:
         >>> gdviz.animate(gdviz.load("run.npz")).save("fit.gif")
     """
     try:
-        with zipfile.ZipFile(Path(path).expanduser()) as archive:
+        with zipfile.ZipFile(expanded(path)) as archive:
             _check_size(sum(entry.file_size for entry in archive.infolist()))
             return _read_run(archive)
     except OSError as error:

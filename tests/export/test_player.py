@@ -310,3 +310,11 @@ def test_a_notebook_shows_either_the_player_or_the_last_frame_and_a_hint(page, t
         assert player["height"] == pytest.approx(player["width"] * 9 / 16 + 44, abs=1)
     else:
         assert number_in(Image.open(io.BytesIO(still.screenshot()))) == 11
+
+
+def test_quick_clicks_select_no_text_and_safari_is_told_so(page, show, tmp_path):
+    show(paced_clip())
+    page.locator("#controls").get_by_text("epoch").first.dblclick()
+    assert page.evaluate("getSelection().toString()") == ""
+    style = (tmp_path / "player.html").read_text("utf-8")
+    assert style.count("-webkit-user-select: none") == style.count(" user-select: none") > 0

@@ -46,6 +46,12 @@ def test_html_attributes_hold_any_text_and_file_name(destination, suffix):
     assert attributes.get("src", attributes.get("data-src")) == f"a%20b/%231%20%2250%25%22{suffix}"
 
 
+@pytest.mark.parametrize("destination", ["quarto", "revealjs", "markdown"])
+def test_a_page_stays_a_file_of_its_own_under_embed_resources(destination):
+    ((_, attributes),) = tags(snippet(destination, Path("fit.html"), "A fit"))
+    assert attributes["data-external"] == "1"
+
+
 def test_a_scripts_redirected_snippet_is_utf_8_and_in_its_place(monkeypatch):
     redirected = io.TextIOWrapper(io.BytesIO(), "cp1252", newline="\n")
     monkeypatch.setattr("sys.stdout", redirected)
