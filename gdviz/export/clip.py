@@ -11,6 +11,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 Pixels = NDArray[np.uint8]
+Typesetter = Callable[[tuple[int, int], float], Pixels]
+"""Draws a text, given the picture's size and the largest size of type, both in pixels."""
 
 AddShot = Callable[[range], None]
 Writer = AbstractContextManager[AddShot]
@@ -29,6 +31,8 @@ class ClipBeat:
     description: str
     """Of its resting picture."""
     notes: str
+    typeset: Typesetter | None = None
+    """For a caption with a formula that ordinary characters cannot carry."""
 
     @property
     def moving(self) -> range:
@@ -63,6 +67,8 @@ class Clip:
     """Where slides, pages and players wait for a click. With none, it is one clip."""
     bare: Callable[[tuple[int, int]], "Clip"] | None = None
     """The same frames without the title and the beats' captions, laid out for fewer pixels at the same size of type."""
+    keeps_title: bool = False
+    """Whether the bare picture has the title after all, because `title` cannot carry its formula."""
     course_fps: float = 0
     """In a course, the highest frame rate among its scenes."""
 

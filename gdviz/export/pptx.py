@@ -3,14 +3,18 @@
 import io
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from dataclasses import replace
 from pathlib import Path
 from typing import Any, NamedTuple
+
+import numpy as np
+from pptx.util import Pt
 
 from gdviz.base.arrays import require
 from gdviz.base.errors import choose
 from gdviz.base.files import expanded
 from gdviz.export import SaveOptions
-from gdviz.export.clip import AddShot, Clip, Steps, Writer, in_step
+from gdviz.export.clip import AddShot, Clip, Pixels, Steps, Typesetter, Writer, in_step
 from gdviz.export.encoding import part_file, reporting_failure
 from gdviz.export.gif_stream import gif_writer
 from gdviz.export.mp4 import h264_writer, plays_on_windows, warn_about_windows
@@ -18,7 +22,7 @@ from gdviz.export.plaintext import one_line, printable
 from gdviz.export.png import indexed_png_bytes
 from gdviz.export.pptx_deck import add_empty_slide, new_deck, open_deck, set_background, set_notes, start_section
 from gdviz.export.pptx_layout import Box, choose_design
-from gdviz.export.pptx_text import add_caption, add_title, caption_band
+from gdviz.export.pptx_text import CaptionBand, add_caption, add_title, caption_band
 from gdviz.export.pptx_timing import play_on_entry
 
 EMBEDS = {"mp4": ".mp4", "gif": ".gif"}
@@ -71,6 +75,7 @@ class _Part(NamedTuple):
     notes: str
     loop: bool = False
     extra_frames: int = 0
+    typeset: Typesetter | None = None
 
 
 def _parts(clip: Clip, *, loop: bool) -> list[_Part]:
@@ -79,7 +84,8 @@ def _parts(clip: Clip, *, loop: bool) -> list[_Part]:
     parts, opening = [], 0
     for beat in clip.beats:
         # Any other poster would flash up between one slide's last frame and the next one's first.
-        parts.append(_Part(beat.moving, opening, beat.caption, beat.description, beat.notes, False, _EXTRA_FRAMES))
+        words = beat.caption, beat.description, beat.notes
+        parts.append(_Part(beat.moving, opening, *words, extra_frames=_EXTRA_FRAMES, typeset=beat.typeset))
         if len(beat.moving) > 1:
             opening = beat.rest
     return parts
@@ -106,21 +112,25 @@ class _Deck:
     def add_slides(self, clip: Clip) -> Steps:
         title, captions = one_line(clip.title), [one_line(beat.caption) for beat in clip.beats]
         design, slide_height = self._designs[any(captions)], self.presentation.slide_height
-        band = caption_band(captions, design.room, slide_height)
-        room = design.room._replace(height=design.room.height - band.box.height)
-        picture = clip.bare(_pixels_for(room, clip.size, slide_height)) if clip.bare else clip
-        box = room.fitted(picture.size)
+        whole_room = design.room_without_title if clip.keeps_title else design.room
+        band = caption_band(clip.beats, whole_room, slide_height)
+        room = whole_room._replace(height=whole_room.height - band.box.height)
+        bare = clip.bare(_pixels_for(room, clip.size, slide_height)) if clip.bare else clip
 
-        poster, poster_frame = b"", None
+        poster, poster_of = b"", None
         for part in _parts(clip, loop=self._options.loop):
             yield part.frames.start
             slide = add_empty_slide(self.presentation, design.layout)
-            add_title(slide, design, title)
-            if caption := one_line(part.caption):
+            picture, box = bare, room.fitted(bare.size)
+            if not clip.keeps_title:
+                add_title(slide, design, title)
+            if part.typeset:
+                picture, box = _with_caption(picture, box, band, part.typeset)
+            elif caption := one_line(part.caption):
                 add_caption(slide, design, band, caption)
-            if part.poster != poster_frame:
-                pixels = picture.draw(part.poster)
-                poster, poster_frame, background = indexed_png_bytes(pixels), part.poster, pixels[0, 0, :3].tolist()
+            if (part.poster, part.typeset) != poster_of:
+                pixels, poster_of = picture.draw(part.poster), (part.poster, part.typeset)
+                poster, background = indexed_png_bytes(pixels), pixels[0, 0, :3].tolist()
             if self._options.deck is None:
                 set_background(slide, background)
             if len(part.frames) == 1 and clip.beats:
@@ -147,6 +157,26 @@ class _Deck:
             else:
                 video = slide.shapes.add_movie(media, *box, io.BytesIO(poster), mime_type="video/mp4")
                 play_on_entry(slide, video, clip.duration, loop=part.loop)
+
+
+def _with_caption(picture: Clip, box: Box, band: CaptionBand, typeset: Typesetter) -> tuple[Clip, Box]:
+    """The picture and its box, extended over the caption's band. The plots stay where the other slides have them."""
+    width, height = picture.size
+    scale = height / box.height
+    margin = max(0, int((box.left - band.box.left) * scale))
+    strip_height = max(2, int(band.box.height * scale) // 2 * 2)
+    size = width + 2 * margin, max(height + strip_height, int((band.box.bottom - box.top) * scale) // 2 * 2)
+    strip = typeset((size[0], strip_height), Pt(band.size) * scale)
+    canvas = np.full((size[1], size[0], 4), strip[0, 0])
+    canvas[-strip_height:] = strip
+
+    def draw(frame: int) -> Pixels:
+        canvas[:height, margin : margin + width] = picture.draw(frame)
+        return canvas
+
+    reach = round(margin / scale)
+    extended = Box(box.left - reach, box.top, box.width + 2 * reach, round(size[1] / scale))
+    return replace(picture, size=size, draw=draw), extended
 
 
 def _describe(shape: Any, name: str, description: str) -> None:

@@ -58,6 +58,13 @@ class Design:
     inherited: bool
     """Whether the title is where the layout has it."""
 
+    @property
+    def room_without_title(self) -> Box:
+        """With the title's place too, unless the layout has decorations that a picture there could cover."""
+        if self.title_box.bottom > self.room.top or not _is_plain(self.layout):
+            return self.room
+        return self.room._replace(top=self.title_box.top, height=self.room.bottom - self.title_box.top)
+
 
 def choose_design(presentation: Any, *, captioned: bool) -> Design:
     """Like "Title and Content" for slides with captions, and like "Title Only" for others."""

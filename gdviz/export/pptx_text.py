@@ -14,11 +14,15 @@ from pptx.oxml import parse_xml
 from pptx.oxml.ns import nsdecls
 from pptx.util import Pt
 
+from gdviz.export.clip import ClipBeat
+from gdviz.export.plaintext import one_line
 from gdviz.export.pptx_layout import Box, Design, inherited_title_size
 
 # In ems, for a wide typeface such as Verdana.
 _LETTER, _CAPITAL, _SPACE, _IDEOGRAPH = 0.58, 0.75, 0.35, 1.0
 _LINE = 1.2
+_FORMULA_EXTRA = 1.4
+"""How much higher than a line of text a sum with its limits is."""
 _INSET_ACROSS, _INSET_DOWN = Pt(7.2), Pt(3.6)
 """PowerPoint's default margins within a box."""
 _USUAL_TITLE = 44
@@ -47,11 +51,17 @@ class CaptionBand(NamedTuple):
     """Of its type, in points."""
 
 
-def caption_band(captions: Sequence[str], room: Box, slide_height: int) -> CaptionBand:
+def caption_band(beats: Sequence[ClipBeat], room: Box, slide_height: int) -> CaptionBand:
     """At the foot of the room, and the same for all of a scene's slides, so that the picture stays where it is."""
+    captions = [one_line(beat.caption) for beat in beats]
 
     def height(size: float) -> int:
-        return max((_height(caption, room.width, size) for caption in captions if caption), default=0)
+        heights = (
+            _height(caption, room.width, size) + (Pt(_FORMULA_EXTRA * size) if beat.typeset else 0)
+            for beat, caption in zip(beats, captions, strict=True)
+            if caption
+        )
+        return max(heights, default=0)
 
     size, small = (share * slide_height / Pt(1) for share in (_LARGEST_CAPTION, _SMALL_CAPTION))
     while size > small and any(_lines(caption, room.width, size) > 2 for caption in captions):

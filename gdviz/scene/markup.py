@@ -26,9 +26,15 @@ _SCRIPTS: dict[str, dict[int, int]] = {
     "_": str.maketrans("0123456789ijkmnt", "₀₁₂₃₄₅₆₇₈₉ᵢⱼₖₘₙₜ"),
 }
 _ACCENTS = {r"\hat": "\u0302", r"\bar": "\u0304", r"\tilde": "\u0303", r"\vec": "\u20d7", r"\dot": "\u0307"}
-_SPACES = {r"\,": " ", r"\;": " ", r"\:": " ", "\\ ": " ", r"\quad": " ", r"\!": "", r"\left": "", r"\right": ""}
+_ACCENTS |= {r"\widehat": "\u0302", r"\widetilde": "\u0303", r"\overline": "\u0304", r"\ddot": "\u0308"}
+_SPACES = {r"\,": " ", r"\;": " ", r"\:": " ", "\\ ": " ", r"\quad": " ", r"\qquad": " "}
+_SPACES |= {r"\!": "", r"\left": "", r"\right": ""}
 _STYLES = (r"\math", r"\text", r"\boldsymbol", r"\operatorname")
 _UPRIGHT = (r"\mathrm", r"\text", r"\operatorname")
+_SAME_IN_CHARACTERS = re.compile(
+    r"\\(mathrm|mathit|text|operatorname|arg|(arc)?(sin|cos|tan)h?|det|exp|inf|lim|ln|log|max|min|sup|Pr|[{}%$_#|])"
+)
+"""Commands that are neither a symbol nor an accent, and that lose nothing as ordinary characters."""
 SPACED = f"=+{MINUS}×←<>≤≥≈"
 """Signs that have a space on each side, where they stand between two things."""
 
@@ -99,9 +105,45 @@ def plain(text: str) -> str:
     return re.sub(SPAN, written, text) if OPEN in text else text
 
 
+def reads_as_plain(text: str) -> bool:
+    """Whether `plain` shows what the typeset text does. It cannot stack a fraction, or set a letter in bold."""
+    return all(
+        all(map(_has_character, _tokens(span))) and _fits_on_a_line(parsed(span)) for span in re.findall(SPAN, text)
+    )
+
+
+def _has_character(token: str) -> bool:
+    if not token.startswith("\\") or token in _SPACES or token in _ACCENTS or _SAME_IN_CHARACTERS.fullmatch(token):
+        return True
+    symbol = _character(token)
+    # A mark or a modifier is an accent, which belongs over what follows.
+    return symbol != token[1:] and not unicodedata.category(symbol).startswith(("M", "Sk", "Lm", "C"))
+
+
+def _fits_on_a_line(item: Node | str) -> bool:
+    if isinstance(item, str):
+        return True
+    texts = [in_characters(part) for part in item.parts]
+    if item.kind in ("fraction", "root") or (item.kind == "accent" and len(texts[0]) > 1):
+        return False
+    if item.kind in _SCRIPTS and in_characters(item).startswith(item.kind):
+        return False
+    # A power of a power would run together into one number.
+    for before, part in zip(texts, item.parts[1:], strict=False):
+        if isinstance(part, Node) and before and ord(before[-1]) in _SCRIPTS.get(part.kind, {}).values():
+            return False
+    return all(map(_fits_on_a_line, item.parts))
+
+
 def parsed(span: str) -> Node:
     """A span of mathematics as a tree, whose leaves are characters and functions' names."""
-    return _group(_TOKENS.findall(span[1:-1])[::-1])
+    return _group(_tokens(span)[::-1])
+
+
+def _tokens(span: str) -> list[str]:
+    tex = re.sub(r"\\text\{[^{}]*\}", lambda words: re.sub(r"(?<!\\) ", r"\\ ", words[0]), span[1:-1])
+    # A full stop there stands for no bracket.
+    return _TOKENS.findall(re.sub(r"\\(left|right)\.", " ", tex))
 
 
 def in_characters(item: Node | str) -> str:
@@ -109,16 +151,41 @@ def in_characters(item: Node | str) -> str:
         return item
     texts = [in_characters(part) for part in item.parts]
     if item.kind == "group":
-        return _spaced(texts)
+        return _spaced(_kept_apart(item.parts, texts))
     if item.kind in _SCRIPTS:
         script = texts[0].replace(" ", "")
-        has_own_form = all(ord(letter) in _SCRIPTS[item.kind] for letter in script)
-        return script.translate(_SCRIPTS[item.kind]) if has_own_form else item.kind + _bracketed(script)
+        if all(ord(letter) in _SCRIPTS[item.kind] for letter in script):
+            return script.translate(_SCRIPTS[item.kind])
+        is_a_name = item.kind == "_" and script.isalnum()
+        return item.kind + (script if is_a_name or len(script) == 1 else f"({script})")
     if item.kind == "fraction":
-        return "/".join(map(_bracketed, texts))
+        return f"{_bracketed(texts[0])}/{_as_one_factor(item.parts[1], texts[1])}"
     if item.kind == "root":
-        return "√" + _bracketed(texts[0])
+        return "√" + _as_one_factor(item.parts[0], texts[0])
     return "".join(texts)
+
+
+def _kept_apart(parts: list[Node | str], texts: list[str]) -> list[str]:
+    """So that a fraction or a power does not take in the factor after it, and a function's name stays a word."""
+    kept = []
+    for part, before, text, after in zip(parts, ["", *texts], texts, [*texts[1:], ""], strict=False):
+        factor_follows = after[:1].isalnum() or after.startswith(("√", "∑", "∏", "∫", "∂", "∇"))
+        if isinstance(part, str) and len(part) > 1:
+            text = " " * before[-1:].isalnum() + text + " " * factor_follows
+        elif isinstance(part, Node) and part.kind == "fraction" and (factor_follows or after == "("):
+            text = f"({text})"
+        elif factor_follows and text.startswith(tuple(_SCRIPTS)):
+            text += " "
+        kept.append(text)
+    return kept
+
+
+def _as_one_factor(item: Node | str, text: str) -> str:
+    """In brackets if it is a product, such as 2m. A number and a differential are none."""
+    parts = item.parts if isinstance(item, Node) and item.kind == "group" else []
+    factors = [part for part in parts if isinstance(part, str) or part.kind not in _SCRIPTS]
+    is_product = len(factors) > 1 and not re.fullmatch(r"[\d.,]+|∂.*|d.|.′", text)
+    return f"({text})" if is_product else _bracketed(text)
 
 
 def _spaced(items: list[str]) -> str:
@@ -161,7 +228,7 @@ def _character(token: str) -> str:
     if token in _SPACES:
         return _SPACES[token]
     if not token.startswith("\\"):
-        return {"-": MINUS, "'": "′"}.get(token, token)
+        return {"-": MINUS, "'": "′", "~": " "}.get(token, token)
     from matplotlib.mathtext import get_unicode_index
 
     try:

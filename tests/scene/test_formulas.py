@@ -105,7 +105,10 @@ def test_a_cost_keeps_its_significant_digits():
     ("tex", "characters"),
     [
         (r"\theta_0 + \theta_{12} x^2", "θ₀ + θ₁₂x²"),
-        (r"\hat{y} = \frac{1}{n}\sqrt{a+b}", "ŷ = 1/n√(a + b)"),
+        (r"\hat{y} = \frac{1}{n}\sqrt{a+b}", "ŷ = (1/n)√(a + b)"),
+        (r"\frac{1}{2m} + \sqrt{2m} + \frac{1}{20}", "1/(2m) + √(2m) + 1/20"),
+        (r"\sum_{i=1}^m e_i + e^{2x}", "∑_(i=1)^m eᵢ + e^(2x)"),
+        (r"\text{log loss} = -y\log p", "log loss = −y log p"),
         (r"-\exp(\mathbf{w}^T x)", "−exp(wᵀx)"),
     ],
 )

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Sequence
 from contextlib import ExitStack, nullcontext
 from dataclasses import dataclass, replace
-from functools import cache, lru_cache
+from functools import cache, lru_cache, partial
 from pathlib import Path
 
 from gdviz.base.files import replacing
@@ -11,7 +11,7 @@ from gdviz.base.messages import progress
 from gdviz.export import SaveOptions
 from gdviz.export.clip import AddShot, Clip, ClipBeat, Pixels, Still, play
 from gdviz.export.formats import format_of
-from gdviz.scene.markup import plain
+from gdviz.scene.markup import plain, reads_as_plain
 from gdviz.scene.render import description, stills
 from gdviz.scene.render.figure import Plan
 from gdviz.scene.render.frames import Painter
@@ -27,7 +27,11 @@ class Exported:
 
     @property
     def title(self) -> str:
-        return plain(self.plan.say.own(str(self.plan.options.title or "Gradient descent")))
+        return plain(self._marked_title)
+
+    @property
+    def _marked_title(self) -> str:
+        return self.plan.say.own(str(self.plan.options.title or "Gradient descent"))
 
     def words(self) -> tuple[str, str, list[ClipBeat]]:
         """The description, the notes and the beats."""
@@ -39,7 +43,9 @@ class Exported:
             resting = positions[frames[-1]]
             rest = next(frame for frame in frames if positions[frame] == resting)
             texts = description.beat_description(plan, resting), description.beat_notes(plan, resting)
-            beats.append(ClipBeat(frames, rest, plain(plan.say.caption(caption)), *texts))
+            marked = plan.say.caption(caption)
+            typeset = None if reads_as_plain(marked) else partial(stills.caption_pixels, plan, marked)
+            beats.append(ClipBeat(frames, rest, plain(marked), *texts, typeset))
         return description.description(plan), description.notes(plan), beats
 
     def clip(self, paint: Callable[[Position], Pixels] | None = None) -> Clip:
@@ -47,7 +53,7 @@ class Exported:
         plan = self.plan
         paint = paint or _painting(plan)
         timeline, say = plan.timeline, plan.say
-        positions = timeline.positions
+        positions, keeps_title = timeline.positions, not reads_as_plain(self._marked_title)
 
         def remake(size: tuple[int, int], fps: float) -> Clip:
             options = replace(plan.options, size=size, fps=fps)
@@ -55,7 +61,9 @@ class Exported:
 
         def bare(size: tuple[int, int]) -> Clip:
             captions = () if plan.options.pauses else plan.options.captions
-            options = replace(plan.options, size=size, title=None, captions=captions)
+            options = replace(
+                plan.options, size=size, title=plan.options.title if keeps_title else None, captions=captions
+            )
             return replace(self.clip(_painting(replace(plan, options=options, part_of=plan.options.size))), size=size)
 
         alt_text, notes, beats = self.words()
@@ -73,6 +81,7 @@ class Exported:
             say=say,
             beats=beats,
             bare=bare,
+            keeps_title=keeps_title,
         )
 
 

@@ -1,4 +1,4 @@
-"""Stills: one moment, a strip of key moments on one page, or a page for each beat."""
+"""Stills: one moment, a strip of key moments on one page, a page for each beat, or a slide's typeset caption."""
 
 import io
 from collections.abc import Sequence
@@ -6,17 +6,25 @@ from dataclasses import dataclass, field, replace
 
 import numpy as np
 from matplotlib.axes import Axes
+from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.figure import Figure
+from matplotlib.transforms import IdentityTransform
 
 from gdviz.base.arrays import Array
 from gdviz.base.messages import progress
 from gdviz.base.numbers import short
 from gdviz.run.run import Run
+from gdviz.scene.drawing.label import Label
 from gdviz.scene.drawing.stage import Drawing, Key, Stage, together
+from gdviz.scene.drawing.text import Typeface, one_line
 from gdviz.scene.panels.base import Panel
 from gdviz.scene.render.figure import Plan, build
 from gdviz.scene.render.style import styled
 from gdviz.scene.timeline import Position, Timeline
+
+_CAPTION_LEADING = 0.2
+"""In sizes of type."""
+_CAPTION_SHRINK = 0.95
 
 
 def still(plan: Plan, step: float | None) -> Figure:
@@ -96,6 +104,28 @@ class _Frozen(Panel):
             moment += f": {stage.say.symbol('cost')} = {stage.say.number(cost)}"
         self._panel.draw(ax, runs, replace(stage, subject=moment)).update(self._position)
         return together()
+
+
+def caption_pixels(plan: Plan, text: str, size: tuple[int, int], largest: float) -> Array:
+    """A caption alone and whole, in type of at most `largest` pixels."""
+    width, height = size
+    with styled(plan.settings):
+        # At 72 dots an inch a point is a pixel. The extra half keeps matplotlib from rounding one away.
+        figure = Figure(figsize=((width + 0.5) / 72, (height + 0.5) / 72), dpi=72)
+        FigureCanvasAgg(figure)
+        typeface, em = Typeface(plan.families, 72), largest
+        while True:
+            lines = typeface.wrapped(text, width, em, most=len(text))
+            reaches = [typeface.reach(line, em) for line in lines]
+            needed = sum(map(sum, reaches)) + _CAPTION_LEADING * em * len(lines)
+            if em < 2 or (needed <= height and " ".join(lines).split() == one_line(text).split()):
+                break
+            em *= _CAPTION_SHRINK
+        top, style = (height + needed - _CAPTION_LEADING * em) / 2, {"ha": "center", "transform": IdentityTransform()}
+        for line, (above, below) in zip(lines, reaches, strict=True):
+            figure.add_artist(Label(typeface, width / 2, top - above, line, em, False, color=plan.theme.ink, **style))
+            top -= above + below + _CAPTION_LEADING * em
+        return pixels_of(figure)
 
 
 def pixels_of(figure: Figure) -> Array:
