@@ -2,6 +2,8 @@
 
 from collections.abc import Callable, Mapping
 
+import numpy as np
+
 from gdviz.base.arrays import Array, require
 from gdviz.maths.data import Data, Scaling
 from gdviz.maths.dates import TimeScale
@@ -135,14 +137,14 @@ class Packer:
 
 
 class Unpacker:
-    """Builds a run from its description, reading each array that is named."""
+    """Builds a run from its description, reading each array that is named. It refuses values that gdviz never writes."""
 
     def __init__(self, read_array: Callable[[Entry], Array]) -> None:
         self._array = read_array
 
     def run(self, run: schema.RunV2) -> Run:
         return Run(
-            steps=self._array(run.steps),
+            steps=self._integers(run.steps),
             params=self._histories(run.params),
             cost=self._array(run.cost),
             test_cost=self._optional(run.test_cost),
@@ -167,10 +169,19 @@ class Unpacker:
     def _optional(self, entry: Entry | None) -> Array | None:
         return None if entry is None else self._array(entry)
 
+    def _integers(self, entry: Entry) -> Array:
+        """Conversion would turn 0.5 and NaN into some integer without a word."""
+        array = self._array(entry)
+        with np.errstate(invalid="ignore"):
+            require((array.astype(np.int64) == array).all(), f"Its array {entry} must hold whole numbers.")
+        return array
+
     def _histories(self, entries: Mapping[str, Entry]) -> dict[str, Array]:
         return {name: self._array(entry) for name, entry in entries.items()}
 
     def _data(self, data: schema.DataV2) -> Data:
+        dated = {scale.column for scale in data.time_scales}
+        require(dated <= set(range(len(data.x_names))), "Its dates are not among its x columns.")
         return Data(
             x=self._array(data.x),
             y=self._array(data.y),
@@ -199,6 +210,9 @@ class Unpacker:
         return kind(factor=loss.factor, threshold=loss.delta if kind().takes_threshold else None)
 
     def _function(self, function: schema.FunctionV1) -> Function:
+        points = [function.start, *function.corners, *function.minima]
+        require(all(np.isfinite(point).all() for point in points), "Its function's points must be finite.")
+        require(len(function.corners) in (0, 2), "Its function needs two corners, or none.")
         return Function(
             formula=function.formula,
             name=function.name,
@@ -208,6 +222,7 @@ class Unpacker:
         )
 
     def _settings(self, settings: schema.SettingsV2) -> Settings:
+        require(settings.seed is None or settings.seed >= 0, "Its seed must be 0 or more.")
         return Settings(
             optimizer=settings.optimizer,
             lr=settings.lr,
@@ -236,7 +251,7 @@ class Unpacker:
 
     def _predictions(self, predictions: schema.PredictionsV1) -> Predictions:
         return Predictions(
-            snapshots=self._array(predictions.snapshots),
+            snapshots=self._integers(predictions.snapshots),
             inputs=self._array(predictions.inputs),
             values=self._array(predictions.values),
             accuracy=self._optional(predictions.accuracy),
@@ -244,6 +259,5 @@ class Unpacker:
         )
 
     def _updates(self, updates: schema.UpdatesV1) -> Updates:
-        return Updates(
-            gradient=self._array(updates.gradient), lr=self._array(updates.lr), batches=self._optional(updates.batches)
-        )
+        batches = None if updates.batches is None else self._integers(updates.batches)
+        return Updates(gradient=self._array(updates.gradient), lr=self._array(updates.lr), batches=batches)

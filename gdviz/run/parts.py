@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from gdviz.base.arrays import Array, freeze_fields, require
+from gdviz.base.arrays import Array, freeze_fields, frozen, require
 from gdviz.maths.data import Data
 
 
@@ -48,6 +48,7 @@ class SampledSurface:
 
     def __post_init__(self) -> None:
         freeze_fields(self, values=float, window=float, minima=float)
+        object.__setattr__(self, "axes", tuple(frozen(axis, float) for axis in self.axes))
         count = len(self.axes)
         require(count in (1, 2) and all(axis.ndim == 1 and len(axis) > 3 for axis in self.axes), "A grid needs axes.")
         require(all(np.isfinite(axis).all() and (np.diff(axis) > 0).all() for axis in self.axes), "Axes must increase.")

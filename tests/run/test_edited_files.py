@@ -1,0 +1,66 @@
+"""An edited run file opens or gets a GdvizError, and so does everything that is then done with it."""
+
+import random
+from pathlib import Path
+
+import numpy as np
+import pytest
+from edited_runs import USES, edits, use
+
+import gdviz
+
+FIXTURES = Path(__file__).parents[1] / "fixtures"
+X = np.random.default_rng(0).normal(size=(24, 2))
+LABELS = np.array(list("abc"))[np.argmax(np.c_[X, -X[:, :1]], axis=1)]
+KINDS = {
+    **{path.stem: lambda path=path: gdviz.load(path) for path in sorted(FIXTURES.glob("*.npz"))},
+    "classes": lambda: gdviz.fit(X, LABELS, epochs=6, scale="standard", test=(X[:6], LABELS[:6])),
+    "network": lambda: gdviz.fit(X, LABELS, model="mlp:3", epochs=6),
+    "cubic": lambda: gdviz.fit(X[:, 0], X[:, 0] ** 2, degree=3, epochs=6, optimizer="momentum"),
+    "well": lambda: gdviz.descend("double-well", epochs=6),
+}
+DRAWN = 40
+
+# Absurd numbers may overflow, which NumPy only warns of.
+pytestmark = pytest.mark.filterwarnings("ignore::RuntimeWarning")
+
+
+def edits_of(kind, folder):
+    return {edit.name: edit for edit in edits(KINDS[kind]().save(folder / "run.npz"))}
+
+
+@pytest.mark.parametrize("kind", KINDS)
+def test_no_edit_ends_in_a_traceback(kind, tmp_path):
+    """Every edit is loaded and described. Drawing is slow, so a sample is drawn."""
+    every, chance = edits_of(kind, tmp_path), random.Random(0)
+    drawn = chance.sample(list(every), DRAWN)
+    for name, edit in every.items():
+        try:
+            use(edit.write(tmp_path / "edited.npz"), ["info", chance.choice(list(USES))][: 1 + (name in drawn)])
+        except Exception as error:
+            raise AssertionError(name) from error
+
+
+@pytest.mark.parametrize(
+    ("kind", "name", "cause"),
+    [
+        ("classes", "run.scaling.y_shift = -1", "predicts classes"),
+        ("v2-dates", "run.data.time_scales.0.column = -1", "dates are not among"),
+        ("v1-trained", "run.settings.seed = -1", "seed must be"),
+        ("v1-trained", "run.updates.batches: all NaN", "whole numbers"),
+        ("v1-line", "run.steps: first NaN", "whole numbers"),
+        ("v1-function", "run.function.minima.0.1 = nan", "must be finite"),
+        ("well", "run.function.corners = [[1.7]]", "two corners"),
+        ("cubic", "run.scaling.x_shift: huge", "too large to compute"),
+    ],
+)
+def test_a_value_that_gdviz_never_writes_is_named(kind, name, cause, tmp_path):
+    path = edits_of(kind, tmp_path)[name].write(tmp_path / "edited.npz")
+    with pytest.raises(gdviz.GdvizError, match=cause):
+        gdviz.info(gdviz.load(path))
+
+
+def test_a_surface_in_another_precision_is_drawn_the_same(tmp_path):
+    edited = edits_of("v1-network", tmp_path)["run.surface.axes.0: long doubles"].write(tmp_path / "edited.npz")
+    frames = [USES["surface"](gdviz.load(path))[0] for path in (edited, tmp_path / "run.npz")]
+    assert np.array_equal(*frames)
