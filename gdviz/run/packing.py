@@ -137,7 +137,7 @@ class Packer:
 
 
 class Unpacker:
-    """Builds a run from its description, reading each array that is named. It refuses values that gdviz never writes."""
+    """Builds a run from its description, reading each array that is named. Refuses what gdviz never writes."""
 
     def __init__(self, read_array: Callable[[Entry], Array]) -> None:
         self._array = read_array

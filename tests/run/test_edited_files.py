@@ -44,7 +44,8 @@ def test_no_edit_ends_in_a_traceback(kind, tmp_path):
 @pytest.mark.parametrize(
     ("kind", "name", "cause"),
     [
-        ("classes", "run.scaling.y_shift = -1", "predicts classes"),
+        ("classes", "run.scaling.y_shift = -1", "labels cannot be scaled"),
+        ("network", "run.scaling.y_shift = 99", "labels cannot be scaled"),
         ("v2-dates", "run.data.time_scales.0.column = -1", "dates are not among"),
         ("v1-trained", "run.settings.seed = -1", "seed must be"),
         ("v1-trained", "run.updates.batches: all NaN", "whole numbers"),
