@@ -48,18 +48,18 @@ def render(inputs: tuple[str, ...], **values: Any) -> None:
     """
     from gdviz.cli import sources
     from gdviz.cli.delivery import Delivery
-    from gdviz.cli.options import TABLE, TRAINING, given
+    from gdviz.cli.options import LOG, TABLE, TRAINING, given
 
     function, log, columns, training = values["function"], values["log"], given(values, TABLE), given(values, TRAINING)
     if sum(source not in (None, ()) for source in (inputs, function, log)) != 1:
         raise click.UsageError("Give one of: run files or a table, --log FILE, or --function NAME.")
-    if log is None and (values["data"] or values["columns"]):
-        raise click.UsageError("--data and --columns go with --log. To train on a table, name it without --data.")
+    if log is None and given(values, LOG):
+        raise click.UsageError("--data, --metric and --columns go with --log. To train on a table, name it alone.")
     delivery = Delivery(values, [*inputs, log, values["data"], values["test"]])
     if function is not None:
         runs = sources.from_function(function, columns, training)
     elif log is not None:
-        runs = [sources.from_log(log, values["data"], values["columns"], columns, training)]
+        runs = [sources.from_log(log, given(values, LOG), columns, training)]
     else:
         runs = sources.from_inputs(inputs, columns, training)
     delivery.write_scene(api.animate(runs, **delivery.scene_options))
@@ -96,18 +96,16 @@ def fit(table: str, output: str, **values: Any) -> None:
 )
 @click.argument("source", required=False, metavar="[INPUT]")
 @click.option("--json", "as_json", is_flag=True, help="Print JSON.")
-def info(
-    source: str | None, as_json: bool, log: str | None, data: str | None, columns: str | None, **values: Any
-) -> None:
+def info(source: str | None, as_json: bool, **values: Any) -> None:
     """Describe a table, a run file or a log."""
     from gdviz.cli import facts, sources
-    from gdviz.cli.options import TABLE, given
+    from gdviz.cli.options import LOG, TABLE, given
 
-    path, table = source or log, given(values, TABLE)
-    if path is None or (source and log):
+    path, table, log = source or values["log"], given(values, TABLE), given(values, LOG)
+    if path is None or (source and values["log"]):
         raise click.UsageError("Give a table or a run file, or --log FILE.")
-    if log or data or columns:
-        found = api.info(sources.from_log(path, data, columns, table, {}))
+    if log:
+        found = api.info(sources.from_log(path, log, table, {}))
     elif sources.is_run_file(path):
         found = api.info(api.load(sources.from_inputs((path,), table, {})[0]))
     else:

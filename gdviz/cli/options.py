@@ -25,9 +25,10 @@ def _option(flags: str, metavar: str | None, text: str, **settings: Any) -> clic
 
 
 _DATA = _option("--data", "TABLE", "The table to use.")
-_LOG = [
-    _option("--log", "FILE", "A training log: Keras CSVLogger, a table of steps, or printed lines."),
+LOG = [
+    _option("--log", "FILE", "A training log: a table of steps, JSON, a notebook, or printed lines."),
     _DATA,
+    _option("--metric", "NAME", "The log's series to draw as the cost, as in val/box_loss, or its run to draw."),
     _option("--columns", "NAMES", "Names for a log's unlabelled columns, as in step,W,b,cost."),
 ]
 _FUNCTION = _option("--function", "NAME_OR_FORMULA", f"A formula, or one of {', '.join(FUNCTIONS)}.")
@@ -47,8 +48,8 @@ _LIST_LABELS = _option("--list-labels", None, "Print every label and caption as 
 _OUTPUT = _option("-o --output outputs", "FILE", f"Ends in {' '.join(FORMATS)}. Repeat it for several.", multiple=True)
 
 SECTIONS = {
-    "sources": Section("Other inputs", [_FUNCTION, *_LOG]),
-    "log": Section("Reading a log", _LOG),
+    "sources": Section("Other inputs", [_FUNCTION, *LOG]),
+    "log": Section("Reading a log", LOG),
     "table": Section("Reading a table", TABLE),
     "own data": Section("Your own data", [_DATA, *TABLE]),
     "training": Section("Training", TRAINING),

@@ -43,7 +43,9 @@ def from_function(function: str, columns: dict[str, Any], training: dict[str, An
     return _listed(gdviz.descend(function, **training))
 
 
-def from_log(path: str, data: str | None, names: str | None, columns: dict[str, Any], training: dict[str, Any]) -> Any:
+def from_log(path: str, log: dict[str, Any], columns: dict[str, Any], training: dict[str, Any]) -> Any:
+    """`log` has the options that go with --log, and `columns` those for reading a table."""
+    data = log.get("data")
     unused = training.keys() - _FOR_LOGS
     if not data:
         unused |= columns.keys() - given(columns, READING).keys()
@@ -56,7 +58,7 @@ def from_log(path: str, data: str | None, names: str | None, columns: dict[str, 
             data, **_for_file(data, [path, data], columns), labels=_may_be_labels(columns, training)
         )
         options |= {"data": (table.x, table.y), "x": table.x_names, "y": table.y_name}
-    return gdviz.read_log(path, columns=names, **options)
+    return gdviz.read_log(path, metric=log.get("metric"), columns=log.get("columns"), **options)
 
 
 def _for_file(path: str, paths: list[str | None], options: dict[str, Any]) -> dict[str, Any]:

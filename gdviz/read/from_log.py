@@ -20,6 +20,7 @@ def read_log(
     path: PathLike,
     *,
     data: Pair | None = None,
+    metric: str | None = None,
     columns: str | Sequence[str] | None = None,
     model: str | None = None,
     loss: str | None = None,
@@ -28,11 +29,12 @@ def read_log(
     y: str | None = None,
     **reading: Unpack[ReadingOptions],
 ) -> Run:
-    """Read a run from a Keras CSVLogger file, a table of steps, or printed training output.
+    """Read a run from a table of steps, JSON, a notebook, or printed training output.
 
     Args:
         path: The file, or "-" for standard input.
         data: The `(x, y)` that was trained on, which gives the fit and the surface.
+        metric: The series to draw as the cost, such as "val/box_loss", or the run to draw.
         columns: Names for the columns of a log that has no header, as in "step,W,b,cost".
         model: Such as "linear" or "poly:3", where the costs cannot prove it.
         loss: Such as "squared" or "half-squared". Costs that are missing, or are not this loss, are computed.
@@ -45,7 +47,7 @@ def read_log(
     """
     from gdviz.read import log as reader
 
-    log = reader.read_log(path, columns=columns, **reading)
+    log = reader.read_log(path, metric=metric, columns=columns, needs_weights=data is not None, **reading)
     require(
         log.cost is not None or (data is not None and loss),
         f"{path} has weights but no cost. Add --data TABLE and --loss to compute it.",

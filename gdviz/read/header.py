@@ -100,7 +100,7 @@ def _worded_header(grid: Grid, shape: Shape, above: list[int], solid: int) -> in
     def is_header(row: Row) -> bool:
         numbers, words = shape.count(("",) * (shape.width - len(row)) + row)
         # A spreadsheet pads a title with empty cells, but pandas starts a header with one.
-        has_names = _filled(row) > 1 or (len(row) == shape.width == 2 and not row[0].strip())
+        has_names = _filled(row) >= min(2, shape.width) or (len(row) == shape.width == 2 and not row[0].strip())
         return words > 0 and not numbers and has_names and (grid.separator != " " or len(row) in widths)
 
     candidates = [i for i in above if is_header(grid.rows[i])]

@@ -76,8 +76,10 @@ def _not_data(
     silent, notes = set(), _summaries(rows, shape, texts)
     names = [cell.strip().casefold() for cell in header or () if cell.strip()]
     last = next((i for i in reversed(range(len(rows))) if i not in notes and _is_solid(rows[i], shape)), -1)
+    not_numbers = texts - {""}
     for i, row in enumerate(rows):
-        if i in notes or (len(row) == shape.width and texts.isdisjoint(map(row.__getitem__, shape.units))):
+        numeric_cells = list(map(row.__getitem__, shape.units)) if len(row) == shape.width else []
+        if i in notes or (any(numeric_cells) and not_numbers.isdisjoint(numeric_cells)):
             continue
         cells = [cell.strip().casefold() for cell in row]
         numbers, words = shape.count(row)

@@ -16,6 +16,7 @@ from gdviz.base.messages import warn
 _ENCODINGS = ["utf_8", "utf_16", "cp1252"]
 _ZIP = b"PK\x03\x04"
 _BINARY = re.compile(r"[\x00-\x06]")
+_TERMINAL_CODE = re.compile(r"\x1b\[[0-9;?]*[A-Za-z]")
 SHORTEN = "Keep only the part that you need."
 
 
@@ -32,13 +33,18 @@ def load(source: PathLike) -> list[str] | bytes:
     require(len(data) <= limits.TEXT_BYTES, f"Too many bytes in {name}: the limit is {limits.TEXT_BYTES:,}. {SHORTEN}")
     if data.startswith(_ZIP):
         return data
-    # CR CR LF is what a CRLF writer leaves when Windows translates its line ends again.
-    text = _decode(data, name).replace("\r\r\n", "\n").replace("\r\n", "\n").replace("\r", "\n")
-    # Joined files carry byte-order marks in the middle, and web pages leave invisible characters.
-    text = text.replace("\ufeff", "").replace("\u200b", "").rstrip("\n\x1a")
+    text = plain_text(_decode(data, name)).rstrip("\n\x1a")
     require(text.strip(), f"{name} is empty. Check that it was saved or exported completely.")
     limits.require_within(text.count("\n"), limits.ROWS, f"rows in {name}", SHORTEN)
     return text.split("\n")
+
+
+def plain_text(text: str) -> str:
+    """The text with one kind of line end, and without what a reader would not see."""
+    # CR CR LF is what a CRLF writer leaves when Windows translates its line ends again.
+    text = text.replace("\r\r\n", "\n").replace("\r\n", "\n").replace("\r", "\n")
+    # Joined files carry byte-order marks in the middle, and web pages leave invisible characters.
+    return _TERMINAL_CODE.sub("", text.replace("\ufeff", "").replace("\u200b", ""))
 
 
 def require_few_cells(count: int, name: str) -> None:

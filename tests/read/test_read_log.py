@@ -150,7 +150,7 @@ def test_a_log_cut_off_mid_line(read, capsys):
 def test_batches_within_epochs(read):
     lines = [f"Epoch {e} step {s} loss {9 - 2 * e - s}" for e in (1, 2) for s in (0, 1)]
     log = read("\n".join(lines))
-    assert (log.steps.tolist(), log.cost.tolist()) == ([1, 2], [6, 4])
+    assert (log.steps.tolist(), log.cost.tolist()) == ([0, 1, 2, 3], [7, 6, 5, 4])
     assert read("\n".join(lines[:2])).unit == "step"
 
 
@@ -269,11 +269,9 @@ def test_a_log_on_a_chosen_sheet(tmp_path):
         ("1,2\n4,5\n", "step,cots", "'cots' is unknown"),
         ("1,2\n4,5\n", "W,w", "twice"),
         ("0.5,2\n0.7,5\n", "step,cost", "0.5 is no step number"),
-        ("step,loss\n3,1\n2,2\n1,3\n", None, "go down"),
         ("step 1 W=[1 2]\nstep 2 W=[1 2 3]\n", None, "changes its length"),
         ("step 1 loss=[1 2]\nstep 2 loss=[1 2]\n", None, "several numbers"),
         ("step 1 loss=1,234\n", None, "ambiguous.*--decimal"),
-        ("epoch,loss,train_loss\n1,2,3\n2,1,2\n", None, "two columns"),
         ("1,a,5\n2,b,4\n", "step,W,cost", "no numbers in column 2"),
     ],
 )

@@ -1,0 +1,196 @@
+"""Which series are the cost, the test cost and the weights. All are of one run."""
+
+from collections import defaultdict
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from gdviz.base.arrays import Array
+from gdviz.base.errors import GdvizError
+from gdviz.base.log_labels import assign_roles, meaning
+from gdviz.base.messages import tell
+from gdviz.read.log.names import is_held_out, is_loss, kind_of, quantity, words
+from gdviz.read.log.series import COARSEST_FIRST, Series, counted, listing
+from gdviz.read.source import quote
+
+_COLUMNS_EXAMPLE = "--columns step,W,b,cost (_ skips a column)"
+
+
+@dataclass(frozen=True)
+class Choice:
+    cost: Series | None  # None when the log has weights alone.
+    test: Series | None
+    params: list[Series]  # Weights first and bias last.
+    others: list[Series]  # The rest of the run.
+
+
+def choose_series(found: list[Series], metric: str | None, name: str) -> Choice:
+    """Choose by the series' names, or as `metric` says. Any rival to the cost is counted in a message."""
+    runs = _by_run(found)
+    costs = {run: _costs(series) for run, series in runs.items()}
+    candidates = [cost[0] for cost in costs.values() if cost] if metric is None else _named(runs, costs, metric, name)
+    if not candidates:
+        run = max(runs.values(), key=lambda series: sum(map(len, _parameters(series, None))), default=[])
+        if not (params := _parameters(run, None)):
+            raise nothing_to_draw(found, name)
+        return Choice(None, None, params, [series for series in run if series not in params])
+
+    cost = max(candidates, key=len)
+    rivals = [other for other in candidates if other is not cost and not other.is_summary]
+    if metric is None:
+        rivals += costs[cost.run][1:]
+    if rivals or (metric is None and is_held_out(cost.label)):
+        _tell_choice(cost, rivals, name, with_runs=any(rival.run != cost.run for rival in rivals))
+    run = [series for series in runs[cost.run] if series is not cost]
+    test, params = _test_cost(run, cost), _parameters(run, cost)
+    return Choice(cost, test, params, [series for series in run if series is not test and series not in params])
+
+
+def can_be_drawn(series: Series, metric: str | None) -> bool:
+    is_named = metric is not None and words(metric) <= words(series.title)
+    return is_named or is_loss(series.label) or kind_of(series.label) in ("weight", "bias")
+
+
+def nothing_to_draw(found: list[Series], name: str) -> GdvizError:
+    if titles := _offered(found):
+        fix = f"Choose the cost with --metric from: {titles}. Or name the values, as in {_COLUMNS_EXAMPLE}."
+    else:
+        fix = f"Log lines such as 'step 10 loss=0.5 W=0.4 b=0.1', or name unlabelled values, as in {_COLUMNS_EXAMPLE}."
+    return GdvizError(f"{name} has no cost or weights that gdviz recognises. {fix}")
+
+
+def _offered(found: list[Series]) -> str:
+    curves = [series for series in found if len(series) > 1]
+    has_runs = len({series.run for series in curves}) > 1
+    return listing(series.title if has_runs else series.name for series in curves)
+
+
+def _tell_choice(cost: Series, rivals: list[Series], name: str, with_runs: bool) -> None:
+    def described(series: Series) -> str:
+        return f"'{series.title if with_runs else series.name}' ({counted(len(series), 'value')})"
+
+    others = f", and not {listing(map(described, rivals), 8)}. --metric chooses another" if rivals else ""
+    tell(f"{name}: the cost is {described(cost)}{others}.")
+
+
+def _named(runs: dict[str, list[Series]], costs: dict[str, list[Series]], metric: str, name: str) -> list[Series]:
+    """The series that `metric` names, or the cost of the run that it names. The closest kind of match wins."""
+    found = [series for run in runs.values() for series in run]
+    asked = words(metric)
+    with_the_words = [series for series in found if asked and asked <= words(series.title)]
+    matches = (
+        [series for series in found if metric.strip() in (series.name, series.title)]
+        or [cost[0] for run, cost in costs.items() if cost and asked and asked == words(run)]
+        or [series for series in with_the_words if asked in (words(series.name), words(series.title))]
+        or [series for series in with_the_words if is_held_out(series.label) == is_held_out(metric)]
+    )
+    if not matches:
+        raise GdvizError(f"{name} has no series {quote(metric)}. Give --metric one of: {_offered(found) or 'none'}.")
+    return matches
+
+
+def _costs(run: list[Series]) -> list[Series]:
+    """The series that is a run's cost, and after it those that might have been."""
+    losses = [series for series in run if is_loss(series.label) or words(series.label) == {"value"}]
+    training = [series for series in losses if not is_held_out(series.label)]
+    curves = [series for series in training if len(series) > 1] or [s for s in training if not s.is_summary]
+    known = assign_roles([*(series.label for series in curves), *(unit for s in curves for unit in s.counts)]).cost
+    named = [series for series in curves if not kind_of(series.label)]
+    # Beside "box_loss", an "mse" or an "error" is only a metric.
+    if known and (not named or quantity(known) <= {"loss", "cost"}):
+        costs = [series for series in training if meaning(series.label) == meaning(known)]
+    else:
+        costs = named or [series for series in losses if is_held_out(series.label) and not series.is_summary]
+
+    def rank(series: Series) -> tuple[bool, bool, int, bool]:
+        # Of "KL loss" and "Total loss", the second is known by its whole name.
+        return len(series) == 1, series.is_from_bar, -len(series), meaning(series.name) is None
+
+    return sorted(costs, key=rank)
+
+
+def _test_cost(run: list[Series], cost: Series) -> Series | None:
+    """The same quantity as the cost, on held-out data."""
+    if is_held_out(cost.label):
+        return None
+    held_out = [series for series in run if is_held_out(series.label) and not series.is_summary]
+    tests = [series for series in held_out if quantity(series.label) == quantity(cost.label)]
+    if not tests and kind_of(cost.label) == "cost":
+        # "val_loss" goes with "mse" where there is no "loss" for it to go with.
+        spare = {frozenset({"loss"}), frozenset({"cost"})} - {quantity(s.label) for s in run if s not in held_out}
+        tests = [series for series in held_out if quantity(series.label) in spare]
+
+    def rank(series: Series) -> tuple[bool, bool, bool, int]:
+        is_test = any(word.startswith("test") for word in words(series.label))  # Validation wins over test.
+        is_namesake = quantity(series.name) == quantity(cost.name)
+        return is_test, series.is_from_bar, not is_namesake, -len(series)
+
+    return min(
+        (series for series in tests if series.fault or not np.isnan(series.values).all()), key=rank, default=None
+    )
+
+
+def _parameters(run: list[Series], cost: Series | None) -> list[Series]:
+    found = [series for series in run if kind_of(series.label) in ("weight", "bias") and not series.is_summary]
+    if cost is not None:
+        # A value given once is a setting or a closing result.
+        found = [series for series in found if len(series) > 1 or len(cost) == 1]
+    # Of several series for one weight, take the one that was logged with the cost.
+    found.sort(key=lambda series: (0 if cost is None else -np.isin(series.places, cost.places).sum(), -len(series)))
+    best = {series.label: series for series in reversed(found)}
+    params = [best[label] for label in assign_roles(series.label for series in found).params]
+    # scikit-learn prints the bias without the weights, and that describes no model.
+    return params if cost is None or any(kind_of(series.label) == "weight" for series in params) else []
+
+
+def _by_run(found: list[Series]) -> dict[str, list[Series]]:
+    stated = defaultdict(list)
+    for series in found:
+        stated[series.run].append(series)
+    runs = {}
+    for run, group in stated.items():
+        parts = _fresh_starts(group)
+        for number, part in enumerate(parts, 1):
+            title = f"{run} run {number}".strip() if len(parts) > 1 else run
+            runs[title] = [replace(series, run=title) for series in part if len(series)]
+    return runs
+
+
+def _fresh_starts(run: list[Series]) -> list[list[Series]]:
+    """Split a log where training starts afresh: the count goes back to its start, and so does the cost."""
+    cost = next(iter(_costs(run)), None)
+    if cost is None or cost.values.ndim > 1:
+        return [run]
+    restarts = _restarts(cost)
+    fresh, first = [], 0
+    for number, restart in enumerate(restarts):
+        latter_half = cost.values[((restarts[number - 1] if number else 0) + restart) // 2 : restart]
+        if _is_back_at_start(cost.values[first], latter_half, cost.values[restart]):
+            fresh.append(number)
+            first = restart
+    if not fresh:
+        return [run]
+    parts: list[list[Series]] = [[] for _ in range(len(fresh) + 1)]
+    for series in run:
+        own = _restarts(series)
+        cuts = own[fresh] if len(own) == len(restarts) else np.searchsorted(series.places, cost.places[restarts[fresh]])
+        for part, rows in zip(parts, np.split(np.arange(len(series)), cuts), strict=True):
+            part.append(series.take(rows))
+    return parts
+
+
+def _restarts(series: Series) -> Array:
+    """The values at which the coarsest count goes back to where it began. Batches do so within one run."""
+    numbers = next((count for unit in COARSEST_FIRST[:-1] if (count := series.full_count(unit)) is not None), None)
+    if numbers is None:
+        return np.zeros(0, int)
+    restarts = np.flatnonzero((np.diff(numbers) < 0) & (numbers[1:] <= numbers[0])) + 1
+    is_only_unsorted = len(restarts) and len(np.unique(numbers)) == len(numbers)
+    return restarts[:0] if is_only_unsorted else restarts
+
+
+def _is_back_at_start(start: float, latest: Array, now: float) -> bool:
+    if not np.isfinite(latest).all():
+        return bool(np.isfinite(now))  # Nothing goes on from a run that blew up.
+    has_left_the_noise = abs(latest[-1] - start) > np.ptp(latest)
+    return bool(has_left_the_noise and abs(now - start) < abs(now - latest[-1]))

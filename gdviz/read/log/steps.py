@@ -1,0 +1,133 @@
+"""A strictly increasing step for each value of a series, whose own counts may repeat or start again."""
+
+import re
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from gdviz.base.arrays import Array
+from gdviz.base.errors import GdvizError
+from gdviz.base.messages import tell, warn
+from gdviz.read.log.names import is_loss, kind_of
+from gdviz.read.log.series import COARSEST_FIRST, Series, counted
+from gdviz.read.source import some_lines
+
+_NOT_A_COUNT = re.compile(r"time|date|elapsed|sec|\bms\b|wall|mem|acc|correct|%|^unnamed", re.IGNORECASE)
+_FEW_REPEATS = 0.25
+"""The share of values that may repeat a count. With more, the count is too coarse to be the step."""
+
+
+@dataclass(frozen=True)
+class Steps:
+    kept: Array  # The values to draw, as indexes into the series.
+    numbers: Array
+    unit: str
+
+
+def with_own_counter(series: Series, others: list[Series], name: str) -> tuple[Series, Series | None]:
+    """Where no known counter tells the values apart, look for one such as "Generation 50": whole numbers that rise."""
+    if len(series) < 2 or _best_unit(series) is not None:
+        return series, None
+    for other in others:
+        if other.values.ndim > 1 or kind_of(other.label) or is_loss(other.label) or _NOT_A_COUNT.search(other.name):
+            continue
+        numbers = counts_from(other, series)
+        if _is_whole(numbers).all() and (np.diff(numbers) > 0).all():
+            tell(f"{name}: '{other.name}' is taken as the count of steps.")
+            return replace(series, counts=series.counts | {"step": numbers}), other
+    return series, None
+
+
+def counts_from(counter: Series, series: Series) -> Array:
+    """The counter's value beside each of the series' values, or NaN."""
+    index = np.searchsorted(counter.places, series.places).clip(max=len(counter) - 1)
+    return np.where(counter.places[index] == series.places, counter.values[index], np.nan)
+
+
+def number_steps(series: Series, name: str) -> Steps:
+    """The logged counts, wherever they can be kept. Each value that is renumbered or left out is in a message."""
+    unit = _best_unit(series)
+    if unit is None:
+        return _count_records(series, name)
+    kept = np.flatnonzero(~np.isnan(series.counts[unit]))
+    if len(kept) < len(series):
+        places = some_lines(np.delete(series.places, kept).tolist(), series.place_name)
+        warn(f"{name}: skipped {len(series) - len(kept):,} of {len(series):,} values with no {unit} ({places}).")
+    series = series.take(kept)
+    numbers = series.counts[unit].astype(np.int64)
+    epochs = series.counts.get("epoch") if unit != "epoch" else None
+    new_epoch = np.zeros(len(numbers) - 1, bool) if epochs is None else np.diff(np.floor(np.nan_to_num(epochs))) > 0
+    shown = "step" if unit == "batch" else unit
+
+    if not (np.diff(numbers) > 0).all() and _is_only_unsorted(numbers, epochs):
+        order = np.argsort(numbers)
+        return Steps(kept[order], numbers[order], shown)
+    numbers = _count_on(numbers, new_epoch, series, unit, name)
+    # A later value replaces those at its step or beyond, as when a job resumes from a checkpoint.
+    is_last = np.append(numbers[:-1] < np.minimum.accumulate(numbers[::-1])[::-1][1:], True)
+    if replaced := int((~is_last[:-1] & ~_is_copied(numbers, series.values)).sum()):
+        warn(f"{name}: left out {counted(replaced, 'value')} whose {shown} was logged again. The later ones are drawn.")
+    return Steps(kept[is_last], numbers[is_last], shown)
+
+
+def _best_unit(series: Series) -> str | None:
+    """The coarsest counter that tells the values apart best. None if there is none that does."""
+    faults = {}
+    for unit in (unit for unit in COARSEST_FIRST if unit in series.counts):
+        has_count = ~np.isnan(series.counts[unit])
+        numbers = series.counts[unit][has_count]
+        # Hugging Face logs how far the epoch has got, as in 0.25.
+        if 2 * len(numbers) >= len(series) and _is_whole(numbers).all():
+            repeats = int(((np.diff(numbers) == 0) & ~_is_copied(numbers, series.values[has_count])).sum())
+            if repeats <= _FEW_REPEATS * len(numbers):
+                faults[unit] = len(series) - len(numbers) + int((np.diff(numbers) == 0).sum())
+    return min(faults, key=faults.__getitem__, default=None)
+
+
+def _is_whole(numbers: Array) -> Array:
+    return np.asarray((numbers >= 0) & (numbers < 2**53) & (numbers == np.round(numbers)))
+
+
+def _is_copied(numbers: Array, values: Array) -> Array:
+    """For each value but the last, whether the next is the same value at the same count."""
+    same = (values[1:] == values[:-1]) | (np.isnan(values[1:]) & np.isnan(values[:-1]))
+    return np.asarray((np.diff(numbers) == 0) & (same if same.ndim == 1 else same.all(axis=1)))
+
+
+def _count_records(series: Series, name: str) -> Steps:
+    for unit, numbers in series.counts.items():
+        wrong = numbers[~_is_whole(numbers) & ~np.isnan(numbers)]
+        if len(wrong) and unit != "epoch":
+            raise GdvizError(
+                f"{name}: {wrong[0]:g} is no {unit} number. Log whole counts, or name them with --columns."
+            )
+    # Under a coarser count, the records are known to be something other than steps or epochs.
+    has_counts = any(2 * np.isfinite(numbers).sum() >= len(series) for numbers in series.counts.values())
+    if len(series) > 1:
+        tell(f"{name} has no step number for each value, so its {len(series):,} records are counted from 0.")
+    return Steps(np.arange(len(series)), np.arange(len(series)), "record" if has_counts else "step")
+
+
+def _is_only_unsorted(numbers: Array, epochs: Array | None) -> bool:
+    """True if no count comes twice, and sorting by it puts the epochs in order too."""
+    order = np.argsort(numbers)
+    return bool(np.diff(numbers[order]).all() and (epochs is None or not (np.diff(epochs[order]) < 0).any()))
+
+
+def _count_on(numbers: Array, new_epoch: Array, series: Series, unit: str, name: str) -> Array:
+    """The counts, carried on wherever they start again: with each epoch, or with a second fit."""
+    gaps = np.diff(numbers)
+    goes_back = gaps < 0
+    restarts = (goes_back & ((numbers[1:] <= numbers[0]) | (unit == "batch"))) | (
+        (gaps <= 0) & new_epoch & goes_back.any()
+    )
+    if not restarts.any():
+        return numbers
+    before, again = numbers[:-1][restarts], numbers[1:][restarts]
+    if series.epoch_length and series.epoch_length >= numbers.max() and (new_epoch.any() or unit == "batch"):
+        gaps[restarts] = series.epoch_length - before + again
+    else:
+        stride = gaps[gaps > 0].min() if (gaps > 0).any() else 1
+        gaps[restarts] = np.where((again > 0) & (again <= numbers[0]), again, stride)
+    tell(f"{name}: the {unit} count starts again after {before[0]}. Counting on from there.")
+    return np.cumsum(np.append(numbers[0], gaps))
