@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from collections import defaultdict
 
 import numpy as np
 
@@ -103,21 +104,26 @@ def _are_class_numbers(values: np.ndarray) -> bool:
 
 def _find_all(sheet: Sheet, choice: Choice, option: str) -> list[Column]:
     parts = [choice] if isinstance(choice, str) or not hasattr(choice, "__iter__") else list(choice)
+    by_name = defaultdict(list)
+    for column in sheet.columns:
+        by_name[_folded(column.name)].append(column)
+    # A name may hold commas, so the longest run of pieces that is a name wins.
+    sizes = sorted({name.count(",") + 1 for name in by_name}, reverse=True)
     found = []
     for part in parts:
-        pieces = str(part).split(",")
-        while pieces:
-            # The longest run of pieces that is a name, since a name may hold commas.
-            size = next((n for n in range(len(pieces), 1, -1) if _named(sheet, ",".join(pieces[:n]))), 1)
-            text, pieces = ",".join(pieces[:size]).strip(), pieces[size:]
+        pieces, start = str(part).split(","), 0
+        while start < len(pieces):
+            size = next((n for n in sizes if _folded(",".join(pieces[start : start + n])) in by_name), 1)
+            text, start = ",".join(pieces[start : start + size]).strip(), start + size
             if text:
-                found.append(_find(sheet, text, option, by_name=isinstance(part, str)))
+                namesakes = by_name.get(_folded(text), []) if isinstance(part, str) else []
+                found.append(_find(sheet, text, option, namesakes))
     return found
 
 
-def _find(sheet: Sheet, text: str, option: str, by_name: bool) -> Column:
-    named = _named(sheet, text) if by_name else []
-    matches = named or [column for column in sheet.columns if str(column.position) == text]
+def _find(sheet: Sheet, text: str, option: str, namesakes: list[Column]) -> Column:
+    exact = [column for column in namesakes if column.name == text]
+    matches = exact or namesakes or [column for column in sheet.columns if str(column.position) == text]
     if not matches:
         raise GdvizError(f"{sheet.name} has no column {quote(text)}. Give {option} one of: {_listing(sheet.columns)}.")
     if len(matches) > 1:
@@ -125,12 +131,8 @@ def _find(sheet: Sheet, text: str, option: str, by_name: bool) -> Column:
     return matches[0]
 
 
-def _named(sheet: Sheet, text: str) -> list[Column]:
-    def folded(name: str) -> str:
-        return unicodedata.normalize("NFKC", " ".join(name.split())).casefold()
-
-    named = [column for column in sheet.columns if column.name]
-    return [c for c in named if c.name == text] or [c for c in named if folded(c.name) == folded(text)]
+def _folded(name: str) -> str:
+    return unicodedata.normalize("NFKC", " ".join(name.split())).casefold()
 
 
 def _contents(column: Column) -> str:
