@@ -16,7 +16,7 @@ from gdviz.scene.wording import Wording
 def equation(run: Run, say: Wording) -> list[Part]:
     """The second term's slot includes its sign."""
     model, x = run.known_model, say.notation.symbol("x")
-    if not model.bias and not run.scaling_used.changes_anything:
+    if not (model.bias or run.scaling_used.x_shift.any() or run.scaling_used.y_shift):
         total = rf"{live('W FIRST')}\,{x}"
     elif say.notation.intercept_first:
         total = rf"{live('b FIRST')}{live('W ADDED')}\,{x}"

@@ -70,7 +70,7 @@ def views_of(opening: Opening) -> tuple[list[View], int]:
         return [View("none", None, terrain, shape_from(run.function, run.thetas[0]))], 0
     own = _kind_of(run.scaling_used, opening)
     if not run.known_model.bias:
-        # Standardizing would give the line an intercept, and so make it another model.
+        # Standardizing centres x, which would give the line an intercept and so make it another model.
         kinds = [own]
     elif own == "standard" or (own == "fixed" and run.scaling_used.name == "standardized"):
         kinds = ["none", own]
@@ -93,7 +93,7 @@ def start_of(opening: Opening) -> Array:
 
 def _kind_of(scaling: Scaling, opening: Opening) -> str:
     for kind in ("none", "standard", "minmax"):
-        usual = Scaling.named(kind, opening.run.known_data, y=False)
+        usual = opening.run.known_model.scaling_for(opening.run.known_data, kind)
         gaps = np.abs([scaling.x_shift - usual.x_shift, scaling.x_scale - usual.x_scale])
         # A loop may have taken its mean in single precision.
         if (gaps <= 1e-5 * np.abs(usual.x_scale)).all():
@@ -105,7 +105,7 @@ def _on_data(opening: Opening, kind: str) -> View:
     run, own = opening.run, opening.run.scaling_used
     scaling = own
     if kind != "fixed":
-        scaling = replace(Scaling.named(kind, opening.data, y=False), y_shift=own.y_shift, y_scale=own.y_scale)
+        scaling = replace(run.known_model.scaling_for(opening.data, kind), y_shift=own.y_shift, y_scale=own.y_scale)
     objective = Objective(run.known_model, opening.loss, opening.data, scaling, run.penalty)
     thetas = thetas_in_view(run) if useful_span(run).diverged_from is None else run.thetas[:1]
     path = _for_scaled_x(_for_raw_x(opening, thetas), scaling)

@@ -14,6 +14,7 @@ import gdviz
 from gdviz.cli import main
 from gdviz.lab.tracing import OPERATIONS
 from gdviz.maths import formula
+from gdviz.maths.data import Scaling
 from gdviz.maths.functions import FUNCTIONS
 from gdviz.maths.losses import CONVENTIONS, LOSSES
 from gdviz.maths.optimizers import OPTIMIZERS, Optimizer
@@ -236,6 +237,8 @@ def write_table(path, y=Y, header="hours of study,it's $HOME"):
         ),
         ({"loss": "sum-squared", "l2": 2, "schedule": "cosine", "seed": 4}, "batch=4&points=3:1.234,950;5:;30:2,2"),
         ({"model": "logistic", "scale": "minmax"}, "points=0:3.5,0"),
+        ({"model": "linear:nobias", "scale": "standard"}, ""),
+        ({"model": "linear:nobias", "scale": "minmax"}, "points=0:-9,2"),
         ({"model": "exponential", "batch_size": 1, "epochs": 3}, "points=1:"),
     ],
 )
@@ -278,6 +281,22 @@ def test_the_command_for_a_loop_with_its_own_scaling_and_convention(student, tmp
     assert_same(student.run(), again)
     assert again.loss.factor == (len(X) + 1) / 2
     assert (again.data.x_names, again.data.y_name) == (("'=1+1 (scaled)",), "'20\"20 (scaled)")
+
+
+def test_a_line_without_an_intercept_shows_one_only_where_a_loop_centred_x(student, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    student.open(gdviz.explore(fitted(PROBLEMS["no bias"])).save(tmp_path / "scaled.html"))
+    assert student.text("#fit .heading").endswith("x")
+    centred = gdviz.fit((X - X.mean()) / X.std(), Y, model="linear:nobias", scale="none", lr=0.1, epochs=9)
+    data = replace(centred.data, x=X[:, None])
+    run = replace(centred, data=data, scaling=Scaling.standard(data, y=False))
+    student.open(gdviz.explore(run).save(tmp_path / "centred.html"))
+    assert not student.text("#fit .heading").endswith("x")
+    student.click("#more")
+    student.click("#copy-command")
+    student.download()
+    assert_same(student.run(), run)
+    assert_same(student.run(), copied_run(student, monkeypatch))
 
 
 def test_a_student_without_the_table_can_download_it(student, tmp_path, monkeypatch):

@@ -1,6 +1,7 @@
 // Between x as it is and x as training sees it, for points and for parameters.
 
 import { sum } from "./program.js";
+import { knownData } from "./settings.js";
 
 /** @import { View } from "./settings.js" */
 
@@ -11,17 +12,28 @@ export function meanAndSpread(values) {
   return [mean, Math.sqrt(sum(squares) / values.length)];
 }
 
+/**
+ * Without an intercept, x is not shifted, so its size is measured from 0.
+ * @type {(kind: "standard" | "minmax", column: number[]) => number[]}
+ */
+function shiftAndScale(kind, column) {
+  const { bias } = knownData();
+  if (kind === "standard") {
+    return bias ? meanAndSpread(column) : [0, Math.sqrt(sum(column.map((x) => x * x)) / column.length)];
+  }
+  const [least, most] = [Math.min(...column), Math.max(...column)];
+  return bias ? [least, most - least] : [0, Math.max(-least, most)];
+}
+
 export class Scaling {
   /**
    * @param {Pick<View, "kind" | "shift" | "scale">} view
    * @param {number[][]} columns Of x.
    */
   constructor({ kind, shift, scale }, columns) {
-    const pairs = columns.map((column, index) => {
-      if (kind === "standard") return meanAndSpread(column);
-      if (kind === "minmax") return [Math.min(...column), Math.max(...column) - Math.min(...column)];
-      return [shift[index], scale[index]];
-    });
+    const pairs = columns.map((column, index) =>
+      kind === "standard" || kind === "minmax" ? shiftAndScale(kind, column) : [shift[index], scale[index]],
+    );
     this.shift = pairs.map((pair) => pair[0]);
     this.scale = pairs.map((pair) => pair[1]);
   }
