@@ -11,6 +11,7 @@ import { drawLandscape, frameSurface, placeOnSurface, surface } from "./surface_
 import { say, typeset } from "./typeset.js";
 
 /** @import { Descent } from "./descent.js" */
+/** @import { Problem } from "./problem.js" */
 /** @import { ShownGhost } from "./state.js" */
 
 const STAR = "M0-10 2.9-3.6 9.5-3.1 4.6 1.6 5.9 8.1 0 4.8-5.9 8.1-4.6 1.6-9.5-3.1-2.9-3.6Z";
@@ -24,7 +25,16 @@ const MOST_DOTS = 300;
 const hasNewView = changeDetector();
 
 /**
- * In pixels, up to a position. A ghost may have been trained under another scaling.
+ * A ghost may have been trained under another scaling than the surface's.
+ * @type {(onto: Problem, descent: Descent, position: number) => number[]}
+ */
+function thetaFor(onto, descent, position) {
+  const [from, theta] = [descent.problem, descent.thetaAt(position)];
+  return from !== onto && "scaling" in from ? onto.toTrained(from.scaling.toRaw(theta).slice(0, from.size)) : theta;
+}
+
+/**
+ * In pixels, up to a position.
  * @type {(descent: Descent, position: number) => [Float64Array, Float64Array]}
  */
 function pixelsOf(descent, position) {
@@ -32,8 +42,7 @@ function pixelsOf(descent, position) {
   const length = Math.ceil(position) + 1;
   const [xs, ys] = [new Float64Array(length), new Float64Array(length)];
   for (let step = 0; step < length; step++) {
-    let theta = descent.thetaAt(Math.min(step, position));
-    if (from !== onto && "scaling" in from) theta = onto.toTrained(from.scaling.toRaw(theta).slice(0, from.size));
+    const theta = thetaFor(onto, descent, Math.min(step, position));
     xs[step] = surface.x(theta[0]);
     if (onto.size === 2) ys[step] = surface.y(theta[1]);
     else ys[step] = surface.y(from === onto && step <= position ? descent.costs[step] : onto.cost(theta));
@@ -55,7 +64,8 @@ function pathOf(descent, position, className) {
 
 /** @param {ShownGhost} shownGhost */
 function ghostOnSurface({ ghost, position, className }) {
-  const place = pixelsOf(ghost, position).map((values) => values[Math.ceil(position)]);
+  const { problem } = shown().descent;
+  const place = placeOnSurface(problem, thetaFor(problem, ghost, position));
   return [
     ...pathOf(ghost, position, `path ghost ${className}`),
     ...(position < ghost.last
