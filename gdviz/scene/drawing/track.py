@@ -1,5 +1,6 @@
 """A line that grows through every recorded point, thinned only below what a pixel shows."""
 
+import math
 from functools import cached_property
 from typing import Any
 
@@ -58,7 +59,8 @@ class Track(Line):
 
     def grow(self, place: float) -> Array:
         """Show the line up to a fractional index, and return its tip as one row, or no rows."""
-        reached = int(self._indices.searchsorted(place, side="right"))
+        # Looking for a float would convert every index to one.
+        reached = int(self._indices.searchsorted(math.floor(place), side="right"))
         if reached == 0:
             self._shown = 0
             self.set_data([], [])

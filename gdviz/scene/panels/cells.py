@@ -2,13 +2,13 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
-from typing import Any
+from typing import Any, TypeVar
 
 from gdviz.base.arrays import require
 from gdviz.base.declared import declared
 from gdviz.base.errors import GdvizError, choose
 from gdviz.run.run import Run
-from gdviz.scene.options import Options
+from gdviz.scene.options import Options, Window
 from gdviz.scene.panels.base import Panel
 from gdviz.scene.panels.builtin import PANELS, Contour, Fit
 from gdviz.scene.panels.custom import Custom
@@ -19,6 +19,7 @@ _MOST_DEFAULT_PLOTS = 6
 """At the usual size of type. Larger labels leave room for fewer."""
 
 Cell = tuple[Panel, list[Run]]
+AnyPanel = TypeVar("AnyPanel", bound=Panel)
 
 
 def parse_panels(panels: Any) -> list[Panel]:
@@ -38,9 +39,14 @@ def _as_panel(entry: Any) -> Panel:
     return entry if isinstance(entry, Panel) else Custom(entry)
 
 
-def changed(panel: Panel, changes: Mapping[str, Any]) -> Panel:
+def changed(panel: AnyPanel, changes: Mapping[str, Any]) -> AnyPanel:
     """Only a dataclass has options to change."""
     return replace(panel, **changes) if changes else panel  # type: ignore[type-var]
+
+
+def zoomed(panel: AnyPanel, window: Window) -> AnyPanel:
+    """A side that the zoom leaves open is as the panel has it."""
+    return changed(panel, {name: ends for name, ends in zip(("xlim", "ylim"), window, strict=True) if ends})
 
 
 def _completed(panel: Panel, options: Options) -> Panel:

@@ -9,6 +9,7 @@ from matplotlib.axes import Axes
 from matplotlib.lines import Line2D
 
 from gdviz.analysis.divergence import useful_span
+from gdviz.analysis.noise import may_be_noisy
 from gdviz.base.arrays import Array
 from gdviz.maths.boxes import exit_point, inside
 from gdviz.run.run import Run
@@ -17,9 +18,12 @@ from gdviz.scene.drawing.stage import MOVING, Box, Drawing, Key, Stage, together
 from gdviz.scene.drawing.tags import MOST_OF_WIDTH, NOT_YET, Tag, column_width, tag_column
 from gdviz.scene.drawing.ticks import room_for_last_label
 from gdviz.scene.drawing.track import Track
+from gdviz.scene.options import OWN_WINDOW, windows_after
 from gdviz.scene.panels import marks, penalized
 from gdviz.scene.panels.builtin import Cost
+from gdviz.scene.panels.cells import zoomed
 from gdviz.scene.panels.cost_axes import CostAxes, cost_axes
+from gdviz.scene.panels.cost_mean import RunningMean, running_mean
 from gdviz.scene.panels.cost_series import formula_heading, is_loss_alone, parts_shown, training_costs
 from gdviz.scene.panels.overlaps import nested_dots, striped_lines
 from gdviz.scene.timeline import Position
@@ -32,6 +36,9 @@ _FAR_BELOW_TEST, _SMALL_BESIDE_START, _ROOM_BELOW_TEST = 1e4, 15, 100
 """Factors. A test cost that is not small beside the first cost shows its turn on a linear axis."""
 _NOISY, _WIDTH_IF_NOISY = 8, 0.45
 """A curve that goes up and down by this many heights of the plot would fill in solid at full width."""
+_FAINT: dict[str, Any] = {"linewidth": 1.2, "linestyle": "solid", "zorder": MOVING}
+_INKS, _OPACITIES = (50, 1000), (0.38, 0.14)
+"""Under a mean, the recorded costs are translucent, so that each run's show. The more they overlap, the paler."""
 
 
 class _Curve(NamedTuple):
@@ -39,14 +46,16 @@ class _Curve(NamedTuple):
     end: Callable[[Position], Array]
     """Where its name points, once the drawing is updated: one row in the plot's own units, or none."""
     track: Track
+    recorded: Track
+    """The same as `track`, unless that is a running mean."""
     dot: Line2D | None = None
 
 
 def keys(panel: Cost, runs: Sequence[Run], stage: Stage) -> list[Key]:
-    panel = _framed_for_tests(panel, runs)
+    means, panel = _mean_keys(panel, runs, stage), _framed_for_tests(panel, runs)
     cut_off = [run for run in runs if _is_cut_off(panel, run, training_costs(run, runs), stage)]
     names = _test_keys(panel, runs, stage) + _part_keys(panel, runs, stage)
-    return names + marks.kept_keys(runs, stage) + marks.exit_key(cut_off, stage)
+    return names + means + marks.kept_keys(runs, stage) + marks.exit_key(cut_off, stage)
 
 
 def _framed_for_tests(panel: Cost, runs: Sequence[Run]) -> Cost:
@@ -87,6 +96,52 @@ def _test_keys(panel: Cost, runs: Sequence[Run], stage: Stage) -> list[Key]:
 def _test_style(run: Run, stage: Stage) -> dict[str, Any]:
     color = stage.theme.test if len(stage.timeline.runs) == 1 else stage.color(run)
     return stage.stroke(run, 0.9) | {"linestyle": TEST_DASHES, "color": color}
+
+
+def _mean_keys(panel: Cost, runs: Sequence[Run], stage: Stage) -> list[Key]:
+    """They show while some curve is drawn as its running mean, which a beat's zoom may change."""
+    cues = stage.options.cues
+    curves = [
+        (run, costs, style)
+        for run in stage.in_order_shown(runs)
+        for costs, style in _series(panel, run, runs, stage)
+        if may_be_noisy(costs)
+    ]
+    if not curves:
+        return []
+    averaged = []
+    for view in dict.fromkeys([OWN_WINDOW, *(cue.zooms.get(panel.name, OWN_WINDOW) for cue in cues)]):
+        axes = cost_axes(_framed_for_tests(zoomed(panel, view), runs), runs, stage)
+        averaged += [
+            (view, run, mean.window, style["color"])
+            for run, costs, style in curves
+            if (mean := _mean(run, costs, stage, axes))
+        ]
+    if not averaged:
+        return []
+    views, owners, windows, colors = zip(*averaged, strict=True)
+
+    def since(position: Position) -> bool:
+        view, hidden = windows_after(cues, position.caption).get(panel.name, OWN_WINDOW), stage.hidden_at(position)
+        return any(own == view and run not in hidden for own, run in zip(views, owners, strict=True))
+
+    style = {"color": colors[0] if len(set(colors)) == 1 else stage.theme.ink, "linewidth": stage.theme.line}
+    text = stage.say("running mean of up to {count} values", count=stage.say.count(max(windows)))
+    return [Key(stage.say("as recorded"), style | {"alpha": _OPACITIES[0]}, since), Key(text, style, since)]
+
+
+def _series(panel: Cost, run: Run, runs: Sequence[Run], stage: Stage) -> list[tuple[Array, dict[str, Any]]]:
+    """Each of a run's curves with its style: the training cost, any test cost, and any parts of the cost."""
+    series = [(training_costs(run, runs), stage.stroke(run, 0.9))]
+    if run.test_cost is not None:
+        series.append((run.test_cost, _test_style(run, stage)))
+    return series + list(zip(parts_shown(panel, run), _part_styles(stage), strict=False))
+
+
+def _mean(run: Run, costs: Array, stage: Stage, axes: CostAxes) -> RunningMean | None:
+    if not may_be_noisy(costs):
+        return None
+    return running_mean(stage.timeline.clocks[run], costs, useful_span(run).in_view, axes)
 
 
 def _part_styles(stage: Stage) -> list[dict[str, Any]]:
@@ -143,10 +198,8 @@ def draw(panel: Cost, ax: Axes, runs: Sequence[Run], stage: Stage) -> Drawing:
     curves, others = [], []
     for run in runs:
         with stage.parts.drawing(run):
-            curves.append(_training_curve(panel, ax, run, training_costs(run, runs), stage, axes))
-            series = list(zip(parts_shown(panel, run), _part_styles(stage), strict=False))
-            if run.test_cost is not None:
-                series.insert(0, (run.test_cost, _test_style(run, stage)))
+            training, *series = _series(panel, run, runs, stage)
+            curves.append(_training_curve(panel, ax, run, *training, stage, axes))
             others += [_plain_curve(panel, ax, run, costs, style, stage, axes) for costs, style in series]
     drawings = [curve.drawing for curve in (*others, *curves)]
     tracks = {run: curve.track for run, curve in zip(runs, curves, strict=True)}
@@ -173,53 +226,63 @@ def _snapshots_followed(panel: Cost, run: Run) -> int:
     return int(max(useful_span(run).on_curve, np.flatnonzero(np.isfinite(run.cost)).max(initial=-1) + 1))
 
 
-def _track(ax: Axes, points: Array, style: dict[str, Any]) -> Track:
-    track = Track(ax, points, **style)
+def _tracks(
+    panel: Cost, ax: Axes, run: Run, costs: Array, style: dict[str, Any], stage: Stage, axes: CostAxes
+) -> list[Track]:
+    """The line through the recorded costs and, if that would fill in solid, their running mean over it."""
+    times, shown = stage.timeline.clocks[run], slice(_snapshots_followed(panel, run) + 1)
+    track = Track(ax, axes.points(times, costs)[shown], **style)
     heights = (ax.transData - ax.transAxes).transform(track.whole)[:, 1].clip(0, 1)
-    if np.nansum(np.abs(np.diff(heights))) > _NOISY:
+    ink = np.nansum(np.abs(np.diff(heights)))
+    if mean := _mean(run, costs, stage, axes):
+        track.set(alpha=np.interp(ink, _INKS, _OPACITIES), **_FAINT)
+        return [track, Track(ax, axes.points(times, mean.values)[shown], layered=False, **style)]
+    if ink > _NOISY:
         track.set_linewidth(style["linewidth"] * _WIDTH_IF_NOISY)
-    return track
+    return [track]
 
 
 def _plain_curve(
     panel: Cost, ax: Axes, run: Run, costs: Array, style: dict[str, Any], stage: Stage, axes: CostAxes
 ) -> _Curve:
     """One with no dot: the test cost, or a part of the cost."""
-    points = axes.points(stage.timeline.clocks[run], costs)[: _snapshots_followed(panel, run) + 1]
-    track = _track(ax, points, style)
+    tracks = _tracks(panel, ax, run, costs, style, stage, axes)
 
     def update(position: Position) -> None:
-        track.grow(position.places[run])
+        for track in tracks:
+            track.grow(position.places[run])
 
-    return _Curve(Drawing([track], update), lambda _: track.tip, track)
+    return _Curve(Drawing(tracks, update), lambda _: tracks[-1].tip, tracks[-1], tracks[0])
 
 
-def _training_curve(panel: Cost, ax: Axes, run: Run, costs: Array, stage: Stage, axes: CostAxes) -> _Curve:
+def _training_curve(
+    panel: Cost, ax: Axes, run: Run, costs: Array, style: dict[str, Any], stage: Stage, axes: CostAxes
+) -> _Curve:
     gone = _snapshots_followed(panel, run)
     points = axes.points(stage.timeline.clocks[run], costs)[: gone + 1]
-    track, dot = _track(ax, points, stage.stroke(run, 0.9)), stage.dot(ax, run, 3.3)
+    line, dot = _plain_curve(panel, ax, run, costs, style, stage, axes), stage.dot(ax, run, 3.3)
 
     def update(position: Position) -> None:
-        place = position.places[run]
-        dot.set_data(*track.grow(place)[: 0 if place >= gone else 1].T)
+        # The dot is on the recorded cost, as the readout is.
+        dot.set_data(*line.recorded.tip[: 0 if position.places[run] >= gone else 1].T)
 
-    drawing, leaving = Drawing([track, dot], update), None
+    drawing, leaving = together(line.drawing, Drawing([dot], update)), None
     on_axis = points[~(points[:, 0] > axes.x.high)]
     if len(on_axis) and (useful_span(run).diverged_from is not None or _is_cut_off(panel, run, costs, stage)):
         shares = np.column_stack([axes.x.share(on_axis[:, 0]), axes.y.share(on_axis[:, 1])])
         drawing = together(drawing, marks.exit_mark(ax, stage, run, shares))
         leaving = exit_point(marks.UNIT_WINDOW, shares[: marks.last_shown(run, shares) + 1])
     if leaving is None:
-        return _Curve(drawing, lambda _: track.tip, track, dot)
+        return line._replace(drawing=drawing, dot=dot)
     first_outside, inset = leaving[0], _CROSS_INSET * ax.figure.dpi / 72 / np.array(ax.bbox.size)
     cross = (ax.transAxes - ax.transData).transform(leaving[1].clip(inset, 1 - inset)[None])
 
     def end(position: Position) -> Array:
-        tip = track.tip
+        tip = line.track.tip
         has_left = position.places[run] > first_outside - 1 and not inside(ax.viewLim.get_points(), tip).all()
         return cross if has_left or position.places[run] >= first_outside else tip
 
-    return _Curve(drawing, end, track, dot)
+    return line._replace(drawing=drawing, end=end, dot=dot)
 
 
 def _names(ax: Axes, stage: Stage, box: Box, tags: Sequence[Tag], curves: Sequence[_Curve]) -> Drawing:

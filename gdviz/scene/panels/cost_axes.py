@@ -7,6 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from gdviz.analysis.divergence import HUGE, useful_span
+from gdviz.analysis.noise import outline
 from gdviz.base.arrays import Array
 from gdviz.maths.boxes import bounds, padded
 from gdviz.run.run import Run
@@ -100,10 +101,11 @@ def _log_axis(span: Array, least: float, margin: float, limits: Limits | None = 
 
 def _has_wall(curves: Sequence[_Curve], x: Axis, y: Axis, minimum: float) -> bool:
     """Whether a linear axis would squeeze some run's descent into its first few pixels."""
-    for times, costs, tail in curves:
-        if not len(tail) or times[0] < 0:
+    for curve in curves:
+        if not len(curve.tail) or curve.times[0] < 0:
             continue
-        heights = y.share(costs - minimum).clip(0, 1)
+        indices, costs = outline(curve.costs)
+        times, heights = curve.times[indices], y.share(costs - minimum).clip(0, 1)
         fallen = heights[0] - heights
         for height, width in _WALLS:
             # Counted from step 0, since a logarithm does not spread out steps that come late.

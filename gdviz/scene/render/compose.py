@@ -16,7 +16,7 @@ from gdviz.scene.drawing.stage import Box, Drawing, Key, Stage, together
 from gdviz.scene.options import OWN_WINDOW, Window
 from gdviz.scene.panels.base import Panel
 from gdviz.scene.panels.builtin import FlatPanel
-from gdviz.scene.panels.cells import Cell, changed
+from gdviz.scene.panels.cells import Cell, zoomed
 from gdviz.scene.render import readout
 from gdviz.scene.render.annotations import annotated
 from gdviz.scene.render.captions import draw_captions
@@ -72,7 +72,7 @@ def _draw_cell(
         whose = runs if len(runs) == 1 and stage.subject else []
         with stage.parts.drawing(panel.name, number, view, *whose):
             views[view] = ax = figure.add_axes((0, 0, 1, 1), label=panel.name)
-            drawings.append(annotated(_zoomed(panel, window).draw(ax, runs, own), panel, ax, runs, own))
+            drawings.append(annotated(zoomed(panel, window).draw(ax, runs, own), panel, ax, runs, own))
 
     windows = [OWN_WINDOW, *(cue.zooms[panel.name] for cue in stage.options.cues if panel.name in cue.zooms)]
     for window in dict.fromkeys(windows):
@@ -96,11 +96,6 @@ def _covering(ends: dict[Window, Array]) -> Window:
     sides = [(outermost(side, 0), outermost(side, 1)) for side in (0, 1)]
     x, y = (None if limits == (None, None) else limits for limits in sides)
     return x, y
-
-
-def _zoomed(panel: Panel, window: Window) -> Panel:
-    """A side that the zoom leaves open is as the panel has it."""
-    return changed(panel, {name: ends for name, ends in zip(("xlim", "ylim"), window, strict=True) if ends})
 
 
 def _keys(stage: Stage, cells: Sequence[Cell]) -> list[Key]:

@@ -6,6 +6,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from gdviz.analysis.divergence import useful_span
+from gdviz.analysis.noise import outline
 from gdviz.base.arrays import Array, require
 from gdviz.run.excerpt import skipped
 from gdviz.run.run import Run
@@ -63,8 +64,9 @@ class Clock:
         for run, clock in self.clocks.items():
             cost = run.cost[: useful_span(run).in_view]
             if len(cost) > 1 and np.isfinite(cost).all() and useful_span(run).diverged_from is None:
-                most, some = _first_below(cost, _MOST_OF_DROP), _first_below(cost, _START_OF_DROP)
-                if most and clock[some] > self.start:
+                indices, typical = outline(cost)
+                most, some = indices[[_first_below(typical, _MOST_OF_DROP), _first_below(typical, _START_OF_DROP)]]
+                if most > indices[0] and clock[some] > self.start:
                     soonest = min(soonest, clock[most] - self.start, _START_TO_WHOLE * (clock[some] - self.start))
                     first_step = min(first_step, clock[1] - clock[0])
         if soonest < _SQUEEZED * (self.horizon - self.start):

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from gdviz.analysis.divergence import HUGE, useful_span
+from gdviz.analysis.noise import may_be_noisy, outline
 from gdviz.base.arrays import Array, early_indices
 from gdviz.run.run import Run
 from gdviz.scene.timeline.clock import Clock
@@ -80,7 +81,10 @@ def _progress(run: Run) -> tuple[Array, Array]:
     if len(indices) < 2:
         return indices, np.zeros(1)
     thetas = run.thetas[indices, :: 1 + run.size // _MOST_PARAMETERS]
-    columns = np.nan_to_num(np.column_stack([thetas, run.cost[indices]]))
+    costs, watched = run.cost[indices], run.cost[: span.in_view]
+    if may_be_noisy(watched):
+        costs = np.where(indices < span.in_view, np.interp(indices, *outline(watched)), costs)
+    columns = np.nan_to_num(np.column_stack([thetas, costs]))
     seen = columns[indices < span.in_view].clip(-HUGE, HUGE)
     low, size = seen.min(axis=0), np.ptp(seen, axis=0)
     size[:-1] = np.maximum(size[:-1], _SMALLEST_RANGE * size[:-1].max(initial=0))
