@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from gdviz.base.arrays import Array, require
+from gdviz.base.arrays import Array
 
 
 class LeastSquares(NamedTuple):
@@ -23,7 +23,6 @@ def least_squares(inputs: Array, targets: Array, ridge: Array | None = None) -> 
     if ridge is not None:
         # Each square in the penalty is the error of one more row, whose target is 0.
         triangle = np.linalg.qr(np.vstack([triangle, np.diag(np.sqrt(np.append(ridge, 0)))]), mode="r")
-    require(np.isfinite(triangle).all(), "The model's inputs are too large to compute with. Rescale the data.")
     root, target = triangle[:, :size], triangle[:, size]
     norms = np.linalg.norm(root, axis=0)
     norms[norms == 0] = 1

@@ -3,7 +3,6 @@
 import json
 import math
 import zipfile
-import zlib
 from pathlib import Path
 from typing import Any
 
@@ -20,7 +19,8 @@ from gdviz.run.run import Run
 
 FORMAT = "gdviz-run"
 _HEADER = "gdviz"
-_DAMAGE = (zipfile.BadZipFile, zlib.error, EOFError, ValueError, KeyError, TypeError, RuntimeError, OverflowError)
+_LARGEST_INPUT = 1e150
+"""A cost's curvature has the squares of the model's inputs in it, and they must not overflow."""
 
 
 def save(run: Run, path: PathLike) -> Path:
@@ -70,7 +70,9 @@ def load(path: PathLike) -> Run:
         raise GdvizError(f"Cannot read {path}: {error.strerror or error}. Check the name.") from error
     except GdvizError as error:
         raise GdvizError(f"Cannot open {path}: {error}") from error
-    except (*_DAMAGE, msgspec.MsgspecError) as error:
+    except MemoryError:
+        raise
+    except Exception as error:  # The zip, NumPy and JSON layers each raise kinds of their own.
         raise GdvizError(f"{path} is truncated, damaged or not a run file ({error}). Save the run again.") from error
 
 
@@ -91,7 +93,24 @@ def _read_run(archive: zipfile.ZipFile) -> Run:
         unread.remove(name)
         return _read_array(archive, name)
 
-    return Unpacker(read_once).run(schema.migrated(header["run"], version))
+    run = Unpacker(read_once).run(schema.migrated(header["run"], version))
+    _check_usable(run)
+    return run
+
+
+def _check_usable(run: Run) -> None:
+    """What holds between the parts of any run that gdviz makes, and may not once its file is edited."""
+    if run.surface and run.surface.plane and (pair := run.surface.plane.pair):
+        require(set(pair) <= set(run.names), "Its surface is over parameters that it does not have.")
+    if run.loss is None:
+        return
+    scaling = run.scaling_used
+    require(not (run.loss.for_classes and scaling.scales_y), "Its class labels are scaled.")
+    with np.errstate(all="ignore"):
+        for x, y in run.known_data.sets():
+            farthest = np.abs(scaling.x_in(np.array([x.min(axis=0), x.max(axis=0)]))).max(axis=0, keepdims=True)
+            values = np.append(run.known_model.inputs(farthest), scaling.y_in(np.array([y.min(), y.max()])))
+            require((np.abs(values) < _LARGEST_INPUT).all(), "Its data, as scaled, is too large to compute with.")
 
 
 def _read_array(archive: zipfile.ZipFile, name: str) -> Array:

@@ -1,6 +1,7 @@
 """Between a run in memory and the newest schema of its file. Either side's names can change without the other's."""
 
 from collections.abc import Callable, Mapping
+from datetime import datetime
 
 import numpy as np
 
@@ -191,7 +192,9 @@ class Unpacker:
             test_y=self._optional(data.test_y),
             classes=data.classes,
             time_scales=tuple(
-                TimeScale(column=scale.column, origin=scale.origin, unit=scale.unit) for scale in data.time_scales
+                # NumPy reads only this one of ISO 8601's forms.
+                TimeScale(column=scale.column, origin=datetime.fromisoformat(scale.origin).isoformat(), unit=scale.unit)
+                for scale in data.time_scales
             ),
         )
 

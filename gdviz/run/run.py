@@ -107,8 +107,6 @@ class Run:
             size = self.known_model.size(self.known_data)
             suits = len(self.known_data.classes) in self.known_model.class_counts
             require(suits, f"The model {self.model} does not suit a y of {len(self.known_data.classes)} classes.")
-            classifies = self.known_model.needs_classes or (self.loss is not None and self.loss.for_classes)
-            require(not (classifies and self.scaling_used.scales_y), "A classifier's labels cannot be scaled.")
             require(size == self.size, f"The model {self.model} has {size} parameters here, not {self.size}.")
         if self.loss is not None:
             suits = self.model is not None and bool(self.known_data.classes) == self.loss.for_classes

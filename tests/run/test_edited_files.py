@@ -44,8 +44,8 @@ def test_no_edit_ends_in_a_traceback(kind, tmp_path):
 @pytest.mark.parametrize(
     ("kind", "name", "cause"),
     [
-        ("classes", "run.scaling.y_shift = -1", "labels cannot be scaled"),
-        ("network", "run.scaling.y_shift = 99", "labels cannot be scaled"),
+        ("classes", "run.scaling.y_shift = -1", "labels are scaled"),
+        ("network", "run.scaling.y_shift = 99", "labels are scaled"),
         ("v2-dates", "run.data.time_scales.0.column = -1", "dates are not among"),
         ("v1-trained", "run.settings.seed = -1", "seed must be"),
         ("v1-trained", "run.updates.batches: all NaN", "whole numbers"),
@@ -53,15 +53,31 @@ def test_no_edit_ends_in_a_traceback(kind, tmp_path):
         ("v1-function", "run.function.minima.0.1 = nan", "must be finite"),
         ("well", "run.function.corners = [[1.7]]", "two corners"),
         ("cubic", "run.scaling.x_shift: huge", "too large to compute"),
+        ("classes", "run.scaling.x_scale: tiny", "too large to compute"),
+        ("v1-network", "run.surface.plane.pair = ['W', 'b']", "parameters that it does not have"),
     ],
 )
 def test_a_value_that_gdviz_never_writes_is_named(kind, name, cause, tmp_path):
     path = edits_of(kind, tmp_path)[name].write(tmp_path / "edited.npz")
     with pytest.raises(gdviz.GdvizError, match=cause):
-        gdviz.info(gdviz.load(path))
+        gdviz.load(path)
 
 
 def test_a_surface_in_another_precision_is_drawn_the_same(tmp_path):
     edited = edits_of("v1-network", tmp_path)["run.surface.axes.0: long doubles"].write(tmp_path / "edited.npz")
     frames = [USES["surface"](gdviz.load(path))[0] for path in (edited, tmp_path / "run.npz")]
     assert np.array_equal(*frames)
+
+
+def test_an_origin_in_another_iso_form_is_the_same_date(tmp_path):
+    edit = edits_of("v2-dates", tmp_path)["run.data.time_scales.0.origin = '20210101'"]
+    assert gdviz.load(edit.write(tmp_path / "edited.npz")).data.time_scales[0].origin == "2021-01-01T00:00:00"
+
+
+def test_a_changed_byte_in_an_arrays_header_is_refused(tmp_path):
+    whole, path = (FIXTURES / "v1-network.npz").read_bytes(), tmp_path / "edited.npz"
+    start = whole.index(b"'shape': (33, 33)")
+    for place in range(start, start + 20):
+        path.write_bytes(whole[:place] + b"[" + whole[place + 1 :])
+        with pytest.raises(gdviz.GdvizError, match="damaged"):
+            gdviz.load(path)
