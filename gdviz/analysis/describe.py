@@ -2,7 +2,7 @@
 
 from gdviz.analysis.accuracy import accuracy, sample_scored, test_accuracy
 from gdviz.analysis.divergence import thetas_in_view, useful_span
-from gdviz.analysis.rates import rate_of, schedule_of
+from gdviz.analysis.rates import rate_is_inferred, rate_of, schedule_of
 from gdviz.analysis.results import coefficients, result_index
 from gdviz.analysis.stability import stability_limit
 from gdviz.base.numbers import round_down, short
@@ -19,6 +19,8 @@ _MOMENTUM_DIGITS = 7
 _ROUNDED = 1e-3
 """A standardized column that was saved to three decimals is this near a mean of 0 and a deviation of 1."""
 STRENGTHS = {"l1": "L1 = {strength}", "l2": "L2 = {strength}"}
+INFERRED = "{rate} (inferred)"
+"""For a rate that the steps show, and that the user did not give."""
 PLAIN_DESCENT = "Plain descent"
 """Steps against the gradient, under a name that does not say whether they use all the points or a batch."""
 
@@ -95,6 +97,8 @@ def settings_of(run: Run, say: Words) -> dict[str, str]:
         phrases["rate"] = rate_phrase(rate, say)
         if schedule:
             phrases["rate"] += f" ({say(schedule)})"
+    if "rate" in phrases and rate_is_inferred(run):
+        phrases["rate"] = say(INFERRED, rate=phrases["rate"])
     if run.data is not None and (run.scaling or settings.seed is not None):
         phrases["scale"] = _scale_phrase(run, say)
     if settings.batch_size and run.data is not None:

@@ -49,7 +49,10 @@ def _settings_in_a_race(runs: Sequence[Run], say: Words) -> list[dict[str, str]]
             if run.loss is not None and any(strength_of(other, name) for other in runs):
                 phrases[name] = strength_phrase(run, name, say)
         if is_of_schedules and (rate := rate_of(run)) is not None and schedule_of(run) in schedules:
-            phrases |= {"schedule": say(schedules[schedule_of(run)]), "rate": rate_phrase(rate, say)}
+            phrases["schedule"] = say(schedules[schedule_of(run)])
+            if schedule_of(run):
+                # The schedule need not be said twice.
+                phrases["rate"] = rate_phrase(rate, say)
     return [{key: phrases[key] for key in _SETTINGS if key in phrases} for phrases in each]
 
 

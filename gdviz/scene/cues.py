@@ -5,6 +5,7 @@ import unicodedata
 from collections.abc import Sequence
 from dataclasses import replace
 
+from gdviz.analysis.describe import INFERRED
 from gdviz.analysis.race import race_labels
 from gdviz.base.arrays import require
 from gdviz.base.declared import declared
@@ -100,12 +101,12 @@ def _parts_called(name: str | Panel, runs: Sequence[Run], cells: Sequence[Cell],
     known: dict[str, list[Part]] = {}
     for panel, its_runs in cells:
         known |= {part: [part] for part in [*panel.revealable(its_runs), panel.name]}
-    labels = race_labels(runs, Words()).names
+    labels = race_labels(runs, Words({INFERRED: "{rate}"})).names
     for run, label in zip(runs, labels, strict=True):
         if run.name or len(runs) > 1:
             for text in {label, run.name, run.settings.optimizer or ""} - {""}:
                 known.setdefault(text.lower(), []).append(run)
-    wanted = name.strip().lower()
+    wanted = name.strip().lower().replace(INFERRED.format(rate=""), "")
     if wanted in known:
         return known[wanted]
     offered = [part for part in PARTS if part in known] + [panel.name for panel, _ in cells]

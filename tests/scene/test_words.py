@@ -6,7 +6,7 @@ from dataclasses import replace
 import numpy as np
 import pytest
 from looking import Picture
-from reference import noisy_line
+from reference import descend, noisy_line
 
 import gdviz
 
@@ -114,3 +114,42 @@ def test_every_numbered_feature_has_its_subscript():
     x = np.random.default_rng(0).normal(size=(30, 11))
     texts = Picture(gdviz.fit(x, x.sum(axis=1), epochs=3), panels="weights", **SHORT).text.split(" | ")
     assert {"x₁", "x₉", "x₁₀", "x₁₁"} <= set(texts)
+
+
+def own_loop(rate, skipping=0, **options):
+    W, b, cost = np.array(descend(X, Y, rate=rate, steps=11))[:, skipping:]
+    return gdviz.from_history({"W": W, "b": b}, cost, steps=np.arange(skipping, 12), data=(X, Y), **options)
+
+
+@pytest.mark.parametrize("given", [None, 0.5])
+def test_an_inferred_rate_is_marked_wherever_it_is_shown(given):
+    run = own_loop(0.02, lr=given)
+    picture = Picture(run, **SHORT)
+    assert all("rate 0.02 (inferred)" in text for text in (picture.text, picture.scene.notes))
+    assert "α = 0.02 (inferred)" in all_words(run, notation="theta")
+    for panel, mark in (("rate", "rate, inferred"), ("update", "rate inferred from the steps")):
+        picture = Picture(run, panels=["cost", panel], hide="settings", **SHORT)
+        assert mark in picture.text
+        assert not picture.text_faults()
+
+
+def test_a_rate_that_was_given_is_not_marked():
+    for run in (own_loop(0.02, lr=0.02), gdviz.fit(X, Y, epochs=3)):
+        assert "inferred" not in all_words(run, panels="cost,rate,update")
+
+
+@pytest.mark.parametrize("name", ["rate 0.05", "rate 0.05 (inferred)"])
+def test_a_race_marks_only_its_inferred_rates(name):
+    beats = [gdviz.Beat("One"), gdviz.Beat("The other", show=name, to="end")]
+    picture = Picture([own_loop(0.02, lr=0.02), own_loop(0.05)], panels="cost,rate", beats=beats, fps=2)
+    assert all(text in picture.text for text in ("rate 0.02:", "rate 0.05 (inferred):", "rate, partly inferred"))
+    assert "For rate 0.05 (inferred), " in picture.scene.description
+
+
+def test_a_first_snapshot_is_the_start_only_at_step_0():
+    assert re.search(r"\| start \|.*cost starts at", all_words(own_loop(0.02), panels="contour"))
+    late = own_loop(0.02, skipping=3)
+    words = all_words(late, panels="contour")
+    assert "start" not in words
+    assert re.search(rf"\| step 3 \|.*The cost is {late.cost[0]:.4g} at step 3, and at step 11", words)
+    assert "| step 3 |" in all_words([late, own_loop(0.02)], panels="contour")

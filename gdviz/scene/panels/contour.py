@@ -90,6 +90,8 @@ def _landmarks_and_notes(
     owners: list[Run | None] = [None] * len(starts)
     if len(starts) == len(routes):
         owners, starts = list(routes), firsts
+    # Only the first of the starts is named, and runs' records may begin at different steps.
+    named = list(routes)[int(np.argmax([np.array_equal(starts[:1], [first]) for first in firsts]))]
     for owner, start in zip(owners, starts, strict=True):
         with stage.parts.drawing(owner):
             add_line(ax, *start[:, None], zorder=4, **marks.start_style(stage))
@@ -105,7 +107,7 @@ def _landmarks_and_notes(
     wanted = notes.in_view(ax, stage, Contour.name)
     drawing = notes.draw(ax, stage, placer, [(note, notes.on_arrival(ax, stage, note, routes)) for note in wanted])
     ringed = on_frame(ax, stage, np.reshape([note.point for note in wanted], (-1, 2)))
-    opening = stage.timeline.opening_name(stage.say)
+    opening = stage.timeline.opening_name(named, stage.say)
     landmarks = [
         (stage.say("minimum"), stars if names_star else stars[:0], star_radii, "minimum"),
         (opening, starts, start_radii, next(iter(owners), None)),

@@ -6,6 +6,7 @@ import numpy as np
 from matplotlib.axes import Axes
 
 from gdviz.analysis.divergence import useful_span
+from gdviz.analysis.rates import rate_is_inferred
 from gdviz.base.arrays import early_indices
 from gdviz.landscape.plane import parameter_index
 from gdviz.run.run import Run
@@ -97,7 +98,10 @@ def _table(panel: Update, run: Run, stage: Stage) -> _Table:
     indent = symbols_width if side_by_side else _INDENT
     whole = max(indent + numbers_width, symbols_width)
     size = min(_LARGER_THAN_TICKS * small, cell.width / whole)
-    definitions = _BETWEEN_DEFINITIONS.join(shown[0].symbols.definitions())
+    caveats = (
+        [stage.say("{rate} inferred from the steps", rate=stage.say.symbol("rate"))] if rate_is_inferred(run) else []
+    )
+    definitions = _BETWEEN_DEFINITIONS.join([*shown[0].symbols.definitions(), *caveats])
     level, drops = sum(typeface.reach(definitions, small)) + _GAP_DOWN * size if definitions else 0.0, []
     for pair in zip(symbols, numbers, strict=True):
         baselines = []

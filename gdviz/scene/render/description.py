@@ -6,6 +6,7 @@ from gdviz.analysis.describe import accuracies, divergence_text, result_text, ru
 from gdviz.analysis.divergence import useful_span
 from gdviz.analysis.race import race_labels
 from gdviz.base.numbers import short
+from gdviz.run.excerpt import skipped
 from gdviz.run.run import Run
 from gdviz.scene.markup import plain
 from gdviz.scene.options import hidden_after
@@ -87,11 +88,14 @@ def _about(say: Wording, name: str, text: str) -> str:
 def _course(run: Run, last: int, say: Wording) -> str:
     start = say.number(short(run.cost[0], 4))
     diverged_from = useful_span(run).diverged_from
-    if diverged_from is not None and diverged_from <= last:
-        return say(
-            "the cost starts at {start}, and training {diverged}", start=start, diverged=divergence_text(run, say)
-        )
-    return say("the cost starts at {start}, and {state}", start=start, state=_state(run, last, say))
+    has_diverged = diverged_from is not None and diverged_from <= last
+    ending = {"diverged": divergence_text(run, say)} if has_diverged else {"state": _state(run, last, say)}
+    # Of a part, an earlier sentence has said where it starts.
+    opening = (
+        "the cost starts at {start}" if run.steps[0] == 0 or skipped(run) else "the cost is {start} at {unit} {step}"
+    )
+    template = opening + (", and training {diverged}" if has_diverged else ", and {state}")
+    return say(template, start=start, unit=say(run.unit), step=run.steps[0], **ending)
 
 
 def _states(plan: Plan, rest: Position) -> list[str]:

@@ -108,9 +108,12 @@ class Timeline(Clock):
         """The recorded step that a position shows. A run that starts later is only waiting."""
         return int(max(clock[position.index(run)] for run, clock in self.clocks.items() if clock[0] <= position.clock))
 
-    def opening_name(self, say: Words) -> str:
-        """What to call the place where a run is as the clip opens."""
-        return f"{say(self.unit)} {self.start:.0f}" if any(map(skipped, self.runs)) else say("start")
+    def opening_name(self, run: Run, say: Words) -> str:
+        """What to call the place where a run is as the clip opens. A record may begin after training did."""
+        index = self.opening_index(run)
+        if not skipped(run) and run.steps[index] == 0:
+            return say("start")
+        return f"{say(self.unit)} {self.clocks[run][index]:.0f}"
 
     def opening_index(self, run: Run) -> int:
         """The snapshot at that place. It is the first, unless the run has blown up and comes in from earlier."""

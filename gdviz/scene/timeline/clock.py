@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from gdviz.analysis.divergence import useful_span
+from gdviz.analysis.divergence import HUGE, useful_span
 from gdviz.analysis.noise import outline
 from gdviz.base.arrays import Array, require
 from gdviz.run.excerpt import skipped
@@ -63,7 +63,7 @@ class Clock:
         soonest, first_step = np.inf, np.inf
         for run, clock in self.clocks.items():
             cost = run.cost[: useful_span(run).in_view]
-            if len(cost) > 1 and np.isfinite(cost).all() and useful_span(run).diverged_from is None:
+            if len(cost) > 1 and (np.abs(cost) < HUGE).all() and useful_span(run).diverged_from is None:
                 indices, typical = outline(cost)
                 most, some = indices[[_first_below(typical, _MOST_OF_DROP), _first_below(typical, _START_OF_DROP)]]
                 if most > indices[0] and clock[some] > self.start:
