@@ -34,29 +34,31 @@ class Lesson:
     """What y must be in the user's own data."""
     columns: int = 1
     """The most x columns that it takes."""
+    rows: int | None = None
+    """The most rows that it takes. A longer table is sampled, mostly so that single points can be seen."""
 
 
 LESSONS = {
-    "cost": Lesson("Move W and then b by hand, and watch the residuals and their total"),
+    "cost": Lesson("Move W and then b by hand, and watch the mean of the squared residuals", rows=12),
     "descent": Lesson("A line is a point on the cost surface"),
     "one-step": Lesson("The tangent, the gradient and the update's arithmetic"),
     "learning-rate": Lesson("Four rates: slow, good, oscillating and diverging"),
     "feature-scaling": Lesson("The raw ravine beside the standardized bowl"),
-    "batch-size": Lesson("Full batch, mini-batch and per sample, against examples seen"),
-    "schedules": Lesson("Noisy descent settles only as the rate falls"),
+    "batch-size": Lesson("Full batch, mini-batch and per sample, against examples seen", rows=60),
+    "schedules": Lesson("Noisy descent settles only as the rate falls", rows=40),
     "momentum": Lesson("Velocity carries the path along the valley, and past the minimum"),
     "optimizers": Lesson("Five optimizers race in 2D and 3D"),
     "adam": Lesson("Adam sizes each parameter's step for itself, with the arithmetic"),
     "local-minima": Lesson("The start decides the basin, and a saddle can stall", "nothing"),
-    "outliers": Lesson("Squared, absolute and Huber loss with one bad point"),
+    "outliers": Lesson("Squared, absolute and Huber loss with one bad point", rows=20),
     "polynomial": Lesson("A parabola recovers a thrown ball's acceleration"),
     "model-choice": Lesson("A straight line against an exponential"),
-    "overfitting": Lesson("The test cost turns up while the training cost falls"),
-    "regularization": Lesson("A penalty calms an overfitted polynomial, up to a point"),
+    "overfitting": Lesson("The test cost turns up while the training cost falls", rows=50),
+    "regularization": Lesson("A penalty calms an overfitted polynomial, up to a point", rows=50),
     "lasso": Lesson("Ridge's circle beside lasso's diamond, where a weight reaches zero", columns=2),
     "logistic": Lesson("A classifier learns its boundary", "classes", 2),
     "softmax": Lesson("A score for each of three classes, and the regions where each wins", "classes", 2),
-    "network": Lesson("A small network learns two spirals, beside its landscape", "classes", 2),
+    "network": Lesson("A small network learns two spirals, beside its landscape", "classes", 2, rows=1000),
 }
 
 
@@ -145,8 +147,12 @@ def _parted(options: Mapping[str, Any], x: Any, y: Any) -> tuple[dict[str, Any],
 def _scene(name: str, points: "Points | None", options: Mapping[str, Any]) -> "gdviz.Scene":
     from gdviz.lessons.adapting import adapted, replaces_beats
 
+    name, rows = name.strip().lower(), choose("lesson", name, LESSONS).rows
+    sample = points.at_most(rows) if points and rows else points
     with _without_training_reports():
-        script = import_module(f"{__name__}.{name.strip().lower().replace('-', '_')}").script(points)
+        script = import_module(f"{__name__}.{name.replace('-', '_')}").script(sample)
+    if points and rows and len(points.y) > rows:
+        logging.getLogger("gdviz").info(f"The {name} lesson uses a fixed sample: {rows:,} of {len(points.y):,} rows.")
     runs = script.pop("runs")
     given = {name: value for name, value in options.items() if value is not None}
     script["beats"] = None if replaces_beats(given) else adapted(script["beats"], given)

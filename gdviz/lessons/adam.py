@@ -32,17 +32,19 @@ def script(own: Points | None) -> Script:
     ending = "The steps have shrunk, although the rate is the same"
     if lengths[-1] > SHRUNK * lengths[0]:
         ending = "Here it is still on its way, and the steps have not shrunk yet"
-    opening = "The slope for {W} is {size} times that for {b}, yet Adam's two steps are equal. How?"
-    first = "The slope's size cancels out, so each has moved by just the rate, {rate}"
+    opening = "The slope for {W} is {size} times that for {b}, yet their first steps are equal. How?"
+    first = "The slope's size cancels out, so this first step moves each by just the rate, {rate}"
     if not np.allclose(run.thetas[1] - run.thetas[0], rate, EXACTLY, 0):
         opening = "The slope for {W} is {size} times that for {b}. How does Adam size their steps?"
-        first = "Here the slopes are so small that ε counts, and the steps fall short of the rate"
+        first = "Here the slopes are so small that ε counts, and the first steps fall short of the rate"
     beats = [
         Beat(opening, values={"size": STEEPER}),
         Beat("For each parameter, Adam keeps m: a running mean of its gradient", show="update"),
         Beat("It also keeps s: a running mean of that gradient's square"),
-        Beat("Each parameter steps by its own m over the root of its own s", to=1),
+        Beat("Its step is m over the root of s, times a rate that allows for their start at 0"),
+        # The arithmetic on screen is that of the step to come.
         Beat(first, values={"rate": number(rate)}),
+        Beat("The second step starts from the m and s that the first one left", to=1),
         Beat("Near the minimum, m will fade faster than s. What will the steps do?"),
         Beat("Descent goes on, and m carries it along as momentum would", to="end"),
         Beat(ending),

@@ -21,7 +21,7 @@ JITTERS = "Small batches got further on the same examples, but per sample still 
 
 
 def script(own: Points | None) -> Script:
-    data = (own or study_hours()).at_most(60)
+    data = own or study_hours()
     rows = len(data.y)
     size = max(2, rows // 8)
     updates = math.ceil(rows / size)

@@ -1,4 +1,4 @@
-"""W and then b moved by hand: the cost is the total area of the residuals' squares."""
+"""W and then b moved by hand: the cost is the mean area of the residuals' squares."""
 
 import numpy as np
 
@@ -10,23 +10,23 @@ from gdviz.lessons.figures import cost_at
 from gdviz.lessons.points import SYMBOLS, Points
 
 ROUNDING = 1e-15
-"""Of the first total. Anything less is rounding error."""
+"""Of the first cost. Anything less is rounding error."""
 
 
 def script(own: Points | None) -> Script:
     # With x centred, each knob has one best value wherever the other stands.
-    data = (own.at_most(12) if own else study_hours(10)).standardized()
+    data = (own or study_hours(10)).standardized()
     slope, intercept = data.best_line()
     # Each knob goes past its best value, and comes back to it.
     turn = data.y.std() * np.concatenate([np.linspace(-1, 0.5, 31), np.linspace(0.5, 0, 11)[1:]])
     slopes = slope + np.append(turn, 0 * turn[1:])
     intercepts = intercept + 0.7 * np.append(turn[0] + 0 * turn, turn[1:])
-    totals = ((np.outer(slopes, data.x) + intercepts[:, None] - data.y) ** 2).sum(axis=1)
     history = {"W": slopes, "b": intercepts}
-    run = gdviz.from_history(history, totals, data=(data.x, data.y), unit="move", x=data.x_name, y=data.y_name)
-    first, last = {"total": cost_at(run, 0)}, {"total": cost_at(run, -1)}
-    ending = "No line has a smaller cost than this one: {total}"
-    if totals[-1] < ROUNDING * totals[0]:
+    names = {"unit": "move", "x": data.x_name, "y": data.y_name}
+    run = gdviz.from_history(history, data=(data.x, data.y), model="linear", loss="squared", **names)
+    first, last = {"cost": cost_at(run, 0)}, {"cost": cost_at(run, -1)}
+    ending = "No line has a smaller cost than this one: {cost}"
+    if run.cost[-1] < ROUNDING * run.cost[0]:
         ending = "This line goes through every point, so no gap is left"
     against_w, against_b = (gdviz.Slice(parameter=name, tangent=False) for name in history)
     return {
@@ -35,9 +35,9 @@ def script(own: Points | None) -> Script:
         "panels": ["fit", against_w, against_b],
         "residuals": "squares",
         "beats": [
-            Beat("Here is the data. How can we tell whether a line fits it well?", show="data"),
+            Beat("Here are some points. How can we tell whether a line fits them well?", show="data"),
             Beat("Start with a guess: the line {y} = {Wx_b}", show="line", values=SYMBOLS),
-            Beat("Square each point's gap. Their total is the cost: {total}", show="residuals", values=first),
+            Beat("Square the gaps. The mean of the squares is the cost: {cost}", show="residuals", values=first),
             Beat("{W} tilts the line. What will the cost do as {W} keeps growing?", values=SYMBOLS),
             Beat("It falls at first. Too far, and the squares grow again", show=against_w, to=30),
             Beat("So go back to the bottom of the curve, where {W} is best", to=40, values=SYMBOLS),

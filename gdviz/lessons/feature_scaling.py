@@ -21,6 +21,8 @@ FAST_FORWARD = 300
 """More steps than this blur past."""
 SWINGS = 10
 """Few enough steps for each to be seen."""
+EARLY = 0.25
+"""In this many steps, times the condition number, descent covers about a third of the ravine's floor."""
 
 
 def script(own: Points | None) -> Script:
@@ -36,7 +38,7 @@ def script(own: Points | None) -> Script:
     facts = {"raw": number(condition), "rate": number(rate), "slow": number(last, 6), "fast": fast}
     beats = [Beat("This raw {x} leaves no ravine: its condition number is only {raw}", values=facts)]
     if condition >= RAVINE:
-        beats = _in_the_ravine(raw, min(SWINGS, last), facts)
+        beats = _in_the_ravine(raw, min(SWINGS, last, int(EARLY * condition)), facts)
     whole = gdviz.Contour() if any(beat.zoom for beat in beats) else None
     question = "Now start again, beside a run on standardized {x}. Will that save steps?"
     beats += [

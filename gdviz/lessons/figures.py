@@ -36,10 +36,10 @@ def settling_step(run: "gdviz.Run", least: float) -> int | None:
     return int(run.steps[np.flatnonzero(~near).max(initial=-1) + 1])
 
 
-def beats_guessing(run: "gdviz.Run") -> bool:
-    """Whether a classifier ends up right more often than always naming the commonest class would be."""
-    counts = np.unique(run.known_data.y, return_counts=True)[1]
-    return round(gdviz.info(run)["accuracy"] * counts.sum()) > counts.max()
+def beats_guessing(accuracy: float, labels: ArrayLike) -> bool:
+    """Whether this accuracy on these labels is higher than that of always naming the commonest one."""
+    counts = np.unique(labels, return_counts=True)[1]
+    return round(accuracy * counts.sum()) > counts.max()
 
 
 def close_up(points: ArrayLike) -> "gdviz.Contour | None":

@@ -6,6 +6,7 @@ import gdviz
 from gdviz import Beat
 from gdviz.lessons import COMPACT_FPS, Script
 from gdviz.lessons.datasets import flats
+from gdviz.lessons.figures import number
 from gdviz.lessons.points import STANDARDIZED, Points
 
 RIDGE = 0.8
@@ -15,6 +16,8 @@ PAST_THE_CORNER = 0.15
 """Of the way from the strength that leaves one weight to the strength that leaves none."""
 ALIKE, UNRELATED = 0.999, 1e-6
 """Correlations: of columns that say the same, and of a column that says nothing of y."""
+VISIBLE, STRETCHED = 0.1, 4
+"""A weight under this share of the first diamond's reach looks like 0. Its axis then zooms to so many times it."""
 ROUNDING = 1e-6
 """Of y's spread. A smaller weight is as good as 0."""
 
@@ -28,12 +31,19 @@ def script(own: Points | None) -> Script:
     best = np.linalg.solve([[1, tie], [tie, 1]], pulls)
     shared = {"scale": "none", "lr": RATE, "init": (*best, data.y.mean())}
     ridge = data.fit(l2=RIDGE, name="ridge", **shared)
-    lasso = data.fit(l1=_strength(pulls, tie), name="lasso", **shared)
-    had, kept = (np.abs(weights) > ROUNDING * data.y.std() for weights in (best, ridge.params["W"][-1]))
+    lasso = data.fit(l1=_strength(best, tie), name="lasso", **shared)
+    shrunk = ridge.params["W"][-1]
+    had, kept = (np.abs(weights) > ROUNDING * data.y.std() for weights in (best, shrunk))
     zeros = np.flatnonzero(lasso.params["W"][-1] == 0)
-    touch = "Ridge rests where circle and ellipse just touch, and neither weight is 0"
+    faint, close = np.abs(shrunk) < VISIBLE * np.abs(best).sum(), None
+    weights = "Ridge's weights are {first} and {second}: neither weight is 0"
     if not kept.all():
-        touch = "Ridge rests where circle and ellipse just touch, here with one weight at about 0"
+        weights = "Here one of ridge's weights is about 0"
+    elif faint.any():
+        reaches = STRETCHED * np.abs(shrunk)
+        xlim, ylim = ((-reach, reach) if is_faint else None for reach, is_faint in zip(reaches, faint, strict=True))
+        close = gdviz.Contour(xlim=xlim, ylim=ylim)
+    names = {"names": " & ".join(data.x_name[column] for column in zeros)}
     corner = "Here lasso rests on a side of the diamond, so neither weight is 0"
     moral = "These columns matter about equally, so lasso keeps both"
     if len(zeros):
@@ -54,8 +64,9 @@ def script(own: Points | None) -> Script:
             Beat("Ridge adds a penalty that is equal all round a circle", show="penalty"),
             Beat("Lasso's is equal all round a diamond. Where will each come to rest?", show="lasso"),
             Beat("Descent accepts a higher MSE in return for a smaller penalty", to="end"),
-            Beat(touch),
-            Beat(corner, values={"names": " & ".join(data.x_name[column] for column in zeros)}),
+            Beat("Ridge rests where circle and ellipse just touch"),
+            Beat(weights, zoom=close, values={"first": number(shrunk[0]), "second": number(shrunk[1])}),
+            Beat(corner, zoom=gdviz.Contour() if close else None, values=names),
             Beat(moral),
         ],
     }
@@ -71,13 +82,11 @@ def _with_two_columns(data: Points) -> Points:
     return Points((x - x.mean(axis=0)) / x.std(axis=0), data.y, names, data.y_name)
 
 
-def _strength(pulls: np.ndarray, tie: float) -> float:
-    """One that leaves a single weight, if any does."""
-    weak, strong = pulls[np.argsort(np.abs(pulls))]
-    strengths = np.linspace(0, 2 * abs(strong), 200)[:-1]
-    # With the strong weight alone at its best, the weak one stays at 0 if the penalty outpulls its slope.
-    slopes = 2 * (weak - tie * (strong - np.sign(strong) * strengths / 2))
-    enough = strengths[np.abs(slopes) <= strengths]
-    if not len(enough):
-        return float(f"{abs(strong):.2g}")
-    return float(f"{enough[0] + PAST_THE_CORNER * (2 * abs(strong) - enough[0]):.3g}")
+def _strength(best: np.ndarray, tie: float) -> float:
+    """One that leaves a single weight, if that is large enough to be seen. Otherwise it halves both."""
+    weak, strong = np.sort(np.abs(best))
+    # Lasso takes the same amount off both weights, so it reaches the corner with their difference.
+    at_corner = 2 * weak * (1 + tie * np.sign(best.prod()))
+    if strong - weak < VISIBLE * (strong + weak):
+        return float(f"{at_corner / 2:.2g}")
+    return float(f"{at_corner + 2 * PAST_THE_CORNER * (strong - weak):.3g}")

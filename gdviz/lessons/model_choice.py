@@ -34,10 +34,10 @@ def script(own: Points | None) -> Script:
         "beats": [
             Beat("Here is the data. What shape would fit it?", show="data"),
             Beat("First, try a straight line: {y} = {Wx_b}", show=["line", "linear"], values=SYMBOLS),
-            Beat("Descent tunes the line, but cannot change its shape", to=line.steps[-1]),
+            Beat("Descent tunes the line, but cannot change its shape", to="end"),
             Beat("The line ends at a cost of {line}. Could another shape do better?", values=costs),
             Beat("Now try an exponential: {y} = exp({Wx_b})", show="exponential", to="start", values=SYMBOLS),
-            Beat("Descent tunes it in just the same way", to="end"),
+            Beat("Descent tunes it in the same way, at a rate that suits it", to="end"),
             Beat(ending, values=costs),
         ],
     }

@@ -32,7 +32,7 @@ def script(own: Points | None) -> Script:
     start, best = ball.params["W"][0], data.best_line()[0]
     way, ghosts_way = ((run.params["W"] - start) / (best - start) for run in (ball, ghost))
     share = {"share": number(100 * momentum, 5)}
-    keeping = "Each step keeps {share}% of the last one, and adds the gradient's push"
+    keeping = "Each step keeps {share}% of the last one, and adds a push along the negative gradient"
     beats = [
         Beat("This cost is a long valley. First, try plain descent"),
         Beat("Where the slope is gentle, plain descent slows to a crawl", to="end"),

@@ -24,7 +24,7 @@ def script(own: Points | None) -> Script:
         "gradient": True,
         "labels": STANDARDIZED,
         "beats": [
-            Beat("The arrow points downhill. How does descent work out that direction?"),
+            Beat("The arrow, the negative gradient, points downhill. How is it worked out?"),
             Beat(
                 "Hold {b} still, and plot the cost against {W}, with a line that just touches it",
                 show="slice",

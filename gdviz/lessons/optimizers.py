@@ -8,7 +8,7 @@ from gdviz.lessons import Script
 from gdviz.lessons.figures import settling_step
 from gdviz.lessons.points import Points
 
-NAMES = {"sgd": "SGD", "momentum": "Momentum", "adagrad": "Adagrad", "rmsprop": "RMSprop", "adam": "Adam"}
+NAMES = {"sgd": "Gradient descent", "momentum": "Momentum", "adagrad": "Adagrad", "rmsprop": "RMSprop", "adam": "Adam"}
 STEPS = 400
 EARLY = 0.15
 """Of the winner's steps: by then the paths differ, but the race is still open."""
@@ -34,7 +34,7 @@ def script(own: Points | None) -> Script:
         "panels": "contour,surface",
         "beats": [
             Beat("An optimizer is a rule that turns gradients into steps. Five will start here"),
-            Beat("SGD simply steps against the gradient", to=math.ceil(EARLY * first)),
+            Beat("Plain gradient descent simply steps along the negative gradient", to=math.ceil(EARLY * first)),
             Beat("Momentum also remembers where it was going", show="momentum"),
             Beat("Adagrad and RMSprop size each parameter's step separately", show=["adagrad", "rmsprop"]),
             Beat("Adam does both: it has momentum, and a step size for each parameter", show="adam"),

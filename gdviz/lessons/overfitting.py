@@ -18,7 +18,7 @@ RISE, SMALLEST_RISE = 0.1, 0.001
 
 
 def script(own: Points | None) -> Script:
-    train, test = (own or noisy_wave()).at_most(50).split(14)
+    train, test = (own or noisy_wave()).split(14)
     options = {"model": "mlp:32,32", "loss": "squared", "scale": "standard", "test": (test.x, test.y), "lr": 0.005}
     trial = train.fit(epochs=6000, **options)
     # End once the training points are all but memorized.

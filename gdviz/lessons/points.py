@@ -19,6 +19,8 @@ class Points:
     y: Any
     x_name: Any = None
     y_name: str | None = None
+    table: "Points | None" = None
+    """For a sample, all the rows."""
 
     def fit(self, **options: Any) -> Any:
         return gdviz.fit(self.x, self.y, x_name=self.x_name, y_name=self.y_name, **options)
@@ -59,13 +61,24 @@ class Points:
         chosen = order[np.linspace(0, len(order) - 1, min(most, len(order) // 2)).round().astype(int)]
         return self.rows(chosen), self.rows(np.setdiff1d(order, chosen))
 
+    def split_classes(self, one_in: int) -> tuple["Points", "Points"]:
+        """Rows to train on, which have every class and in which every column varies; and one in so many to test."""
+        varied, others = self._shuffled()
+        order = np.append(varied, others)
+        last_first = [order[self.y[order] == label][::-1] for label in np.unique(self.y)]
+        held = np.setdiff1d(np.concatenate([rows[:-1:one_in] for rows in last_first]), varied)
+        return self.rows(np.setdiff1d(order, held)), self.rows(held)
+
     def at_most(self, count: int) -> "Points":
-        """A fixed sample, for a lesson in which single points must be seen. Every column still varies in it."""
+        """A fixed sample, in which every column still varies."""
+        return replace(self.rows(np.sort(np.concatenate(self._shuffled())[:count])), table=self)
+
+    def _shuffled(self) -> tuple[np.ndarray, np.ndarray]:
+        """In a fixed random order: a few rows in which every column varies, and the others."""
         order = np.random.default_rng(0).permutation(len(self.y))
-        columns = [*self.x.reshape(len(order), -1).T, self.y]
-        unlike_first = [order[np.argmax(column[order] != column[order[0]])] for column in columns]
-        chosen = list(dict.fromkeys([*unlike_first, *order[:count]]))[:count]
-        return self.rows(np.sort(chosen))
+        columns = [column[order] for column in (*self.x.reshape(len(order), -1).T, self.y)]
+        varied = np.unique([0, *(np.argmax(column != column[0]) for column in columns)])
+        return order[varied], np.delete(order, varied)
 
 
 def read_points(data: Any, reading: dict[str, Any], most: int, *, classes: bool) -> Points:

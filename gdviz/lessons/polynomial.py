@@ -33,7 +33,7 @@ def script(own: Points | None) -> Script:
         "beats": [
             Beat(question, show="data"),
             Beat(model, show="line", values=SYMBOLS),
-            Beat("Descent works as before, now on three parameters", show="cost", to=min(5, run.steps[-1])),
+            Beat("Descent now has three parameters to tune", show="cost", to=min(5, run.steps[-1])),
             Beat("The weight of {x}² sets how much the curve bends", to="end", values=SYMBOLS),
             *(Beat(finding, values=values) for finding in findings),
         ],

@@ -18,7 +18,7 @@ CLEARLY, VISIBLE = 1.1, 0.001
 
 
 def script(own: Points | None) -> Script:
-    train, test = (own or noisy_hill()).at_most(50).split(TRAINING_ROWS)
+    train, test = (own or noisy_hill()).split(TRAINING_ROWS)
     # The curve could not be pinned down with more weights than places.
     degree = min(DEGREE, len(np.unique(train.x)) - 1)
     mild = min(STRENGTHS, key=lambda strength: _test_cost(train, test, degree, strength))
@@ -47,7 +47,7 @@ def script(own: Points | None) -> Script:
         "runs": runs,
         "title": "Regularization",
         "panels": ["fit", gdviz.Cost(path=True)],
-        # Each run has the optimizer that suits it, which is beside the point.
+        # The runs share an optimizer that is chosen for speed, which is beside the point.
         "hide": ["settings"],
         "colors": "#d55e00,#009e73,#b8519a",
         "fps": COMPACT_FPS,

@@ -23,7 +23,7 @@ JITTER, CALMER = 0.01, 4
 
 
 def script(own: Points | None) -> Script:
-    data = (own or study_hours()).at_most(40).standardized()
+    data = (own or study_hours()).standardized()
     least = data.least_cost()
     is_noisy = math.sqrt(least) > NO_NOISE * data.y.std()
     start = data.best_line() + START * (math.sqrt(least) if is_noisy else data.y.std())

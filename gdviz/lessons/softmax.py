@@ -22,10 +22,11 @@ def script(own: Points | None) -> Script:
     if data.x.shape[1] == 1:
         question = "As descent lowers the log loss, can a class win in two separate stretches?"
         answer = "Each score is a straight line, so it can be highest in one stretch at most"
-    ending = "It ends with {accuracy} of the points right, at a log loss of {cost}"
-    if not beats_guessing(run):
-        ending = "It gets {accuracy} right: no better than always naming the commonest class"
-    result = {"accuracy": f"{gdviz.info(run)['accuracy']:.1%}", "cost": cost_at(run, -1)}
+    ending = "It ends with a training accuracy of {accuracy}, at a log loss of {cost}"
+    accuracy = gdviz.info(run)["accuracy"]
+    if not beats_guessing(accuracy, data.y):
+        ending = "A training accuracy of {accuracy} is no better than naming the commonest class"
+    result = {"accuracy": f"{accuracy:.1%}", "cost": cost_at(run, -1)}
     classes = {"size": len(run.data.classes)}
     return {
         "runs": run,

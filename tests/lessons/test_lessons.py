@@ -6,6 +6,7 @@ from decimal import Decimal
 import numpy as np
 import pytest
 from looking import Picture
+from odd_tables import TWO_COLUMNS
 from pptx import Presentation
 
 import gdviz
@@ -30,7 +31,7 @@ def cost(run):
     moves = np.diff(run.thetas, axis=0) != 0
     assert moves[:40].tolist() == [[True, False]] * 40
     assert moves[40:].tolist() == [[False, True]] * 40
-    assert run.cost[-1] == pytest.approx(least_squares(run)[1] * len(run.data.y))
+    assert run.cost[-1] == pytest.approx(least_squares(run)[1])
     assert run.cost.min() == pytest.approx(run.cost[-1])
 
 
@@ -95,9 +96,12 @@ def local_minima(shallow, deep, stalled):
 
 
 def outliers(squared, absolute, huber):
-    clean = np.polyfit(squared.data.x[:-1, 0], squared.data.y[:-1], 1)[0]
-    errors = [abs(run.params["W"][-1] - clean) for run in (squared, absolute, huber)]
-    assert errors[0] > 1.5 * max(errors[1:])
+    def pull(run):
+        """On the slope, from where the same loss would put it without the outlier."""
+        clean = gdviz.fit(run.data.x[:-1], run.data.y[:-1], loss=run.loss.spec)
+        return abs(run.params["W"][-1] - clean.params["W"][-1])
+
+    assert pull(squared) > 1.5 * max(pull(absolute), pull(huber))
 
 
 def polynomial(run):
@@ -149,7 +153,7 @@ POWER = str.maketrans("⁻⁰¹²³⁴⁵⁶⁷⁸⁹", "-0123456789")
 # The fields that hold at every step, and those that are worked out from what is on screen.
 TIMELESS = {"limit", "rate", "raw", "rows", "share", "size", "updates", "passes", "clean", "gravity"}
 TIMELESS |= {"W", "b", "x", "y", "Wx_b"}
-DERIVED = {"twice", "names", "squared", "absolute", "huber"}
+DERIVED = {"twice", "names", "squared", "absolute", "huber", "first", "second"}
 RATES = {"slow", "good", "double", "high"}
 
 
@@ -218,6 +222,29 @@ def assert_questions_come_before_their_answers(scene):
     asked = next(caption for caption in captions if caption.text.endswith("?"))
     assert captions[0].step == 0
     assert asked.step < captions[-1].step
+
+
+def test_cost_means_the_same_in_the_first_two_lessons():
+    by_hand, descended = (gdviz.lesson(name, data=(AREA[:12], PRICE[:12])).runs[0] for name in ("cost", "descent"))
+    assert by_hand.cost[-1] == pytest.approx(descended.cost[-1], rel=0.01)
+
+
+def test_a_small_weight_of_ridge_is_seen_to_differ_from_zero():
+    picture = Picture(gdviz.lesson("lasso", data=TWO_COLUMNS["a faint column"]))
+    frames = (picture.frame(beat[-1]) for beat in picture.timeline.beats)
+    frame = next(frame for frame in frames if "neither weight is 0" in frame.text)
+    # The columns are uncorrelated, so ridge divides each standardized weight by 1 + 0.8.
+    assert "2.22 and -0.0761" in frame.text
+    heights = [np.ptp(ax.get_ylim()) for ax in frame.figure.axes if ax.get_label() == "contour" and ax.get_visible()]
+    assert 0.0761 / max(heights) > 0.1
+
+
+def test_a_lesson_says_when_it_samples_the_table(caplog):
+    with caplog.at_level("INFO", "gdviz"):
+        gdviz.lesson("outliers", data=(AREA[:20], PRICE[:20]))
+        assert not caplog.text
+        gdviz.lesson("outliers", data=(AREA[:21], PRICE[:21]))
+    assert caplog.messages == ["The outliers lesson uses a fixed sample: 20 of 21 rows."]
 
 
 def test_the_rate_that_diverges_is_not_given_away():

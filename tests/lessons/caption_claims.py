@@ -1,0 +1,932 @@
+"""For each lesson: every caption that it can show, and what must be true of its runs when it does.
+
+A claim takes the caption's beat, and gives a truth value or a tuple of them.
+"""
+
+from itertools import pairwise
+
+import numpy as np
+from scipy.optimize import linprog, minimize
+from scipy.special import expit, log_softmax
+from told import falls, near, running_mean, settled_at, standardized, step_lengths, steps_as
+
+import gdviz
+from gdviz.landscape.plane import find_plane
+
+ASKS = None
+"""For a caption that only asks, or proposes what to try."""
+
+
+def cost(told):
+    (run,) = told.runs
+    mse, (W, b) = told.mse(run), run.thetas.T
+    return {
+        "Here are some points. How can we tell whether a line fits them well?": ASKS,
+        "Start with a guess: the line {y} = {Wx_b}": lambda beat: (run.model == "linear", beat.step == 0),
+        "Square the gaps. The mean of the squares is the cost: {cost}": lambda beat: (
+            beat.quotes(cost=mse[beat.step]),
+            near(run.cost, mse),
+        ),
+        "{W} tilts the line. What will the cost do as {W} keeps growing?": lambda beat: W[beat.step + 1] > W[beat.step],
+        "It falls at first. Too far, and the squares grow again": lambda beat: (
+            falls(-W[beat.played]),
+            mse[beat.start] > mse[beat.played].min() < mse[beat.step],
+        ),
+        "So go back to the bottom of the curve, where {W} is best": lambda beat: (
+            abs(W[beat.step] - told.slope) < 1e-6 * told.y.std()
+        ),
+        "{b} slides the line up and down: past its best, and back": lambda beat: (
+            np.ptp(W[beat.played]) == 0,
+            b[beat.start] < told.y.mean() < b[beat.played].max() > b[beat.step],
+        ),
+        "No line has a smaller cost than this one: {cost}": lambda beat: (
+            beat.quotes(cost=told.least),
+            near(mse[beat.step], told.least),
+        ),
+        "This line goes through every point, so no gap is left": lambda beat: near(told.sums(run)[beat.step], told.y),
+    }
+
+
+def descent(told):
+    (run,) = told.runs
+    mse, slopes = told.mse(run), np.linalg.norm(told.gradients(run), axis=1)
+    return {
+        "Here is the data. Which straight line fits it best?": lambda _: (
+            told.table is None or np.array_equal(told.y, told.table[1])
+        ),
+        "Start with any line. This one costs {cost}": lambda beat: beat.quotes(cost=mse[beat.step]),
+        "Each line is one point on a map of the cost: {W} across, {b} up": lambda _: run.names == ["W", "b"],
+        "If the point takes a step downhill, what happens to the line?": ASKS,
+        "The line moves with the point, towards the data": lambda beat: mse[beat.step] < mse[beat.start],
+        "Step after step, the cost falls": lambda beat: falls(mse[beat.played]),
+        "As the ground flattens, the steps get shorter": lambda beat: (
+            falls(slopes[beat.played]),
+            falls(step_lengths(run)[beat.played]),
+        ),
+        "The lowest point is the best line, and it costs about {cost}": lambda beat: (
+            beat.quotes(cost=mse[beat.step]),
+            near(mse[beat.step], told.least, 0.01),
+        ),
+        "The lowest point is the best line. At a cost of {cost}, this one is nearly there": lambda beat: (
+            beat.quotes(cost=mse[beat.step]),
+            0.01 * told.least < mse[beat.step] - told.least < 1e-4 * mse[0],
+        ),
+    }
+
+
+def one_step(told):
+    (run,) = told.runs
+    gradients, moves, lengths = told.gradients(run), np.diff(run.thetas, axis=0), step_lengths(run)
+    slopes, off_best = gradients[:, 0], np.abs(run.thetas[:, 1] - told.y.mean())
+    return {
+        "The arrow, the negative gradient, points downhill. How is it worked out?": lambda beat: (
+            near(run.updates.gradient[beat.step], gradients[beat.step]),
+            told.mse(run)[beat.step + 1] < told.mse(run)[beat.step],
+        ),
+        "Hold {b} still, and plot the cost against {W}, with a line that just touches it": ASKS,
+        "The tangent's slope, {slope}, is the gradient's {W} part": lambda beat: beat.quotes(slope=slopes[beat.step]),
+        "Step against it: take {rate} × ({slope}) away from {W}": lambda beat: beat.quotes(
+            slope=slopes[beat.step], rate=-moves[beat.step, 0] / slopes[beat.step]
+        ),
+        "Will the step after this one be longer, or shorter?": ASKS,
+        "{b} takes its own step too, so the curve sinks as {W} moves": lambda beat: falls(off_best[beat.played]),
+        "The slope has eased to {slope}, so the next step is shorter": lambda beat: (
+            beat.quotes(slope=slopes[beat.step]),
+            abs(slopes[beat.step]) < abs(slopes[beat.step - 1]),
+            lengths[beat.step] < lengths[beat.step - 1],
+        ),
+        "Repeat: find the slope, and step against it": lambda _: steps_as("sgd", run, gradients),
+        "After four steps the slope is {slope}, and the cost is {cost}": lambda beat: (
+            beat.step == 4,
+            beat.quotes(slope=slopes[4], cost=told.mse(run)[4]),
+        ),
+    }
+
+
+def learning_rate(told):
+    slow, good, double, high = map(told.mse, told.runs)
+    rates = [run.settings.lr for run in told.runs]
+    off = [run.params["W"] - told.slope for run in told.runs]
+    jumps = [bool((each[1:] * each[:-1] < 0).all()) for each in off]
+    return {
+        "The learning rate scales every step. First, try a small one: {slow}": lambda beat: (
+            beat.quotes(slow=min(rates)),
+            *(steps_as("sgd", run, told.gradients(run)) for run in told.runs),
+        ),
+        "Small steps are safe, but slow": lambda beat: (falls(slow), off[0][beat.step] / off[0][0] > 0.5),
+        "Start again at a rate of {good}. Will it get there sooner?": lambda beat: beat.quotes(good=rates[1]),
+        "One long step covers most of the way": lambda _: 0 < off[1][1] / off[1][0] < 0.5,
+        "After {steps} steps it costs {best}, while the slow run still costs {left}": lambda beat: (
+            beat.quotes(told.no_cost, steps=beat.step, best=good[beat.step], left=slow[beat.step]),
+            good[beat.step] < slow[beat.step],
+        ),
+        "What happens if the rate doubles, to {double}?": lambda beat: (
+            beat.quotes(double=rates[2]) and rates[2] == 2 * rates[1]
+        ),
+        "Each step jumps over the minimum, but lands lower than the last": lambda _: (jumps[2], falls(double)),
+        "And if the rate is a little higher still, at {high}?": lambda beat: beat.quotes(high=rates[3]),
+        "Above a rate of {limit}, each jump lands higher: descent diverges": lambda beat: (
+            beat.quotes(limit=1 / np.mean(told.x**2)),
+            rates[2] < beat.number("limit") < rates[3],
+            jumps[3],
+            falls(-high),
+        ),
+    }
+
+
+def feature_scaling(told):
+    raw, scaled = told.runs
+    _, sizes, directions = np.linalg.svd(np.column_stack([told.x, np.ones(len(told.x))]), full_matrices=False)
+    condition, limit = (sizes[0] / sizes[1]) ** 2, len(told.x) / sizes[0] ** 2
+    across, along = directions @ (raw.thetas - [told.slope, told.best()(0)]).T
+    slow, fast = (settled_at(told.mse(run), told.least) for run in told.runs)
+    to_minimum = [told.slope * told.x.std(), told.y.mean()] - scaled.thetas
+    return {
+        "This raw {x} leaves no ravine: its condition number is only {raw}": lambda beat: (
+            beat.quotes(raw=condition),
+            condition < 10,
+        ),
+        "With raw {x}, the cost is a ravine. Will descent head straight for the minimum?": lambda _: condition >= 10,
+        "It swings from wall to wall, and gains little along the floor": lambda beat: (
+            (across[1 : beat.step + 1] * across[: beat.step] < 0).all(),
+            along[beat.step] / along[0] > 0.5,
+        ),
+        "It follows the steepest way down, in short steps": lambda _: steps_as("sgd", raw, told.gradients(raw)),
+        "Walls that curve {raw} times as sharply as the floor hold the rate down to {rate}": lambda beat: (
+            beat.quotes(raw=condition, rate=raw.settings.lr),
+            0.8 * limit < raw.settings.lr < limit,
+        ),
+        "Now start again, beside a run on standardized {x}. Will that save steps?": lambda beat: (
+            beat.step == 0,
+            near(told.sums(scaled)[0], told.sums(raw)[0]),
+        ),
+        "Its cost is a round bowl, where downhill points straight at the minimum": lambda _: near(
+            -told.gradients(scaled, standardized(told.x)), 2 * to_minimum, 1e-4
+        ),
+        "The raw run has settled too: here, scaling gains nothing": lambda beat: slow <= fast == beat.step,
+        "At step {fast} the standardized run has settled, and the raw one has not": lambda beat: (
+            beat.number("fast") == beat.step == fast < slow
+        ),
+        "The raw run needs more steps": lambda beat: slow > beat.start,
+        "The ravine's floor is long. Fast-forward: watch the counter": lambda beat: (condition >= 10, beat.step > 300),
+        "The raw run settles only now, at step {slow}": lambda beat: beat.number("slow") == beat.step == slow,
+        "At step {slow}, raw has still not settled": lambda beat: beat.number("slow") == beat.step < slow == np.inf,
+        "Scaling changes the way down, but not the best line": lambda _: (
+            np.abs(told.sums(scaled)[-1] - told.best()(told.x)).max() < 1e-4 * np.ptp(told.y)
+        ),
+    }
+
+
+def batch_size(told):
+    rows = len(told.y)
+    full, mini, single = costs = [told.mse(run) for run in told.runs]
+    per_pass = [np.ceil(rows / run.settings.batch_size) for run in told.runs]
+    jitters = (np.diff(np.log(single[-rows - 1 :])) > 0.001).any()
+    got_further = max(mini[-1], single[-1]) < full[-1]
+
+    def looks_at(run, size):
+        """Whether the first update follows from so many points alone."""
+        chosen = np.arange(rows) if size == rows else run.updates.batches[0]
+        gaps, x = (told.sums(run)[0] - told.y)[chosen], standardized(told.x)[chosen]
+        step = -2 * run.settings.lr * np.array([np.mean(gaps * x), np.mean(gaps)])
+        return len(chosen) == size and near(run.thetas[1] - run.thetas[0], step, 1e-4)
+
+    return {
+        "Full batch looks at all {rows} points before it makes one update": lambda beat: (
+            beat.number("rows") == rows,
+            looks_at(told.runs[0], rows),
+        ),
+        "A mini-batch update looks at only the {size} ringed points": lambda beat: looks_at(
+            told.runs[1], beat.number("size")
+        ),
+        "Per sample, each update looks at just one point": lambda _: looks_at(told.runs[2], 1),
+        "All three use the same rate. Which gets furthest in one pass through the data?": lambda _: (
+            len({run.settings.lr for run in told.runs}) == 1
+        ),
+        "In one pass, full batch makes 1 update, the others {updates} and {rows}": lambda beat: (
+            beat.step == rows,
+            per_pass == [1, beat.number("updates"), beat.number("rows")],
+        ),
+        "The cost is now {full} for full batch, {mini} for mini-batch and {single} per sample": lambda beat: (
+            beat.step == rows,
+            beat.quotes(full=full[1], mini=mini[int(per_pass[1])], single=single[rows]),
+        ),
+        "They go on to {passes} passes, so all see the same number of examples": lambda beat: tuple(
+            len(cost) - 1 == beat.number("passes") * updates for cost, updates in zip(costs, per_pass, strict=True)
+        ),
+        "Here single samples threw the line about: at times it cost more than at the start": lambda _: (
+            single.max() > single[0]
+        ),
+        "Here smaller is not always better: full batch did as well as a smaller one, or better": lambda _: (
+            max(mini[-1], single[-1]) > 0.99 * full[-1]
+        ),
+        "Small batches got further on the same examples, but per sample still jitters": lambda _: (
+            got_further,
+            jitters,
+        ),
+        "Small batches got further on the same examples, and here per sample ends smoothly": lambda _: (
+            got_further,
+            not jitters,
+        ),
+    }
+
+
+def schedules(told):
+    steady, falling = told.runs
+    tail = round(len(steady) / 10)
+    jitter, calmed = (told.mse(run)[-tail:].mean() - told.least for run in told.runs)
+    jitters = told.least > 1e-8 * told.y.var() and jitter > 0.01 * told.least
+    lengths = [step_lengths(run) for run in told.runs]
+    return {
+        "Each step sees only {size} points. Will descent come to rest?": lambda beat: (
+            steady.updates.batches.shape[1] == beat.number("size")
+        ),
+        "First, the rate stays the same throughout": lambda _: np.ptp(steady.updates.lr) == 0,
+        "It never settles: each batch pulls it a different way": lambda _: jitters,
+        "Here the batches hardly disagree, so there is little jitter": lambda _: not jitters,
+        "Now let the rate fall, on the very same batches. What will change?": lambda _: (
+            falls(falling.updates.lr),
+            np.array_equal(steady.updates.batches, falling.updates.batches),
+        ),
+        "It starts with the same long steps, and ends with very short ones": lambda _: (
+            near(lengths[1][0], lengths[0][0]),
+            lengths[1][-tail:].max() < 0.1 * lengths[1][:tail].max(),
+        ),
+        "As the rate falls, so does the jitter, and the run settles by the minimum": lambda _: (
+            calmed < min(jitter / 4, 0.01 * told.least)
+        ),
+        "With so little jitter to calm, a falling rate has little to gain": lambda _: not jitters,
+        "Here the rate fell before the run could settle by the minimum": lambda _: (
+            calmed > min(jitter / 4, 0.01 * told.least)
+        ),
+    }
+
+
+def min_max_scaled(x):
+    return (x - x.min()) / np.ptp(x)
+
+
+def momentum(told):
+    ball, ghost = told.runs
+    x = min_max_scaled(told.x)
+    left, ghosts_left = ((run.params["W"] - told.slope) / (run.params["W"][0] - told.slope) for run in told.runs)
+    return {
+        "This cost is a long valley. First, try plain descent": lambda _: (
+            np.linalg.cond(np.column_stack([x, np.ones(len(x))])) > 2.5,
+            steps_as("sgd", ghost, told.gradients(ghost, x)),
+        ),
+        "Where the slope is gentle, plain descent slows to a crawl": lambda _: (
+            step_lengths(ghost)[-1] < 0.2 * step_lengths(ghost)[0]
+        ),
+        "Now give it momentum, like a heavy ball. Will it stop at the bottom?": ASKS,
+        "Each step keeps {share}% of the last one, and adds a push along the negative gradient": lambda beat: steps_as(
+            "momentum", ball, told.gradients(ball, x), momentum=beat.number("share") / 100
+        ),
+        "Pushes along the valley add up, and plain descent falls behind": lambda beat: (
+            (left < ghosts_left)[beat.played].all(),
+            (told.mse(ball) < told.mse(ghost))[beat.played].all(),
+        ),
+        "Its velocity carries it past the best {W}": lambda beat: left[beat.start] > 0 > -0.02 > left[beat.step],
+        "It turns round, and swings in": lambda beat: left[beat.start] == left.min() < -abs(left[beat.step]),
+        "Here it does not overshoot the best {W}": lambda _: left.min() > -0.02,
+        "At the same rate, the cost ends at {ball} with momentum, and {ghost} without": lambda beat: (
+            ball.settings.lr == ghost.settings.lr,
+            beat.quotes(ball=told.mse(ball)[beat.step], ghost=told.mse(ghost)[beat.step]),
+        ),
+    }
+
+
+def beale(run):
+    """Its values and gradients along a run."""
+    x, y = run.thetas.T
+    powers = np.array([[1], [2], [3]])
+    terms = np.array([[1.5], [2.25], [2.625]]) - x + x * y**powers
+    slopes = [(2 * terms * factor).sum(axis=0) for factor in (y**powers - 1, x * powers * y ** (powers - 1))]
+    return (terms**2).sum(axis=0), np.transpose(slopes)
+
+
+def optimizers(told):
+    names = {
+        "sgd": "Gradient descent",
+        "momentum": "Momentum",
+        "adagrad": "Adagrad",
+        "rmsprop": "RMSprop",
+        "adam": "Adam",
+    }
+    settled, follows = {}, {}
+    for (kind, name), run in zip(names.items(), told.runs, strict=True):
+        cost, gradients = (told.mse(run), told.gradients(run, min_max_scaled(told.x))) if told.data else beale(run)
+        settled[name], follows[kind] = settled_at(cost, told.least if told.data else 0), steps_as(kind, run, gradients)
+    first = min(settled.values())
+    winners = [name for name, step in settled.items() if step == first]
+
+    def names_the_winners(beat):
+        return beat.values["names"].split(" & ") == winners and beat.number("step") == beat.step == first
+
+    return {
+        "An optimizer is a rule that turns gradients into steps. Five will start here": lambda _: (
+            len(told.runs) == 5,
+            len({tuple(run.thetas[0]) for run in told.runs}) == 1,
+        ),
+        "Plain gradient descent simply steps along the negative gradient": lambda _: follows["sgd"],
+        "Momentum also remembers where it was going": lambda _: follows["momentum"],
+        "Adagrad and RMSprop size each parameter's step separately": lambda _: (follows["adagrad"], follows["rmsprop"]),
+        "Adam does both: it has momentum, and a step size for each parameter": lambda _: follows["adam"],
+        "Which of them will settle at the minimum first?": lambda beat: beat.step < first,
+        "The race goes on, each at a rate that was chosen to suit it": lambda _: tuple(
+            run.cost[-1] < run.cost[0] for run in told.runs
+        ),
+        "{names} settles first, at step {step}": lambda beat: (names_the_winners(beat), len(winners) == 1),
+        "{names} settle first, together, at step {step}": lambda beat: (names_the_winners(beat), len(winners) > 1),
+        "At step {step}, none has settled yet": lambda beat: beat.number("step") == beat.step < first == np.inf,
+        "No optimizer always wins: other rates or another cost can change the order": lambda _: (
+            fastest_on_a_bowl(sgd=0.5, adam=0.01) == "sgd",
+            fastest_on_a_bowl(sgd=0.001, adam=0.3) == "adam",
+        ),
+    }
+
+
+def fastest_on_a_bowl(**rates):
+    runs = {name: gdviz.descend("x**2", init=1, optimizer=name, lr=rate, epochs=3) for name, rate in rates.items()}
+    return min(runs, key=lambda name: abs(runs[name].thetas[-1, 0]))
+
+
+def adam(told):
+    (run,) = told.runs
+    gradients, moves, lengths = told.gradients(run), np.diff(run.thetas, axis=0), step_lengths(run)
+    follows, rate = steps_as("adam", run, gradients), run.settings.lr
+    m, s = np.abs(running_mean(gradients, 0.9)), running_mean(gradients**2, 0.999)
+
+    # The update panel works out the step that leaves the snapshot on which a beat rests.
+    def is_about_step(beat, number):
+        return beat.step + 1 == number
+
+    def quotes_the_slopes(beat):
+        return beat.quotes(size=gradients[beat.step, 0] / gradients[beat.step, 1])
+
+    return {
+        "The slope for {W} is {size} times that for {b}, yet their first steps are equal. How?": lambda beat: (
+            quotes_the_slopes(beat),
+            is_about_step(beat, 1),
+            near(*moves[0], 0.005),
+        ),
+        "The slope for {W} is {size} times that for {b}. How does Adam size their steps?": quotes_the_slopes,
+        "For each parameter, Adam keeps m: a running mean of its gradient": lambda _: follows,
+        "It also keeps s: a running mean of that gradient's square": lambda _: follows,
+        "Its step is m over the root of s, times a rate that allows for their start at 0": lambda _: follows,
+        "The slope's size cancels out, so this first step moves each by just the rate, {rate}": lambda beat: (
+            is_about_step(beat, 1),
+            beat.quotes(rate=rate),
+            near(moves[beat.step], beat.number("rate"), 0.005),
+        ),
+        "Here the slopes are so small that ε counts, and the first steps fall short of the rate": lambda beat: (
+            is_about_step(beat, 1),
+            moves[0].max() < rate,
+            0.004 * np.sqrt(s[0].min()) < 1e-7,
+        ),
+        "The second step starts from the m and s that the first one left": lambda beat: (
+            is_about_step(beat, 2),
+            follows,
+        ),
+        "Near the minimum, m will fade faster than s. What will the steps do?": lambda _: tuple(
+            m[-1] / m.max(axis=0) < s[-1] / s.max(axis=0)
+        ),
+        "Descent goes on, and m carries it along as momentum would": lambda _: follows,
+        "The steps have shrunk, although the rate is the same": lambda _: (
+            lengths[-1] <= lengths[0] / 5,
+            np.ptp(run.updates.lr) == 0,
+        ),
+        "Here it is still on its way, and the steps have not shrunk yet": lambda _: (
+            lengths[-1] > lengths[0] / 5,
+            told.mse(run)[-1] > 1.01 * told.least,
+        ),
+    }
+
+
+def local_minima(told):
+    def height(x, y=0):
+        return x**4 + 0.3 * x**3 - 2 * x**2 + 0.45 * y**2
+
+    def curvature(x):
+        return 12 * x**2 + 1.8 * x - 4
+
+    def follows_the_slope(run):
+        x, y = run.thetas.T
+        return steps_as("sgd", run, np.column_stack([4 * x**3 + 0.9 * x**2 - 4 * x, 0.9 * y]))
+
+    def ends_at(run, x):
+        return np.allclose(run.thetas[-1], [x, 0], atol=0.02)
+
+    a, b, c = told.runs
+    left, ridge, right = np.sort(np.roots([4, 0.9, -4, 0]))
+    return {
+        "Not every cost is one bowl. This one has two basins, and the left one is deeper": lambda _: (
+            near(a.cost, height(*a.thetas.T)),
+            height(left) < height(right) < height(ridge),
+        ),
+        "Will descent find the deeper basin from A?": ASKS,
+        "Descent knows only the slope under its feet": lambda _: tuple(map(follows_the_slope, told.runs)),
+        "A is stuck at a cost of {shallow}: from a local minimum, every way is uphill": lambda beat: (
+            ends_at(a, right),
+            curvature(right) > 0,
+            beat.quotes(shallow=height(right)),
+        ),
+        "B starts beside the ridge, and C exactly on it. Where will they end?": lambda _: (
+            0 < abs(b.thetas[0, 0] - ridge) < 0.2,
+            c.thetas[0, 0] == ridge,
+        ),
+        "The start decides where descent ends": lambda _: len({run.thetas[-1, 0].round(1) for run in told.runs}) == 3,
+        "B has found the global minimum: a cost of {deep}, against {shallow}": lambda beat: (
+            ends_at(b, left),
+            beat.quotes(deep=height(left), shallow=height(right)),
+        ),
+        "C stalls at the saddle, where the ground is level without being a minimum": lambda _: (
+            ends_at(c, ridge),
+            curvature(ridge) < 0,
+        ),
+    }
+
+
+def outliers(told):
+    squared, absolute, huber = told.runs
+    clean, ((_, ringed, name),) = told.best(rows=slice(-1)), [vars(note).values() for note in told.annotations]
+    *gaps, its_gap = np.abs(clean(told.x) - told.y)
+    strays, *others = (np.linalg.norm((told.sums(run)[-1] - clean(told.x))[:-1]) for run in told.runs)
+    no_slope, threshold = 1e-9 * told.y.std() / told.x.std(), huber.loss.threshold
+    table = told.table or (told.x[:-1], told.y[:-1])
+
+    def huber_loss(gaps):
+        return np.where(abs(gaps) < threshold, gaps**2 / 2, threshold * (abs(gaps) - threshold / 2))
+
+    def is_scored_by(run, loss):
+        return near(run.cost, loss(told.sums(run) - told.y).mean(axis=1))
+
+    inputs = np.column_stack([standardized(told.x), np.ones(len(told.x))])
+
+    def pulls_as(run, pull):
+        """Of the first gradient. A point on the line, to rounding, may pull either way."""
+        gaps = told.sums(run)[0] - told.y
+        on_the_line = np.abs(gaps) < 1e-9 * np.abs(told.y).max()
+        slack = 2 * pull(told.y.std()) * (on_the_line @ np.abs(inputs) / len(gaps) + 1e-6)
+        return (np.abs(run.updates.gradient[0] - pull(gaps) @ inputs / len(gaps)) <= slack).all()
+
+    def has_arrived(run, loss):
+        """At a constant rate, absolute loss jitters a few percent above its least."""
+        gaps = told.sums(run)[-1] - told.y
+
+        def share_of_cost(change):
+            return loss(gaps + told.y.std() * inputs @ change).mean() / loss(gaps).mean()
+
+        return minimize(share_of_cost, [0.1, 0.1], method="Nelder-Mead").fun > 0.95
+
+    return {
+        "We added the ringed point. Without it, this line is best, with a slope of {clean}": lambda beat: (
+            ringed == (told.x[-1], told.y[-1]),
+            "added" in name,
+            ringed[0] in table[0] and ringed[1] in table[1],
+            beat.quotes(no_slope, clean=clean.deriv()(0)),
+            *(near(told.sums(run)[0], clean(told.x)) for run in told.runs),
+        ),
+        "Now count that point too. How far can one outlier pull the line?": lambda _: its_gap >= 1.5 * max(gaps),
+        "In so wide a scatter, it hardly stands out. How far will it pull the line?": lambda _: (
+            its_gap < 1.5 * max(gaps),
+            "outlier" not in name,
+        ),
+        "Squaring makes a far point count for much more than a near one": lambda _: is_scored_by(squared, np.square),
+        "With squared loss, the slope has gone from {clean} to {squared}": lambda beat: beat.quotes(
+            no_slope, clean=clean.deriv()(0), squared=told.slope
+        ),
+        "Absolute loss does not square the gaps. Will it be pulled as far?": lambda _: is_scored_by(absolute, np.abs),
+        "Huber loss lies between the two: it squares only the small gaps": lambda _: (
+            is_scored_by(huber, huber_loss),
+            len({run.settings.lr for run in told.runs}) == 1,
+        ),
+        "Huber loss squares only the small gaps. Each loss runs at a rate that suits it": lambda _: is_scored_by(
+            huber, huber_loss
+        ),
+        "Under these two losses, a far point pulls no harder for being further": lambda _: (
+            pulls_as(absolute, np.sign),
+            pulls_as(huber, lambda gaps: gaps.clip(-threshold, threshold)),
+        ),
+        "The slopes are {squared} (squared), {absolute} (absolute) and {huber} (Huber)": lambda beat: (
+            beat.quotes(no_slope, squared=told.slope, absolute=absolute.params["W"][-1], huber=huber.params["W"][-1]),
+            has_arrived(absolute, np.abs),
+            has_arrived(huber, huber_loss),
+        ),
+        "The squared-loss line ends furthest from the best line through the original points": lambda _: (
+            strays > 1.2 * max(others)
+        ),
+        "On these points, the squared-loss line is not clearly the one that strays most": lambda _: (
+            strays <= 1.2 * max(others)
+        ),
+    }
+
+
+def polynomial(told):
+    (run,) = told.runs
+    bend = told.best(2).deriv(2)(0) / 2 if len(set(told.x)) > 2 else None
+    # How far a parabola sags between its ends, as a share of y's range, for each unit of that weight.
+    sag, reached = (np.ptp(told.x) / 2) ** 2 / np.ptp(told.y), run.params["W"][-1, 1]
+
+    def has_a_square(_):
+        return run.model == "poly:2"
+
+    return {
+        "A ball is thrown upwards. Can its heights tell us how strong gravity is?": lambda _: told.table is None,
+        "Here is the data. Is its trend straight, or does it bend?": lambda _: np.array_equal(told.y, told.table[1]),
+        "The height includes ½ × acceleration × time², so give the model {x}² as well as {x}": has_a_square,
+        "Give the model {x}² as well as {x}, and the line can bend": has_a_square,
+        "Descent now has three parameters to tune": lambda beat: (
+            run.size == 3,
+            run.cost[beat.step] < run.cost[beat.start],
+        ),
+        "The weight of {x}² sets how much the curve bends": has_a_square,
+        "The weight of {x}² is {bend}. So what is the acceleration?": lambda beat: beat.quotes(bend=bend),
+        "The acceleration is 2 × ({bend}) = {twice} m/s². Gravity's is {gravity}": lambda beat: beat.quotes(
+            bend=bend, twice=2 * bend, gravity=-9.81
+        ),
+        "With only two values of {x}, many parabolas fit equally well, so this bend means nothing": lambda _: (
+            bend is None
+        ),
+        "Descent has not reached the best parabola yet. So far, the weight of {x}² is {bend}": lambda beat: (
+            beat.quotes(bend=reached),
+            abs(reached - bend) * sag > 0.005,
+        ),
+        "Here {x}² adds next to nothing: the best parabola is all but straight": lambda _: abs(bend) * sag < 0.005,
+        "The weight of {x}² is {bend}, so the slope changes by {twice} for each unit of {x}": lambda beat: (
+            beat.quotes(bend=reached, twice=2 * reached),
+            near(reached, bend, 0.05),
+        ),
+    }
+
+
+def model_choice(told):
+    straight, curved = told.runs
+    line, curve = told.mse(straight)[-1], np.mean((np.exp(told.sums(curved)[-1]) - told.y) ** 2)
+
+    def quotes_both(beat):
+        return beat.quotes(told.no_cost, line=line, curve=curve)
+
+    return {
+        "Here is the data. What shape would fit it?": lambda _: (
+            told.table is None or np.array_equal(told.y, told.table[1])
+        ),
+        "First, try a straight line: {y} = {Wx_b}": lambda _: near(straight.cost, told.mse(straight)),
+        "Descent tunes the line, but cannot change its shape": lambda beat: (
+            beat.step == straight.steps[-1],
+            line - told.least < 0.01 * told.least + 1e-5 * told.y.var(),
+        ),
+        "The line ends at a cost of {line}. Could another shape do better?": quotes_both,
+        "Now try an exponential: {y} = exp({Wx_b})": lambda _: near(curved.cost[-1], curve, 1e-4),
+        "Descent tunes it in the same way, at a rate that suits it": lambda _: (
+            straight.settings.optimizer == curved.settings.optimizer
+        ),
+        "The exponential diverged. The straight line ends at a cost of {line}": lambda beat: (
+            beat.quotes(line=line),
+            not curve < curved.cost[0],
+        ),
+        "Neither fits clearly better: {line} for the line, {curve} for the exponential": lambda beat: (
+            quotes_both(beat),
+            abs(line - curve) <= max(0.01 * line, 1e-5 * told.y.var()),
+        ),
+        "The exponential ends with the better fit: a cost of {curve} against {line}": lambda beat: (
+            quotes_both(beat),
+            curve < 0.99 * line,
+        ),
+        "The straight line ends with the better fit: a cost of {line} against {curve}": lambda beat: (
+            quotes_both(beat),
+            curve > 1.01 * line,
+        ),
+    }
+
+
+def outputs_of_network(run, x, snapshot):
+    signal = (x - run.data.x.mean(axis=0)) / run.data.x.std(axis=0)
+    *layers, last_weights, last_bias = (values[snapshot] for values in run.params.values())
+    for weights, bias in zip(layers[::2], layers[1::2], strict=True):
+        signal = np.tanh(signal @ weights + bias)
+    return signal @ last_weights + last_bias
+
+
+def parameters_of_network(*widths):
+    return sum((inputs + 1) * units for inputs, units in pairwise(widths))
+
+
+def overfitting(told):
+    (run,) = told.runs
+    best, end = int(run.test_cost.argmin()), len(run) - 1
+
+    def costs(snapshot):
+        """A network learns standardized y."""
+        targets = [(x, (y - told.y.mean()) / (told.y.std() or 1)) for x, y in told.data.sets()]
+        return [np.mean((outputs_of_network(run, x, snapshot)[:, 0] - y) ** 2) for x, y in targets]
+
+    (train, test), (train_then, lowest) = costs(end), costs(best)
+    turned_up = test - lowest > max(0.1 * lowest, 0.001)
+    return {
+        "The dots are for training. The diamonds are held back, as a test": lambda _: told.holds_back_its_test(),
+        "A network of {size} parameters will learn from just {rows} points": lambda beat: (
+            beat.number("size") == parameters_of_network(1, 32, 32, 1),
+            beat.number("rows") == len(told.y),
+        ),
+        "Training lowers the cost on the dots. Will the test cost keep falling too?": lambda _: train < costs(0)[0],
+        "Descent sees only the training points": lambda _: near(run.cost[0], costs(0)[0]),
+        "On points it never sees, the cost is lowest at step {step}: {cost}": lambda beat: (
+            beat.number("step") == beat.step == run.steps[best],
+            beat.quotes(cost=lowest),
+        ),
+        "From here it comes to fit its own points better, and the others worse": lambda beat: (
+            beat.start == run.steps[best],
+            train < train_then,
+            turned_up,
+        ),
+        "The training cost ends at {train}, and the test cost at {test}": lambda beat: beat.quotes(
+            train=train, test=test
+        ),
+        "The test cost ends near its lowest, so stopping early would gain little": lambda _: (
+            not turned_up,
+            not told.annotations,
+        ),
+        "That is overfitting. Stopping early would have done better on new points": lambda _: (
+            turned_up,
+            train < train_then,
+            told.annotations[0].point[0] == run.steps[best],
+        ),
+        "Both costs were lower earlier, so this is unsteady training, not overfitting": lambda _: (
+            turned_up,
+            train >= train_then,
+        ),
+    }
+
+
+def regularization(told):
+    def errors(run, snapshot=-1):
+        curve = np.polynomial.Polynomial(np.roll(run.thetas[snapshot], 1), domain=[told.x.min(), told.x.max()])
+        if run.size == 2:
+            curve = np.polynomial.Polynomial([run.params["b"][snapshot], run.params["W"][snapshot].item()])
+        return [np.mean((curve(x[:, 0]) - y) ** 2) for x, y in told.data.sets()]
+
+    (fitted, free), (_, calm), (_, stiff) = map(errors, told.runs)
+    sizes = [np.sum(run.thetas[-1, :-1] ** 2) for run in told.runs]
+    slack = np.append(told.y, told.data.test_y).var() / 1000
+
+    def is_worse(cost, other):
+        return cost > 1.1 * other + slack
+
+    def is_penalized(number, beat):
+        run = told.runs[number]
+        return near(run.cost[-1], errors(run)[0] + beat.number("strength") * sizes[number], 1e-4)
+
+    return {
+        "The dots are for training. The diamonds are held back, as a test": lambda _: told.holds_back_its_test(),
+        "Will a polynomial of degree {size} find the pattern?": lambda beat: (
+            beat.number("size") == told.runs[0].size - 1
+        ),
+        "Descent bends it towards the dots, and never sees the diamonds": lambda _: (
+            fitted < errors(told.runs[0], 0)[0],
+            near(told.runs[0].cost[0], errors(told.runs[0], 0)[0]),
+        ),
+        "It fits the dots far better than the diamonds: it has learned their noise": lambda _: is_worse(
+            free, 2 * fitted
+        ),
+        "Here it does not do far worse on the diamonds than on the dots": lambda _: not is_worse(free, 2 * fitted),
+        "What if the cost also had a penalty: L2 times the sum of the squared weights?": ASKS,
+        "Trained with L2 = {strength}, its weights are smaller, and the test cost falls": lambda beat: (
+            is_penalized(1, beat),
+            sizes[1] < sizes[0],
+            is_worse(free, calm),
+        ),
+        "Trained with L2 = {strength}, it does little or no better on the test points": lambda beat: (
+            is_penalized(1, beat),
+            not is_worse(free, calm),
+        ),
+        "Would a much stronger penalty be better still?": ASKS,
+        "With L2 = {strength} it is too stiff, and the test cost rises": lambda beat: (
+            is_penalized(2, beat),
+            is_worse(stiff, calm),
+        ),
+        "With L2 = {strength} it does about as well on the test points, or better": lambda beat: (
+            is_penalized(2, beat),
+            not is_worse(stiff, calm),
+        ),
+        "The test cost is lowest in between: choose the strength on held-back points": lambda _: is_worse(
+            min(free, stiff), calm
+        ),
+        "Here a strong penalty does no clear harm, so a stiff curve will do": lambda _: (
+            not is_worse(stiff, min(free, calm))
+        ),
+        "Here a penalty gains little or nothing, and a strong one does harm": lambda _: (
+            not is_worse(free, calm),
+            is_worse(stiff, min(free, calm)),
+        ),
+    }
+
+
+def lasso(told):
+    ridge, lasso = told.runs
+    x, y = told.x, told.y - told.y.mean()
+    best, kept = np.linalg.lstsq(x, y)[0], lasso.params["W"][-1]
+    shrunk = np.linalg.solve(x.T @ x + len(y) * ridge.penalty.l2 * np.eye(2), x.T @ y)
+    reach, strength, slopes = np.abs(best).sum(), lasso.penalty.l1, told.gradients(lasso)[-1, :2]
+    lasso_rests = (
+        near(slopes[kept != 0], -strength * np.sign(kept[kept != 0]), 0.02) and max(abs(slopes)) < 1.02 * strength
+    )
+
+    def penalty(run, power):
+        return (np.abs(run.params["W"]) ** power).sum(axis=1)
+
+    def look_unlike_zero(weights, beat):
+        """Whether each is a twentieth of its axis away from 0. Unzoomed, the axes hold the first diamond."""
+        limits = [each or (-reach, reach) for each in beat.zooms.get("contour", (None, None))]
+        return all(
+            low < w < high and abs(w) >= (high - low) / 20 for w, (low, high) in zip(weights, limits, strict=True)
+        )
+
+    return {
+        "The ellipses map the MSE over two weights. We start at its lowest point": lambda _: tuple(
+            near(run.params["W"][0], best) for run in told.runs
+        ),
+        "Ridge adds a penalty that is equal all round a circle": lambda _: near(
+            ridge.cost, told.mse(ridge) + ridge.penalty.l2 * penalty(ridge, 2)
+        ),
+        "Lasso's is equal all round a diamond. Where will each come to rest?": lambda _: near(
+            lasso.cost, told.mse(lasso) + strength * penalty(lasso, 1)
+        ),
+        "Descent accepts a higher MSE in return for a smaller penalty": lambda _: tuple(
+            told.mse(run)[-1] > told.mse(run)[0] and penalty(run, power)[-1] < penalty(run, power)[0]
+            for run, power in [(ridge, 2), (lasso, 1)]
+        ),
+        "Ridge rests where circle and ellipse just touch": lambda _: near(ridge.params["W"][-1], shrunk, 0.01),
+        "Ridge's weights are {first} and {second}: neither weight is 0": lambda beat: (
+            beat.quotes(first=shrunk[0], second=shrunk[1]),
+            look_unlike_zero(shrunk, beat),
+        ),
+        "Here one of ridge's weights is about 0": lambda _: np.abs(shrunk).min() < 1e-4 * reach,
+        "Here lasso rests on a side of the diamond, so neither weight is 0": lambda beat: (
+            lasso_rests,
+            look_unlike_zero(kept, beat),
+        ),
+        "Lasso rests on a corner, where the weight of {names} is exactly 0": lambda beat: (
+            lasso_rests,
+            kept[told.data.x_names.index(beat.values["names"])] == 0,
+            np.abs(kept).max() > reach / 20,
+        ),
+        "These columns matter about equally, so lasso keeps both": lambda _: (near(*np.abs(best), 0.25), kept.all()),
+        "Corners lie on the axes, so lasso can drop a feature altogether": lambda _: (
+            abs(best[kept == 0].item()) > 1e-7 * reach
+        ),
+        "That weight was 0 with no penalty too, so here lasso had nothing to drop": lambda _: (
+            abs(best[kept == 0].item()) < 1e-4 * reach
+        ),
+    }
+
+
+def is_separable(x, y):
+    """Whether some line has every point on its class's side, by linear programming."""
+    signed = np.column_stack([standardized(x), np.ones(len(y))]) * np.where(y, 1, -1)[:, None]
+    return linprog(np.zeros(signed.shape[1]), -signed, -np.ones(len(y)), bounds=(None, None)).success
+
+
+def share_of_commonest(y):
+    return np.bincount(y.astype(int)).max() / len(y)
+
+
+def endings_of_classifier(told, right, log_loss):
+    return {
+        "It ends with a training accuracy of {accuracy}, at a log loss of {cost}": lambda beat: (
+            beat.quotes(accuracy=100 * right, cost=log_loss),
+            right > share_of_commonest(told.y),
+        ),
+        "A training accuracy of {accuracy} is no better than naming the commonest class": lambda beat: (
+            beat.quotes(accuracy=100 * right),
+            right <= share_of_commonest(told.y),
+        ),
+    }
+
+
+def logistic(told):
+    (run,) = told.runs
+    sums, columns, separable = told.sums(run), told.data.features, is_separable(told.x, told.y)
+    log_loss = np.mean(np.logaddexp(0, sums) - told.y * sums, axis=1)
+    sureness, sizes = expit(np.abs(sums)), np.linalg.norm(run.thetas[:, :-1], axis=1)
+
+    def turns_round(beat):
+        return falls(log_loss[beat.played]) and run.thetas[beat.start, :-1] @ run.thetas[beat.step, :-1] < 0
+
+    def grows(beat):
+        return sizes[beat.step] > max(1.2 * sizes[beat.start], 0.1)
+
+    def is_logistic(_):
+        return near(run.cost, log_loss)
+
+    return {
+        "Now each point has a class. How could we predict it for a new point?": lambda _: len(set(told.y)) == 2,
+        "Start with a guess: a straight boundary, and a class for each side of it": lambda _: columns == 2,
+        "The sigmoid σ makes a weighted sum a probability. The boundary is at 50%": is_logistic,
+        "The sigmoid σ turns {Wx_b} into a probability, for each {x}": lambda beat: (is_logistic(beat), columns == 1),
+        "The cost is the log loss, which punishes confident mistakes most": is_logistic,
+        "Descent lowers the log loss, so the boundary swings round": lambda beat: (turns_round(beat), columns == 2),
+        "Descent lowers the log loss, so the curve turns round": lambda beat: (turns_round(beat), columns == 1),
+        "Descent works as before, now on the log loss": lambda beat: (
+            falls(log_loss[beat.played]),
+            run.settings.optimizer == "sgd",
+        ),
+        "Will more steps make the model surer of its answers?": ASKS,
+        "Then the weights grow, and the band of doubt narrows": lambda beat: (separable, grows(beat), columns == 2),
+        "Then the weight grows, and the curve gets steeper": lambda beat: (separable, grows(beat), columns == 1),
+        "Descent goes on, but here the weights grow little, if at all": lambda beat: (separable, not grows(beat)),
+        "No straight line separates these classes, and most points stay in doubt": lambda beat: (
+            not separable,
+            np.mean(sureness[beat.step] < 0.8) >= 0.5,
+        ),
+        "It grows surer, but no straight line separates these classes, so doubt remains": lambda beat: (
+            not separable,
+            sureness[beat.step].mean() > sureness[beat.start].mean(),
+        ),
+        "No straight line separates these classes, so doubt remains": lambda _: not separable,
+        **endings_of_classifier(told, np.mean((sums[-1] > 0) == told.y), log_loss[-1]),
+    }
+
+
+def softmax(told):
+    (run,) = told.runs
+    scores = told.data.x @ run.params["W"] + run.params["b"][:, None]
+    log_loss = -log_softmax(scores, axis=2)[:, range(len(told.y)), told.y.astype(int)].mean(axis=1)
+    winners, columns = scores[-1].argmax(axis=1), told.data.features
+
+    def is_softmax(_):
+        return near(run.cost, log_loss)
+
+    return {
+        "Here are {size} classes. How could one model choose among them?": lambda beat: (
+            beat.number("size") == len(set(told.y))
+        ),
+        "Give each class a weighted sum as its score. The highest score wins": is_softmax,
+        "Softmax turns the scores into probabilities that add up to 1": is_softmax,
+        "As descent lowers the log loss, will the boundaries bend?": lambda _: (
+            log_loss[-1] < log_loss[0],
+            columns == 2,
+        ),
+        "As descent lowers the log loss, can a class win in two separate stretches?": lambda _: (
+            log_loss[-1] < log_loss[0],
+            columns == 1,
+        ),
+        "Each step adjusts the weights of all the classes at once": lambda _: (
+            (run.params["W"][1] != run.params["W"][0]).any(axis=0).all()
+        ),
+        "They stay straight: a boundary is where two weighted sums are equal": is_softmax,
+        "Each score is a straight line, so it can be highest in one stretch at most": lambda _: (
+            np.count_nonzero(np.diff(winners[told.x.argsort()])) == len(set(winners)) - 1
+        ),
+        **endings_of_classifier(told, np.mean(winners == told.y), log_loss[-1]),
+    }
+
+
+def network(told):
+    (run,) = told.runs
+    classes = len(set(told.y))
+
+    def scores(x, snapshot=-1):
+        outputs = outputs_of_network(run, x, snapshot)
+        return np.column_stack([0 * outputs, outputs]) if classes == 2 else outputs
+
+    def log_loss(snapshot):
+        return -log_softmax(scores(told.data.x, snapshot), axis=1)[range(len(told.y)), told.y.astype(int)].mean()
+
+    def shows_the_widest_directions():
+        centred = run.thetas - run.thetas.mean(axis=0)
+        shown = np.sum((centred @ find_plane([run.thetas], run.names).basis.T) ** 2)
+        return shown > 0.9 * np.linalg.eigvalsh(centred.T @ centred)[-2:].sum()
+
+    train, test = (np.mean(scores(x).argmax(axis=1) == y) for x, y in told.data.sets())
+    size = parameters_of_network(told.data.features, 16, 16, 1 if classes == 2 else classes)
+    return {
+        "Could one straight cut tell these classes apart?": ASKS,
+        "The hollow points are held back from training, as a test": lambda _: (
+            told.holds_back_its_test(),
+            near(run.cost[0], log_loss(0)),
+            classes == len(told.data.classes),
+        ),
+        "A network can learn curved shapes. This one starts from random weights": lambda _: (
+            len(np.unique(run.thetas[0])) > size / 2
+        ),
+        "Descent tunes all of its {size} parameters at once": lambda beat: (
+            beat.number("size") == size,
+            (run.thetas[beat.step] != run.thetas[0]).all(),
+        ),
+        "Of {size} directions, this map shows the two that move most": lambda beat: (
+            beat.number("size") == size,
+            shows_the_widest_directions(),
+        ),
+        "The idea is the same as for a line: keep stepping downhill": lambda beat: (
+            log_loss(beat.step) < log_loss(beat.start) + 1e-4
+        ),
+        "Its training accuracy is {train}. Its test accuracy, on the hollow points, is {test}": lambda beat: (
+            beat.quotes(train=100 * train, test=100 * test),
+            test > share_of_commonest(told.data.test_y),
+        ),
+        "A test accuracy of {test} is no better than naming the commonest class": lambda beat: (
+            beat.quotes(test=100 * test),
+            test <= share_of_commonest(told.data.test_y),
+        ),
+    }
