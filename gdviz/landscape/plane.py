@@ -22,8 +22,8 @@ def find_plane(
     require(len(paths[0]), "The parameters are never finite, so there is no path to draw.")
     rows = np.concatenate([path[early_indices(len(path), _MOST_ROWS // len(paths))] for path in paths])
     if whole is not None and not np.ptp(rows, axis=0).any():
-        first = whole[:_ROWS_FOR_A_PLANE]
-        rows = np.vstack([rows[:1], first[1:][(np.abs(first[1:]) < HUGE).all(axis=1)]])
+        onward = whole[1:_ROWS_FOR_A_PLANE]
+        rows = np.vstack([rows[:1], onward[(np.abs(onward) < HUGE).all(axis=1)]])
     rows -= rows.mean(axis=0)
     origin, basis = paths[0][-1].copy(), np.zeros((2, rows.shape[1]))
     chosen = None if pair is None else parameter_pair(pair, names)

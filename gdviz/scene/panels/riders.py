@@ -24,7 +24,7 @@ _NEAREST, _FURTHER = 19, np.array([0, 0.45, 1.1, 2, 3.2, 4.6])
 _DOT_ROOM = 15
 _APART = np.array([8, 0.5])
 """Two texts side by side must not read as one."""
-_MOST_NAMES, _MOST_OF_WIDTH, _MOST_OF_HEIGHT, _MOST_OF_AREA = 5, 0.36, 0.45, 0.075
+_MOST_NAMES, _MOST_OF_WIDTH, _MOST_OF_HEIGHT, _MOST_OF_AREA = 5, 0.4, 0.45, 0.075
 """Of the cell. Any more, and the names would hide the paths or have no way round each other."""
 
 # What a name would rather avoid, and how much.
