@@ -1,9 +1,11 @@
 """Logs in the forms that training tools write, with several series and several runs."""
 
+import io
 import json
 
 import numpy as np
 import pytest
+from tqdm import tqdm
 
 import gdviz
 from gdviz.cli import main
@@ -117,6 +119,10 @@ TOOLS = {
         "epoch,batch,loss,val_loss\n" + two_epochs("{e},{i},{c},\n", "{e},,,{v}\n"),
         HUNDREDS,
     ),
+    "batches under another name": (
+        "epoch,minibatch,loss,val_loss\n" + two_epochs("{e},{i},{c},\n", "{e},300,,{v}\n"),
+        RECORDS,
+    ),
     "mlflow": (
         "run_id,key,value,step,timestamp\n"
         + two_epochs("r,loss,{c},{s},17\nr,accuracy,0.5,{s},17\n", "r,val_loss,{v},{s},17\n"),
@@ -201,6 +207,8 @@ def test_every_cost_and_test_cost_is_at_its_step(read, tool):
         ),
         ("Generation: {s}. Loss = {c}\n", "generation"),
         ('{{"loss": {c}, "round": {s}, "time": {s}}}\n', "round"),
+        ("epoch {s} error=9.0 ce_loss={c}\n", "epoch"),
+        ("epoch {s} l2_loss=9.0 J={c}\n", "epoch"),
         ("loss: {c}\nEpoch {s} done\n", "epoch"),
         ("| epoch {s} | ms/batch 17 | step 0.01 | loss {c}\n", "epoch"),
         ("Training loss (for one batch) at step {s}: {c}\n", "step"),
@@ -227,6 +235,7 @@ def test_tensorboards_json_and_a_bare_list(read):
     "content",
     [
         "loss\n4.5\n2.5\n",
+        "step,key,value\n0,Loss.,4.5\n1,loss,2.5\n",
         "a.png loss: 4.5\nb.png loss: 2.5\n",
         {"epoch_0": {"loss": 4.5}, "epoch_1": {"loss": 2.5}},
         {"columns": ["epoch", "loss"], "data": [[0, 4.5], [1, 2.5]]},
@@ -245,6 +254,15 @@ def test_a_bar_that_goes_on_showing_the_last_validation(read):
     run = read("".join(f"\rEpoch {e}: 50%|█| {i}/2 [00:01<00:01, 9it/s, v_num=0, loss={c}{v}]" for e, i, c, v in draws))
     assert (run.steps.tolist(), run.cost.tolist()) == ([1, 2, 3, 4], COSTS)
     assert curve(run, run.test_cost) == [(2, 3.5), (4, 2.25)]
+
+
+def test_a_bar_as_tqdm_draws_it(read, capsys):
+    output = io.StringIO()
+    for epoch, costs in enumerate((COSTS[:2], COSTS[2:])):
+        for cost in (bar := tqdm(costs, desc=f"Epoch {epoch}", file=output, mininterval=0)):
+            bar.set_postfix(loss=cost)
+    assert read(output.getvalue()).cost.tolist() == COSTS
+    assert "left out" not in capsys.readouterr().err
 
 
 def test_weights_with_no_sign_before_their_values(read):
@@ -304,6 +322,7 @@ def test_metric_on_the_command_line(tmp_path, capsys):
         ("epoch,loss\n1,2\n2,1\n", "val_loss", "one of: loss"),
         ("step,key,value\n1,acc,0.5\n2,acc,0.6\n1,f1,0.1\n2,f1,0.2\n", None, "--metric from: acc, f1"),
         ("epoch 1 reward=3.5 error=9%\nepoch 2 reward=4.5 error=8%\n", None, "--metric from: reward, error%"),
+        ("step,value\n1,4\n1,0.5\n2,3\n2,0.6\n", None, "--metric from: value"),
         ({"accuracy": [0.5, 0.6]}, None, "--metric from: accuracy"),
         ('{\n "log_history": [\n  {\n   "loss": 1.5,\n   "st', None, "cut off.*line 5"),
     ],
@@ -345,6 +364,7 @@ SEVERAL_RUNS = {
     "a run column": (two_runs("{run},{s},{c},{v}\n", "run,step,loss,val_loss\n"), "sgd"),
     "any other column of text": (two_runs("{s},{c},{v},{run}\n", "step,loss,val_loss,optimizer\n"), "sgd"),
     "a column of rates": (two_runs("{s},0.{n},{c},{v}\n", "step,lr,loss,val_loss\n", False), "lr 0.3"),
+    "batch sizes": (two_runs("{s},{n},{c},{v}\n", "epoch,batch_size,loss,val_loss\n"), "batch_size 3"),
     "seeds": (two_runs("{s},{n},{c},{v}\n", "step,seed,loss,val_loss\n"), "seed 3"),
     "keys and values": (
         two_runs("{run},loss,{c},{s}\n{run},val_loss,{v},{s}\n", "Run,metric,value,step\n"),

@@ -257,6 +257,14 @@ def test_columns_by_name_or_number(read, x, first):
     assert (table.x[0].tolist(), table.y.tolist(), table.y_name) == (first, [8, 12], "Sales")
 
 
+def test_many_names_in_one_string_and_one_with_commas(read):
+    names = [f"x{i}" for i in range(300)]
+    rows = [[*names, '"size, in m, net"', "y"], range(302), range(1, 303)]
+    text = "\n".join(",".join(map(str, row)) for row in rows)
+    table = read(text, x=",".join(["SIZE, in m, net", *reversed(names)]), y="y")
+    assert table.x[0].tolist() == list(range(300, -1, -1))
+
+
 def test_the_other_column_follows_from_one(read):
     text = "id,a,b\n1,5,6\n2,7,8\n"
     assert read(text, y="a").x_names == ("b",)

@@ -1,7 +1,7 @@
 """The log of a training that has already happened, read in two steps.
 
 First the file becomes named series (`series.py`). Each kind of file has its source: `table.py`, `structured.py` for
-JSON, `notebook.py`, and `printed.py`. Then `choose.py` picks the cost, the test cost and the weights among the series,
+JSON, `notebook.py`, and `printed.py`. Then `choose.py` picks the cost, the test cost and the weights of one run,
 `steps.py` numbers the cost's values, and `align.py` sets the others beside them.
 """
 
@@ -56,8 +56,9 @@ def read_log(
     name = name_of(source)
     require(metric is None or isinstance(metric, str), 'Give metric= the name of one series, such as "val_loss".')
     names = None if columns is None else parse_names(columns)
-    found = _find_series(load(source), name, metric, names, decimal_mark(decimal), sheet)
-    return _assemble(choose_series(found, metric, name), needs_weights, name)
+    with np.errstate(invalid="ignore", over="ignore"):  # A log may hold any number, and infinity too.
+        found = _find_series(load(source), name, metric, names, decimal_mark(decimal), sheet)
+        return _assemble(choose_series(found, metric, name), needs_weights, name)
 
 
 def _find_series(

@@ -4,7 +4,7 @@ import numpy as np
 
 from gdviz.base.arrays import Array
 from gdviz.base.messages import tell, warn
-from gdviz.read.log.series import Series, counted
+from gdviz.read.log.series import Series, counted, seldom_repeats
 
 
 def weights_beside(cost: Series, weights: Series, unit: str) -> Array:
@@ -71,11 +71,7 @@ def _shared_count(cost: Series, other: Series, unit: str) -> tuple[Array | None,
         if ours is None or theirs is None:
             continue
         # A count that starts again may be that of the validation's own batches.
-        if our_unit == "epoch" or ((np.diff(ours) >= 0).all() and _seldom_repeats(theirs)):
+        if our_unit == "epoch" or ((np.diff(ours) >= 0).all() and seldom_repeats(theirs)):
             return ours, theirs
         shared.append((ours, theirs))
     return shared[0] if shared else (None, None)
-
-
-def _seldom_repeats(numbers: Array) -> bool:
-    return 2 * len(np.unique(numbers)) > len(numbers)

@@ -5,12 +5,12 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from gdviz.base.arrays import Array
 from gdviz.base.errors import GdvizError
 from gdviz.base.log_labels import assign_roles, meaning
 from gdviz.base.messages import tell
 from gdviz.read.log.names import is_held_out, is_loss, kind_of, quantity, words
-from gdviz.read.log.series import COARSEST_FIRST, Series, counted, listing
+from gdviz.read.log.runs import split_at_fresh_starts
+from gdviz.read.log.series import Series, counted, listing, seldom_repeats
 from gdviz.read.source import quote
 
 _COLUMNS_EXAMPLE = "--columns step,W,b,cost (_ skips a column)"
@@ -91,22 +91,28 @@ def _named(runs: dict[str, list[Series]], costs: dict[str, list[Series]], metric
 
 def _costs(run: list[Series]) -> list[Series]:
     """The series that is a run's cost, and after it those that might have been."""
-    losses = [series for series in run if is_loss(series.label) or words(series.label) == {"value"}]
+    losses = [series for series in run if is_loss(series.label) or _is_a_chart(series)]
     training = [series for series in losses if not is_held_out(series.label)]
     curves = [series for series in training if len(series) > 1] or [s for s in training if not s.is_summary]
     known = assign_roles([*(series.label for series in curves), *(unit for s in curves for unit in s.counts)]).cost
     named = [series for series in curves if not kind_of(series.label)]
+    exact = [series for series in training if known and meaning(series.label) == meaning(known)]
     # Beside "box_loss", an "mse" or an "error" is only a metric.
-    if known and (not named or quantity(known) <= {"loss", "cost"}):
-        costs = [series for series in training if meaning(series.label) == meaning(known)]
-    else:
-        costs = named or [series for series in losses if is_held_out(series.label) and not series.is_summary]
+    may_be_a_metric = known is not None and quantity(known).isdisjoint({"loss", "cost", "objective", "j"})
+    held_out = [series for series in losses if is_held_out(series.label) and not series.is_summary]
 
     def rank(series: Series) -> tuple[bool, bool, int, bool]:
         # Of "KL loss" and "Total loss", the second is known by its whole name.
         return len(series) == 1, series.is_from_bar, -len(series), meaning(series.name) is None
 
-    return sorted(costs, key=rank)
+    if named and may_be_a_metric:
+        return sorted(named, key=rank) + exact
+    return sorted(exact or named or held_out, key=rank)
+
+
+def _is_a_chart(series: Series) -> bool:
+    """True for TensorBoard's "Value" beside its "Step". With several to a step, they are of several metrics."""
+    return words(series.label) == {"value"} and any(map(seldom_repeats, series.counts.values()))
 
 
 def _test_cost(run: list[Series], cost: Series) -> Series | None:
@@ -117,7 +123,9 @@ def _test_cost(run: list[Series], cost: Series) -> Series | None:
     tests = [series for series in held_out if quantity(series.label) == quantity(cost.label)]
     if not tests and kind_of(cost.label) == "cost":
         # "val_loss" goes with "mse" where there is no "loss" for it to go with.
-        spare = {frozenset({"loss"}), frozenset({"cost"})} - {quantity(s.label) for s in run if s not in held_out}
+        spare = {frozenset({"loss"}), frozenset({"cost"})} - {
+            quantity(s.label) for s in run if not is_held_out(s.label)
+        }
         tests = [series for series in held_out if quantity(series.label) in spare]
 
     def rank(series: Series) -> tuple[bool, bool, bool, int]:
@@ -149,48 +157,9 @@ def _by_run(found: list[Series]) -> dict[str, list[Series]]:
         stated[series.run].append(series)
     runs = {}
     for run, group in stated.items():
-        parts = _fresh_starts(group)
+        costs = _costs(group)
+        parts = split_at_fresh_starts(group, costs[0]) if costs else [group]
         for number, part in enumerate(parts, 1):
             title = f"{run} run {number}".strip() if len(parts) > 1 else run
             runs[title] = [replace(series, run=title) for series in part if len(series)]
     return runs
-
-
-def _fresh_starts(run: list[Series]) -> list[list[Series]]:
-    """Split a log where training starts afresh: the count goes back to its start, and so does the cost."""
-    cost = next(iter(_costs(run)), None)
-    if cost is None or cost.values.ndim > 1:
-        return [run]
-    restarts = _restarts(cost)
-    fresh, first = [], 0
-    for number, restart in enumerate(restarts):
-        latter_half = cost.values[((restarts[number - 1] if number else 0) + restart) // 2 : restart]
-        if _is_back_at_start(cost.values[first], latter_half, cost.values[restart]):
-            fresh.append(number)
-            first = restart
-    if not fresh:
-        return [run]
-    parts: list[list[Series]] = [[] for _ in range(len(fresh) + 1)]
-    for series in run:
-        own = _restarts(series)
-        cuts = own[fresh] if len(own) == len(restarts) else np.searchsorted(series.places, cost.places[restarts[fresh]])
-        for part, rows in zip(parts, np.split(np.arange(len(series)), cuts), strict=True):
-            part.append(series.take(rows))
-    return parts
-
-
-def _restarts(series: Series) -> Array:
-    """The values at which the coarsest count goes back to where it began. Batches do so within one run."""
-    numbers = next((count for unit in COARSEST_FIRST[:-1] if (count := series.full_count(unit)) is not None), None)
-    if numbers is None:
-        return np.zeros(0, int)
-    restarts = np.flatnonzero((np.diff(numbers) < 0) & (numbers[1:] <= numbers[0])) + 1
-    is_only_unsorted = len(restarts) and len(np.unique(numbers)) == len(numbers)
-    return restarts[:0] if is_only_unsorted else restarts
-
-
-def _is_back_at_start(start: float, latest: Array, now: float) -> bool:
-    if not np.isfinite(latest).all():
-        return bool(np.isfinite(now))  # Nothing goes on from a run that blew up.
-    has_left_the_noise = abs(latest[-1] - start) > np.ptp(latest)
-    return bool(has_left_the_noise and abs(now - start) < abs(now - latest[-1]))

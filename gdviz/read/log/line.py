@@ -31,13 +31,15 @@ _PHRASES = (
 )
 _MAY_HAVE_PHRASES = re.compile(rf" (?:at|on|for|in) {_COUNTER}|after |\]\[|\[ *\d+, ")
 _NOT_A_NUMBER = re.compile(r"[^-+\d.,;e\s]")
-_BRACKETED_COUNT = re.compile(rf"\b({_COUNTER})[\s:=]*+(?:[\[(]\s*+(\d+)\s*+[\])]|[\[(]?\s*+(\d+)\s*+/\s*+(\d+))", re.I)
+_BRACKETED_COUNT = re.compile(
+    rf"\b({_COUNTER})[\s:=]*+(?:[\[(]\s*+(\d+)\s*+[\])]|[\[(]?\s*+(\d+)\s*+/\s*+(\d{1, 15}))", re.I
+)
 _LEADING_COUNT = re.compile(r"\s*[\[#(]?\s*(\d{1,9})(?:/\d+)?[\]):,]?\s")
 _FRACTION = re.compile(r"\[ *\d+/ *\d")
 
 _KERAS_BAR = re.compile(r"[\s\x08]*(\d+)/(\d+|Unknown) +(?:[-━]|\[[=>.]|\d+m?s)")
 _TQDM_BAR = re.compile(
-    r"(?:\d+%\|[^|]*\| *(\d+)/(\d+)|\b(\d+)it) \[[\d:]+[^,\]]*(?:,[^,\]]*)?((?:[^\[\]]|\[[^\]]*\])*)\]"
+    r"(?:\d+%\|[^|]*\| *(\d+)/(\d{1,15})|\b(\d+)it) \[[\d:]+[^,\]]*(?:,[^,\]]*)?((?:[^\[\]]|\[[^\]]*\])*)\]"
 )
 
 # "val" as a word of its own, but not in val_acc or test.py.
@@ -111,7 +113,7 @@ def _read_line(number: int, text: str) -> Line:
 
     def plain_count(count: re.Match[str]) -> str:
         if count[4] and count[1].lower() != "epoch":
-            line.epoch_length = int(count[4][:15])
+            line.epoch_length = int(count[4])
         return f"{count[1]} {count[2] or count[3]} "
 
     if "/" in text or "[" in text or "(" in text:

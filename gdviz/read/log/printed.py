@@ -9,8 +9,9 @@ from typing import NamedTuple
 
 import numpy as np
 
+from gdviz.read.log.bars import last_draws
 from gdviz.read.log.line import Line, Name, read_lines
-from gdviz.read.log.names import is_held_out, is_loss
+from gdviz.read.log.names import is_loss
 from gdviz.read.log.series import COARSEST_FIRST, Series
 from gdviz.read.log.table import sheet_of, table_series
 from gdviz.read.log.values import VALUE, to_values, unwrap
@@ -49,7 +50,7 @@ class _Printed:
 
 
 def printed_series(text: str, name: str, mark: str | None) -> list[Series]:
-    lines = _last_draws(_with_phases(read_lines(text)))
+    lines = last_draws(_with_phases(read_lines(text)))
     _count_by_leading_numbers(lines)
     lines = _with_counts_first(lines)
     # "Trial 7" at the start of each line counts the steps, and names no run.
@@ -104,51 +105,6 @@ def _with_phases(lines: Iterable[Line]) -> Iterator[Line]:
                 line.values = {name.held_out(phase): value for name, value in line.values.items()}
             phase = "" if line.has_loss else phase
         yield line
-
-
-def _last_draws(lines: Iterable[Line]) -> list[Line]:
-    """The lines without those that a progress bar drew over: Keras's within an epoch, and tqdm's within a step."""
-    kept: list[Line] = []
-    bar = None  # The latest draw.
-    epoch = None
-    for line in lines:
-        if line.bar == "keras" and bar and bar.bar == "keras":
-            # After an epoch's last draw only its validation may follow. Any other bar is from `evaluate`.
-            if not bar.is_last_draw or any(is_held_out(name.label) for name in line.values.keys() - bar.values.keys()):
-                bar.values |= line.values
-                bar.is_last_draw |= line.is_last_draw
-                continue
-            line.wording = "" if epoch is None else "evaluate"
-        elif line.bar == "tqdm" and bar and bar.bar == "tqdm" and line.counts == bar.counts and not _is_full(bar):
-            bar.values |= line.values
-            continue
-        elif not line.bar and "epoch" in line.counts and (line.counts["epoch"] != epoch or _is_closed(bar, line)):
-            epoch, bar = line.counts["epoch"], None
-        bar = line if line.bar else bar
-        kept.append(line)
-    _drop_stale_values(line for line in kept if line.bar == "tqdm")
-    return kept
-
-
-def _is_full(bar: Line) -> bool:
-    """True for a finished bar that no epoch tells from the next one."""
-    return bar.counts.keys() == {"batch"} and bar.counts["batch"] == bar.epoch_length
-
-
-def _is_closed(bar: Line | None, heading: Line) -> bool:
-    """True where the same epoch is announced after its last draw, as by fits of one epoch each."""
-    return bar is not None and bar.is_last_draw and not heading.values
-
-
-def _drop_stale_values(draws: Iterable[Line]) -> None:
-    """tqdm goes on showing the last validation, and opens an epoch with the values of the one before."""
-    shown: dict[Name, str] = {}
-    for line in draws:
-        stale = [name for name in line.values if line.counts["batch"] == 0 or is_held_out(name.label)]
-        stale = [name for name in stale if shown.get(name) == line.values[name]]
-        shown |= line.values
-        for name in stale:
-            del line.values[name]
 
 
 def _count_by_leading_numbers(lines: list[Line]) -> None:

@@ -55,6 +55,10 @@ class Series:
         return None if numbers is None or np.isnan(numbers).any() else numbers
 
 
+def seldom_repeats(numbers: Array) -> bool:
+    return 2 * len(np.unique(numbers)) > len(numbers)
+
+
 def listing(texts: Iterable[str], most: int = 30) -> str:
     """Names for a message, each once, and on one line."""
     distinct = [" ".join(text.split()) for text in dict.fromkeys(texts)]

@@ -1,6 +1,7 @@
 """The series in a table: one for each column, or for each key of a key/value table, and apart for each run."""
 
 import re
+import unicodedata
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
@@ -12,7 +13,8 @@ from gdviz.base.errors import GdvizError
 from gdviz.base.log_labels import HELD_OUT, assign_roles, meaning
 from gdviz.read.cells import is_missing
 from gdviz.read.column import Column, Sheet
-from gdviz.read.log.names import RUN, is_held_out, is_loss, is_phase, kind_of, label_in
+from gdviz.read.log.names import is_held_out, is_loss, is_phase, kind_of, label_in
+from gdviz.read.log.runs import has_groups, is_named_for_runs, run_columns, run_name
 from gdviz.read.log.series import Series
 from gdviz.read.log.values import VALUE, to_values, unwrap
 from gdviz.read.source import quote
@@ -83,9 +85,8 @@ def table_series(sheet: Sheet) -> list[Series]:
     key = _key_column(texts) if value else None
     phase = next((column for column in texts if column is not key and _marks_phases(column)), None)
     within = [column for column in (key, phase) if column]
-    first_counter = min((column.position for column in counters.values()), default=0)
-    candidates = [c for c in numbers if c not in (value, *within) and _may_name_runs(c, numbers[c], first_counter)]
-    runs = _run_columns(candidates, within, list(counts.values()))
+    settings = [c for c in numbers if c not in (value, *within) and (c in texts or numbers[c].filled.all())]
+    runs = run_columns(settings, within, counters, list(counts.values()))
 
     measured = [column for column in numbers if column.name and column not in texts and column not in runs]
     # The other numbers of a key/value table, such as the time, are about its values.
@@ -94,10 +95,10 @@ def table_series(sheet: Sheet) -> list[Series]:
     is_record = np.isfinite(list(counts.values())).any(axis=0) if counts else np.ones(len(places), bool)
     found = []
     for rows in _groups(len(places), runs, key, phase):
-        run = ", ".join(_run_name(column, rows[0], column in texts) for column in runs)
+        run = ", ".join(run_name(column, rows[0]) for column in runs)
         for column in measured:
             own_run, name = _run_and_name(column)
-            name = key.cells[rows[0]].strip() if key and column is value else name
+            name = _key(key.cells[rows[0]]) if key and column is value else name
             held_out = _phase(phase.cells[rows[0]]) if phase and not is_held_out(name) else ""
             name = f"{held_out}_{name}" if held_out else name
             filled = numbers[column].filled[rows]
@@ -162,8 +163,12 @@ def _key_column(texts: list[Column]) -> Column | None:
     named = [column for column in texts if _KEY_COLUMN.fullmatch(column.name)]
     # "name" may also be the run's, so it comes last.
     named.sort(key=lambda column: (column not in with_losses, column.name.lower() == "name"))
-    others = [column for column in texts if not _is_named_for_runs(column) and _has_groups(column)]
+    others = [column for column in texts if not is_named_for_runs(column) and has_groups(column)]
     return next(iter(named + with_losses + [column for column in others if not _marks_phases(column)]), None)
+
+
+def _key(cell: str) -> str:
+    return unicodedata.normalize("NFKC", cell).strip(" \t.")
 
 
 def _phase(cell: str) -> str:
@@ -175,65 +180,17 @@ def _phase(cell: str) -> str:
 def _marks_phases(column: Column) -> bool:
     cells = set(column.cells)
     # A run may well be called "test-2", but TensorBoard's are "train" and "validation".
-    may_be_phases = not _is_named_for_runs(column) or all(map(is_phase, cells))
+    may_be_phases = not is_named_for_runs(column) or all(map(is_phase, cells))
     return may_be_phases and len(set(map(_phase, cells))) > 1
-
-
-def _is_named_for_runs(column: Column) -> bool:
-    return re.fullmatch(RUN, column.name, re.IGNORECASE) is not None
-
-
-def _has_groups(column: Column) -> bool:
-    return 1 < len(set(column.cells)) <= len(column.cells) / 2
-
-
-def _may_name_runs(column: Column, numbers: _Numbers, first_counter: int) -> bool:
-    """True for a column of text or of settings, such as the optimizer or the rate."""
-    if _is_named_for_runs(column) or not numbers.filled.any():
-        return True
-    if kind_of(column.name) or is_loss(column.name) or not numbers.filled.all():
-        return False
-    # Whole numbers after the epoch are more likely to count its batches.
-    return column.position < first_counter or bool((numbers.values != np.round(numbers.values)).any())
-
-
-def _run_columns(candidates: list[Column], within: list[Column], counts: list[Array]) -> list[Column]:
-    """The columns that tell runs apart: those named for it, and those without which a step would come twice."""
-    runs = [column for column in candidates if _is_named_for_runs(column) and _has_groups(column)]
-    if not counts or any((np.diff(numbers) > 0).all() for numbers in counts):
-        return runs
-    steps = np.nan_to_num(counts, nan=-1).tolist()
-
-    def repeats(columns: list[Column]) -> int:
-        return len(steps[0]) - len(set(zip(*steps, *(column.cells for column in within + columns), strict=True)))
-
-    left = repeats(runs)
-    for column in candidates:
-        # Every run starts at the same step, which sets a setting apart from a metric that takes few values.
-        if left and _has_groups(column) and _start_together(column, steps) and repeats([*runs, column]) < left:
-            runs.append(column)
-            left = repeats(runs)
-    return runs
-
-
-def _start_together(column: Column, steps: list[list[float]]) -> bool:
-    starts: dict[str, tuple[float, ...]] = {}
-    for cell, step in zip(column.cells, zip(*steps, strict=True), strict=True):
-        starts[cell] = min(starts.get(cell, step), step)
-    return len(set(starts.values())) == 1
-
-
-def _run_name(column: Column, row: int, is_text: bool) -> str:
-    cell = column.cells[row].strip()
-    return cell if is_text else f"{column.name} {cell}"
 
 
 def _groups(count: int, runs: list[Column], key: Column | None, phase: Column | None) -> Iterable[Array]:
     """The rows of each run, key and phase."""
-    marks = [list(map(str.strip, column.cells)) for column in (*runs, key) if column]
-    if phase:
-        phases = {cell: _phase(cell) for cell in set(phase.cells)}
-        marks.append([phases[cell] for cell in phase.cells])
+    marks = [list(map(str.strip, column.cells)) for column in runs]
+    for column, mark_of in ((key, lambda cell: _key(cell).casefold()), (phase, _phase)):
+        if column:
+            known = {cell: mark_of(cell) for cell in set(column.cells)}
+            marks.append([known[cell] for cell in column.cells])
     if not marks:
         return [np.arange(count)]
     groups = defaultdict(list)
