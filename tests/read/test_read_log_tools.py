@@ -209,6 +209,10 @@ def test_every_cost_and_test_cost_is_at_its_step(read, tool):
         ('{{"loss": {c}, "round": {s}, "time": {s}}}\n', "round"),
         ("epoch {s} error=9.0 ce_loss={c}\n", "epoch"),
         ("epoch {s} l2_loss=9.0 J={c}\n", "epoch"),
+        ("step {s} loss {c}; ", "step"),
+        ("loss={c} iter={s} ", "iteration"),
+        ("update {s} loss {c}\n", "update"),
+        ("Epoch {s}/400\n1/2 [=>..] - ETA: 0s - loss: 9.0\b\b\b2/2 [====] - 0s - loss: {c}\n", "epoch"),
         ("loss: {c}\nEpoch {s} done\n", "epoch"),
         ("| epoch {s} | ms/batch 17 | step 0.01 | loss {c}\n", "epoch"),
         ("Training loss (for one batch) at step {s}: {c}\n", "step"),
@@ -237,6 +241,7 @@ def test_tensorboards_json_and_a_bare_list(read):
         "loss\n4.5\n2.5\n",
         "step,key,value\n0,Loss.,4.5\n1,loss,2.5\n",
         "a.png loss: 4.5\nb.png loss: 2.5\n",
+        "[{'loss': 4.5,\n  'step': 0},\n {'loss': 2.5,\n  'lr': None,\n  'step': 1}]",
         {"epoch_0": {"loss": 4.5}, "epoch_1": {"loss": 2.5}},
         {"columns": ["epoch", "loss"], "data": [[0, 4.5], [1, 2.5]]},
         {"epoch": {"7": 0, "8": 1}, "loss": {"7": 4.5, "8": 2.5}},
@@ -268,6 +273,16 @@ def test_a_bar_as_tqdm_draws_it(read, capsys):
 def test_weights_with_no_sign_before_their_values(read):
     run = read("m 0.5, b 1.0, cost 9.0 iteration 0\nm 0.75, b 1.5, cost 4.0 iteration 1\n")
     assert {name: values.tolist() for name, values in run.params.items()} == {"m": [0.5, 0.75], "b": [1, 1.5]}
+
+
+def test_runs_of_weights_alone(read, capsys):
+    text, options = (
+        "run,step,W,b\na,0,0,0\na,1,1,0\nz,0,0,0\nz,1,2,0\n",
+        {"data": ([1, -1], [1, -1]), "loss": "squared"},
+    )
+    assert read(text, **options).params["W"].tolist() == [0, 1]
+    assert "not 'z - W' (2 values)" in capsys.readouterr().err
+    assert read(text, metric="z", **options).params["W"].tolist() == [0, 2]
 
 
 def test_weights_in_json(read):
@@ -401,6 +416,8 @@ def test_runs_are_never_mixed(read, capsys, kind):
     [
         ("step,loss\n3,1\n2,2\n1,3\n", [1, 2, 3], [3, 2, 1], ""),
         ("step,loss\n1,9\n2,8\n3,7\n4,6\n3,5\n4,4\n5,3\n", [1, 2, 3, 4, 5], [9, 8, 5, 4, 3], "left out 2 values"),
+        ("step,loss\n4,5\n3,7\n3,6\n2,8\n1,9\n", [1, 2, 3, 4], [9, 8, 6, 5], "left out 1 value"),
+        ('{"step": 7, "loss": 9}', [7], [9], ""),
         ("step,loss\n1,9\n2,\n3,oops\n4,6\n5,5\n", [1, 4, 5], [9, 6, 5], "skipped 2 of 5"),
         ("step,loss\n1,9\n,8\n3,7\n", [1, 3], [9, 7], "skipped 1 of 3"),
         ('{"step": 1, "loss": 9}\n{"step": 2, "loss": 8}\n{"step": 3, "loss": 7', [1, 2], [9, 8], "1 line cut off"),
@@ -409,7 +426,6 @@ def test_runs_are_never_mixed(read, capsys, kind):
         ("loss: 9\nloss: 8\n", [0, 1], [9, 8], "2 records are counted from 0"),
         ({"loss": [9, 8, 7, 6], "val_loss": [5, 4]}, [0, 1, 2, 3], [9, 8, 7, 6], "left out 2 of 2 test costs"),
     ],
-    ids=["unsorted", "resumed", "gaps", "no step", "cut off", "other words", "opening", "uncounted", "unplaceable"],
 )
 def test_what_is_not_drawn_at_its_step_is_counted(read, capsys, content, steps, costs, message):
     run = read(content)

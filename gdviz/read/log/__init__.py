@@ -14,6 +14,7 @@ import numpy as np
 
 from gdviz.base import limits
 from gdviz.base.arrays import Array, require
+from gdviz.base.errors import GdvizError
 from gdviz.base.files import PathLike
 from gdviz.base.messages import warn
 from gdviz.read.cells import decimal_mark
@@ -121,9 +122,8 @@ def _assemble(choice: Choice, needs_weights: bool, name: str) -> Log:
     lead = lead.take(has_weights)
 
     has_cost = cost is not None and not np.isnan(lead.values).all()
-    require(
-        has_cost or weights, f"{name}: every cost is NaN. Check the data for gaps, lower the rate, and train again."
-    )
+    if not (has_cost or weights):
+        raise GdvizError(f"{name}: every cost is NaN. Check the data for gaps, lower the rate, and train again.")
     test_cost = None if test is None else tests_beside(lead, test, steps.unit, name)
     unit = counter.label.lower() if counter is not None and len(counter.label) > 2 else steps.unit
     return Log(steps.numbers[has_weights], weights, lead.values if has_cost else None, test_cost, unit)
@@ -158,6 +158,5 @@ def _weights(
         warn(f"{name}: skipped {len(lead) - kept:,} of {len(lead):,} records that lack one of {names} ({places}).")
     elif (spare := max(len(np.setdiff1d(series.places, lead.gaps)) for series in params) - kept) > 0:
         warn(f"{name}: left out {counted(spare, 'value')} of {names} with no cost of the same step.")
-    return {
-        series.label: series.values[index[complete]] for series, index in zip(params, beside, strict=True)
-    }, complete
+    weights = {series.label: series.values[index[complete]] for series, index in zip(params, beside, strict=True)}
+    return weights, complete

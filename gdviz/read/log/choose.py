@@ -27,23 +27,25 @@ class Choice:
 def choose_series(found: list[Series], metric: str | None, name: str) -> Choice:
     """Choose by the series' names, or as `metric` says. Any rival to the cost is counted in a message."""
     runs = _by_run(found)
-    costs = {run: _costs(series) for run, series in runs.items()}
-    candidates = [cost[0] for cost in costs.values() if cost] if metric is None else _named(runs, costs, metric, name)
+    leads = {run: _costs(series) for run, series in runs.items()}
+    if not any(leads.values()):  # Then a weight gives the steps.
+        leads = {run: _parameters(series, None)[:1] for run, series in runs.items()}
+    candidates = [lead[0] for lead in leads.values() if lead] if metric is None else _named(runs, leads, metric, name)
     if not candidates:
-        run = max(runs.values(), key=lambda series: sum(map(len, _parameters(series, None))), default=[])
-        if not (params := _parameters(run, None)):
-            raise nothing_to_draw(found, name)
-        return Choice(None, None, params, [series for series in run if series not in params])
+        raise nothing_to_draw(found, name)
 
-    cost = max(candidates, key=len)
-    rivals = [other for other in candidates if other is not cost and not other.is_summary]
+    lead = max(candidates, key=len)
+    rivals = [other for other in candidates if other is not lead and not other.is_summary]
     if metric is None:
-        rivals += costs[cost.run][1:]
-    if rivals or (metric is None and is_held_out(cost.label)):
-        _tell_choice(cost, rivals, name, with_runs=any(rival.run != cost.run for rival in rivals))
-    run = [series for series in runs[cost.run] if series is not cost]
-    test, params = _test_cost(run, cost), _parameters(run, cost)
-    return Choice(cost, test, params, [series for series in run if series is not test and series not in params])
+        rivals += leads[lead.run][1:]
+    if rivals or (metric is None and is_held_out(lead.label)):
+        _tell_choice(lead, rivals, name)
+    run = runs[lead.run]
+    if kind_of(lead.label) in ("weight", "bias"):
+        cost, test, params = None, None, _parameters(run, None) or [lead]
+    else:
+        cost, test, params = lead, _test_cost(run, lead), _parameters(run, lead)
+    return Choice(cost, test, params, [series for series in run if series not in (cost, test, *params)])
 
 
 def can_be_drawn(series: Series, metric: str | None) -> bool:
@@ -65,22 +67,24 @@ def _offered(found: list[Series]) -> str:
     return listing(series.title if has_runs else series.name for series in curves)
 
 
-def _tell_choice(cost: Series, rivals: list[Series], name: str, with_runs: bool) -> None:
+def _tell_choice(lead: Series, rivals: list[Series], name: str) -> None:
+    with_runs = any(rival.run != lead.run for rival in rivals)
+
     def described(series: Series) -> str:
         return f"'{series.title if with_runs else series.name}' ({counted(len(series), 'value')})"
 
     others = f", and not {listing(map(described, rivals), 8)}. --metric chooses another" if rivals else ""
-    tell(f"{name}: the cost is {described(cost)}{others}.")
+    tell(f"{name}: drawing {described(lead)}{others}.")
 
 
-def _named(runs: dict[str, list[Series]], costs: dict[str, list[Series]], metric: str, name: str) -> list[Series]:
+def _named(runs: dict[str, list[Series]], leads: dict[str, list[Series]], metric: str, name: str) -> list[Series]:
     """The series that `metric` names, or the cost of the run that it names. The closest kind of match wins."""
     found = [series for run in runs.values() for series in run]
     asked = words(metric)
     with_the_words = [series for series in found if asked and asked <= words(series.title)]
     matches = (
         [series for series in found if metric.strip() in (series.name, series.title)]
-        or [cost[0] for run, cost in costs.items() if cost and asked and asked == words(run)]
+        or [lead[0] for run, lead in leads.items() if lead and asked and asked == words(run)]
         or [series for series in with_the_words if asked in (words(series.name), words(series.title))]
         or [series for series in with_the_words if is_held_out(series.label) == is_held_out(metric)]
     )

@@ -32,7 +32,7 @@ _PHRASES = (
 _MAY_HAVE_PHRASES = re.compile(rf" (?:at|on|for|in) {_COUNTER}|after |\]\[|\[ *\d+, ")
 _NOT_A_NUMBER = re.compile(r"[^-+\d.,;e\s]")
 _BRACKETED_COUNT = re.compile(
-    rf"\b({_COUNTER})[\s:=]*+(?:[\[(]\s*+(\d+)\s*+[\])]|[\[(]?\s*+(\d+)\s*+/\s*+(\d{1, 15}))", re.I
+    rf"\b({_COUNTER})[\s:=]*+(?:[\[(]\s*+(\d+)\s*+[\])]|[\[(]?\s*+(\d+)\s*+/\s*+(\d{{1,15}}))", re.I
 )
 _LEADING_COUNT = re.compile(r"\s*[\[#(]?\s*(\d{1,9})(?:/\d+)?[\]):,]?\s")
 _FRACTION = re.compile(r"\[ *\d+/ *\d")
@@ -74,6 +74,7 @@ class Line:
     states_phase: bool = False
     bar: Literal["", "keras", "tqdm"] = ""
     is_last_draw: bool = False
+    has_repeats: bool = False  # Whether one loss is given twice.
 
     @property
     def has_loss(self) -> bool:
@@ -82,7 +83,8 @@ class Line:
 
 def read_lines(text: str) -> Iterator[Line]:
     """The lines that say something."""
-    worded = {number: raw for number, raw in enumerate(unwrap(text).split("\n"), 1) if _NOT_A_NUMBER.search(raw)}
+    text = re.sub(r"\x08(?=[^\x08\n])", "\b\n", unwrap(text))  # Backspaces wipe a bar out for the next draw.
+    worded = {number: raw for number, raw in enumerate(text.split("\n"), 1) if _NOT_A_NUMBER.search(raw)}
     text = "\n".join(worded.values())
     if _MAY_HAVE_PHRASES.search(text.lower()):  # One quick search spares a large log five slow ones.
         for phrase, plain in _PHRASES:
@@ -96,8 +98,25 @@ def read_lines(text: str) -> Iterator[Line]:
             yield from _read_tqdm(number, bar)
             raw = raw[bar.end() :]
         line = _read_line(number, raw)
-        if line.counts or line.values or line.run or line.announces is not None:
+        if line.has_repeats and not line.bar:
+            yield from (_read_line(number, piece) for piece in _one_record_each(raw))
+        elif line.counts or line.values or line.run or line.announces is not None:
             yield line
+
+
+def _one_record_each(text: str) -> Iterator[str]:
+    """Cut a line wherever a count or a loss comes again, as after `print(..., end=" ")`."""
+    start, end = 0, 0
+    seen: set[str | Name | None] = set()
+    for pair in _PAIR.finditer(text):
+        said = _read_label(text[end : pair.start()], pair["label"], pair["link"].isspace())
+        if said.unit or (said.name and is_loss(said.name.label)):
+            if (said.unit or said.name) in seen:
+                yield text[start:end]
+                start, seen = end, set()
+            seen.add(said.unit or said.name)
+        end = pair.end()
+    yield text[start:]
 
 
 def _read_tqdm(number: int, bar: re.Match[str]) -> Iterator[Line]:
@@ -155,6 +174,7 @@ def _read_pairs(text: str, line: Line) -> None:
             # In "val loss: 3, loss: 2", the word is used up.
             is_used_up = name != said.name and any(name.label == other.label for other in line.values)
             name = said.name if is_used_up and not said.word else name
+            line.has_repeats |= name in line.values and is_loss(name.label)
             line.values.setdefault(name, value)
             doubtful += [name] * said.is_doubtful
     line.states_phase = phase is not None

@@ -141,7 +141,7 @@ def _in_records(lines: list[Line], has_runs: bool) -> Iterator[tuple[_Record, Li
         own_labels = [name.label for name in line.values]
         counts = heading | line.counts if line.counts else record.counts
         if counts != record.counts or run != record.run or not labels.isdisjoint(own_labels) or not record.place:
-            record, labels = _Record(line.number, counts, run), set()
+            record, labels = _Record(max(line.number, record.place + 1), counts, run), set()
         labels.update(own_labels)
         yield record, line
 

@@ -7,7 +7,7 @@ import numpy as np
 from gdviz.base.arrays import Array
 from gdviz.read.column import Column
 from gdviz.read.log.names import RUN, is_loss, kind_of, words
-from gdviz.read.log.series import COARSEST_FIRST, Series
+from gdviz.read.log.series import COARSEST_FIRST, Series, is_shuffled
 
 
 def run_columns(
@@ -93,8 +93,7 @@ def _restarts(series: Series) -> Array:
     if numbers is None:
         return np.zeros(0, int)
     restarts = np.flatnonzero((np.diff(numbers) < 0) & (numbers[1:] <= numbers[0])) + 1
-    is_only_unsorted = len(restarts) and len(np.unique(numbers)) == len(numbers)
-    return restarts[:0] if is_only_unsorted else restarts
+    return restarts[:0] if len(restarts) and is_shuffled(numbers) else restarts
 
 
 def _is_back_at_start(start: float, latest: Array, now: float) -> bool:

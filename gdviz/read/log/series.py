@@ -59,6 +59,12 @@ def seldom_repeats(numbers: Array) -> bool:
     return 2 * len(np.unique(numbers)) > len(numbers)
 
 
+def is_shuffled(numbers: Array) -> bool:
+    """True for counts that are merely out of order. Those that start again come twice, and go back only rarely."""
+    often_back = 3 * (np.diff(numbers) < 0).sum() > len(numbers)
+    return len(np.unique(numbers)) == len(numbers) or bool(often_back and seldom_repeats(numbers))
+
+
 def listing(texts: Iterable[str], most: int = 30) -> str:
     """Names for a message, each once, and on one line."""
     distinct = [" ".join(text.split()) for text in dict.fromkeys(texts)]

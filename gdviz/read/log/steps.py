@@ -9,10 +9,11 @@ from gdviz.base.arrays import Array
 from gdviz.base.errors import GdvizError
 from gdviz.base.messages import tell, warn
 from gdviz.read.log.names import is_loss, kind_of
-from gdviz.read.log.series import COARSEST_FIRST, Series, counted
+from gdviz.read.log.series import COARSEST_FIRST, Series, counted, is_shuffled
 from gdviz.read.source import some_lines
 
-_NOT_A_COUNT = re.compile(r"time|date|elapsed|sec|\bms\b|wall|mem|acc|correct|%|^unnamed", re.IGNORECASE)
+_NOT_A_COUNT = re.compile(r"time|\bdate|elapsed|sec|\bms\b|wall|mem|acc|correct|%|^unnamed", re.IGNORECASE)
+"""Other things that rise as a training goes on."""
 _FEW_REPEATS = 0.25
 """The share of values that may repeat a count. With more, the count is too coarse to be the step."""
 
@@ -55,19 +56,20 @@ def number_steps(series: Series, name: str) -> Steps:
         warn(f"{name}: skipped {len(series) - len(kept):,} of {len(series):,} values with no {unit} ({places}).")
     series = series.take(kept)
     numbers = series.counts[unit].astype(np.int64)
-    epochs = series.counts.get("epoch") if unit != "epoch" else None
-    new_epoch = np.zeros(len(numbers) - 1, bool) if epochs is None else np.diff(np.floor(np.nan_to_num(epochs))) > 0
     shown = "step" if unit == "batch" else unit
+    if (np.diff(numbers) > 0).all():
+        return Steps(kept, numbers, shown)
 
-    if not (np.diff(numbers) > 0).all() and _is_only_unsorted(numbers, epochs):
-        order = np.argsort(numbers)
-        return Steps(kept[order], numbers[order], shown)
-    numbers = _count_on(numbers, new_epoch, series, unit, name)
-    # A later value replaces those at its step or beyond, as when a job resumes from a checkpoint.
-    is_last = np.append(numbers[:-1] < np.minimum.accumulate(numbers[::-1])[::-1][1:], True)
-    if replaced := int((~is_last[:-1] & ~_is_copied(numbers, series.values)).sum()):
+    epochs = np.nan_to_num(series.counts["epoch"]) if "epoch" in series.counts else np.zeros(len(numbers))
+    order = np.argsort(numbers, kind="stable")
+    if not is_shuffled(numbers) or (np.diff(epochs[order]) < 0).any():
+        numbers = _count_on(numbers, np.diff(np.floor(epochs)) > 0, series.epoch_length, unit, name)
+        order = np.argsort(numbers, kind="stable")
+    # Of several values for one step the last holds, as when a job resumes from a checkpoint.
+    is_last = np.append(np.diff(numbers[order]) > 0, True)
+    if replaced := int((~is_last[:-1] & ~_is_copied(numbers[order], series.values[order])).sum()):
         warn(f"{name}: left out {counted(replaced, 'value')} whose {shown} was logged again. The later ones are drawn.")
-    return Steps(kept[is_last], numbers[is_last], shown)
+    return Steps(kept[order[is_last]], numbers[order[is_last]], shown)
 
 
 def _best_unit(series: Series) -> str | None:
@@ -98,9 +100,7 @@ def _count_records(series: Series, name: str) -> Steps:
     for unit, numbers in series.counts.items():
         wrong = numbers[~_is_whole(numbers) & ~np.isnan(numbers)]
         if len(wrong) and unit != "epoch":
-            raise GdvizError(
-                f"{name}: {wrong[0]:g} is no {unit} number. Log whole counts, or name them with --columns."
-            )
+            raise GdvizError(f"{name}: {wrong[0]:g} is no {unit} number. Log whole counts, or give --columns.")
     # Under a coarser count, the records are known to be something other than steps or epochs.
     has_counts = any(2 * np.isfinite(numbers).sum() >= len(series) for numbers in series.counts.values())
     if len(series) > 1:
@@ -108,24 +108,17 @@ def _count_records(series: Series, name: str) -> Steps:
     return Steps(np.arange(len(series)), np.arange(len(series)), "record" if has_counts else "step")
 
 
-def _is_only_unsorted(numbers: Array, epochs: Array | None) -> bool:
-    """True if no count comes twice, and sorting by it puts the epochs in order too."""
-    order = np.argsort(numbers)
-    return bool(np.diff(numbers[order]).all() and (epochs is None or not (np.diff(epochs[order]) < 0).any()))
-
-
-def _count_on(numbers: Array, new_epoch: Array, series: Series, unit: str, name: str) -> Array:
+def _count_on(numbers: Array, new_epoch: Array, epoch_length: int | None, unit: str, name: str) -> Array:
     """The counts, carried on wherever they start again: with each epoch, or with a second fit."""
     gaps = np.diff(numbers)
-    goes_back = gaps < 0
-    restarts = (goes_back & ((numbers[1:] <= numbers[0]) | (unit == "batch"))) | (
-        (gaps <= 0) & new_epoch & goes_back.any()
-    )
+    restarts = (gaps < 0) & ((numbers[1:] <= numbers[0]) | (unit == "batch"))
+    if (gaps < 0).any():
+        restarts |= (gaps <= 0) & new_epoch
     if not restarts.any():
         return numbers
     before, again = numbers[:-1][restarts], numbers[1:][restarts]
-    if series.epoch_length and series.epoch_length >= numbers.max() and (new_epoch.any() or unit == "batch"):
-        gaps[restarts] = series.epoch_length - before + again
+    if epoch_length and epoch_length >= numbers.max() and (new_epoch.any() or unit == "batch"):
+        gaps[restarts] = epoch_length - before + again
     else:
         stride = gaps[gaps > 0].min() if (gaps > 0).any() else 1
         gaps[restarts] = np.where((again > 0) & (again <= numbers[0]), again, stride)

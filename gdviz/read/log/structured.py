@@ -18,6 +18,7 @@ from gdviz.read.log.values import unwrap
 from gdviz.read.source import require_few_cells, some_lines
 
 _OPENING = re.compile(r'\s*(?:\[\s*)?\{\s*"')
+_PYTHON_OPENING = re.compile(r"\[?\{'")
 _NUMBERED = re.compile(r"(?:(epoch|step|iteration|iter)[ _]?)?(\d+)", re.IGNORECASE)
 _UNIX_TIME = 1e9  # No count or cost is as large as a time since 2001.
 
@@ -31,16 +32,20 @@ def parse_json(lines: list[str], name: str) -> Any:
     """The file's JSON value, or a list of its values for JSON Lines. None if the file is not JSON."""
     text = "\n".join(lines).strip()
     try:
-        # `print(history.history)` differs from JSON only in its quotes.
-        is_printed_history = re.match(r"\{'[^']*': \[", text) and '"' not in text
-        if is_printed_history:
-            text = re.sub(r"\binf\b", "Infinity", re.sub(r"\bnan\b", "NaN", unwrap(text).replace("'", '"')))
-        return json.loads(text) if text[0] in "[{" else _json_lines(lines, name)
+        if _PYTHON_OPENING.match(text) and "}\n{" not in text:
+            return json.loads(_as_json(text))
+        return json.loads(text) if text.startswith(("[", "{")) else _json_lines(lines, name)
     except (ValueError, RecursionError) as error:
         records = _json_lines(lines, name)
         if records is None and _OPENING.match(text) and not getattr(error, "msg", "").startswith("Extra data"):
             raise GdvizError(f"{name} is JSON that is cut off or damaged ({error}). Save it again.") from error
         return records
+
+
+def _as_json(printed: str) -> str:
+    """What `print(history)` shows differs from JSON only in its quotes and a few words."""
+    words = {"nan": "NaN", "inf": "Infinity", "None": "null", "True": "true", "False": "false", "'": '"'}
+    return re.sub(r"\b(?:nan|inf|None|True|False)\b|'", lambda word: words[word[0]], unwrap(printed))
 
 
 def _json_lines(lines: list[str], name: str) -> list[Any] | None:
@@ -72,7 +77,8 @@ def _json_lines(lines: list[str], name: str) -> list[Any] | None:
 def json_series(document: Any, name: str) -> list[Series]:
     found, records = [], 0
     try:
-        tables = list(_tables(document, (), name))
+        # JSON Lines with only one line is a lone record.
+        tables = list(_tables(document, (), name)) or list(_tables([document], (), name))
     except RecursionError as error:
         raise GdvizError(f"{name} is nested too deeply for a log. Give a list of records.") from error
     for path, columns in tables:

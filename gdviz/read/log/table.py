@@ -92,7 +92,7 @@ def table_series(sheet: Sheet) -> list[Series]:
     # The other numbers of a key/value table, such as the time, are about its values.
     measured = [value] if key and value and not any(is_loss(column.name) for column in measured) else measured
     places = np.asarray(sheet.lines)
-    is_record = np.isfinite(list(counts.values())).any(axis=0) if counts else np.ones(len(places), bool)
+    is_record = np.isfinite(list(counts.values())).sum(axis=0) > 0 if counts else np.ones(len(places), bool)
     found = []
     for rows in _groups(len(places), runs, key, phase):
         run = ", ".join(run_name(column, rows[0]) for column in runs)
