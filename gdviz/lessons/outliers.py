@@ -30,10 +30,8 @@ def script(own: Points | None) -> Script:
     *gaps, its_gap = np.abs(slope * data.x + intercept - data.y)
     name, question = "added outlier", "Now count that point too. How far can one outlier pull the line?"
     if its_gap < STANDS_OUT * max(gaps):
-        name, question = (
-            "added point",
-            "In so wide a scatter, it hardly stands out. How far will it pull the line?",
-        )
+        name = "added point"
+        question = "In so wide a scatter, it hardly stands out. How far will it pull the line?"
     runs = data.fit(loss=LOSSES, scale="standard", init=(slope, intercept))
     lines = [(run.params["W"][-1], run.params["b"][-1]) for run in runs]
     squared, *others = (np.linalg.norm((W - slope) * clean.x + b - intercept) for W, b in lines)
