@@ -8,6 +8,7 @@ from html import escape
 from pathlib import Path
 from urllib.parse import quote
 
+from gdviz.base.arrays import require
 from gdviz.base.errors import GdvizError, choose
 from gdviz.export.formats import FORMATS
 from gdviz.export.latex import FIT_ON_SLIDE, NEXT_OVERLAY, check_latex_name, comment
@@ -90,6 +91,8 @@ def _quarto_video(path: Path, description: str) -> str:
 
 
 def _quarto_player(path: Path, description: str) -> str:
+    document = path.with_suffix(".qmd")
+    require(not document.exists(), f"Quarto would render {document} over {path}. Give the output another name.")
     player = _player('width="100%" height="560" style="border:0"')
     return f"```{{=html}}\n{player(path, description)}\n```"
 

@@ -52,6 +52,13 @@ def test_a_page_stays_a_file_of_its_own_under_embed_resources(destination):
     assert attributes["data-external"] == "1"
 
 
+def test_a_page_that_quarto_would_render_over_is_refused(tmp_path):
+    (tmp_path / "talk.qmd").touch()
+    check_snippet("quarto", tmp_path / "talk.mp4")
+    with pytest.raises(GdvizError, match=r"render .*talk\.qmd over .*talk\.html"):
+        check_snippet("quarto", tmp_path / "talk.html")
+
+
 def test_a_scripts_redirected_snippet_is_utf_8_and_in_its_place(monkeypatch):
     redirected = io.TextIOWrapper(io.BytesIO(), "cp1252", newline="\n")
     monkeypatch.setattr("sys.stdout", redirected)
