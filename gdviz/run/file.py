@@ -98,18 +98,22 @@ def _read_run(archive: zipfile.ZipFile) -> Run:
     return run
 
 
+@np.errstate(all="ignore")
 def _check_usable(run: Run) -> None:
     """What holds between the parts of any run that gdviz makes, and may not once its file is edited."""
     if run.surface and run.surface.plane and (pair := run.surface.plane.pair):
         require(set(pair) <= set(run.names), "Its surface is over parameters that it does not have.")
-    if run.loss is None:
+    if run.data is None:
         return
     scaling = run.scaling_used
-    require(not (run.loss.for_classes and scaling.scales_y), "Its class labels are scaled.")
-    with np.errstate(all="ignore"):
-        for x, y in run.known_data.sets():
-            farthest = np.abs(scaling.x_in(np.array([x.min(axis=0), x.max(axis=0)]))).max(axis=0, keepdims=True)
-            values = np.append(run.known_model.inputs(farthest), scaling.y_in(np.array([y.min(), y.max()])))
+    for x, y in run.data.sets():
+        x_ends, y_ends = np.array([x.min(axis=0), x.max(axis=0)]), np.array([y.min(), y.max()])
+        for scale in run.data.time_scales:
+            require(all(map(scale.date_near, x_ends[:, scale.column])), "Its dates are beyond any calendar.")
+        if run.loss is not None:
+            require(not (run.loss.for_classes and scaling.scales_y), "Its class labels are scaled.")
+            farthest = np.abs(scaling.x_in(x_ends)).max(axis=0, keepdims=True)
+            values = np.append(run.known_model.inputs(farthest), scaling.y_in(y_ends))
             require((np.abs(values) < _LARGEST_INPUT).all(), "Its data, as scaled, is too large to compute with.")
 
 

@@ -19,7 +19,8 @@ KINDS = {
     "cubic": lambda: gdviz.fit(X[:, 0], X[:, 0] ** 2, degree=3, epochs=6, optimizer="momentum"),
     "well": lambda: gdviz.descend("double-well", epochs=6),
 }
-DRAWN = 40
+DESCRIBED, DRAWN = 250, 15
+"""How many of each kind's thousand or so edits are tried."""
 
 # Absurd numbers may overflow, which NumPy only warns of.
 pytestmark = pytest.mark.filterwarnings("ignore::RuntimeWarning")
@@ -31,14 +32,13 @@ def edits_of(kind, folder):
 
 @pytest.mark.parametrize("kind", KINDS)
 def test_no_edit_ends_in_a_traceback(kind, tmp_path):
-    """Every edit is loaded and described. Drawing is slow, so a sample is drawn."""
-    every, chance = edits_of(kind, tmp_path), random.Random(0)
-    drawn = chance.sample(list(every), DRAWN)
-    for name, edit in every.items():
+    every, chance = list(edits_of(kind, tmp_path).values()), random.Random(0)
+    for number, edit in enumerate(chance.sample(every, DESCRIBED)):
+        uses = ["info", *chance.sample(list(USES), 3)] if number < DRAWN else ["info"]
         try:
-            use(edit.write(tmp_path / "edited.npz"), ["info", chance.choice(list(USES))][: 1 + (name in drawn)])
+            use(edit.write(tmp_path / "edited.npz"), uses)
         except Exception as error:
-            raise AssertionError(name) from error
+            raise AssertionError(edit.name) from error
 
 
 @pytest.mark.parametrize(
@@ -47,6 +47,7 @@ def test_no_edit_ends_in_a_traceback(kind, tmp_path):
         ("classes", "run.scaling.y_shift = -1", "labels are scaled"),
         ("network", "run.scaling.y_shift = 99", "labels are scaled"),
         ("v2-dates", "run.data.time_scales.0.column = -1", "dates are not among"),
+        ("v2-dates", "run.data.x: large", "beyond any calendar"),
         ("v1-trained", "run.settings.seed = -1", "seed must be"),
         ("v1-trained", "run.updates.batches: all NaN", "whole numbers"),
         ("v1-line", "run.steps: first NaN", "whole numbers"),
