@@ -3,8 +3,9 @@
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
+from datetime import tzinfo
 from functools import cached_property
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, cast
 
 import numpy as np
 
@@ -12,7 +13,7 @@ from gdviz.base import limits
 from gdviz.base.arrays import Array, freeze_fields, require, to_array, to_numbers
 from gdviz.base.errors import GdvizError, choose
 from gdviz.base.messages import warn
-from gdviz.maths.dates import TimeScale, as_dates
+from gdviz.maths.dates import TimeScale, as_dates, zone_of
 
 
 @dataclass(frozen=True, eq=False)
@@ -172,8 +173,10 @@ class Scaling:
 def make_data(
     train: Any, test: Any = None, x_name: str | Sequence[str] | None = None, y_name: str | None = None
 ) -> Data:
-    """Build `Data` from (x, y) pairs of anything array-like. Names default to those of pandas objects."""
-    sets = [_pair(train, "data")] + ([] if test is None else [_pair(test, "test")])
+    """Build `Data` from (x, y) pairs of anything array-like. Names default to those of data frames."""
+    sets = [_pair(train, "data")]
+    if test is not None:
+        sets.append(_pair(with_columns_of(train, test, x_name), "test", beside=sets[0]))
     features = sets[0].x.shape[1]
     same_columns = sets[-1].x.shape[1] == features and sets[-1].dates.keys() == sets[0].dates.keys()
     require(same_columns, "The test data must have the same x columns as the training data.")
@@ -198,46 +201,85 @@ def make_data(
     return Data(*pairs[0], tuple(map(str, x_names)), str(y_name), test_x, test_y, classes, time_scales)
 
 
+def with_columns_of(train: Any, test: Any, x_name: str | Sequence[str] | None = None) -> tuple[Any, Any]:
+    """The test pair. Where it has data frames, their columns are taken by name, in the training data's order."""
+    x, y = _two(test, "test")
+    x_names = [x_name] if isinstance(x_name, str) else list(() if x_name is None else x_name)
+    return _in_order(x, _columns(train[0]) or x_names), _in_order(y, _columns(train[1]))
+
+
+def _in_order(table: Any, names: list[Any]) -> Any:
+    own = _columns(table)
+    # Tables with no name in common can be matched only by position.
+    if own == names or set(own).isdisjoint(names):
+        return table
+    for name in names:
+        require(name in own, f"The test data has no column {name!r}. Give it the training data's columns.")
+        require(own.count(name) == names.count(name) == 1, f"Several columns are called {name!r}. Rename them.")
+    return table[names]
+
+
+def _columns(table: Any) -> list[Any]:
+    """The names, for a pandas or Polars series or data frame. A series is a table of one column."""
+    if hasattr(type(table), "to_frame"):
+        return [] if table.name in (None, "") else [table.name]
+    return list(table.columns) if hasattr(table, "dtypes") and hasattr(table, "columns") else []
+
+
+def _two(pair: Any, what: str) -> Sequence[Any]:
+    require(isinstance(pair, tuple | list) and len(pair) == 2, f"Give {what} as a pair: {what}=(x, y).")
+    return cast(Sequence[Any], pair)
+
+
 class _Rows(NamedTuple):
     x: Array
     y: Array
     dates: dict[int, Array]
     """The columns of dates, whose places in x are still to be filled."""
+    given: Array
+    """x as it came, with any time zones."""
 
 
-def _pair(pair: Any, what: str) -> _Rows:
-    if not isinstance(pair, tuple | list) or len(pair) != 2:
-        raise GdvizError(f"Give {what} as a pair: {what}=(x, y).")
-    x, (y, missing) = np.atleast_1d(_numbers_or_dates(pair[0])), _targets(pair[1])
+def _pair(pair: Any, what: str, beside: _Rows | None = None) -> _Rows:
+    """Test data goes `beside` the training data, on the same clock."""
+    x, y = _two(pair, what)
+    x, (y, missing) = np.atleast_1d(_numbers_or_dates(x)), _targets(y)
     if x.ndim == 2 and len(x) == 1 and x.shape[1] == len(y):
         x = x.T
     require(len(x) == len(y), f"x has {len(x)} rows and y has {len(y)}. Give one y for each row of x.")
     require(x.size > 0, f"The {what} has no rows.")
     limits.require_within(len(x), limits.ROWS, "rows", "Use a sample of the data.")
-    x, dates = _set_dates_aside(x.reshape(len(x), -1))
+    given = x.reshape(len(x), -1)
+    zones = {} if beside is None else {column: zone_of(beside.given[:, column]) for column in beside.dates}
+    x, dates = _set_dates_aside(given, zones)
     missing |= ~np.isfinite(x).all(axis=1)
     if not missing.any():
-        return _Rows(x, y, dates)
+        return _Rows(x, y, dates, given)
     require(not missing.all(), f"The {what} has no complete rows.")
     warn(f"Skipped {missing.sum():,} of {len(x):,} rows of the {what}: a value is missing or not finite.")
-    return _Rows(x[~missing], y[~missing], {column: values[~missing] for column, values in dates.items()})
+    return _Rows(x[~missing], y[~missing], {column: values[~missing] for column, values in dates.items()}, given)
 
 
 def _numbers_or_dates(value: Any) -> Array:
     """Dates come as datetime64, as objects or as text."""
+    if type(value).__module__.startswith("polars"):
+        frame = value.to_frame() if hasattr(value, "to_frame") else value
+        if any(getattr(kind, "time_zone", None) or (kind.is_temporal() and frame.width > 1) for kind in frame.dtypes):
+            # As one array, Polars gives times without their zone, and dates beside numbers as bare counts.
+            return np.array(frame.rows(), dtype=object)
     with suppress(TypeError, ValueError):
         if (array := to_array(value)).dtype.kind in "MOU":
             return array
     return to_numbers(value, "x")
 
 
-def _set_dates_aside(x: Array) -> tuple[Array, dict[int, Array]]:
+def _set_dates_aside(x: Array, zones: dict[int, tzinfo | None]) -> tuple[Array, dict[int, Array]]:
     """x as numbers, with NaN for a missing date and 0 for any other, and the columns of dates."""
     if x.dtype.kind == "f":
         return x, {}
     numbers, dates = np.empty(x.shape), {}
     for column, values in enumerate(x.T):
-        found = as_dates(values, f"x column {column + 1}")
+        found = as_dates(values, f"x column {column + 1}", zones.get(column))
         if found is None:
             numbers[:, column] = to_numbers(values, "x")
         else:
@@ -264,10 +306,9 @@ def _targets(value: Any) -> tuple[Array, Array]:
 
 
 def _names(value: Any, count: int, fallback: str) -> tuple[str, ...]:
-    if hasattr(value, "iloc"):
-        names = tuple(value.columns) if value.ndim == 2 else (value.name,)
-        if len(names) == count and all(isinstance(name, str) for name in names):
-            return names
+    names = tuple(_columns(value))
+    if len(names) == count and all(isinstance(name, str) for name in names):
+        return names
     return (fallback,) if count == 1 else tuple(f"{fallback}{column + 1}" for column in range(count))
 
 

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
-from datetime import date, datetime, timezone
+from datetime import date, datetime, tzinfo
 from numbers import Real
 from typing import Any, Literal
 
@@ -106,17 +106,17 @@ class TimeScale:
         return f"{origin:%b %Y}" if origin.day == 1 and self.unit in _CALENDAR_UNITS else day
 
 
-def as_dates(values: Array | Sequence[Any], what: str) -> Array | None:
+def as_dates(values: Array | Sequence[Any], what: str, zone: tzinfo | None = None) -> Array | None:
     """A column as datetime64, with NaT where a value is no date. None unless it is mostly dates.
 
     They may be NumPy's, Python's or pandas's, or text. `what` names the column if the text is ambiguous.
+    Times with a zone are put on the clock of `zone`, or else on that of the first, so that summer time adds no hour.
     """
     if isinstance(values, np.ndarray) and values.dtype.kind == "M":
         return values.astype(_MOMENT)
     if all(isinstance(value, Real) for value in values):
         return None
-    # pandas writes its periods and timestamps in ISO form, as NumPy and Python do.
-    texts = [value.isoformat() if isinstance(value, date) else str(value).strip() for value in values]
+    texts = list(map(_as_text, values))
     distinct = [text for text in dict.fromkeys(texts) if text]
     # Otherwise the dates beside them would pass for x, with each day's points all at midnight.
     if distinct and all(map(_CLOCK.fullmatch, distinct)):
@@ -129,7 +129,24 @@ def as_dates(values: Array | Sequence[Any], what: str) -> Array | None:
         # One form must read them all. A spreadsheet that converted only some dates has swapped their day and month.
         written |= {text: parts for text in moments if (parts := _date_and_clock(text))}
         moments |= _from_one_form(written, what)
-    return np.array(_on_one_clock([moments.get(text) for text in texts]), dtype=_MOMENT)
+    zone = zone or _first_zone(moments.values())
+    on_one_clock = {
+        text: moment.astimezone(zone).replace(tzinfo=None) if moment.tzinfo else moment
+        for text, moment in moments.items()
+    }
+    return np.array([on_one_clock.get(text) for text in texts], dtype=_MOMENT)
+
+
+def zone_of(values: Array | Sequence[Any]) -> tzinfo | None:
+    """The clock that `as_dates` puts this column on. None if its times have no zone."""
+    if isinstance(values, np.ndarray) and values.dtype.kind == "M":
+        return None
+    return _first_zone(_from_iso(_as_text(value)) for value in values)
+
+
+def _as_text(value: Any) -> str:
+    """pandas writes its periods and timestamps in ISO form, as NumPy and Python do."""
+    return value.isoformat() if isinstance(value, date) else str(value).strip()
 
 
 def looks_like_a_date(text: str) -> bool:
@@ -176,11 +193,6 @@ def _parsed(texts: Iterable[str], form: str) -> dict[str, datetime]:
     return found
 
 
-def _on_one_clock(moments: list[datetime | None]) -> list[datetime | None]:
-    """Times with a zone, as the first one's clock would show them, so that summer time adds no hour."""
-    offsets = (moment.utcoffset() for moment in moments if moment)
-    offset = next((offset for offset in offsets if offset is not None), None)
-    if offset is None:
-        return moments
-    zone = timezone(offset)
-    return [moment.astimezone(zone).replace(tzinfo=None) if moment and moment.tzinfo else moment for moment in moments]
+def _first_zone(moments: Iterable[datetime | None]) -> tzinfo | None:
+    """As a fixed offset, which is all that ISO text has."""
+    return next((moment.tzinfo for moment in moments if moment and moment.tzinfo), None)

@@ -7,7 +7,7 @@ import numpy as np
 from gdviz.base.arguments import Pair
 from gdviz.base.arrays import Array
 from gdviz.identify.scalings import stated_scaling
-from gdviz.maths.data import Data, Scaling, make_data
+from gdviz.maths.data import Data, Scaling, make_data, with_columns_of
 from gdviz.record.arguments import KerasOptions
 from gdviz.record.examples import Examples, as_examples
 from gdviz.record.matching import match
@@ -35,7 +35,7 @@ def find_points(
     given: Pair, ours: Examples, trained: Examples | None, validation: Examples | None, options: KerasOptions
 ) -> Points:
     """`ours` are the rows that the recorder was `given`. Without `trained`, they are taken on trust until checked."""
-    test = None if options["test"] is None else as_examples(*options["test"])
+    test = None if options["test"] is None else as_examples(*with_columns_of(given, options["test"], options["x"]))
     if not (_drawable(ours) and (trained is None or _drawable(trained))):
         return Points(trained or ours, test or validation, note=_NOT_DRAWABLE)
     data = make_data(given, options["test"], options["x"], options["y"])
