@@ -133,6 +133,8 @@ class KerasRecorder(Callback):
             step = self._epoch_steps.get(self._stopper.best_epoch, self._step)
             if step < self._step:
                 self._recorder.mark(self._stopper.best_weights, step)
+        elif self._step and _averages_weights(self.model.optimizer):
+            self._recorder.end_on_average(self.model.get_weights(), self._step)
 
     # Legacy Keras asks each callback which of the batch hooks it has.
     def _implements_train_batch_hooks(self) -> bool:
@@ -156,3 +158,8 @@ class KerasRecorder(Callback):
         if self._recorder is not None and self._step > self._recorded:
             self._recorder.snapshot(self._step)
             self._recorded = self._step
+
+
+def _averages_weights(optimizer: Any) -> bool:
+    """`fit` then ends by putting a moving average in the weights' place. Mixed precision wraps the optimizer."""
+    return bool(getattr(getattr(optimizer, "inner_optimizer", optimizer), "use_ema", False))

@@ -11,7 +11,7 @@ from gdviz.base.arguments import Pair
 from gdviz.base.arrays import Array
 from gdviz.record.arguments import KerasOptions, RecorderOptions
 from gdviz.record.examples import as_examples
-from gdviz.record.keras_cost import KerasCost
+from gdviz.record.keras_cost import KerasCost, sums_activity_over_a_batch
 from gdviz.record.keras_points import find_points
 from gdviz.record.keras_sets import FitCall
 from gdviz.record.recorder import Recorder
@@ -26,6 +26,7 @@ _OWN_LOSS = (
     "Keras's loss shows that model.fit has other data than the recorder, and a generator cannot be read twice. So no "
     "fit is drawn, and the costs are Keras's own running means. Give the recorder the rows that fit gets."
 )
+_AVERAGED = "The last snapshot is the moving average that Keras put in the weights' place, since use_ema is on."
 
 
 class FitRecorder(Recorder):
@@ -38,9 +39,10 @@ class FitRecorder(Recorder):
             model(points.train.x[:1].astype(model.variable_dtype))
         predict = tf.function(lambda x: model(x, training=False), reduce_retracing=True, autograph=False)
         test_cost = None if points.test is None else KerasCost(model, points.test, regularized=False)
+        batch = fit.usual_batch(points.train.rows) if sums_activity_over_a_batch(model) else None
         passed_on: RecorderOptions = {
             **options,
-            "cost": options["cost"] or KerasCost(model, points.train),
+            "cost": options["cost"] or KerasCost(model, points.train, batch=batch),
             "test_cost": options["test_cost"] or test_cost,
             "predict": options["predict"] or predict,
             "unit": unit if options["unit"] is None else options["unit"],
@@ -54,6 +56,7 @@ class FitRecorder(Recorder):
         self._on_trust = trained is None
         """Whether fit's own data could not be read, so that Keras's loss has to bear the points out."""
         self._has_own_cost = options["cost"] is not None
+        self._ends_on_average = False
         self._data = points.data
         self._scaling = points.scaling
         self._examiner = replace(self._examiner, x=points.train.x[:1].astype(model.variable_dtype))
@@ -88,8 +91,14 @@ class FitRecorder(Recorder):
     def mark(self, weights: list[Array], step: int) -> None:
         self._snapshots.marked, self._run = self._measured(weights, step), None
 
+    def end_on_average(self, weights: list[Array], step: int) -> None:
+        self.mark(weights, step)
+        self._ends_on_average = True
+        # Keras measured it before it swapped the weights.
+        self.logs.get(step, {}).pop("val_loss", None)
+
     def unmark(self) -> None:
-        self._snapshots.marked, self._run = None, None
+        self._snapshots.marked, self._run, self._ends_on_average = None, None, False
 
     def _look_at_settings(self, step: int) -> None:
         """Not at a snapshot, when a scheduler may have set a rate that no batch uses. `watch` looks at each batch."""
@@ -110,7 +119,9 @@ class FitRecorder(Recorder):
         if run.test_cost is None and any("val_loss" in logs for logs in self.logs.values()):
             # Validation data that cannot be read is known only through Keras, which evaluates it after each epoch.
             run = replace(run, test_cost=self._logged("val_loss", run.steps))
-        return run if self._points.note is None else run.noted(self._points.note)
+        if self._points.note is not None:
+            run = run.noted(self._points.note)
+        return run.noted(_AVERAGED) if self._ends_on_average else run
 
     def _explained(self, run: Run, snapshots: list[Snapshot]) -> Run:
         if self._on_trust and not self._is_borne_out(run):

@@ -4,6 +4,7 @@ import copy
 import inspect
 from typing import Any
 
+import keras
 import numpy as np
 import tensorflow as tf
 
@@ -21,13 +22,14 @@ _MOST_VALUES_COPIED = 1_000_000
 
 
 class KerasCost(RowCost):
-    def __init__(self, model: Any, examples: Examples, *, regularized: bool = True) -> None:
+    def __init__(self, model: Any, examples: Examples, *, regularized: bool = True, batch: float | None = None) -> None:
+        """`batch` is the number of rows in one, for a model whose cost depends on that."""
         if examples.x.size <= _MOST_VALUES_COPIED:
             examples = examples.only(np.arange(examples.rows))
         self._examples, self.rows = examples, examples.rows
         self._dtype = model.variable_dtype
         signature = [tf.TensorSpec([None, *column.shape[1:]], self._dtype) for column in examples.columns]
-        loss = _loss_on_all_rows(model, examples.rows, regularized=regularized)
+        loss = _loss_on_all_rows(model, examples.rows, batch, regularized=regularized)
         self._traced = tf.function(loss, input_signature=signature, autograph=False)
         # Without what is done once for any number of rows, such as the regularizers.
         graph = self._traced.get_concrete_function()
@@ -49,11 +51,25 @@ class KerasCost(RowCost):
         return sample
 
 
-def _loss_on_all_rows(model: Any, all_rows: int, *, regularized: bool) -> Any:
+def sums_activity_over_a_batch(model: Any) -> bool:
+    """Keras 3.8 adds up an activity regularizer over the batch's rows, where tf_keras and later ones take the mean."""
+    layers = model._flatten_layers() if isinstance(model, keras.Model) else []
+    if not any(layer.activity_regularizer is not None for layer in layers):
+        return False
+    probe = keras.layers.ActivityRegularization(l1=1.0, name="probe")
+    probe(tf.ones((2, 1)))
+    return bool(float(sum(probe.losses)) > 1)
+
+
+def _loss_on_all_rows(model: Any, all_rows: int, batch: float | None, *, regularized: bool) -> Any:
     """A function that estimates, from some rows, what the loss would be on all of them."""
     is_summed = getattr(model.loss, "reduction", None) == "sum"
     # Legacy Keras has no such argument.
     mode = {"training": False} if "training" in inspect.signature(model.compute_loss).parameters else {}
+
+    def added_by_layers() -> Any:
+        """In the model's latest call."""
+        return sum(tf.cast(tf.reduce_sum(added), tf.float64) for added in model.losses)
 
     def loss(x: Any, y: Any, *given_weights: Any) -> Any:
         weights = given_weights[0] if given_weights else None
@@ -65,7 +81,13 @@ def _loss_on_all_rows(model: Any, all_rows: int, *, regularized: bool) -> Any:
         value = tf.cast(value, tf.float64)
         # Without a compiled loss, what the layers add is the loss itself.
         if not regularized and model.loss is not None:
-            value -= sum(tf.cast(tf.reduce_sum(added), tf.float64) for added in model.losses)
+            value -= added_by_layers()
+        if batch is not None:
+            # What grows when the rows come twice is a sum over them. Training has that sum over one batch.
+            once = added_by_layers()
+            model(tf.concat([x, x], axis=0), training=False)
+            share = (all_rows if is_summed else batch) / tf.cast(tf.shape(x)[0], tf.float64)
+            value += (added_by_layers() - once) * (share - 1)
         return value
 
     return loss

@@ -1,6 +1,7 @@
 """The data that a running `model.fit` trains and validates on."""
 
 import inspect
+import math
 from dataclasses import dataclass, fields
 from typing import Any
 
@@ -9,6 +10,10 @@ import numpy as np
 from gdviz.record.batch_sources import source_for
 from gdviz.record.examples import Examples, plain_examples
 from gdviz.record.row_pool import all_rows
+from gdviz.record.surroundings import rewound
+
+_DEFAULT_BATCH = 32
+"""Keras's."""
 
 
 @dataclass(frozen=True)
@@ -19,6 +24,7 @@ class FitCall:
     y: Any = None
     sample_weight: Any = None
     class_weight: dict[Any, float] | None = None
+    batch_size: int | None = None
     steps_per_epoch: int | None = None
     validation_data: Any = None
     validation_steps: int | None = None
@@ -48,6 +54,20 @@ class FitCall:
             return plain_examples(*self.validation_data)
         source = source_for(self.validation_data)
         return None if source is None else all_rows(source, self.validation_steps, None)
+
+    def usual_batch(self, rows: int) -> float:
+        """The mean size of the batch that a row is in, which is how Keras weighs a short last batch in its loss."""
+        size = min(rows, self._batch_size(rows))
+        short = rows % size
+        return ((rows - short) * size + short * short) / rows
+
+    def _batch_size(self, rows: int) -> int:
+        if self.y is None and (source := source_for(self.x)) is not None:
+            with rewound(source.user_code):
+                return len(next(iter(source.stream()))[0])
+        if self.batch_size:
+            return self.batch_size
+        return math.ceil(rows / self.steps_per_epoch) if self.steps_per_epoch else _DEFAULT_BATCH
 
     def with_class_weights(self, examples: Examples) -> Examples:
         if not self.class_weight:

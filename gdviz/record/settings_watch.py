@@ -5,7 +5,7 @@ from numbers import Real
 from typing import Any
 
 from gdviz.base.arrays import to_array
-from gdviz.run.settings import CHANGING, Settings, settings_for
+from gdviz.run.settings import CHANGING, Settings, next_rate, settings_for
 
 
 class SettingsWatch:
@@ -31,7 +31,7 @@ class SettingsWatch:
 
     def source(self) -> Any:
         """What holds the rate now, if it can change. Inside `tf.function`, this may be a tensor of the graph."""
-        return self._lr if self._lr_can_change else self._optimizers_rate()
+        return self._lr if self._lr_can_change else next_rate(self._optimizer)
 
     def told(self, rate: float) -> None:
         """The loop's own word for its rate now."""
@@ -46,7 +46,7 @@ class SettingsWatch:
             self._optimizer = optimizer
             if self._first_rates is not None and self._settings_now().optimizer != self.steady.optimizer:
                 self.steady = Settings()
-        sources = (self._lr, self._optimizers_rate())
+        sources = (self._lr, next_rate(self._optimizer))
         rates = [float(to_array(source).item()) for source in sources if source is not None]
         if rates and self.can_change:
             self.rate = rates[0 if self._lr_can_change else -1]
@@ -56,11 +56,4 @@ class SettingsWatch:
             self.steady = replace(self.steady, lr=None, schedule=CHANGING)
 
     def _settings_now(self) -> Settings:
-        return settings_for(self._optimizer, self._optimizers_rate() if self._lr is None else self._lr)
-
-    def _optimizers_rate(self) -> Any:
-        rate: Any = getattr(self._optimizer, "learning_rate", None)
-        if hasattr(rate, "get_config"):
-            # A legacy optimizer gives its schedule, where any other gives the schedule's value.
-            return rate(self._optimizer.iterations)
-        return rate
+        return settings_for(self._optimizer, self._lr)

@@ -20,7 +20,7 @@ class Snapshots:
         self.latest: Snapshot | None = None
         """The newest, which ends the run even if it is not one of those kept."""
         self.marked: Snapshot | None = None
-        """One that is in the run wherever it falls."""
+        """One that is in the run wherever it falls, in place of any other of its step."""
         self._kept: list[Snapshot] = []
         self._capacity = 0
 
@@ -40,6 +40,7 @@ class Snapshots:
         snapshots, last = list(self._kept), last or self.latest
         if last is not None and not (snapshots and snapshots[-1].step >= last.step):
             snapshots.append(last)
-        if self.marked is not None and all(snapshot.step != self.marked.step for snapshot in snapshots):
-            snapshots = sorted([*snapshots, self.marked], key=lambda snapshot: snapshot.step)
+        if self.marked is not None:
+            others = [snapshot for snapshot in snapshots if snapshot.step != self.marked.step]
+            snapshots = sorted([*others, self.marked], key=lambda snapshot: snapshot.step)
         return snapshots

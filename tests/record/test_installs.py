@@ -94,3 +94,32 @@ def test_legacy_keras_is_recorded_and_trains_and_reports_as_before(tmp_path):
         print(*rec.run.params, gdviz.info(rec.run)["loss"], rec.run.settings.schedule)
     """
     assert run_python(script, tmp_path, TF_USE_LEGACY_KERAS="1").split() == ["W", "b", "MSE", "ExponentialDecay"]
+
+
+@pytest.mark.skipif(find_spec("tf_keras") is None, reason="tf_keras is not installed")
+def test_tf_keras_optimizers_have_their_true_rates_and_steps(tmp_path):
+    script = """
+        import numpy as np, tensorflow as tf, gdviz
+        keras, x = tf.keras, np.linspace(0, 1, 20)[:, None]
+        new, old = keras.optimizers, keras.optimizers.legacy
+        halving, steps = new.schedules.ExponentialDecay(0.1, 1, 0.5), np.arange(4)
+        for make, rates, has_a_rule in [
+            (lambda: new.Adam(halving), 0.1 * 0.5**steps, True),
+            (lambda: new.RMSprop(0.1), None, True),
+            (lambda: old.Adam(0.1), None, True),
+            (lambda: old.SGD(halving, momentum=0.9), 0.1 * 0.5**steps, True),
+            (lambda: old.SGD(0.1, decay=0.2), 0.1 / (1 + 0.2 * steps), True),
+            (lambda: old.Adagrad(0.1, epsilon=0.1), None, False),
+            (lambda: old.Nadam(0.1), None, False),
+        ]:
+            model = keras.Sequential([keras.Input((1,)), keras.layers.Dense(1, kernel_initializer="zeros")])
+            model.compile(make(), "mse")
+            rec = gdviz.KerasRecorder(x, 2 * x + 1)
+            model.fit(x, 2 * x + 1, epochs=4, verbose=0, callbacks=[rec])
+            assert rec.run.rates is None if rates is None else np.allclose(rec.run.rates[:4], rates)
+            trained = gdviz.fit(x, 2 * x + 1, optimizer=make(), scale="none", init=(0, 0), epochs=4)
+            assert np.allclose(trained.thetas, rec.run.thetas, atol=1e-5)
+            if has_a_rule:
+                gdviz.animate(rec.run, panels="update")
+    """
+    run_python(script, tmp_path, TF_USE_LEGACY_KERAS="1")
