@@ -2,16 +2,45 @@
 
 import numpy as np
 
-from gdviz.base.arrays import Array
+from gdviz.base.arrays import Array, early_indices, spread_indices
 from gdviz.run.run import Run
+
+_MOST_ERROR = 1e-4
+"""Of the spread of a model's sums: how far its coefficients, once rounded, may put them off."""
+_FLAT = 1e-2
+"""Sums that spread over less than this share of their size count as spread over that much."""
+_SNAPSHOTS_CHECKED, _ROWS_CHECKED = 32, 256
+_DOUBLE_PRECISION = 16
+"""In significant digits."""
 
 
 def coefficients(run: Run, thetas: Array) -> Array | None:
-    """Weights and then biases, in the data's own units, for the models that have them."""
+    """Weights and then biases, in the data's own units, for the models that have them.
+
+    None also where no floating-point numbers would give these curves, as for a high polynomial of years.
+    """
     if run.model is None or not run.known_model.has_weights:
+        return None
+    if run.scaling is not None and run.known_model.degree > 1 and digits_needed(run, thetas) > _DOUBLE_PRECISION:
         return None
     with np.errstate(all="ignore"):
         return run.known_model.in_data_units(thetas, run.scaling_used)
+
+
+def digits_needed(run: Run, thetas: Array) -> int:
+    """For the coefficients in the data's units to give these curves. Far from x = 0, large terms cancel."""
+    model, scaling, x = run.known_model, run.scaling_used, run.known_data.x
+    thetas = thetas[early_indices(len(thetas), _SNAPSHOTS_CHECKED)]
+    x = np.vstack([x[spread_indices(len(x), _ROWS_CHECKED)], x[x.argmin(axis=0)], x[x.argmax(axis=0)]])
+    with np.errstate(all="ignore"):
+        raw, scaled = model.with_bias().inputs(x), model.inputs(scaling.x_in(x))
+        values = model.in_data_units(thetas, scaling).reshape(len(thetas), raw.shape[1], -1)
+        terms = (np.abs(raw).max(axis=0) @ np.abs(values)).max(axis=1)
+        sums = scaling.y_out(scaled @ thetas.reshape(len(thetas), scaled.shape[1], -1))
+        spread = np.maximum(np.ptp(sums, axis=1), _FLAT * np.abs(sums).max(axis=1)).max(axis=1)
+        # Rounding to d digits changes a number by up to 5 in its digit d + 1.
+        digits = np.log10(5 * terms / (_MOST_ERROR * spread))
+    return int(np.ceil(digits[np.isfinite(digits)].max(initial=0)))
 
 
 def result_index(run: Run) -> int:

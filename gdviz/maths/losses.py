@@ -12,6 +12,9 @@ from gdviz.base.arrays import Array, require
 from gdviz.base.errors import GdvizError, choose
 from gdviz.base.numbers import short
 
+_FAR = 500
+"""In widths of a loss's rounded bottom. Each step at a stable rate covers about one of them."""
+
 
 @dataclass(frozen=True)
 class Loss(ABC):
@@ -61,6 +64,14 @@ class Loss(ABC):
     def slopes(self, outputs: Array, y: Array) -> Array:
         """As `slope`, for outputs of shape (rows, outputs)."""
         return self.slope(outputs, y[:, None])
+
+    def seen_from(self, residual: float) -> "Loss":
+        """From far out in a straight tail, a rounded bottom looks like the kink of the absolute loss."""
+        if self.for_classes or not self.is_smooth or not 0 < residual < math.inf:
+            return self
+        slope = float(self.slope(np.array(residual), np.zeros(())))
+        is_far = self.greatest_curvature(residual) * residual > _FAR * slope
+        return Absolute(self.factor * slope) if is_far else self
 
     def has_no_bottom(self, output: Array, y: Array) -> bool:
         """Whether outputs like these show that the cost falls for ever."""
@@ -126,6 +137,24 @@ class Absolute(Loss):
     def greatest_curvature(self, typical_residual: float) -> float:
         """A kink has no bound, but many kinks at different places add up to a bowl as wide as the residuals."""
         return 2 / (typical_residual or 1.0)
+
+
+class RoundedAbsolute(Absolute):
+    """|r| with its kink rounded off over the threshold. It is only a way to the minimum of the absolute loss."""
+
+    usage = "rounded:THRESHOLD"
+
+    def value(self, output: Array, y: Array) -> Array:
+        gap, width = output - y, self.threshold or 1.0
+        return np.sqrt(gap * gap + width * width)
+
+    def slope(self, output: Array, y: Array) -> Array:
+        return (output - y) / self.value(output, y)
+
+    def weight(self, output: Array, y: Array) -> Array:
+        """The true curvature, so that Newton's method converges in a few steps."""
+        value = self.value(output, y)
+        return np.square((self.threshold or 1.0) / value) / value
 
 
 class Huber(Loss):

@@ -9,7 +9,7 @@ from gdviz.base.arrays import Array
 from gdviz.maths.data import Data, Scaling
 from gdviz.maths.lasso import lasso_minimum
 from gdviz.maths.least_squares import LeastSquares, least_squares
-from gdviz.maths.losses import Loss
+from gdviz.maths.losses import Loss, RoundedAbsolute
 from gdviz.maths.models.base import Model
 from gdviz.maths.penalties import Penalty
 
@@ -18,6 +18,8 @@ _CHUNK = 16_000
 """Values held at once: few enough to stay in the processor's cache."""
 _MOST_SOLVED = 1001
 """Parameters of a softmax whose minimum is sought. Newton's method takes their number cubed."""
+_WIDTHS, _SHARP = np.geomspace(1, 1e-13, 14), 1e-7
+"""Over which a kink is rounded, as shares of y's spread; and the share of the cost at which the rounding is nothing."""
 _FLAT, _SATURATED = 1e-13, 1e-7
 """Shares of a curvature: what is only rounding error, and what is left where probabilities have reached 0 and 1."""
 
@@ -61,6 +63,9 @@ class Objective:
 
     def penalty_at(self, thetas: Array) -> Array:
         return self.penalty.value(thetas[..., self.weight_mask])
+
+    def mean_residual(self, theta: Array) -> float:
+        return float(np.abs(self.model.output(theta[None], self.inputs)[0, :, 0] - self.targets).mean())
 
     def penalty_of_a_batch(self, size: int) -> Penalty:
         """Where the loss is a sum, an epoch's batches add up to the cost, so each has its share of the penalty."""
@@ -144,21 +149,18 @@ class Objective:
 
     @cached_property
     def lowest(self) -> Array:
-        """A point of least cost, by reweighted least squares, even where it is not the only one."""
+        """A point of least cost, by Newton's method, even where it is not the only one."""
         if self.quadratic and not self.penalty.l1:
             return self._least_squares.best
         theta = np.zeros(len(self.weight_mask))
         if self._outputs == 1 and not self.quadratic:
             theta = self.model.first_guess(self.inputs, self.targets, self._least_squares.best)
-        cost = self(theta[None])[0]
         with np.errstate(all="ignore"):
-            for _ in range(300):
-                better = self._improved(theta, cost)
-                if better is None:
-                    break
-                before, (theta, cost) = cost, better
-                if before - cost < 1e-11 * cost or (self.loss.for_classes and cost < 1e-8):
-                    break
+            seen = self.loss.seen_from(self.mean_residual(theta))
+            if not seen.is_smooth:
+                theta = self._past_the_kinks(theta, seen.factor)
+            if self.loss.is_smooth:
+                theta = self._descended(theta)
         centred = self.model.centred(theta[None], self.inputs)[0]
         # A penalty has already chosen among the weights that predict alike.
         return np.where(self.weight_mask, theta, centred) if self._is_penalized else centred
@@ -207,6 +209,30 @@ class Objective:
         # Only differences between classes count. Doubled, the two-class loss's greatest curvature bounds any number's.
         return spread if self._outputs == 1 else np.kron(spread, 2 * (np.eye(self._outputs) - 1 / self._outputs))
 
+    def _descended(self, theta: Array, tolerance: float = 0.0) -> Array:
+        """Until a step gains less than the tolerance, or next to nothing."""
+        cost = self(theta[None])[0]
+        for _ in range(300):
+            better = self._improved(theta, cost)
+            if better is None:
+                break
+            before, (theta, cost) = cost, better
+            if before - cost < max(tolerance, 1e-11 * cost) or (self.loss.for_classes and cost < 1e-8):
+                break
+        return theta
+
+    def _past_the_kinks(self, guess: Array, factor: float) -> Array:
+        """A search sticks on any kink that it meets. So it follows the minimum of a rounded cost, as that sharpens."""
+        theta, spread = guess, float(self.targets.std() or np.abs(self.targets).max() or 1.0)
+        for width in spread * _WIDTHS:
+            loss = RoundedAbsolute(factor, width)
+            rounded = Objective(self.model, loss, self._data, self._scaling, self.penalty, test=self._is_test)
+            theta = rounded._descended(theta, tolerance=0.01 * width * factor / len(self.targets))
+            if width * factor < _SHARP * self(theta[None])[0]:
+                break
+        # On points with no noise, the guess may be exact.
+        return min(guess, theta, key=lambda each: self(each[None])[0])
+
     def _improved(self, theta: Array, cost: float) -> tuple[Array, float] | None:
         """Newton's step, halved until it lowers the cost."""
         curvature, gradient = self.curvature(theta), self.gradient(theta)
@@ -218,7 +244,7 @@ class Objective:
         else:
             norms = np.sqrt(np.diag(curvature)) + 1e-300
             step = np.linalg.lstsq(curvature / norms / norms[:, None], gradient / norms)[0] / norms
-        for halvings in range(12):
+        for halvings in range(30):
             trial = theta - step / 2**halvings
             if (trial_cost := self(trial[None])[0]) < cost:
                 return trial, trial_cost

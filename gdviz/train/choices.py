@@ -7,7 +7,7 @@ import numpy as np
 from gdviz.base.arrays import Array
 from gdviz.base.numbers import round_to
 from gdviz.maths.data import Data, Scaling
-from gdviz.maths.losses import Absolute
+from gdviz.maths.losses import Absolute, Loss
 from gdviz.maths.models.base import Model
 from gdviz.maths.objective import Objective
 from gdviz.maths.optimizers import Optimizer
@@ -27,6 +27,8 @@ _ROUNDING = 1e-15
 """Of the greatest curvature. A direction with less is flat, and a run does not move along it."""
 _NO_WAY = 1e-7
 """Of the distance to the goal. Along a direction with less, the run is there from the start."""
+_LEAST_NOISE = 0.01
+"""Of the residuals at the start. Steps across a kink jitter by about a fifth of the noise that their rate assumes."""
 _MOST_SLOWING = 30
 """A rate that is this many times lower than a run's own leaves it standing still, and so does not serve it."""
 _SAMPLE = 20_000
@@ -45,6 +47,8 @@ class Shape:
     """At the start."""
     farthest: float = 0.0
     """The largest parameter at the goal."""
+    is_smooth: bool = True
+    """Whether steps at its rate come to rest. Across a kink, they jitter."""
 
     @property
     def condition(self) -> float:
@@ -80,16 +84,23 @@ def shape_of(objective: Objective, start: Array) -> Shape:
     if objective.optimum is None and loss.for_classes and not objective.penalty:
         logits = inputs @ goal if model.is_weighted_sum else model.output(goal[None], inputs)
         goal = goal * _SHARP_LOGIT / (np.abs(logits).mean() or 1.0)
-    if not model.is_weighted_sum:
-        curvature = loss.greatest_curvature(1.0) * objective.input_spread + objective.penalty_curvature
-    elif objective.quadratic or not model.is_linear_in_parameters:
-        curvature = max((objective.curvature(theta) for theta in (goal, start)), key=np.trace)
+    if objective.quadratic:
+        curvature = objective.curvature(start)
     else:
-        at_goal, at_start = (np.abs(inputs @ theta - objective.targets).mean() for theta in (goal, start))
-        # Without noise, the residuals at the goal would allow no rate at all.
-        curvature = loss.greatest_curvature(max(at_goal, at_start / 20)) * inputs.T @ inputs / len(inputs)
-        curvature += objective.penalty_curvature
-    return Shape(curvature, goal - start, objective.gradient(start), float(np.abs(goal).max()))
+        loss = loss.seen_from(objective.mean_residual(start))
+        curvature = loss.factor * _bound_on_curvature(objective, loss, start, goal) + objective.penalty_curvature
+    return Shape(curvature, goal - start, objective.gradient(start), float(np.abs(goal).max()), loss.is_smooth)
+
+
+def _bound_on_curvature(objective: Objective, loss: Loss, start: Array, goal: Array) -> Array:
+    """Of the mean loss. Its own curvature is no guide: at a kink that is infinite, and in a straight tail 0."""
+    model, inputs = objective.model, objective.inputs
+    if not model.is_weighted_sum:
+        return loss.greatest_curvature(1.0) * objective.input_spread
+    at_goal, at_start = map(objective.mean_residual, (goal, start))
+    spreads = [(inputs.T * np.square(model.gain(theta, inputs))) @ inputs / len(inputs) for theta in (goal, start)]
+    # Without noise, the residuals at the goal would allow no rate at all.
+    return loss.greatest_curvature(max(at_goal, at_start * _LEAST_NOISE)) * max(spreads, key=np.trace)
 
 
 def condition_on_the_way(objective: Objective, shape: Shape) -> float:

@@ -153,7 +153,7 @@ class _FunctionTrainer:
         gradient = self.formula.gradient if self.formula else lambda theta: self.gradient(theta[None])[0]
         stop = None if method.epochs else stopping.rule(self._arrived, patience=120)
         every = math.ceil(updates / limits.capacity_for(32))
-        job = loop.Job(method.descent(start, gradient), self.cost, start, rates, updates, stop, every)
+        job = loop.Job(method.descent(start, gradient, [start.shape]), self.cost, start, rates, updates, stop, every)
         steps, thetas, cost, between = loop.train(job)
         params = dict(zip(self.names, thetas.T, strict=True))
         return Run(steps, params, cost, function=self.formula, settings=settings, updates=between)

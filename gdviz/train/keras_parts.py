@@ -1,5 +1,6 @@
 """A user's own Keras schedule, or an optimizer that gdviz has no rule for. Whoever has one has loaded TensorFlow."""
 
+import math
 from collections.abc import Callable, Iterable, Iterator
 from typing import Any
 
@@ -7,6 +8,7 @@ import numpy as np
 import tensorflow as tf
 
 from gdviz.base.arrays import Array
+from gdviz.run.settings import LEGACY_DECAY, as_typed, is_legacy, settings_for
 
 
 def rates_from(schedule: Any) -> Callable[[Array], Array]:
@@ -31,10 +33,10 @@ def _on_this_thread() -> Any:
 
 
 def schedule_in(optimizer: Any) -> Any:
-    return tf.keras.optimizers.schedules.deserialize(
-        optimizer.get_config()["learning_rate"],
-        custom_objects={type(optimizer._learning_rate).__name__: type(optimizer._learning_rate)},
-    )
+    rate = optimizer.learning_rate if is_legacy(optimizer) else optimizer._learning_rate
+    if callable(rate):
+        return rate
+    return tf.keras.optimizers.schedules.InverseTimeDecay(as_typed(rate), 1, optimizer.get_config()["decay"])
 
 
 class KerasDescent:
@@ -43,20 +45,32 @@ class KerasDescent:
     The loop runs in TensorFlow and asks Python for each gradient, which is much quicker than the other way round.
     """
 
-    def __init__(self, optimizer: Any, start: Array, gradient: Callable[..., Array]) -> None:
-        self._gradient_at, self._theta = gradient, tf.Variable(start)
+    def __init__(
+        self, optimizer: Any, start: Array, gradient: Callable[..., Array], shapes: list[tuple[int, ...]]
+    ) -> None:
+        """The parameters are variables of these shapes, since options such as `clipnorm` treat each by itself."""
+        sizes = [math.prod(shape) for shape in shapes]
+
+        def split(values: Any) -> list[Any]:
+            return [tf.reshape(part, shape) for part, shape in zip(tf.split(values, sizes), shapes, strict=True)]
+
+        self._gradient_at, self._variables = gradient, [tf.Variable(part) for part in split(start)]
         self._pending: Iterator[tuple[float, tuple[Array, ...]]] = iter(())
         self._visited: list[tuple[Array, Array]] = []
         self._error: BaseException | None = None
-        copy = type(optimizer).from_config(optimizer.get_config() | {"learning_rate": 1.0})
-        copy.build([self._theta])
+        config = optimizer.get_config() | {"learning_rate": 1.0}
+        if settings_for(optimizer, None).schedule == LEGACY_DECAY:
+            # It is in the rates already.
+            config.pop("decay", None)
+        copy = type(optimizer).from_config(config)
+        (copy._create_all_weights if is_legacy(copy) else copy.build)(self._variables)
 
         def update(done: Any) -> tuple[Any]:
-            gradient, rate = tf.numpy_function(self._gradient_and_rate, [self._theta], [tf.float64, tf.float64])
+            gradient, rate = tf.numpy_function(self._gradient_and_rate, [self._theta()], [tf.float64, tf.float64])
             gradient.set_shape(start.shape)
             rate.set_shape(())
             copy.learning_rate.assign(tf.cast(rate, copy.learning_rate.dtype))
-            copy.apply_gradients([(gradient, self._theta)])
+            copy.apply_gradients(list(zip(split(gradient), self._variables, strict=True)))
             return (done + 1,)
 
         def updates(count: Any) -> None:
@@ -73,7 +87,10 @@ class KerasDescent:
         except tf.errors.OpError as wrapped:
             raise self._error or wrapped from None
         thetas, gradients = np.array(self._visited).swapaxes(0, 1)
-        return np.vstack([thetas[1:], self._theta.numpy()]), gradients
+        return np.vstack([thetas[1:], self._theta().numpy()]), gradients
+
+    def _theta(self) -> Any:
+        return tf.concat([tf.reshape(variable, [-1]) for variable in self._variables], axis=0)
 
     def _gradient_and_rate(self, theta: Array) -> tuple[Array, float]:
         try:

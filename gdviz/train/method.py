@@ -11,9 +11,9 @@ from gdviz.base.arrays import Array, require
 from gdviz.base.declared import Given
 from gdviz.base.errors import choose
 from gdviz.base.numbers import round_to
-from gdviz.maths.optimizers import OPTIMIZERS, Optimizer
+from gdviz.maths.optimizers import OPTIMIZERS, Adagrad, Optimizer, RMSprop
 from gdviz.maths.schedules import SCHEDULES
-from gdviz.run.settings import Settings, settings_for
+from gdviz.run.settings import Settings, is_legacy, settings_for
 from gdviz.train import races
 from gdviz.train.choices import Shape, batch_rate, shared_rate
 from gdviz.train.loop import Descent, Gradient, OwnDescent
@@ -79,7 +79,9 @@ class Method:
     @property
     def rule(self) -> Optimizer | None:
         """None for a Keras optimizer that has to take its own steps."""
-        return self._optimizer_settings.rule
+        rule = self._optimizer_settings.rule
+        # The legacy ones add epsilon after the square root, not under it.
+        return None if is_legacy(self.optimizer) and isinstance(rule, Adagrad | RMSprop) else rule
 
     def completed(
         self, shape: Shape | None, *, rows: int = 1, batch: int = 1, shuffled: bool = True, summed: bool = False
@@ -126,13 +128,14 @@ class Method:
             "epochs": epochs,
         }
 
-    def descent(self, start: Array, gradient: Gradient) -> Descent:
+    def descent(self, start: Array, gradient: Gradient, shapes: list[tuple[int, ...]]) -> Descent:
+        """`shapes` are those of the variables that Keras would have."""
         rule = self.rule
         if rule is not None:
             return OwnDescent(rule, start, gradient)
         from gdviz.train.keras_parts import KerasDescent
 
-        return KerasDescent(self.optimizer, start, gradient)
+        return KerasDescent(self.optimizer, start, gradient, shapes)
 
     def rates(self, updates: int) -> tuple[Callable[[Array], Array], Settings]:
         """The rate at any updates, counted from 0, and the settings that describe it."""

@@ -7,6 +7,7 @@ from typing import Any
 
 import numpy as np
 
+from gdviz.analysis.results import coefficients
 from gdviz.base import limits
 from gdviz.base.arrays import Array
 from gdviz.maths.data import Data
@@ -96,17 +97,11 @@ class Plan:
             trained_by = loop.train(self._job(rates))
             note = f"Kept one snapshot in {self._thinning()}, evenly, to stay within memory and time."
         steps, thetas, cost, updates = trained_by
-        params, trained = model.split(thetas, data), None
-        if model.has_weights and scaling.changes_anything:
-            trained = {f"{key}′": values for key, values in params.items()}
-            with np.errstate(all="ignore"):
-                params = model.with_bias().split(model.in_data_units(thetas, scaling), data)
         run = Run(
             steps,
-            params,
+            model.split(thetas, data),
             cost,
             None if data.test_y is None else Objective(model, objective.loss, data, scaling, test=True)(thetas),
-            trained=trained,
             data=data,
             scaling=scaling if scaling.changes_anything else None,
             model=model.spec,
@@ -117,6 +112,8 @@ class Plan:
             updates=updates,
             penalty=objective.penalty,
         )
+        if model.has_weights and scaling.changes_anything:
+            run = _in_data_units(run)
         return run.noted(note) if updates is None else run
 
     def _job(self, rates: Callable[[Array], Array]) -> loop.Job:
@@ -130,7 +127,8 @@ class Plan:
         if rule is not None and is_proximal:
             descent = loop.ProximalDescent(rule, self.start, gradient, penalty.l1 * objective.weight_mask)
         else:
-            descent = self.method.descent(self.start, gradient)
+            shapes = [shape or (1,) for shape in objective.model.shapes(self.problem.data).values()]
+            descent = self.method.descent(self.start, gradient, shapes)
         return loop.Job(descent, objective, self.start, rates, self.updates, self.stop, self._thinning(), batches)
 
     def was_cut_short(self, run: Run) -> bool:
@@ -231,6 +229,19 @@ def _with_its_length(plan: Plan) -> Plan:
     return replace(plan, updates=updates)
 
 
+def _in_data_units(run: Run) -> Run:
+    """With `params` for x as it is, where those exist. A prime marks the ones that the optimizer moved."""
+    trained, values = {f"{name}′": each for name, each in run.params.items()}, coefficients(run, run.thetas)
+    if values is not None:
+        return replace(run, params=run.known_model.with_bias().split(values, run.known_data), trained=trained)
+    scaling = run.scaling_used
+    columns = zip(run.known_data.x_names, scaling.x_shift.tolist(), scaling.x_scale.tolist(), strict=True)
+    scaled = " and ".join(f"({name} {'-' if shift >= 0 else '+'} {abs(shift)}) / {by}" for name, shift, by in columns)
+    return replace(run, params=trained).noted(
+        f"The weights W′ and b′ are for the powers of {scaled}. In the data's units, rounding would swamp them."
+    )
+
+
 def _is_proximal(objective: Objective, method: Method) -> bool:
     """How far to shrink depends on the optimizer's rule. Without one, the penalty's slope joins the gradient."""
     return objective.penalty.l1 > 0 and method.rule is not None and method.rule.takes_proximal_steps
@@ -251,7 +262,7 @@ def _most_updates(problem: Problem, batch: int, size: int) -> int:
 
 def _stop(problem: Problem, method: Method, start: Array, shape: choices.Shape | None, per_epoch: int) -> stopping.Stop:
     objective = problem.objective
-    smooth = shape is not None and per_epoch == 1 and method.steps_follow_the_slope and objective.loss.is_smooth
+    smooth = shape is not None and per_epoch == 1 and method.steps_follow_the_slope and shape.is_smooth
     slow = shape is not None and shape.condition > _SLOW_CONDITION
     arrived = stopping.arrival(objective, problem.scaling, start, slow=slow)
     if problem.is_about_the_answer and objective.is_solvable and objective.optimum is None:

@@ -16,6 +16,8 @@ Stop = Callable[[Array, Array], int | None]
 _FEWEST_STEPS = 12
 _NO_COST, SEPARATED = 1e-6, 0.02
 """Classes that can be separated have a least log loss under the first, and look separated at the second."""
+_NO_DRIFT = 1e-5
+"""Of the widest swing. A parameter that does not swing itself may still creep by this much."""
 _NEAR_THE_LEVEL = 0.005
 """Where only some can, the cost falls for ever towards a level above 0. A run ends within this share of that."""
 
@@ -98,4 +100,4 @@ def _jitters(thetas: Array, cost: Array) -> bool:
         return False
     drift = np.abs(thetas[later].mean(axis=0) - thetas[earlier].mean(axis=0))
     swings = thetas[earlier].std(axis=0), thetas[later].std(axis=0)
-    return bool((drift <= swings[1]).all() and (swings[1] >= 0.7 * swings[0]).all())
+    return bool((drift <= swings[1] + _NO_DRIFT * swings[1].max()).all() and (swings[1] >= 0.7 * swings[0]).all())

@@ -1,4 +1,4 @@
-"""A weighted sum's weights as bars, in the data's own units."""
+"""A weighted sum's weights as bars, in the data's own units where they have a form in those."""
 
 from collections.abc import Sequence
 from dataclasses import replace
@@ -21,8 +21,12 @@ from gdviz.scene.panels.options import limited
 from gdviz.scene.timeline import Position
 
 
-def _weights(run: Run) -> Array:
-    return np.asarray(coefficients(run, run.thetas))[:, run.known_model.with_bias().weight_mask(run.known_data)]
+def _weights(runs: Sequence[Run]) -> tuple[dict[Run, Array], bool]:
+    """Each run's, and whether they are in the data's units. Bars on one axis are all of one kind."""
+    own = {run: values for run in runs if (values := coefficients(run, run.thetas)) is not None}
+    if len(own) < len(runs):
+        return {run: run.thetas[:, run.known_model.weight_mask(run.known_data)] for run in runs}, False
+    return {run: own[run][:, run.known_model.with_bias().weight_mask(run.known_data)] for run in runs}, True
 
 
 def weight_names(run: Run, stage: Stage, *, in_data_units: bool = True) -> list[str]:
@@ -41,8 +45,9 @@ def weight_names(run: Run, stage: Stage, *, in_data_units: bool = True) -> list[
 
 
 def draw(panel: Weights, ax: Axes, runs: Sequence[Run], stage: Stage) -> Drawing:
-    theme, names = stage.theme, weight_names(runs[0], stage)
-    weights = {run: _weights(run) for run in runs}
+    (weights, in_data_units), theme, say = _weights(runs), stage.theme, stage.say
+    names = weight_names(runs[0], stage, in_data_units=in_data_units)
+    title = say("weight") if in_data_units else say("weight ({scaled} x)", scaled=say(runs[0].scaling_used.name))
     count = len(names)
     seen = np.concatenate([np.zeros(1), *(weights[run][: useful_span(run).in_view].ravel() for run in runs)])
     low, high = limited(padded(bounds(seen[np.abs(seen) < HUGE][:, None]), 0.06)[:, 0], panel.xlim)
@@ -59,7 +64,7 @@ def draw(panel: Weights, ax: Axes, runs: Sequence[Run], stage: Stage) -> Drawing
     room = max((stage.typeface.width(text, theme.small) + 14 for text in extremes), default=0)
     y = Axis(limited(np.array([-0.6, count - 0.4]), panel.ylim), "", lambda _: (rows[named], labels))
     narrower = replace(stage, cell=stage.cell._replace(width=stage.cell.width - room))
-    box = frame_axes(ax, narrower, Axis((low, high), stage.say("weight")), y)
+    box = frame_axes(ax, narrower, Axis((low, high), title), y)
     heading(stage, "", box.left)
     add_line(ax, [0, 0], [-1, count], color=theme.rule, linewidth=1.5)
     thickness = min(0.62, 44 * count / box.height) / len(runs)

@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from gdviz.analysis import results
 from gdviz.analysis.divergence import useful_span
 from gdviz.base.arrays import Array
 from gdviz.base.numbers import MINUS
@@ -99,9 +100,9 @@ def _equation(runs: Sequence[Run], stage: Stage) -> _Equation | None:
     if len(runs) > 1 or stage.subject or not (stage.shows("equation") and run.model and run.known_model.equation):
         return None
     model, watched = run.known_model, useful_span(run).in_view
-    values = model.in_data_units(run.thetas, run.scaling_used)
+    values = results.coefficients(run, run.thetas)
     # A term is about four ems wide at the least, and setting one that cannot fit would take long.
-    if 4 * stage.theme.small * values.shape[1] > 1.2 * stage.cell.width:
+    if values is None or 4 * stage.theme.small * values.shape[1] > 1.2 * stage.cell.width:
         return None
     terms = _in_reading_order(model.terms(values), stage)
     for digits in (4, 3, 2, 5, 6, 7):
