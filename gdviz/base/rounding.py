@@ -12,7 +12,10 @@ SINGLE_PRECISION = 6e-7
 def rounding_of(values: Array) -> Array:
     """Half a unit in the last place, where all of a column is cut to some decimals or to some significant digits."""
     if values.ndim == 2:
-        return np.column_stack([rounding_of(column) for column in values.T])
+        # A column that goes from 0 to 0.5 and stays there says nothing of its digits, so the others speak for it.
+        together = rounding_of(values.ravel()).reshape(values.shape)
+        pairs = zip(values.T, together.T, strict=True)
+        return np.column_stack([rounding_of(own) if _has_three_values(own) else shared for own, shared in pairs])
     sizes = np.where(np.abs(values) < 1e30, np.abs(values), 0)
     if not sizes.any():
         return sizes
@@ -27,6 +30,12 @@ def rounding_of(values: Array) -> Array:
         if whole.any():
             halves = np.maximum(halves, units[whole.argmax()] / 2)
     return np.where(halves > SINGLE_PRECISION * sizes + 1e-200, halves, 0)
+
+
+def _has_three_values(values: Array) -> bool:
+    with np.errstate(all="ignore"):
+        at_an_end = np.isclose(values[:, None], [values.min(initial=np.inf), values.max(initial=-np.inf)], 1e-7, 0)
+    return not at_an_end.any(axis=1).all()
 
 
 def roundest(low: float, high: float) -> float:

@@ -5,26 +5,27 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from gdviz.base.arrays import Array, require
+from gdviz.base.arrays import Array, require, spread_indices
 from gdviz.base.errors import GdvizError
+from gdviz.base.log_labels import meaning
 from gdviz.identify import by_path, by_predictions, evidence
-from gdviz.identify.by_costs import Proof, could_be_true, proved_by_costs
+from gdviz.identify.by_costs import Proof, proved_by_costs
 from gdviz.identify.by_predictions import PredictAt
 from gdviz.identify.candidates import Candidate, candidates_of
-from gdviz.identify.evidence import Evidence, Timing
+from gdviz.identify.evidence import Evidence
+from gdviz.identify.lags import realigned
 from gdviz.identify.trial import Trial
 from gdviz.identify.witnesses import BROADCAST, FOR_SCORES
 from gdviz.maths.boxes import bounds
-from gdviz.maths.losses import Loss, Squared
+from gdviz.maths.losses import Loss
 from gdviz.maths.models import parse_model
-from gdviz.maths.objective import Objective
 from gdviz.run.run import Run
 
-NO_FIT = (
-    "Nothing shows that these parameters are those of a line or another known model on this data, so no fit is drawn. "
-    'Record another model with predict=, give scale= if the loop scales the data, or model="linear" if it is a line.'
+_NO_FIT = (
+    "Nothing shows that the parameters ({names}) are those of a line or another known model on this data, so no fit is "
+    'drawn. Give model="linear" if it is a line, predict= for another model, or scale= if the loop scales the data.'
 )
-NO_FORMULA = "No known cost formula matches these costs on this data, so no surface is drawn."
+NO_FORMULA = "No known cost formula matches these costs on this data beyond doubt, so no surface is drawn."
 WHICH_ORDER = (
     "Which of these parameters is the intercept? The run does not show it. Name them, as in "
     '{"W": theta[:, 1:], "b": theta[:, 0]}, or --columns step,b,W for a log.'
@@ -33,9 +34,9 @@ _BROADCAST = (
     "The cost compares every prediction with every y: a column of shape (n, 1) was probably "
     "broadcast against a row of shape (n,). Give both the same shape."
 )
-_REALIGNED = (
-    "Each cost was taken before its update, and the weights after it. Realigned: costs are now the weights' own."
-)
+_MOST_NAMES = 8
+_MOST_CHECKED = 2_000_000
+"""Rows times snapshots. Costs that stay as they are need not all be checked, where that would take longer."""
 _PROBE_REACH = (0.3, 0.3, 0.3, 1, 1, 1, 1, 3, 3, 3, 10, 10)
 """How far from the path each probe lies, in sizes of the path."""
 _NEAR = 0.03
@@ -53,6 +54,8 @@ class Clues:
     cost_at: Callable[[Array], float] | None = None
     """The live cost at any theta, where it depends on nothing else."""
     predict_at: PredictAt | None = None
+    is_live: bool = False
+    """Whether the parameters are variables that the user named as such."""
 
 
 @dataclass(frozen=True)
@@ -67,88 +70,126 @@ def identify(run: Run, clues: Clues) -> Identified:
     if run.data is None or not run.size:
         require(clues.model is None and clues.loss is None, "model= and loss= need parameters and data=(x, y).")
         return Identified(run, unchanged)
-    candidates = _candidates(run, clues)
-    # Wild candidates overflow, and are refuted by that.
-    with np.errstate(all="ignore"):
-        proof = _proof(run, candidates, clues) if candidates else None
-        if proof is not None:
-            return Identified(_applied(run, proof, clues), proof.candidate.order)
-    if clues.loss is not None:
-        raise GdvizError(WHICH_ORDER)
+    spec, has_candidates = _stated_model(clues), False
+    for part in _with_and_without_extras(run, clues):
+        candidates = _candidates(part, spec, clues.loss)
+        has_candidates |= bool(candidates)
+        # Wild candidates overflow, and are refuted by that.
+        with np.errstate(all="ignore"):
+            if candidates and (proof := _proof(part, candidates, clues)):
+                return Identified(_with_extras_of(run, _applied(part, proof, clues)), proof.candidate.order)
+    names = ", ".join([*run.params][:_MOST_NAMES]) + (", ..." if len(run.params) > _MOST_NAMES else "")
+    if spec is not None and not has_candidates:
+        size = parse_model(spec).size(run.known_data)
+        raise GdvizError(f"The model {spec} has {size} parameters on this data, not {run.size} ({names}).")
+    require(clues.loss is None, WHICH_ORDER)
     if clues.predict_at is None:
-        run = run.noted(NO_FIT if clues.model is None else WHICH_ORDER)
+        run = run.noted(_NO_FIT.format(names=names) if clues.model is None else WHICH_ORDER)
     return Identified(run, unchanged)
 
 
-def _candidates(run: Run, clues: Clues) -> list[Candidate]:
-    spec = clues.model
-    if spec is None and clues.loss is not None:
-        spec = "logistic" if clues.loss.for_classes else "linear"
-    if spec is None:
-        return candidates_of(run, None)
-    model = parse_model(spec)
-    if clues.loss is not None and clues.loss.for_classes:
+def _with_and_without_extras(run: Run, clues: Clues) -> list[Run]:
+    """A loop may log a figure of its own, such as grad_norm, beside its parameters."""
+    usual = {name: values for name, values in run.params.items() if meaning(name)}
+    return [run, replace(run, params=usual)] if not clues.is_live and 0 < len(usual) < len(run.params) else [run]
+
+
+def _with_extras_of(given: Run, run: Run) -> Run:
+    extras = [name for name in given.params if name not in run.params]
+    if not extras:
+        return run
+    note = f"Not parameters of the model, and so kept in the run but not drawn: {', '.join(extras)}."
+    return replace(run, params=given.params, trained=run.trained or run.params).noted(note)
+
+
+def _stated_model(clues: Clues) -> str | None:
+    if clues.model is None and clues.loss is not None:
+        return "logistic" if clues.loss.for_classes else "linear"
+    return clues.model
+
+
+def _candidates(run: Run, spec: str | None, loss: Loss | None) -> list[Candidate]:
+    if loss is not None and loss.for_classes:
         run = replace(run, data=run.known_data.as_classes())
-    candidates = candidates_of(run, model)
-    require(candidates, f"The model {spec} has {model.size(run.known_data)} parameters on this data, not {run.size}.")
-    return candidates
+    return candidates_of(run, None if spec is None else parse_model(spec))
 
 
 def _proof(run: Run, candidates: list[Candidate], clues: Clues) -> Proof | None:
-    """Costs are the strongest evidence, then predictions, then the user's word, then the path."""
+    """Costs are the strongest evidence, then predictions, then the user's word."""
     chosen = evidence.telling_snapshots(run)
-    stated = clues.model is not None or clues.loss is not None
+    stated = _stated_model(clues) is not None
     if clues.predict_at is not None:
         candidates = candidates + by_predictions.with_inner_scaling(run, candidates, clues.predict_at)
     proof = None
     if clues.has_costs and len(chosen):
-        proof = _by_costs(run, chosen, candidates, clues)
+        proof = (_by_recorded_costs if clues.cost_at is None else _by_the_live_cost)(run, chosen, candidates, clues)
     if proof is not None and (proof.loss is not None or clues.predict_at is None or stated):
         return proof
     if clues.predict_at is not None and len(chosen):
         predicted = _by_predictions(run, candidates, _probes(run.thetas[chosen]), clues.predict_at, proof)
         if predicted is not None or not stated:
             return predicted
-    if stated:
-        candidate = _as_stated(run, candidates, clues.loss)
-    elif clues.cost_at is None and len(chosen):
-        candidate = _by_arrival(run, chosen, candidates) or by_path.following_batch_costs(run, candidates)
-    else:
-        # A live cost was probed, and has refuted every candidate.
-        return None
+    candidate = _as_stated(run, candidates, clues.loss) if stated else None
     return None if candidate is None else Proof(candidate)
 
 
-def _by_costs(run: Run, chosen: Array, candidates: list[Candidate], clues: Clues) -> Proof | None:
-    proof = proved_by_costs(candidates, _evidence(run, chosen, candidates, clues), clues.loss)
-    if proof is None or proof.loss is not None or clues.cost_at is None:
+def _by_recorded_costs(run: Run, chosen: Array, candidates: list[Candidate], clues: Clues) -> Proof | None:
+    is_dense = evidence.is_dense(run)
+
+    def replayed(candidate: Candidate, snapshots: Array = chosen) -> Evidence | None:
+        rate = None if is_dense else by_path.rate_under(run, candidate, clues.loss)
+        objective = candidate.objective(clues.loss)
+        return rate and evidence.before_each_update(run, snapshots, objective, candidate.order, rate)
+
+    pairings = [evidence.recorded(run, chosen, lag) for lag in ((0, 1, -1) if is_dense and len(chosen) > 2 else (0,))]
+    # Short numbers may also be exact, as those of a line that is moved by hand are.
+    unrounded = evidence.exact(run.thetas[chosen], run.cost[chosen], is_dense=is_dense)
+    proof = proved_by_costs(candidates, pairings, clues.loss, replayed, unrounded)
+    if proof is None:
+        return None
+    # The search took a few snapshots. The formula has to give the other costs too.
+    rest = evidence.sound_snapshots(run)
+    if not proof.lag:
+        rest = rest[spread_indices(len(rest), max(_MOST_CHECKED // len(run.known_data.y), 2))]
+    if proof.loss is not None and is_dense:
+        rest = rest[~_plainly_given(run, rest, proof)]
+    everything = (
+        evidence.recorded(run, rest, proof.lag) if is_dense or not proof.lag else replayed(proof.candidate, rest)
+    )
+    assert proof.formula is not None and everything is not None
+    if not len(everything.thetas):
         return proof
-    if not proof.candidate.data.classes or run.size <= 2:
+    trial = Trial(proof.candidate, everything)
+    if proof.loss is not None:
+        return proof if trial.matched(proof.formula) else None
+    match = trial.matched(proof.formula) or trial.witnessed(proof.formula.witness, proof.formula.penalties)
+    return match and replace(proof, formula=match.formula)
+
+
+def _plainly_given(run: Run, snapshots: Array, proof: Proof) -> Array:
+    """Which costs need no allowance for rounding. For squared loss, this takes no pass over the rows."""
+    thetas = run.thetas[np.clip(snapshots - proof.lag, 0, len(run) - 1)][:, proof.candidate.order]
+    costs = proof.candidate.objective(proof.loss, proof.penalty)(thetas)
+    return np.isclose(costs, run.cost[snapshots], rtol=1e-5, atol=0)
+
+
+def _by_the_live_cost(run: Run, chosen: Array, candidates: list[Candidate], clues: Clues) -> Proof | None:
+    proof = proved_by_costs(candidates, [_probed(run, chosen, candidates, clues)], clues.loss)
+    if proof is None or proof.loss is not None or not proof.candidate.data.classes or run.size <= 2:
         return proof
     # Loops add an epsilon to each probability, which shows at wild parameters. A plane through the path has none.
-    near = _evidence(run, chosen, [proof.candidate], clues, reach=_NEAR)
-    named = proved_by_costs([proof.candidate], near, clues.loss)
+    near = _probed(run, chosen, [proof.candidate], clues, reach=_NEAR)
+    named = proved_by_costs([proof.candidate], [near], clues.loss)
     return proof if named is None or named.loss is None else named
 
 
-def _by_arrival(run: Run, chosen: Array, candidates: list[Candidate]) -> Candidate | None:
-    """A path that settles on a model's best fit is that model's, unless the costs speak against it."""
-    candidate = by_path.arriving(run, [candidate for candidate in candidates if not candidate.guesses_scaling])
-    if candidate is None or could_be_true(candidate, evidence.recorded(run, chosen)[-1], loosely=True):
-        return candidate
-    # Costs that fit by the end are not noisy, so their earlier differences are real.
-    late = evidence.recorded(run, chosen[len(chosen) // 2 :])[-1]
-    return candidate if by_path.has_noisy_costs(run) and not could_be_true(candidate, late, loosely=False) else None
-
-
-def _evidence(run: Run, chosen: Array, candidates: list[Candidate], clues: Clues, reach: float = 1) -> list[Evidence]:
-    if clues.cost_at is None:
-        return evidence.recorded(run, chosen)
+def _probed(run: Run, chosen: Array, candidates: list[Candidate], clues: Clues, reach: float = 1) -> Evidence:
+    assert clues.cost_at is not None
     # Off the path, Huber's straight part or a ReLU's flat one shows. At the best fit, a faint penalty does.
     probes = [*_probes(run.thetas[chosen], reach)]
     for candidate in candidates[:2]:
         if candidate.model.is_weighted_sum and not candidate.data.classes:
-            best = Objective(candidate.model, Squared(), candidate.data, candidate.scaling).lowest
+            best = candidate.objective().lowest
             # Lines that cut through the points tell most. Of one that misses them all, MAE shows only a mean.
             around = best * np.random.default_rng(0).normal(1, 0.2, (3, len(best)))
             probes += [theta[np.argsort(candidate.order)] for theta in (best, *around)]
@@ -160,7 +201,7 @@ def _evidence(run: Run, chosen: Array, candidates: list[Candidate], clues: Clues
     thetas = np.array(probes).astype(np.float32).astype(float)
     costs = np.array([clues.cost_at(theta) for theta in thetas])
     sound = np.abs(costs) < 1e30
-    return [evidence.exact(np.vstack([run.thetas[chosen], thetas[sound]]), np.append(run.cost[chosen], costs[sound]))]
+    return evidence.exact(np.vstack([run.thetas[chosen], thetas[sound]]), np.append(run.cost[chosen], costs[sound]))
 
 
 def _probes(path: Array, reach: float = 1) -> Array:
@@ -176,7 +217,7 @@ def _by_predictions(
     agreeing = by_predictions.agreeing(run, candidates, thetas, predict_at)
     if witnessed is not None and witnessed.candidate in agreeing:
         # A hinge's scores are best shown as the classes that they stand for, which takes stored predictions.
-        return None if witnessed.witness in FOR_SCORES.values() else witnessed
+        return None if witnessed.formula and witnessed.formula.witness in FOR_SCORES.values() else witnessed
     for candidate, gives_probabilities in agreeing.items():
         # On two labels, a bare weighted sum may be a line, a logit or a score. Only the cost could have told.
         if gives_probabilities or not (run.known_data.has_two_labels or candidate.data.classes):
@@ -191,34 +232,25 @@ def _as_stated(run: Run, candidates: list[Candidate], loss: Loss | None) -> Cand
     return (
         by_path.following_the_gradient(run, candidates, loss)
         or by_path.arriving(run, candidates, loss)
-        or by_path.nearest_order(run, as_given, loss)
         or next((candidate for candidate in as_given if candidate.named), None)
     )
 
 
 def _applied(run: Run, proof: Proof, clues: Clues) -> Run:
+    candidate, run = proof.candidate, realigned(run, proof)
+    run = candidate.applied_to(run)
     states_a_convention = clues.loss is not None and clues.loss.factor != 1
-    if states_a_convention and proof.loss != clues.loss:
-        proof = Proof(proof.candidate)
-    candidate, loss = proof.candidate, proof.loss or clues.loss
-    given_thetas, run = run.thetas, candidate.applied_to(run)
-    overridden = proof.loss is None and loss is not None
-    if overridden and clues.has_costs:
-        run = replace(run, test_cost=None).noted(
-            "The loss that was given does not give these costs, and replaces them."
-        )
-    elif proof.timing is not Timing.ON_TIME:
-        run = run.noted(_REALIGNED)
-    if loss is None:
-        if proof.timing is not Timing.ON_TIME:
-            run = replace(run, cost=_witnessed_costs(proof, given_thetas))
-        return run.noted(_BROADCAST) if proof.witness is BROADCAST else run
-    run = replace(run, loss=loss, penalty=proof.penalty)
-    if overridden or proof.timing is not Timing.ON_TIME:
-        objective = Objective(candidate.model, loss, candidate.data, candidate.scaling, proof.penalty)
-        run = replace(run, cost=objective(run.thetas))
+    if clues.loss is not None and (proof.loss is None or (states_a_convention and proof.loss != clues.loss)):
+        run = replace(run, loss=clues.loss, cost=candidate.objective(clues.loss)(run.thetas))
+        if clues.has_costs:
+            note = "The loss that was given does not give these costs, and replaces them."
+            run = replace(run, test_cost=None).noted(note)
+    elif proof.loss is None:
+        return run.noted(_BROADCAST) if proof.formula and proof.formula.witness is BROADCAST else run
+    else:
+        run = replace(run, loss=proof.loss, penalty=proof.penalty)
     if candidate.data.test_y is not None and (run.test_cost is None or run.penalty):
-        test_loss = Objective(candidate.model, loss, candidate.data, candidate.scaling, test=True)(run.thetas)
+        test_loss = candidate.objective(run.loss, test=True)(run.thetas)
         if run.test_cost is None or _is_the_penalty(run.test_cost - test_loss, run, candidate):
             run = replace(run, test_cost=test_loss)
     return run
@@ -230,9 +262,3 @@ def _is_the_penalty(excess: Array, run: Run, candidate: Candidate) -> bool:
     penalty = run.penalty.value(run.thetas[:, candidate.weight_mask])
     known = np.isfinite(excess + penalty)
     return bool(known.any() and np.median(np.abs(excess - penalty)[known]) < 0.1 * np.median(penalty[known]))
-
-
-def _witnessed_costs(proof: Proof, thetas: Array) -> Array:
-    assert proof.factors is not None
-    parts = Trial(proof.candidate, evidence.exact(thetas, thetas[:, 0])).parts(proof.witness, proof.penalties)
-    return proof.factors @ np.array([part.values for part in parts])

@@ -7,8 +7,9 @@ import numpy as np
 
 from gdviz.base.arrays import Array
 from gdviz.base.numbers import round_to
-from gdviz.identify.evidence import Costs
-from gdviz.identify.trial import Match, Trial
+from gdviz.identify.evidence import beyond
+from gdviz.identify.trial import Formula, Match, Trial, least_squares
+from gdviz.identify.witnesses import term_of
 from gdviz.maths.losses import Loss
 from gdviz.maths.penalties import Penalty
 
@@ -22,16 +23,16 @@ _MOST_HIDDEN = 0.2
 _MOST_DIGITS = 6
 
 
-def penalty_beside(trial: Trial, loss: Loss, form: tuple[str, ...], costs: Costs) -> tuple[Penalty, Match] | None:
+def penalty_beside(trial: Trial, loss: Loss, form: tuple[str, ...]) -> tuple[Penalty, Match] | None:
     """The roundest penalty of this form that gives the costs, with the loss at its own factor, and leaves no doubt."""
-    rest = trial.rest_after(loss, costs)
-    strengths = trial.nearest_strengths(form, rest)
-    if not (strengths > 0).all():
+    witness = (term_of(loss),)
+    strengths, misfit = least_squares(trial.parts((), form), trial.rest_after(Formula(witness, (), (loss.factor,))))
+    if misfit > 1 or not (strengths > 0).all():
         return None
-    for rounded, margin in _ever_less_rounded(strengths, len(trial.candidate.data.y)):
-        if match := trial.with_strengths(loss, form, rounded, costs):
+    for rounded, margin in _ever_less_rounded(strengths, trial.rows):
+        if match := trial.matched(Formula(witness, form, (loss.factor, *rounded)), len(form)):
             penalty = Penalty(**{name.lower(): float(value) for name, value in zip(form, rounded, strict=True)})
-            return (penalty, match) if _is_the_only_one(trial, penalty, form, rest, margin) else None
+            return (penalty, match) if _is_the_only_one(trial, penalty, match, margin) else None
     return None
 
 
@@ -48,11 +49,10 @@ def _ever_less_rounded(strengths: Array, rows: int) -> Iterator[tuple[Array, flo
         yield np.array([round_to(each, digits) for each in strengths]), _MARGIN_IF_NOT_ROUND
 
 
-def _is_the_only_one(trial: Trial, penalty: Penalty, form: tuple[str, ...], rest: Costs, margin: float) -> bool:
+def _is_the_only_one(trial: Trial, penalty: Penalty, match: Match, margin: float) -> bool:
     """On a straight path from 0, b² is a multiple of Σw², and no cost can tell which of them the penalty holds."""
-    named, strengths = trial.parts((), form), np.array([getattr(penalty, name.lower()) for name in form])
-    doubt = rest.doubt + strengths @ np.array([part.doubt for part in named]) + 1e-100
-    columns = {name: part.values / doubt for name, part in zip(form, named, strict=True)}
+    form, strengths, doubt = match.formula.penalties, match.formula.factors[1:], match.doubt
+    columns = {name: values / doubt for name, values in zip(form, match.free, strict=True)}
     for name, strength in zip(form, strengths, strict=True):
         others = [column for other, column in columns.items() if other != name]
         if _unseen_strength(columns[name], others) > margin * strength:
@@ -81,7 +81,4 @@ def _rivals(weight_mask: Array) -> list[str]:
 
 def _unseen_strength(column: Array, others: list[Array]) -> float:
     """How much of a term the costs could hold, with the others changed to hide it. All are in units of the doubt."""
-    if others:
-        basis = np.linalg.qr(np.column_stack(others))[0]
-        column = column - basis @ (basis.T @ column)
-    return float(1 / (np.abs(column).max() + 1e-300))
+    return float(1 / (np.abs(beyond(column, others)).max() + 1e-300))

@@ -10,9 +10,12 @@ from gdviz.identify.layouts import degree_with, powers_in, softmax_orders
 from gdviz.identify.names import Naming, named_bias, weight_columns
 from gdviz.identify.scalings import alike, meanings_of, usual_scalings
 from gdviz.maths.data import Data, Scaling
+from gdviz.maths.losses import Loss, losses_for
 from gdviz.maths.models.base import Model
 from gdviz.maths.models.linear import Linear, Logistic, Polynomial
 from gdviz.maths.models.softmax import Softmax
+from gdviz.maths.objective import Objective
+from gdviz.maths.penalties import Penalty
 from gdviz.run.run import Run, scalar_names
 
 _MOST_SOFTMAX_FEATURES, _MOST_SOFTMAX_WORK = 1000, 50_000_000
@@ -41,6 +44,16 @@ class Candidate:
 
     def inputs(self, rows: Array | slice = slice(None)) -> Array:
         return self.model.inputs(self.scaling.x_in(self.data.x[rows]))
+
+    def objective(self, loss: Loss | None = None, penalty: Penalty | None = None, *, test: bool = False) -> Objective:
+        """By default, under the commonest loss."""
+        loss = loss or losses_for(classes=bool(self.data.classes))[0]
+        return Objective(self.model, loss, self.data, self.scaling, penalty, test=test)
+
+    def best_fit(self) -> Array | None:
+        """The minimum of that loss, in the loop's own order, where there is one and it is quick to find."""
+        best = self.objective().optimum if self.model.is_weighted_sum else None
+        return None if best is None else best[np.argsort(self.order)]
 
     def on_a_sample(self, count: int) -> "Candidate":
         return self if len(self.data.y) <= count else replace(self, data=self.data.sample(count))

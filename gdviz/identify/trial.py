@@ -8,11 +8,11 @@ import numpy as np
 
 from gdviz.base.arrays import Array
 from gdviz.base.numbers import round_to
-from gdviz.identify.by_path import gap_at
+from gdviz.base.rounding import SINGLE_PRECISION, roundest
 from gdviz.identify.candidates import Candidate
-from gdviz.identify.evidence import SINGLE_PRECISION, Costs, Evidence, Timing
+from gdviz.identify.evidence import Evidence, Series
 from gdviz.identify.witnesses import PENALTIES, Term, Witness, as_one_logit, penalties_of, term_of, terms_for
-from gdviz.maths.losses import Absolute, Loss, Squared, probabilities, usual_factors
+from gdviz.maths.losses import Absolute, Loss, Squared, probabilities
 
 _SUMMING_ERROR = 2e-5
 """The share by which a cost that was added up in single precision may be off."""
@@ -25,169 +25,127 @@ NEAR_MISS = 0.5
 
 
 @dataclass(frozen=True)
-class Series:
-    """A formula's value at each snapshot, and how far the rounding of the parameters could have moved it."""
+class Formula:
+    """A cost: the sum of these terms and penalties, each times its factor."""
 
-    values: Array
-    doubt: Array
+    witness: Witness
+    penalties: tuple[str, ...]
+    factors: tuple[float, ...]
 
 
 @dataclass(frozen=True)
 class Match:
-    """A formula that gives every cost."""
+    """A formula that gives every cost of the evidence."""
 
-    factors: Array
-    bits: float
-    """How much could have refuted it. See `Evidence.bits`."""
-    closeness: float
-    """The share within which the best-known cost was matched."""
+    formula: Formula
+    doubt: Array
+    """How far from each cost it could have been."""
+    free: list[Array]
+    """How the costs change with each number that was chosen to fit them."""
 
 
 class Trial:
     def __init__(self, candidate: Candidate, evidence: Evidence, *, sampled: bool = False) -> None:
         self.candidate, self.evidence, self._sampled = candidate, evidence, sampled
+        self.costs, self.rows = evidence.costs, len(candidate.data.y)
+        self.is_large = self.rows > _SAMPLE
         self._series: dict[Term, Series] = {}
-        self._terms: dict[Loss, Term] = {}
-        self._blend_misfits: dict[Timing, float] = {}
 
     @cached_property
     def rough(self) -> "Trial":
         """The same on a sample of the rows. It can rank a formula or rule it out, and never prove it."""
-        sample = self.candidate.on_a_sample(_SAMPLE)
-        return self if sample is self.candidate else Trial(sample, self.evidence, sampled=True)
-
-    @cached_property
-    def last_gap(self) -> float:
-        """How far the last theta is from the candidate's best fit."""
-        return gap_at(self.candidate, self.evidence.thetas[-1])
-
-    def of_loss(self, loss: Loss) -> Series:
-        """Its mean, without its factor."""
-        loss = replace(loss, factor=1.0)
-        if loss not in self._terms:
-            self._terms[loss] = term_of(loss)
-        return self.of_term(self._terms[loss])
+        return Trial(self.candidate.on_a_sample(_SAMPLE), self.evidence, sampled=True) if self.is_large else self
 
     def of_term(self, term: Term) -> Series:
         if term not in self._series:
             self._series[term] = self._evaluate(term)
         return self._series[term]
 
-    def is_ruled_out(self, loss: Loss, costs: Costs) -> bool:
-        """Whether a sample already shows that this loss cannot give the costs, which spares a pass over all rows."""
-        low, high = _factors_that_fit(self.rough.of_loss(loss), costs)
-        return low > high
-
-    def usual_factor(self, loss: Loss, costs: Costs) -> Match | None:
-        """The commonest convention, such as the mean or the sum, under which this loss gives the costs."""
-        series = self.of_loss(loss)
-        low, high = _factors_that_fit(series, costs)
-        for factor in usual_factors(len(self.candidate.data.y)):
-            if low <= factor <= high:
-                return self._match([series], np.array([factor]), costs, free=[])
-        return None
-
-    def fits_in_part(self, loss: Loss, match: Match) -> bool:
-        """Whether several snapshots fit one exact timing and not the other, while some others fit neither.
-
-        The timing is then known, and those others refute the formula. A ReLU whose outputs turn positive does this.
-        """
-        series, fits = self.of_loss(loss), {}
-        for timing in (Timing.ON_TIME, Timing.BEFORE_UPDATE):
-            costs = self.evidence.costs[timing]
-            misses = np.abs(match.factors[0] * series.values - costs.values)
-            fits[timing] = misses <= _doubt([series], match.factors, costs)
-        on_time, delayed = fits.values()
-        if np.count_nonzero(on_time & ~delayed) >= 3 and not on_time[1:].all():
-            return True
-        return bool(self.evidence.every_update and np.count_nonzero(delayed & ~on_time) >= 3 and not delayed.all())
-
-    def any_factor(self, loss: Loss, costs: Costs) -> Match | None:
-        """The roundest factor under which this loss gives the costs."""
-        series = self.of_loss(loss)
-        low, high = _factors_that_fit(series, costs)
-        if not 0 < low <= high < np.inf:
-            return None
-        return self._match([series], np.array([_roundest(low, high)]), costs, free=[series.values])
-
-    def penalized(self, loss: Loss, factor: float, penalty: str, costs: Costs) -> Match | None:
-        """The roundest strength of a penalty that makes up the rest of the costs."""
-        parts = [self.of_loss(loss), self._penalties[penalty]]
-        low, high = _factors_that_fit(parts[1], self.rest_after(replace(loss, factor=factor), costs))
-        if not (low <= high < np.inf and high > 0):
-            return None
-        return self._match(parts, np.array([factor, _roundest(low, high)]), costs, free=[parts[1].values])
-
-    def rest_after(self, loss: Loss, costs: Costs) -> Costs:
-        """What this loss, at its own factor, leaves of the costs."""
-        series = self.of_loss(loss)
-        return Costs(costs.values - loss.factor * series.values, costs.doubt + loss.factor * series.doubt)
-
-    def nearest_strengths(self, penalties: tuple[str, ...], rest: Costs) -> Array:
-        """Those under which these penalties come nearest to the rest of the costs. All 0 where that is not near."""
-        if not np.isfinite(rest.values).all() or np.isnan(rest.doubt).any():
-            return np.zeros(len(penalties))
-        strengths, misses = _least_squares(self.parts((), penalties), rest)
-        return strengths if np.mean(misses**2) <= 1 else np.zeros(len(penalties))
-
-    def with_strengths(self, loss: Loss, penalties: tuple[str, ...], strengths: Array, costs: Costs) -> Match | None:
-        """Whether the loss, at its own factor, and these penalties give the costs."""
-        parts, factors = [self.of_loss(loss), *self.parts((), penalties)], np.append(loss.factor, strengths)
-        misses = np.abs(factors @ np.array([part.values for part in parts]) - costs.values)
-        if not (misses <= _doubt(parts, factors, costs)).all():
-            return None
-        free = [part.values for part in parts[1:]]
-        if loss.threshold not in (None, 1):
-            free.append(self.change_with_threshold(loss))
-        return self._match(parts, factors, costs, free)
-
-    def witnessed(self, witness: Witness, penalties: tuple[str, ...], costs: Costs) -> Match | None:
-        """The factors under which these terms and penalties add up to the costs."""
-        parts = self.parts(witness, penalties)
-        factors, misses = _least_squares(parts, costs)
-        # A cost that is nearly all penalty says nothing of the model.
-        share = sum(factor * part.values for factor, part in zip(factors[: len(witness)], parts, strict=False))
-        if not (misses.max(initial=0) <= 1 and (share > 0.05 * costs.values)[np.isfinite(costs.doubt)].any()):
-            return None
-        return self._match(parts, factors, costs, free=[part.values for part in parts])
-
-    def misfit(self, witness: Witness, costs: Costs, penalties: tuple[str, ...] = PENALTIES[-1]) -> float:
-        """How far the costs are from these terms and penalties. Up to 1 is within their doubt."""
-        misses = _least_squares(self.parts(witness, penalties), costs)[1]
-        return float(np.sqrt(np.mean(misses**2)))
-
-    def blend_misfit(self, timing: Timing) -> float:
-        """The same for all the witnesses at once. Where they cannot give the costs together, none can alone."""
-        if timing not in self._blend_misfits:
-            terms = terms_for(self.candidate.data)
-            self._blend_misfits[timing] = self.misfit(tuple(terms), self.evidence.costs[timing])
-        return self._blend_misfits[timing]
-
     def parts(self, witness: Witness, penalties: tuple[str, ...]) -> list[Series]:
         return [*map(self.of_term, witness), *(self._penalties[name] for name in penalties)]
 
-    def likeliest_thresholds(self, loss: Loss, costs: Costs) -> list[Loss]:
+    def of_formula(self, formula: Formula) -> Series:
+        return _sum_of(self.parts(formula.witness, formula.penalties), np.array(formula.factors))
+
+    def rest_after(self, formula: Formula) -> Series:
+        """What the formula leaves of the costs."""
+        series = self.of_formula(formula)
+        return Series(self.costs.values - series.values, self.costs.doubt + series.doubt + 1e-100)
+
+    def matched(self, formula: Formula, free: int = 0) -> Match | None:
+        """Whether the formula gives the costs. Its last `free` factors were chosen to fit them."""
+        rest, parts = self.rest_after(formula), self.parts(formula.witness, formula.penalties)
+        if not (np.abs(rest.values) <= rest.doubt).all() or not np.isfinite(rest.doubt).all():
+            return None
+        return Match(formula, rest.doubt, [part.values for part in parts[len(parts) - free :]])
+
+    def factors_that_fit(self, term: Term, costs: Series | None = None) -> tuple[float, float]:
+        """The least and the greatest, where the least is the greater if none fits."""
+        # A sample rules most terms out, which spares a pass over all the rows.
+        low, high = _factors_that_fit(self.rough.of_term(term), costs or self.costs)
+        return (low, high) if low > high else _factors_that_fit(self.of_term(term), costs or self.costs)
+
+    def at_one_of(self, term: Term, factors: list[float]) -> Match | None:
+        """The first of these factors under which the term gives the costs."""
+        low, high = self.factors_that_fit(term)
+        return next((self.matched(Formula((term,), (), (each,))) for each in factors if low <= each <= high), None)
+
+    def at_any_factor(self, term: Term) -> Match | None:
+        """The roundest factor under which the term gives the costs."""
+        low, high = self.factors_that_fit(term)
+        return self.matched(Formula((term,), (), (roundest(low, high),)), 1) if 0 < low <= high < np.inf else None
+
+    def penalized(self, term: Term, factor: float, penalty: str) -> Match | None:
+        """The roundest strength of a penalty that makes up the rest of the costs."""
+        if self.is_large and self.rough.penalized(term, factor, penalty) is None:
+            return None
+        low, high = _factors_that_fit(self._penalties[penalty], self.rest_after(Formula((term,), (), (factor,))))
+        if not (low <= high < np.inf and high > 0):
+            return None
+        return self.matched(Formula((term,), (penalty,), (factor, roundest(low, high))), 1)
+
+    def witnessed(self, witness: Witness, penalties: tuple[str, ...]) -> Match | None:
+        """The factors under which these terms and penalties add up to the costs."""
+        factors = least_squares(self.parts(witness, penalties), self.costs)[0]
+        # A cost that is nearly all penalty says nothing of the model.
+        share = _sum_of(self.parts(witness, ()), factors[: len(witness)]).values
+        if not (share > 0.05 * self.costs.values).any():
+            return None
+        return self.matched(Formula(witness, penalties, tuple(factors)), len(factors))
+
+    def misfit(self, witness: Witness, penalties: tuple[str, ...] = PENALTIES[-1]) -> float:
+        """How far the costs are from these terms and penalties. Up to 1 is within their doubt."""
+        return least_squares(self.parts(witness, penalties), self.costs)[1]
+
+    @cached_property
+    def blend_misfit(self) -> float:
+        """The same for all the witnesses at once. Where they cannot give the costs together, none can alone."""
+        return self.misfit(tuple(terms_for(self.candidate.data)))
+
+    def likeliest_thresholds(self, loss: Loss) -> list[Loss]:
         """The loss at the threshold that comes nearest to the costs, rounded ever less."""
         from scipy.optimize import minimize_scalar
 
-        typical = self.rough.of_loss(Absolute()).values.max()
+        typical = self.rough.of_term(term_of(Absolute())).values.max()
         if not 1e-100 < typical < 1e100:
             return []
         coarse = np.log(typical) + np.arange(-12, 2, 0.5)
-        best = min(coarse, key=self.rough._threshold_misfit(loss, costs))
-        witness = (Term(_with_threshold(loss, best).value),)
-        if self.rough is not self and self.rough.misfit(witness, costs, ("L2",)) > NEAR_MISS:
+        best = min(coarse, key=self.rough._threshold_misfit(loss))
+        if self.is_large and self.rough.misfit((term_of(_with_threshold(loss, best)),), ("L2",)) > NEAR_MISS:
             return []
         bounds, options = (best - 0.7, best + 0.7), {"xatol": 1e-7, "maxiter": 25}
-        found = minimize_scalar(self._threshold_misfit(loss, costs), bounds=bounds, method="bounded", options=options)
+        found = minimize_scalar(self._threshold_misfit(loss), bounds=bounds, method="bounded", options=options)
         thresholds = dict.fromkeys(round_to(np.exp(found.x), digits) for digits in (1, 2, 3, 4, 7))
-        return [replace(loss, threshold=threshold) for threshold in thresholds]
+        losses = [replace(loss, threshold=threshold) for threshold in thresholds]
+        # A threshold that only one snapshot reaches could stand in for any other difference there.
+        return [loss for loss in losses if np.count_nonzero(self.change_with_threshold(loss)) > 1]
 
-    def _threshold_misfit(self, loss: Loss, costs: Costs) -> Callable[[float], float]:
+    def _threshold_misfit(self, loss: Loss) -> Callable[[float], float]:
         """Against the log of the threshold, allowing for the two common penalties."""
-        candidate, penalties = self.candidate, [self._penalties[name].values for name in ("L1", "L2")]
+        candidate, costs = self.candidate, self.costs
+        penalties = [self._penalties[name].values for name in ("L1", "L2")]
         output = candidate.model.output(self.evidence.thetas[:, candidate.order], candidate.inputs())
-        y, squared = candidate.scaling.y_in(candidate.data.y), self.of_loss(Squared())
+        y, squared = candidate.scaling.y_in(candidate.data.y), self.of_term(term_of(Squared()))
         doubt = costs.doubt + np.abs(costs.values) * np.minimum(squared.doubt / (squared.values + 1e-300), 1) + 1e-100
 
         def misfit(log_threshold: float) -> float:
@@ -199,17 +157,7 @@ class Trial:
     def change_with_threshold(self, loss: Loss) -> Array:
         """Of each snapshot's loss, if the threshold were a little wider."""
         wider = replace(loss, threshold=(loss.threshold or 1) * 1.01)
-        return self.of_loss(wider).values - self.of_loss(loss).values
-
-    def with_free_threshold(self, match: Match, loss: Loss, costs: Costs, *, free_factor: bool) -> Match:
-        """The same match, counting that the threshold was chosen to fit."""
-        series, change = self.of_loss(loss), self.change_with_threshold(loss)
-        free = [change, series.values] if free_factor else [change]
-        return self._match([series], match.factors, costs, free)
-
-    def _match(self, parts: list[Series], factors: Array, costs: Costs, free: list[Array]) -> Match:
-        doubt = _doubt(parts, factors, costs)
-        return Match(factors, self.evidence.bits(costs, doubt, free), float(np.min(doubt / np.abs(costs.values))))
+        return self.of_term(term_of(wider)).values - self.of_term(term_of(loss)).values
 
     @cached_property
     def _penalties(self) -> dict[str, Series]:
@@ -272,35 +220,27 @@ def _with_threshold(loss: Loss, log_threshold: float) -> Loss:
     return replace(loss, threshold=float(np.exp(log_threshold)))
 
 
-def _roundest(low: float, high: float) -> float:
-    rounded = (round_to((low + high) / 2, digits) for digits in range(1, 18))
-    return next(number for number in rounded if low <= number <= high)
+def _sum_of(parts: list[Series], factors: Array) -> Series:
+    return Series(factors @ [part.values for part in parts], factors @ [part.doubt for part in parts])
 
 
-def _factors_that_fit(series: Series, costs: Costs) -> tuple[float, float]:
-    """The least and the greatest factor that every snapshot allows. The first is the greater where none fits."""
-    known = np.isfinite(costs.doubt)
-    values, doubt, cost, cost_doubt = (part[known] for part in (series.values, series.doubt, costs.values, costs.doubt))
+def _factors_that_fit(series: Series, costs: Series) -> tuple[float, float]:
+    values, doubt = series.values, series.doubt
     if not np.isfinite(values + doubt).all():
         return np.inf, 0
-    lows = (cost - cost_doubt) / (values + doubt + 1e-300)
-    highs = np.where(values > doubt, (cost + cost_doubt) / (values - doubt), np.inf)
+    lows = (costs.values - costs.doubt) / (values + doubt + 1e-300)
+    highs = np.where(values > doubt, (costs.values + costs.doubt) / (values - doubt), np.inf)
     return float(lows.max(initial=0)), float(highs.min(initial=np.inf))
 
 
-def _doubt(parts: list[Series], factors: Array, costs: Costs) -> Array:
-    """How far a sum of the parts may be from each cost."""
-    return costs.doubt + factors @ np.array([part.doubt for part in parts]) + 1e-100
-
-
-def _least_squares(parts: list[Series], costs: Costs) -> tuple[Array, Array]:
-    """Factors of no less than 0 for the parts, and by how many doubts their sum misses each cost."""
+def least_squares(parts: list[Series], costs: Series) -> tuple[Array, float]:
+    """Factors of no less than 0 for the parts, and by how many doubts their sum typically misses the costs."""
     columns = np.column_stack([part.values for part in parts])
     # The doubts depend on the factors, so a first pass finds those roughly.
     rough = _factors_for(columns, costs.values, costs.doubt + 1e-3 * np.abs(costs.values) + 1e-100)
-    factors = _factors_for(columns, costs.values, _doubt(parts, rough, costs))
-    misses = np.abs(columns @ factors - costs.values) / _doubt(parts, factors, costs)
-    return factors, np.where(np.isnan(misses), np.inf, misses)
+    factors = _factors_for(columns, costs.values, costs.doubt + _sum_of(parts, rough).doubt + 1e-100)
+    misses = (columns @ factors - costs.values) / (costs.doubt + _sum_of(parts, factors).doubt + 1e-100)
+    return factors, float(np.nan_to_num(np.sqrt(np.mean(misses**2)), nan=np.inf))
 
 
 def _factors_for(columns: Array, cost: Array, doubt: Array) -> Array:
@@ -309,6 +249,6 @@ def _factors_for(columns: Array, cost: Array, doubt: Array) -> Array:
 
     weighted = columns / doubt[:, None]
     norms = np.linalg.norm(weighted, axis=0) + 1e-100
-    if not (norms < 1e150).all():
+    if not ((norms < 1e150).all() and np.isfinite(cost).all()):
         return np.zeros(len(norms))
     return nnls(weighted / norms, cost / doubt, maxiter=1000)[0] / norms

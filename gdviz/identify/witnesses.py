@@ -4,7 +4,8 @@ A witness proves the model, and no more: the cost keeps no name, and its surface
 """
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import lru_cache
 
 import numpy as np
 
@@ -59,8 +60,11 @@ def as_one_logit(logits: Array, y: Array) -> Array:
     return logits[:, is_own] - highest - np.log(np.exp(others - highest[..., None]).sum(axis=-1))
 
 
+@lru_cache(maxsize=256)
 def term_of(loss: Loss) -> Term:
     """A cost keeps its name under the epsilon that loops add to a probability, while that changes it by under 1%."""
+    if loss.factor != 1:
+        return term_of(replace(loss, factor=1.0))
     return Term(loss.value, slack=_faint_clipping if loss.for_classes else None)
 
 
@@ -70,10 +74,11 @@ def _log_loss_of_class(label: int) -> Term:
 
 BROADCAST = (Term(lambda output, y: (output - y.mean()) ** 2 + y.var()),)
 """Every prediction against every y, as a column minus a row gives."""
-_OWN = {loss: Term(loss.value) for loss in losses_for(classes=False)}
+_OWN = {loss: term_of(loss) for loss in losses_for(classes=False)}
 _SQUARED, _ABSOLUTE = _OWN[Squared()], _OWN[Absolute()]
 _FOR_NUMBERS: dict[str, Witness] = {
     **{loss.key: (term,) for loss, term in _OWN.items()},
+    "broadcast": BROADCAST,
     "root mean square": (Term(_SQUARED.loss, power=0.5),),
     "pseudo-Huber": (_of_residual(lambda gap: np.hypot(1, gap) - 1),),
     "Cauchy": (_of_residual(lambda gap: np.log1p(gap * gap)),),
@@ -83,10 +88,8 @@ _FOR_NUMBERS: dict[str, Witness] = {
     "percentage": (Term(lambda output, y: np.abs(output - y) / np.maximum(np.abs(y), 1e-7)),),
     "pinball": (_of_residual(lambda gap: np.maximum(gap, 0)), _of_residual(lambda gap: np.maximum(-gap, 0))),
     "squared and absolute": (_SQUARED, _ABSOLUTE),
-    "broadcast": BROADCAST,
 }
-COMMON = len(_OWN) + 1
-"""How many witnesses, from the first, make up nearly all real loops."""
+"""The simplest first."""
 FOR_SCORES: dict[str, Witness] = {
     "hinge": (Term(_shortfall),),
     "squared hinge": (Term(lambda output, y: _shortfall(output, y) ** 2),),
@@ -117,6 +120,11 @@ def witnesses_for(data: Data) -> list[Witness]:
     if data.has_two_labels:
         return [*_FOR_NUMBERS.values(), *FOR_SCORES.values()]
     return list(_FOR_NUMBERS.values())
+
+
+def blend_for(data: Data) -> Witness:
+    """A few terms, some blend of which comes near to most losses."""
+    return _FOR_PROBABILITIES["log loss"] if data.classes else (_SQUARED, *_FOR_NUMBERS["pinball"])
 
 
 def terms_for(data: Data) -> list[Term]:

@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 
 from gdviz.analysis.rates import with_refuted_rate_noted
+from gdviz.analysis.start import counted_from_the_start
 from gdviz.base.arguments import ArrayLike, Pair, StatedScale
 from gdviz.base.arrays import Array, require, to_numbers
 from gdviz.base.messages import warn
@@ -81,7 +82,7 @@ def from_history(
     run = identify(run, clues).run
     if run.data is not None and run.size and run.loss is None:
         run = run.noted(NO_FORMULA)
-    run = with_refuted_rate_noted(run)
+    run = with_refuted_rate_noted(counted_from_the_start(run) if steps is None else run)
     for note in run.notes:
         warn(note)
     return run

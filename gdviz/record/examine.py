@@ -40,7 +40,7 @@ class Examiner:
 
     def sketch(self, run: Run) -> Run:
         """A quick run for a live figure. It touches no variable."""
-        return identify(run, Clues(self.model)).run
+        return identify(run, Clues(self.model, is_live=self.live is not None)).run
 
     def examine(self, run: Run, snapshots: list[Snapshot]) -> Run:
         if self.live is not None and self.live.alive:
@@ -66,6 +66,7 @@ class Examiner:
             self.model,
             cost_at=live.cost_at if repeatable else None,
             predict_at=predictor.at_theta if predictor else None,
+            is_live=True,
         )
         identified = identify(bare, clues)
         run = identified.run

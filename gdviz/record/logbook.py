@@ -10,14 +10,18 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from gdviz.analysis.rates import rate_is_inferred
+from gdviz.analysis.start import counted_from_the_start
+from gdviz.analysis.update_terms import update_terms_of
 from gdviz.base.arrays import Array, one_number, require, to_array, to_numbers
 from gdviz.base.errors import GdvizError
 from gdviz.base.log_labels import HELD_OUT, assign_roles, meaning
 from gdviz.run.run import Run
+from gdviz.run.settings import as_typed
 
 _RATE = re.compile(r"lr|learn(?:ing)?_?rate|step_?size", re.IGNORECASE)
 _RATE_OR_PARAMETER = ("alpha", "eta", "rate")
-"""As in y = alpha + beta x. Only a value that never changes is taken for the rate."""
+"""As in y = alpha + beta x, or a ridge's alpha. Only a value that never changes may be the rate."""
 _METRIC = re.compile(rf"(?:(?:{HELD_OUT}|train)_)?(?:acc|accuracy|mae|r2)", re.IGNORECASE)
 _FINEST_FIRST = ("step", "iteration", "batch", "epoch")
 
@@ -41,6 +45,8 @@ class Logbook:
         self._counts: dict[str, array[int]] = {}
         """By unit, the counters that have risen at every entry."""
         self._start_is_uncounted = False
+        self._rate_word: str | None = None
+        """The keyword that is taken for the rate, if it could also mean something else."""
 
     def read(self, cost: Any, step: Any, test_cost: Any, others: Mapping[str, Any]) -> Entry:
         """Check what one call was handed. Nothing is kept until `add`."""
@@ -97,7 +103,26 @@ class Logbook:
 
     def applied_to(self, run: Run) -> Run:
         """The run, whose steps count the entries, with the loop's own counter and rate."""
-        return _with_a_steady_rate(self._with_its_counter(run))
+        run = self._with_its_counter(run)
+        self._rate_word = _steady_rate_word(run)
+        if self._rate_word is None:
+            return run
+        params = {name: history for name, history in run.params.items() if name != self._rate_word}
+        rate = as_typed(run.params[self._rate_word][0])
+        return replace(run, params=params, settings=replace(run.settings, lr=rate))
+
+    def checked(self, run: Run) -> Run:
+        """The same run once its cost is known, without the guesses that its steps do not bear out."""
+        if not (self._has_steps or self._counts):
+            run = counted_from_the_start(run)
+        if self._rate_word is None or run.settings.lr is None:
+            return run
+        updates = update_terms_of(run)
+        has_no_penalty = run.loss is not None and run.penalty is None
+        if not rate_is_inferred(run) and (updates is not None or has_no_penalty):
+            return run
+        note = f"{self._rate_word} = {run.settings.lr:g} is not shown as the rate, since the steps do not confirm it."
+        return replace(run, settings=replace(run.settings, lr=None)).noted(f"{note} Log a rate as lr=.")
 
     def _with_its_counter(self, run: Run) -> Run:
         if self._has_steps and not self._steps_start_again:
@@ -136,11 +161,11 @@ def _is_parameter(name: str) -> bool:
     return known is None or known.kind in ("weight", "bias") or known.key == "value"
 
 
-def _with_a_steady_rate(run: Run) -> Run:
+def _steady_rate_word(run: Run) -> str | None:
+    if len(run.params) < 2 or len(run) < 3 or run.settings.lr is not None or run.settings.schedule is not None:
+        return None
     for name, values in run.params.items():
-        could_be = name.lower() in _RATE_OR_PARAMETER and len(run.params) > 1 and len(run) > 2 and values[0].size == 1
+        could_be = name.lower() in _RATE_OR_PARAMETER and values[0].size == 1
         if could_be and 0 < values[0].item() < math.inf and (values == values[0]).all():
-            params = {other: history for other, history in run.params.items() if other != name}
-            rate = run.settings.lr or float(f"{values[0].item():.7g}")
-            return replace(run, params=params, settings=replace(run.settings, lr=rate))
-    return run
+            return name
+    return None

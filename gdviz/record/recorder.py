@@ -202,7 +202,7 @@ class Recorder:
         if self._settings.assumes_config and update_terms_of(run) is None:
             # A name such as "momentum" does not say how much, and the path does not bear the usual amount out.
             run = replace(run, settings=replace(run.settings, config={}))
-        run = with_refuted_rate_noted(run)
+        run = with_refuted_rate_noted(self._logbook.checked(run) if self._live is None else run)
         thinning = self._snapshots.stride * (1 if self._buffer is None else self._buffer.greatest_stride)
         if thinning > 1:
             run = run.noted(f"Kept one snapshot in {thinning}, evenly, to stay within memory.")

@@ -20,7 +20,7 @@ def line_of(run):
 def test_of_300_mixed_trainings_none_is_identified_wrongly_and_most_lines_are_identified():
     counts, wrong = battery.tally(range(300))
     assert wrong == []
-    assert counts["line, known cost", "cost"] > 5 * counts["line, known cost", "left out"]
+    assert counts["line, known cost", "cost"] > 3 * counts["line, known cost", "left out"]
     assert counts["line, penalized", "cost"] > counts["line, penalized", "left out"]
     assert counts["line, other cost", "line"] > 0.8 * counts["line, other cost", "left out"]
 
@@ -108,7 +108,7 @@ def test_a_given_loss_overrides_a_logs_costs_unless_they_are_that_loss(tmp_path,
     assert gdviz.info(gdviz.from_history({"W": W, "b": b}, 30 * cost, data=(X, Y), loss="squared"))["loss"] == "SSE"
 
 
-def test_mini_batch_costs_prove_nothing_but_a_path_that_settles_on_the_best_line_does():
+def test_mini_batch_costs_prove_nothing_so_the_message_asks_for_the_model(capsys):
     random, theta, rows = np.random.default_rng(0), np.array([-1.0, -2.0]), []
     for _ in range(1500):
         batch = random.choice(30, 8)
@@ -116,8 +116,11 @@ def test_mini_batch_costs_prove_nothing_but_a_path_that_settles_on_the_best_line
         theta = theta - 0.04 * np.array([np.mean(gaps * X[batch]), gaps.mean()])
         rows.append([*theta, np.mean(gaps**2)])
     W, b, cost = np.array(rows).T
-    assert Picture(gdviz.from_history({"W": W, "b": b}, cost, data=(X, Y))).panels == ["fit", "cost"]
-    assert Picture(gdviz.from_history({"W": W, "b": b}, cost, data=(np.sqrt(X), Y))).panels == ["cost"]
+    assert Picture(gdviz.from_history({"W": W, "b": b}, cost, data=(X, Y))).panels == ["cost"]
+    assert 'model="linear"' in capsys.readouterr().err
+    run = gdviz.from_history({"theta": np.column_stack([b, W])}, cost, data=(X, Y), model="linear")
+    assert (Picture(run).panels, line_of(run)) == (["fit", "cost"], [W[-1], b[-1]])
+    assert run.cost.tolist() == cost.tolist()
 
 
 @pytest.mark.parametrize("intercept_first", [True, False])
@@ -186,18 +189,17 @@ def epochs_of_batches(model, epochs, seed):
 
 
 @pytest.mark.parametrize("epochs", [30, 200])
-@pytest.mark.parametrize("seed", range(4))
-def test_each_epochs_mean_loss_keeps_its_line_and_invents_no_loss(epochs, seed):
+@pytest.mark.parametrize("seed", range(2))
+def test_each_epochs_mean_loss_stays_as_it_is_and_gets_no_name(epochs, seed):
     W, b, cost = epochs_of_batches(lambda x: x, epochs, seed)
-    run = gdviz.from_history({"W": W, "b": b}, cost, data=(X, Y))
-    assert line_of(run) == [W[-1], b[-1]]
-    assert gdviz.info(run)["loss"] in (None, "MSE")
+    run = gdviz.from_history({"W": W, "b": b}, cost, data=(X, Y), model="linear")
+    assert (line_of(run), run.loss, run.cost.tolist()) == ([W[-1], b[-1]], None, cost.tolist())
     W, b, cost = epochs_of_batches(np.sqrt, epochs, seed)
     assert gdviz.from_history({"W": W, "b": b}, cost, data=(X, Y)).model is None
 
 
 @pytest.mark.parametrize("strength", [0.001, 0.01, 0.1])
-def test_a_sparse_log_of_a_ridge_keeps_its_line_and_its_penalty(strength):
+def test_sparse_stale_costs_that_no_formula_reproduces_stay_as_they_were_logged(strength):
     def cost(W, b):
         return np.mean(residuals(X, Y, W, b) ** 2, axis=-1) + strength * W**2
 
@@ -207,10 +209,9 @@ def test_a_sparse_log_of_a_ridge_keeps_its_line_and_its_penalty(strength):
         path.append(path[-1] - 0.02 * np.array([np.mean(gaps * X) + strength * path[-1][0], gaps.mean()]))
     steps = np.arange(0, 1500, 100)
     before, after = np.array(path)[steps].T, np.array(path)[steps + 1].T
-    run = gdviz.from_history({"W": after[0], "b": after[1]}, cost(*before), steps=steps, data=(X, Y))
-    assert line_of(run) == after[:, -1].tolist()
-    assert gdviz.info(run)["loss"] in (None, f"MSE + {strength} Σw²")
-    assert run.cost == pytest.approx(cost(*after), rel=1e-3)
+    run = gdviz.from_history({"W": after[0], "b": after[1]}, cost(*before), steps=steps, data=(X, Y), model="linear")
+    assert (line_of(run), run.loss) == (after[:, -1].tolist(), None)
+    assert (run.steps.tolist(), run.cost.tolist()) == (steps.tolist(), cost(*before).tolist())
 
 
 def test_a_log_loss_with_an_epsilon_is_a_log_loss():

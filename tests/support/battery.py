@@ -156,7 +156,7 @@ class Training:
         def cost():
             return self.cost(*np.hstack(list(variables.values()))[:: 1 if slope_first else -1])
 
-        rec = gdviz.Recorder(variables, cost=cost, data=(self.x, self.y))
+        rec = gdviz.Recorder(variables, cost=cost, data=(self.x, self.y), surface=False)
         for theta in rec.track(thetas[1:]):
             for name, value in named(*theta).items():
                 variables[name][...] = value
