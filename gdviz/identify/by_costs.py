@@ -209,22 +209,17 @@ def _losses_for(candidate: Candidate, stated: Loss | None) -> list[Loss]:
 
 
 def _likeliest(trials: list[Trial]) -> list[Trial]:
-    """The first, and those that a sample shows to come nearest to the costs, in their given order."""
-    if len(trials) <= _MOST_LIKELY or not trials[0].candidate.model.has_weights:
+    """Those of the first candidate, and of the others that a sample shows to come nearest to the costs."""
+    candidates = list(dict.fromkeys(trial.candidate for trial in trials))
+    if len(candidates) <= _MOST_LIKELY or not candidates[0].model.has_weights:
         return trials
 
-    def misfit(trial: Trial, penalties: tuple[str, ...]) -> float:
-        return trial.rough.misfit(blend_for(trial.candidate.data), penalties)
+    def misfit(candidate: Candidate, penalties: tuple[str, ...]) -> float:
+        own = [trial.rough for trial in trials if trial.candidate is candidate]
+        return min(trial.misfit(blend_for(candidate.data), penalties) for trial in own)
 
     # With a penalty to help, many candidates fit a straight path. So most are picked without one.
-    plain = sorted(trials[1:], key=lambda trial: misfit(trial, ()))[: _MOST_LIKELY - 1]
-    penalized = sorted(trials[1:], key=lambda trial: misfit(trial, ("L2",)))[:2]
+    plain = sorted(candidates[1:], key=lambda candidate: misfit(candidate, ()))[: _MOST_LIKELY - 1]
+    penalized = sorted(candidates[1:], key=lambda candidate: misfit(candidate, ("L2",)))[:2]
     # A sample cannot tell apart candidates that draw alike.
-    return [
-        trial
-        for trial in trials
-        if trial.candidate is trials[0].candidate
-        or any(
-            trial.evidence is each.evidence and trial.candidate.draws_like(each.candidate) for each in plain + penalized
-        )
-    ]
+    return [trial for trial in trials if any(map(trial.candidate.draws_like, (candidates[0], *plain, *penalized)))]

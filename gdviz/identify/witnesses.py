@@ -124,7 +124,7 @@ def witnesses_for(data: Data) -> list[Witness]:
 
 def blend_for(data: Data) -> Witness:
     """A few terms, some blend of which comes near to most losses."""
-    return _FOR_PROBABILITIES["log loss"] if data.classes else (_SQUARED, *_FOR_NUMBERS["pinball"])
+    return _FOR_PROBABILITIES["log loss"] if data.classes else (*_OWN.values(), *_FOR_NUMBERS["pinball"])
 
 
 def terms_for(data: Data) -> list[Term]:
