@@ -98,8 +98,14 @@ def _usual(trials: list[Trial], stated: Loss | None) -> Iterator[Proof]:
 
 def _with_any_factor(trials: list[Trial], stated: Loss | None) -> Iterator[Proof]:
     for trial in trials:
+        at_other_lags = [other for other in trials if other.candidate is trial.candidate and other is not trial]
         for loss in _losses_for(trial.candidate, stated):
-            yield from _named(trial, loss, trial.at_any_factor(term_of(loss)), stated)
+            term = term_of(loss)
+            if (match := trial.at_any_factor(term)) is None:
+                continue
+            # Where a cost falls by the same share at every step, a lag passes for an odd factor.
+            if _is_round(match.formula.factors[0]) or not any(other.at_any_factor(term) for other in at_other_lags):
+                yield from _named(trial, loss, match, stated)
 
 
 def _with_one_penalty(trials: list[Trial]) -> Iterator[Proof]:
@@ -176,12 +182,11 @@ def _named(
     if loss.threshold not in (None, 1):
         choices, match = choices + 2, replace(match, free=[*match.free, trial.change_with_threshold(loss)])
     if factor not in _plain_factors(trial):
-        is_round = math.isclose(round_to(factor, 2), factor) and abs(math.log(factor)) > _NEAR_FACTOR
-        choices += 1 if is_round else 3
-    if factor not in usual_factors(trial.rows):
-        # A faint penalty looks like a factor near a usual one, and so does a lag between sparse snapshots.
+        choices += 1 if _is_round(factor) else 3
+    if factor not in usual_factors(trial.rows) and not _is_round(factor):
+        # A faint penalty looks like a factor near a usual one, and a lag between sparse snapshots like any factor.
         gap = min(abs(math.log(factor / plain)) for plain in _plain_factors(trial))
-        if gap < _NEAR_FACTOR and not (trial.evidence.is_dense and gap > _SHARPER * closeness):
+        if not (trial.evidence.is_dense and gap > _SHARPER * closeness):
             return
     if _is_enough(trial, match, choices):
         is_unusual = choices > (1 + len(match.formula.penalties) if penalty else 0)
@@ -191,6 +196,11 @@ def _named(
         else:
             threshold = loss.threshold or (1.0 if loss.takes_threshold else None)
             yield replace(proof, loss=replace(loss, factor=factor, threshold=threshold), penalty=penalty)
+
+
+def _is_round(factor: float) -> bool:
+    """Short, and not so near to 1 that it could be a slip of it."""
+    return math.isclose(round_to(factor, 2), factor) and abs(math.log(factor)) > _NEAR_FACTOR
 
 
 def _is_enough(trial: Trial, match: Match, choices: float) -> bool:

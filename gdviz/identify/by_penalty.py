@@ -66,7 +66,10 @@ def _is_the_only_one(trial: Trial, penalty: Penalty, match: Match, margin: float
             unseen = _unseen_strength(trial.parts((), (name,))[0].values / doubt, list(columns.values()))
             if not unseen * size ** (2 if name.startswith("L2") else 1) <= allowed:
                 return False
-    return True
+    # On small weights log(1 + w²) passes for w², and only a hidden fourth power tells them apart.
+    size = max(size, 1)
+    unseen = match.room * _unseen_strength((weights**4).sum(axis=1) / doubt, list(columns.values()))
+    return bool(unseen * size**4 <= _MOST_HIDDEN * penalty.value(np.array([size])))
 
 
 def _rivals(weight_mask: Array) -> list[str]:

@@ -2,7 +2,6 @@
 
 import numpy as np
 
-from gdviz.base.arrays import Array
 from gdviz.identify.evidence import Series, beyond, exact
 from gdviz.identify.trial import Formula, Match, Trial
 from gdviz.identify.witnesses import terms_for
@@ -65,11 +64,8 @@ def _hidden_penalties(trial: Trial, match: Match) -> list[Formula]:
     named = match.formula
     if named.penalties:
         return []
-    # Numbers that agree far better than they had to leave that much less room.
-    misses: Array = trial.rest_after(named).values / match.doubt
-    room = min(1.0, 2 * np.abs(misses).max())
     rivals = []
     for name, part in zip(("L1", "L2"), trial.parts((), ("L1", "L2")), strict=True):
         seen = np.abs(beyond(part.values / match.doubt, [column / match.doubt for column in match.free])).max()
-        rivals.append(Formula(named.witness, (name,), (*named.factors, room / (seen + 1e-300))))
+        rivals.append(Formula(named.witness, (name,), (*named.factors, match.room / (seen + 1e-300))))
     return rivals

@@ -40,6 +40,8 @@ class Match:
     formula: Formula
     doubt: Array
     """How far from each cost it could have been."""
+    room: float
+    """The share of that doubt in which another term could hide. Numbers that agree far better leave less."""
     free: list[Array]
     """How the costs change with each number that was chosen to fit them."""
 
@@ -77,7 +79,8 @@ class Trial:
         rest, parts = self.rest_after(formula), self.parts(formula.witness, formula.penalties)
         if not (np.abs(rest.values) <= rest.doubt).all() or not np.isfinite(rest.doubt).all():
             return None
-        return Match(formula, rest.doubt, [part.values for part in parts[len(parts) - free :]])
+        room = min(1.0, 2 * float(np.abs(rest.values / rest.doubt).max()))
+        return Match(formula, rest.doubt, room, [part.values for part in parts[len(parts) - free :]])
 
     def factors_that_fit(self, term: Term, costs: Series | None = None) -> tuple[float, float]:
         """The least and the greatest, where the least is the greater if none fits."""

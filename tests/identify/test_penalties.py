@@ -18,8 +18,8 @@ POINTS = np.array([[0, 2], [2, -1], [-2, -1]])[LABELS] + RANDOM.normal(0, 1.3, (
 ONE_HOT = np.eye(3)[LABELS]
 
 
-def test_of_30_mixed_trainings_no_penalty_is_named_wrongly_and_many_are_named():
-    counts, wrong = penalty_battery.tally([*range(28), 236, 318])
+def test_of_some_mixed_trainings_no_penalty_is_named_wrongly_and_many_are_named():
+    counts, wrong = penalty_battery.tally([*range(28), 114, 236, 318])
     assert wrong == []
     assert counts["L1, L2 or both", "cost"] > counts["L1, L2 or both", "model"]
 

@@ -112,3 +112,12 @@ def test_half_the_squared_loss_is_not_named_where_huber_fits_too_and_has_another
     assert history(W, b, cost, (x, y)).loss is None
     assert gdviz.info(history(W, b, 2 * cost, (x, y)))["loss"] == "MSE"
     assert gdviz.info(history(W, b, cost, (x, y), loss="half-squared"))["loss"] == "SSE/2n"
+
+
+@pytest.mark.parametrize(("factor", "name"), [(3, "3 × MSE"), (np.pi, None)])
+def test_a_lag_in_a_cost_that_falls_by_a_steady_share_is_not_taken_for_a_factor(factor, name):
+    z = (X - X.mean()) / X.std()
+    W, b, cost = descend(z, 2 * z + 1, steps=25)
+    run = history(W[1:], b[1:], factor * cost[:-1], (z, 2 * z + 1))
+    assert gdviz.info(run)["loss"] == name
+    assert run.cost == pytest.approx(factor * (cost[1:] if name else cost[:-1]))
