@@ -246,7 +246,7 @@ def _applied(run: Run, proof: Proof, clues: Clues) -> Run:
             note = "The loss that was given does not give these costs, and replaces them."
             run = replace(run, test_cost=None).noted(note)
     elif proof.loss is None:
-        return run.noted(_BROADCAST) if proof.formula and proof.formula.witness is BROADCAST else run
+        return run.noted(_BROADCAST) if proof.formula and proof.formula.witness == BROADCAST else run
     else:
         run = replace(run, loss=proof.loss, penalty=proof.penalty)
     if candidate.data.test_y is not None and (run.test_cost is None or run.penalty):

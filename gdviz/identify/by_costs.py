@@ -17,7 +17,7 @@ from gdviz.identify.candidates import Candidate
 from gdviz.identify.evidence import Evidence
 from gdviz.identify.rivals import has_a_rival
 from gdviz.identify.trial import NEAR_MISS, Formula, Match, Trial
-from gdviz.identify.witnesses import PENALTIES, Witness, blend_for, term_of, witnesses_for
+from gdviz.identify.witnesses import PENALTIES, Witness, blend_for, term_of, terms_for, witnesses_for
 from gdviz.maths.losses import Loss, losses_for, usual_factors
 from gdviz.maths.penalties import Penalty
 
@@ -70,9 +70,9 @@ def proved_by_costs(
         # Each rarer cost is tried only where nothing else is odd.
         ordinary = [trial for trial in trials if trial.evidence.lag >= 0 and not trial.candidate.defies_names]
         with_weights = [trial for trial in ordinary if trial.candidate.model.has_weights]
+        yield _with_one_penalty(with_weights)
         likeliest = _likeliest(with_weights)
         yield _witnessed(likeliest, PENALTIES[:1])
-        yield _with_one_penalty(with_weights)
         yield _with_any_threshold([trial for trial in likeliest if trial.candidate.model.is_weighted_sum], stated)
         yield _witnessed(likeliest, PENALTIES[1:])
         yield _with_a_named_penalty([trial for trial in ordinary if trial not in with_weights], stated)
@@ -82,12 +82,18 @@ def proved_by_costs(
             # Along one line, different scalings can give the same costs. Then neither is proved.
             if proof.candidate.guesses_scaling and not all(proof.candidate.draws_like(o.candidate) for o in proofs):
                 return None
-            if proof.loss is not None:
-                return proof
-            # A penalty is named only for a model that is proved, so its free strengths let no other model in.
             same = [trial for trial in trials if trial.candidate is proof.candidate and trial.evidence.lag == proof.lag]
-            return next((named for named in _with_a_named_penalty(same, stated) if named.loss), proof)
+            return proof if proof.loss or not same else _with_its_simplest_cost(proof, same[0], stated)
     return None
+
+
+def _with_its_simplest_cost(proof: Proof, trial: Trial, stated: Loss | None) -> Proof:
+    """A penalty is named only for a model that is proved, so its free strengths let no other model in."""
+    for term in terms_for(trial.candidate.data):
+        # A cost with no number to fit comes first. While W keeps its sign, a broadcast passes for a lasso.
+        if match := trial.at_one_of(term, usual_factors(trial.rows)):
+            return replace(proof, formula=match.formula)
+    return next((named for named in _with_a_named_penalty([trial], stated) if named.loss), proof)
 
 
 def _usual(trials: list[Trial], stated: Loss | None) -> Iterator[Proof]:

@@ -21,11 +21,6 @@ def has_a_rival(trial: Trial, match: Match, *, at_any_factor: bool) -> bool:
     other losses count only in the usual conventions too.
     """
     named, window = match.formula, _landscape(trial)
-    if named.penalties and any(
-        trial.at_one_of(term, usual_factors(trial.rows)) for term in terms_for(trial.candidate.data)
-    ):
-        # With no strength to fit, that one is the simpler. While W keeps its sign, a broadcast passes for a lasso.
-        return True
     heights = window.of_formula(named).values
     visible = _VISIBLE * np.ptp(heights)
     rivals = [*_other_losses(trial, named, at_any_factor), *_hidden_penalties(trial, match)]

@@ -85,7 +85,7 @@ class Examiner:
     def _with_surface(self, run: Run, to_given_order: Array, live: Live, end: Snapshot) -> Run:
         live.write(end.values)
         path = thetas_in_view(run)
-        plane = find_plane([path], run.names, self.plane) if run.size > 2 else None
+        plane = find_plane([path], run.names, self.plane, run.thetas) if run.size > 2 else None
         rows = None
         # With one or two parameters the surface gives the minimum and the gradients, so it needs every row.
         if plane and (cost := live.row_cost) and (count := rows_for_a_plane(cost)) < cost.rows:

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from gdviz.analysis.describe import accuracies, divergence_text, result_text, run_name, sentence, settings_of
 from gdviz.analysis.divergence import useful_span
 from gdviz.analysis.race import race_labels
+from gdviz.analysis.start import begins_at_the_start
 from gdviz.base.numbers import short
 from gdviz.run.excerpt import skipped
 from gdviz.run.run import Run
@@ -92,7 +93,9 @@ def _course(run: Run, last: int, say: Wording) -> str:
     ending = {"diverged": divergence_text(run, say)} if has_diverged else {"state": _state(run, last, say)}
     # Of a part, an earlier sentence has said where it starts.
     opening = (
-        "the cost starts at {start}" if run.steps[0] == 0 or skipped(run) else "the cost is {start} at {unit} {step}"
+        "the cost starts at {start}"
+        if begins_at_the_start(run) or skipped(run)
+        else "the cost is {start} at {unit} {step}"
     )
     template = opening + (", and training {diverged}" if has_diverged else ", and {state}")
     return say(template, start=start, unit=say(run.unit), step=run.steps[0], **ending)

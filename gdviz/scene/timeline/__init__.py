@@ -7,9 +7,9 @@ from itertools import pairwise
 
 import numpy as np
 
+from gdviz.analysis.start import begins_at_the_start
 from gdviz.base.arrays import Array, require
 from gdviz.base.words import Words
-from gdviz.run.excerpt import skipped
 from gdviz.run.run import Run
 from gdviz.scene.options import Options
 from gdviz.scene.timeline.beat_passages import beat_passages, natural_seconds
@@ -111,7 +111,7 @@ class Timeline(Clock):
     def opening_name(self, run: Run, say: Words) -> str:
         """What to call the place where a run is as the clip opens. A record may begin after training did."""
         index = self.opening_index(run)
-        if not skipped(run) and run.steps[index] == 0:
+        if index == 0 and begins_at_the_start(run):
             return say("start")
         return f"{say(self.unit)} {self.clocks[run][index]:.0f}"
 
