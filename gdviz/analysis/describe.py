@@ -3,7 +3,7 @@
 from gdviz.analysis.accuracy import accuracy, sample_scored, test_accuracy
 from gdviz.analysis.divergence import thetas_in_view, useful_span
 from gdviz.analysis.rates import rate_is_inferred, rate_of, schedule_of
-from gdviz.analysis.results import coefficients, result_index
+from gdviz.analysis.results import coefficients, digits_needed, result_index
 from gdviz.analysis.stability import stability_limit
 from gdviz.base.numbers import round_down, short
 from gdviz.base.words import Words, filled
@@ -14,6 +14,8 @@ from gdviz.run.run import Run, scalar_names
 from gdviz.run.settings import CHANGING
 
 _MOST_NAMED = 6
+_DIGITS, _ALL_DIGITS = 6, 17
+"""Those that a result usually gets, and all that a float has."""
 _MOMENTUM_DIGITS = 7
 """Enough that 0.9999 does not read as 1, and too few to show single precision's rounding."""
 _ROUNDED = 1e-3
@@ -180,13 +182,14 @@ def result_text(run: Run, say: Words) -> str:
     own_units = coefficients(run, run.thetas[[index]]) if is_scaled(run) and run.size <= _MOST_NAMED else None
     if own_units is not None:
         names = say.parameters(run, scalar_names(run.known_model.with_bias().split(own_units, run.known_data)))
-        listed = _listed(dict(zip(names, own_units[0], strict=True)), say)
+        digits = min(max(_DIGITS, digits_needed(run, run.thetas[[index]])), _ALL_DIGITS)
+        listed = _listed(dict(zip(names, own_units[0], strict=True)), say, digits)
         text += "; " + say("in the data's units, {values}", values=listed)
     return text
 
 
-def _listed(values: dict[str, float], say: Words) -> str:
-    return separator(say).join(f"{name} = {say.number(short(value, 6))}" for name, value in values.items())
+def _listed(values: dict[str, float], say: Words, digits: int = _DIGITS) -> str:
+    return separator(say).join(f"{name} = {say.number(short(value, digits))}" for name, value in values.items())
 
 
 def terminal_text(text: str) -> str:

@@ -23,8 +23,8 @@ def from_table(path: str, columns: dict[str, Any], training: dict[str, Any]) -> 
     if "test" in training:
         names: dict[str, Any] = {"x": table.x_names, "y": table.y_name} if table.has_header else {}
         test = gdviz.read_table(training["test"], **_for_file(training["test"], paths, columns) | names, labels=labels)
-        training["test"] = test.x, test.y
-    return _listed(gdviz.fit(table.x, table.y, x_name=table.x_names, y_name=table.y_name, **training))
+        training["test"] = test.x_with_zones, test.y
+    return _listed(gdviz.fit(table.x_with_zones, table.y, x_name=table.x_names, y_name=table.y_name, **training))
 
 
 def from_inputs(paths: tuple[str, ...], columns: dict[str, Any], training: dict[str, Any]) -> list[Any]:

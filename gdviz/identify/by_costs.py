@@ -79,8 +79,8 @@ def proved_by_costs(
 
     for proofs in searches():
         if proof := next(proofs, None):
-            # Along one line, different scalings can give the same costs. Then neither is proved.
-            if proof.candidate.guesses_scaling and not all(proof.candidate.draws_like(o.candidate) for o in proofs):
+            # Along one line, different scalings or orders can give the same costs. Then neither is proved.
+            if any(other.candidate.rivals(proof.candidate) for other in proofs):
                 return None
             same = [trial for trial in trials if trial.candidate is proof.candidate and trial.evidence.lag == proof.lag]
             return proof if proof.loss or not same else _with_its_simplest_cost(proof, same[0], stated)
@@ -115,10 +115,10 @@ def _with_any_factor(trials: list[Trial], stated: Loss | None) -> Iterator[Proof
 
 
 def _with_one_penalty(trials: list[Trial]) -> Iterator[Proof]:
-    """Ridge and lasso as they are usually written. With only the strength unknown, a few costs can prove these."""
+    """The commonest loss and one penalty. With only the strength unknown, a few costs can prove these."""
     for trial in trials:
         term = term_of(_losses_for(trial.candidate, None)[0])
-        for penalty, factor in product(("L2", "L1"), _plain_factors(trial)):
+        for penalty, factor in product(PENALTIES[-1], _plain_factors(trial)):
             match = trial.penalized(term, factor, penalty)
             if match and _is_enough(trial, match, choices=1.5):
                 yield Proof(trial.candidate, match.formula, trial.evidence.lag)

@@ -63,6 +63,11 @@ class Candidate:
         same_kind = self.scaling.name == other.scaling.name != "scaled" or alike(self.scaling, other.scaling)
         return same_kind and self.order == other.order and self.scaling.scales_y == other.scaling.scales_y
 
+    def rivals(self, other: "Candidate") -> bool:
+        """Whether this one is no less likely than the other, and gives another picture."""
+        is_odder = self.guesses_scaling > other.guesses_scaling or self.defies_names > other.defies_names
+        return not (is_odder or self.draws_like(other))
+
     def applied_to(self, run: Run) -> Run:
         """The run, with this model and scaling."""
         trained = None

@@ -107,7 +107,7 @@ PENALTIES = [
     ("L1 with the bias",),
     ("length",),
     ("L1", "L2"),
-    ("L1", "L2", "length", "L1 with the bias", "L2 with the bias"),
+    ("L2", "L1", "length", "L1 with the bias", "L2 with the bias"),
 ]
 """The sets that a cost may have, simplest first. The last holds every penalty."""
 

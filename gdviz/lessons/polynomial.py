@@ -14,7 +14,7 @@ UNSEEN = 0.005
 
 def script(own: Points | None) -> Script:
     run = (own or thrown_ball()).fit(model="poly:2")
-    bend = run.params["W"][-1, 1]
+    bend = run.thetas[-1, 1] / run.scaling_used.x_scale[0] ** 2
     values = {"bend": number(bend, READOUT_DIGITS), "twice": number(2 * bend), "gravity": number(-9.81)}
     question = "A ball is thrown upwards. Can its heights tell us how strong gravity is?"
     model = "The height includes ½ × acceleration × time², so give the model {x}² as well as {x}"

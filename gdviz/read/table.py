@@ -1,6 +1,7 @@
 """A table of data points: CSV, TSV, white-space-separated text or .xlsx."""
 
 from dataclasses import dataclass
+from datetime import tzinfo
 from itertools import compress
 from typing import Unpack
 
@@ -10,6 +11,7 @@ from gdviz.base.declared import spell_out, with_defaults
 from gdviz.base.errors import GdvizError
 from gdviz.base.files import PathLike
 from gdviz.base.messages import warn
+from gdviz.maths.dates import zone_of
 from gdviz.read.arguments import TableOptions
 from gdviz.read.cells import decimal_mark, is_missing, is_missing_label
 from gdviz.read.choose import choose_columns
@@ -28,6 +30,16 @@ class Table:
     y_name: str
     skipped: int  # Rows left out for a missing value.
     has_header: bool
+    zones: tuple[tzinfo | None, ...] = ()  # The clock of each x column, where its times had a zone.
+
+    @property
+    def x_with_zones(self) -> np.ndarray:
+        """datetime64 has no zone, and a test table has to be put on the training table's clock."""
+        x = self.x.astype(object) if any(self.zones) else self.x
+        for column, zone in enumerate(self.zones):
+            if zone is not None:
+                x[:, column] = [moment.replace(tzinfo=zone) for moment in x[:, column]]
+        return x
 
 
 @spell_out(TableOptions)
@@ -54,6 +66,8 @@ def read_table(source: PathLike, *, labels: bool = False, **options: Unpack[Tabl
     lack = next((f"or unusable value such as {quote(cell)}" for cell in gaps if not is_missing(cell)), "value")
     skipped = list(compress(table.lines, ~keep))
     report_skipped(table.name, skipped, len(keep), lack)
+    columns = zip(x_columns, inputs, strict=True)
+    zones = tuple(zone_of(column.cells) if values.dtype.kind == "M" else None for column, values in columns)
     if len({values.dtype for values in inputs}) > 1:
         inputs = [values.astype(object) for values in inputs]
     elif inputs[0].dtype == targets.dtype and _ends_with_total(table, np.column_stack([*inputs, targets])):
@@ -61,7 +75,7 @@ def read_table(source: PathLike, *, labels: bool = False, **options: Unpack[Tabl
     defaults = ["x"] if len(x_columns) == 1 else [f"x{i + 1}" for i in range(len(x_columns))]
     x_names = tuple(column.name or default for column, default in zip(x_columns, defaults, strict=True))
     points = np.column_stack(inputs)[keep]
-    return Table(points, targets[keep], x_names, y_column.name or "y", len(skipped), table.has_header)
+    return Table(points, targets[keep], x_names, y_column.name or "y", len(skipped), table.has_header, zones)
 
 
 def _class_names(sheet: Sheet, column: Column) -> np.ndarray:

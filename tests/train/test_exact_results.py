@@ -99,3 +99,11 @@ def test_clipnorm_clips_the_weights_and_the_bias_each_by_itself():
     run = gdviz.fit(x, y, optimizer=keras.optimizers.SGD(0.1, clipnorm=1), scale="none", init=(0, 0, 0), epochs=1)
     assert math.hypot(*run.params["W"][1]) == pytest.approx(0.1)
     assert run.params["b"][1] == pytest.approx(0.1)
+
+
+@pytest.mark.parametrize("degree", [2, 3, 4])
+def test_the_weights_in_the_terminal_evaluate_truly(degree, capsys):
+    run = gdviz.fit(YEARS, BY_YEAR, degree=degree)
+    listed = capsys.readouterr().err.partition("in the data's units, ")[2].partition(".\n")[0]
+    *weights, intercept = (part.partition(" = ")[2].replace(",", "") for part in listed.split(", "))
+    assert exact_cost(weights, intercept, YEARS) == pytest.approx(run.cost[-1], rel=1e-3)

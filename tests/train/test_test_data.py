@@ -8,6 +8,7 @@ import numpy as np
 import pytest
 
 import gdviz
+from gdviz.cli import main
 
 RANDOM = np.random.default_rng(0)
 COLUMNS = {"rooms": RANDOM.uniform(1, 6, 30), "area": RANDOM.uniform(30, 200, 30)}
@@ -79,3 +80,12 @@ def test_dates_beside_numbers_in_a_frame_stay_dates(frame):
     run = gdviz.fit(frame({"at": HOURS[:30], "area": COLUMNS["area"]}), Y, epochs=1)
     assert gdviz.info(run)["x_units"] == {"at": "hours since 27 Mar 2021"}
     assert run.data.x[:, 0].tolist() == list(range(30))
+
+
+def test_a_test_table_is_on_the_training_tables_clock(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    rows = [f"{moment.isoformat()},{hour}" for hour, moment in enumerate(HOURS)]
+    for name, lines in (("train.csv", rows[:24]), ("test.csv", rows[30:])):
+        (tmp_path / name).write_text("\n".join(["at,hours", *lines]))
+    main(["fit", "train.csv", "--test", "test.csv", "--epochs", "1", "-o", "run.npz"])
+    assert gdviz.load("run.npz").data.test_x[:, 0].tolist() == list(range(30, 48))

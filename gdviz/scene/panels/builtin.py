@@ -13,7 +13,6 @@ from gdviz.analysis.cost import full_cost
 from gdviz.analysis.describe import why_no_terrain
 from gdviz.analysis.divergence import useful_span
 from gdviz.analysis.rates import rates_of
-from gdviz.analysis.results import coefficients
 from gdviz.analysis.update_terms import update_terms_of
 from gdviz.base.arrays import require
 from gdviz.base.declared import spell_out_fields
@@ -182,7 +181,7 @@ class Weights(FlatPanel):
         _check(self, path=options.checked_switch)
 
     def why_not(self, run: Run) -> str | None:
-        if coefficients(run, run.thetas[:1]) is None:
+        if run.model is None or not run.known_model.has_weights:
             return "its model is not a weighted sum"
         return penalized.why_no_path(run) if self.path else None
 
