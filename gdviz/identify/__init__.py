@@ -5,18 +5,16 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from gdviz.base.arrays import Array, require, spread_indices
+from gdviz.base.arrays import Array, require
 from gdviz.base.errors import GdvizError
 from gdviz.base.log_labels import meaning
 from gdviz.identify import by_path, by_predictions, evidence
-from gdviz.identify.by_costs import Proof, proved_by_costs
+from gdviz.identify.by_costs import Proof
 from gdviz.identify.by_predictions import PredictAt
+from gdviz.identify.by_probes import probes_around, proved_by_probes
+from gdviz.identify.by_record import proved_by_the_record, realigned
 from gdviz.identify.candidates import Candidate, candidates_of
-from gdviz.identify.evidence import Evidence
-from gdviz.identify.lags import realigned
-from gdviz.identify.trial import Trial
 from gdviz.identify.witnesses import BROADCAST, FOR_SCORES
-from gdviz.maths.boxes import bounds
 from gdviz.maths.losses import Loss
 from gdviz.maths.models import parse_model
 from gdviz.run.run import Run
@@ -35,12 +33,6 @@ _BROADCAST = (
     "broadcast against a row of shape (n,). Give both the same shape."
 )
 _MOST_NAMES = 8
-_MOST_CHECKED = 2_000_000
-"""Rows times snapshots. Costs that stay as they are need not all be checked, where that would take longer."""
-_PROBE_REACH = (0.3, 0.3, 0.3, 1, 1, 1, 1, 3, 3, 3, 10, 10)
-"""How far from the path each probe lies, in sizes of the path."""
-_NEAR = 0.03
-"""The share of that reach within which a classifier is no more confident than on its path."""
 
 
 @dataclass(frozen=True)
@@ -121,94 +113,18 @@ def _proof(run: Run, candidates: list[Candidate], clues: Clues) -> Proof | None:
     if clues.predict_at is not None:
         candidates = candidates + by_predictions.with_inner_scaling(run, candidates, clues.predict_at)
     proof = None
-    if clues.has_costs and len(chosen):
-        proof = (_by_recorded_costs if clues.cost_at is None else _by_the_live_cost)(run, chosen, candidates, clues)
+    if clues.cost_at is not None and len(chosen):
+        proof = proved_by_probes(run, chosen, candidates, clues.cost_at)
+    elif clues.has_costs and len(chosen):
+        proof = proved_by_the_record(run, chosen, candidates, clues.loss)
     if proof is not None and (proof.loss is not None or clues.predict_at is None or stated):
         return proof
     if clues.predict_at is not None and len(chosen):
-        predicted = _by_predictions(run, candidates, _probes(run.thetas[chosen]), clues.predict_at, proof)
+        predicted = _by_predictions(run, candidates, probes_around(run.thetas[chosen]), clues.predict_at, proof)
         if predicted is not None or not stated:
             return predicted
     candidate = _as_stated(run, candidates, clues.loss) if stated else None
     return None if candidate is None else Proof(candidate)
-
-
-def _by_recorded_costs(run: Run, chosen: Array, candidates: list[Candidate], clues: Clues) -> Proof | None:
-    is_dense = evidence.is_dense(run)
-
-    def replayed(candidate: Candidate, snapshots: Array = chosen) -> Evidence | None:
-        rate = None if is_dense else by_path.rate_under(run, candidate, clues.loss)
-        objective = candidate.objective(clues.loss)
-        return rate and evidence.before_each_update(run, snapshots, objective, candidate.order, rate)
-
-    pairings = [evidence.recorded(run, chosen, lag) for lag in ((0, 1, -1) if is_dense and len(chosen) > 2 else (0,))]
-    # Short numbers may also be exact, as those of a line that is moved by hand are.
-    unrounded = evidence.exact(run.thetas[chosen], run.cost[chosen], is_dense=is_dense)
-    proof = proved_by_costs(candidates, pairings, clues.loss, replayed, unrounded)
-    if proof is None:
-        return None
-    # The search took a few snapshots. The formula has to give the other costs too.
-    rest = evidence.sound_snapshots(run)
-    if not proof.lag:
-        rest = rest[spread_indices(len(rest), max(_MOST_CHECKED // len(run.known_data.y), 2))]
-    if proof.loss is not None and is_dense:
-        rest = rest[~_plainly_given(run, rest, proof)]
-    everything = (
-        evidence.recorded(run, rest, proof.lag) if is_dense or not proof.lag else replayed(proof.candidate, rest)
-    )
-    assert proof.formula is not None and everything is not None
-    if not len(everything.thetas):
-        return proof
-    trial = Trial(proof.candidate, everything)
-    if proof.loss is not None:
-        return proof if trial.matched(proof.formula) else None
-    match = trial.matched(proof.formula) or trial.witnessed(proof.formula.witness, proof.formula.penalties)
-    return match and replace(proof, formula=match.formula)
-
-
-def _plainly_given(run: Run, snapshots: Array, proof: Proof) -> Array:
-    """Which costs need no allowance for rounding. For squared loss, this takes no pass over the rows."""
-    thetas = run.thetas[np.clip(snapshots - proof.lag, 0, len(run) - 1)][:, proof.candidate.order]
-    costs = proof.candidate.objective(proof.loss, proof.penalty)(thetas)
-    return np.isclose(costs, run.cost[snapshots], rtol=1e-5, atol=0)
-
-
-def _by_the_live_cost(run: Run, chosen: Array, candidates: list[Candidate], clues: Clues) -> Proof | None:
-    proof = proved_by_costs(candidates, [_probed(run, chosen, candidates, clues)], clues.loss)
-    if proof is None or proof.loss is not None or not proof.candidate.data.classes or run.size <= 2:
-        return proof
-    # Loops add an epsilon to each probability, which shows at wild parameters. A plane through the path has none.
-    near = _probed(run, chosen, [proof.candidate], clues, reach=_NEAR)
-    named = proved_by_costs([proof.candidate], [near], clues.loss)
-    return proof if named is None or named.loss is None else named
-
-
-def _probed(run: Run, chosen: Array, candidates: list[Candidate], clues: Clues, reach: float = 1) -> Evidence:
-    assert clues.cost_at is not None
-    # Off the path, Huber's straight part or a ReLU's flat one shows. At the best fit, a faint penalty does.
-    probes = [*_probes(run.thetas[chosen], reach)]
-    for candidate in candidates[:2]:
-        if candidate.model.is_weighted_sum and not candidate.data.classes:
-            best = candidate.objective().lowest
-            # Lines that cut through the points tell most. Of one that misses them all, MAE shows only a mean.
-            around = best * np.random.default_rng(0).normal(1, 0.2, (3, len(best)))
-            probes += [theta[np.argsort(candidate.order)] for theta in (best, *around)]
-    if reach < 1:
-        # Biases are often small, and so near the path a penalty on them would hardly show.
-        is_bias = ~candidates[0].weight_mask[np.argsort(candidates[0].order)]
-        probes += [run.thetas[chosen[-1]] + shift * is_bias for shift in (-2, 1)]
-    # Single precision, so that the variables hold exactly these values.
-    thetas = np.array(probes).astype(np.float32).astype(float)
-    costs = np.array([clues.cost_at(theta) for theta in thetas])
-    sound = np.abs(costs) < 1e30
-    return evidence.exact(np.vstack([run.thetas[chosen], thetas[sound]]), np.append(run.cost[chosen], costs[sound]))
-
-
-def _probes(path: Array, reach: float = 1) -> Array:
-    box = bounds(path)
-    size = np.maximum(box[1] - box[0], 0.1 * np.abs(box).max())
-    directions = np.random.default_rng(0).normal(size=(len(_PROBE_REACH), len(size)))
-    return box.mean(axis=0) + directions * size * reach * np.array(_PROBE_REACH)[:, None]
 
 
 def _by_predictions(
