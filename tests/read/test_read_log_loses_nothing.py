@@ -21,7 +21,7 @@ def training(rng):
     records = []
     for step in steps:
         epoch = 1 + (step - first) // (stride * per_epoch)
-        records.append({"epoch": epoch, "step": step, "loss": next(values) / 1e4, "acc": next(values) / 1e5 + 10})
+        records.append({"epoch": epoch, "step": step, "loss": next(values) / 1e4, "mae": next(values) / 1e5 + 10})
         if (step - first) // stride % every == 0:
             test = {"val_loss": next(values) / 1e4}
             if late or every == 2:
@@ -91,10 +91,10 @@ def test_every_value_is_at_its_own_step_or_counted(write, tmp_path, capsys):
         names = {"epoch": "epoch"} if rng.random() < 0.5 else {}
         names["step"] = rng.choice(["step", "Iteration", "global_step"])
         names["loss"] = rng.choice(["loss", "train/loss", "Training Loss"])
-        names |= {"acc": "accuracy", "val_loss": rng.choice(["val_loss", "eval/loss", "Test Loss"])}
+        names |= {"mae": "MAE", "val_loss": rng.choice(["val_loss", "eval/loss", "Test Loss"])}
         (path := tmp_path / "log").write_text(write(records, names, rng))
-        chosen = rng.choice(["loss", "loss", "acc"])
-        run = gdviz.read_log(path, metric="accuracy" if chosen == "acc" else None)
+        chosen = rng.choice(["loss", "loss", "mae"])
+        run = gdviz.read_log(path, metric="MAE" if chosen == "mae" else None)
         messages = capsys.readouterr().err
 
         logged = {(record["step"], record[chosen]) for record in records if chosen in record}

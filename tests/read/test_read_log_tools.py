@@ -212,6 +212,15 @@ def test_every_cost_and_test_cost_is_at_its_step(read, tool):
         ("step {s} loss {c}; ", "step"),
         ("loss={c} iter={s} ", "iteration"),
         ("update {s} loss {c}\n", "update"),
+        ("iters: {s}, loss: {c}\n", "iteration"),
+        ("ep {s} loss {c}\n", "epoch"),
+        ("Epoch {s} loss: {c}", "epoch"),
+        ("epoch\uff1a{s}\uff0closs\uff1a{c}\n", "epoch"),
+        ("epoch {s} acc/loss: 0.5/{c}\n", "epoch"),
+        ("epoch, loss: {s} {c}\n", "epoch"),
+        ("epoch {s} done, loss: {c}, 12 s\n", "epoch"),
+        ("epoch {s} loss = 0.5 + 1.25 = {c}\n", "epoch"),
+        ("After {s} training step(s), loss on training batch is {c}.\n", "step"),
         ("Epoch {s}/400\n1/2 [=>..] - ETA: 0s - loss: 9.0\b\b\b2/2 [====] - 0s - loss: {c}\n", "epoch"),
         ("loss: {c}\nEpoch {s} done\n", "epoch"),
         ("| epoch {s} | ms/batch 17 | step 0.01 | loss {c}\n", "epoch"),
@@ -310,7 +319,6 @@ RESULTS = (
         ("train/cls_loss", [8, 6], [9, 7]),
         ("Cls Loss", [8, 6], [9, 7]),
         ("val/box_loss", [5, 3], None),
-        ("metrics/mAP50(B)", [0.1, 0.2], None),
     ],
 )
 def test_metric_chooses_the_cost_and_its_own_test_cost(read, capsys, metric, cost, test):
@@ -320,8 +328,8 @@ def test_metric_chooses_the_cost_and_its_own_test_cost(read, capsys, metric, cos
 
 
 def test_metric_in_printed_lines(read):
-    text = "".join(f"[{e}/2][{e}/5]\tD loss: {e} G loss: {2 * e} acc: {10 * e}%\n" for e in (1, 2))
-    assert [read(text, metric=name).cost.tolist() for name in ("D loss", "g_loss", "acc")] == [[1, 2], [2, 4], [10, 20]]
+    text = "".join(f"[{e}/2][{e}/5]\tD loss: {e} G loss: {2 * e} err: {10 * e}%\n" for e in (1, 2))
+    assert [read(text, metric=name).cost.tolist() for name in ("D loss", "g_loss", "err")] == [[1, 2], [2, 4], [10, 20]]
 
 
 def test_metric_on_the_command_line(tmp_path, capsys):
@@ -396,7 +404,6 @@ SEVERAL_RUNS = {
     "tagged lines": (two_runs("[{run}] step {s} loss {c} val_loss {v}\n"), "sgd"),
     "lines with a setting": (two_runs("lr=0.{n} step={s} loss={c} val_loss={v}\n"), "loss lr=0.3"),
     "lines with a fold": (two_runs("step {s} fold {n} loss {c} val_loss {v}\n"), "fold 3"),
-    "one after another": (two_runs("{s},{c},{v}\n", "epoch,loss,val_loss\n", False), "run 2"),
     "a notebook's cells": (notebook(printed_cell(FIRST), html_cell(SECOND)), "cell 2"),
 }
 
@@ -419,6 +426,10 @@ def test_runs_are_never_mixed(read, capsys, kind):
         ("step,loss\n4,5\n3,7\n3,6\n2,8\n1,9\n", [1, 2, 3, 4], [9, 8, 6, 5], "left out 1 value"),
         ('{"step": 7, "loss": 9}', [7], [9], ""),
         ("step,loss\n1,9\n2,\n3,oops\n4,6\n5,5\n", [1, 4, 5], [9, 6, 5], "skipped 2 of 5"),
+        ("step 1 loss 9\nstep 2 loss None\nstep 3 loss 7\n", [1, 3], [9, 7], "skipped 1 of 3"),
+        ("step 1 loss 9\nstep 1 saved\nstep 2 loss 8\n", [1, 2], [9, 8], ""),
+        ("step 1 loss 9.5/7.5\nstep 2 loss 8.5/6.5\n", [1, 2], [9.5, 8.5], "not 'loss(#2)' (2 values)"),
+        ("step 1 D loss 9\nstep 2 G loss 1\nstep 3 D loss 8\nstep 4 G loss 2\n", [1, 3], [9, 8], "not 'G loss'"),
         ("step,loss\n1,9\n,8\n3,7\n", [1, 3], [9, 7], "skipped 1 of 3"),
         ('{"step": 1, "loss": 9}\n{"step": 2, "loss": 8}\n{"step": 3, "loss": 7', [1, 2], [9, 8], "1 line cut off"),
         ("step 1 loss 9\nNew best! step 2 loss 8\nstep 3 loss 7\n", [1, 2, 3], [9, 8, 7], ""),
@@ -432,3 +443,90 @@ def test_what_is_not_drawn_at_its_step_is_counted(read, capsys, content, steps, 
     assert (run.steps.tolist(), run.cost.tolist(), run.test_cost) == (steps, costs, None)
     said = capsys.readouterr().err
     assert message in said if message else not said
+
+
+@pytest.mark.parametrize(
+    "values",
+    [
+        "Train/Val loss: {c}/{v}",
+        "Train|Val loss {c}|{v} time 3.5",
+        "loss (train/val): {c} / {v}",
+        "Val loss/Train loss: {v}/{c}",
+        "train/val/test loss={c}/{v}/9.5 train/val acc=0.5/0.5",
+        "loss/acc: {c}/0.5 val loss/acc: {v}/0.5",
+        "(train, val) loss: ({c}, {v})",
+        "train loss, val loss: {c} {v}",
+        "LOSS train {c} valid {v}",
+        "loss: train={c}, val={v} acc: train=0.5, val=0.5",
+        "\nCost on training data: {c}\nCost on evaluation data: {v}",
+        "loss: {c}\n| Adam | val_loss: {v} -- iter: 64/64\nloss: 9.5",
+    ],
+)
+def test_costs_that_share_a_label(read, values):
+    run = read("".join(f"step {s} {values}\n".format(c=c, v=c + 1) for s, c in zip(HUNDREDS, COSTS, strict=True)))
+    assert (run.steps.tolist(), run.cost.tolist()) == (HUNDREDS, COSTS)
+    assert run.test_cost.tolist() == [cost + 1 for cost in COSTS]
+
+
+@pytest.mark.parametrize(
+    ("content", "metric"),
+    [
+        (RESULTS, "metrics/mAP50(B)"),
+        ("epoch 1 loss 3 accuracy 31%\nepoch 2 loss 2 accuracy 85%\nepoch 3 loss 1 accuracy 84%\n", "accuracy"),
+        ("Wall time,Step,Value\n17,1,0.5\n18,2,0.75\n", None),
+    ],
+)
+def test_a_rising_score_is_not_drawn_as_a_cost(read, content, metric):
+    with pytest.raises(gdviz.GdvizError, match=r"rises from .*like a score"):
+        read(content, metric=metric)
+
+
+@pytest.mark.parametrize(("label", "last"), [("loss", 9), ("val_mae", 9), ("f(x)", 1e30), ("Value", np.inf)])
+def test_a_cost_may_rise(read, label, last):
+    assert read(f"step,{label}\n1,2\n2,3\n3,{last}\n", metric=label).cost.tolist() == [2, 3, last]
+
+
+@pytest.mark.parametrize(
+    "line", ["epoch {0} loss {1}\n", "loss={1} step={0}\n", "lr=0.{1} step={0} loss={1}\n", "{0},{1}\n"]
+)
+@pytest.mark.parametrize("again", [[0, 1, 2], [1, 2, 3, 4, 5], [2, 3]], ids=["from 0", "from 1", "stops short"])
+def test_a_second_fit_is_counted_on_even_if_its_cost_spikes(read, capsys, line, again):
+    costs = [90, 50, 40, 30, 20, 95, 15, 14, 13, 12][: 5 + len(again)]
+    run = read("epoch,loss\n" * ("," in line) + "".join(map(line.format, [0, 1, 2, 3, 4, *again], costs)))
+    assert (run.steps.tolist(), run.cost.tolist()) == (list(range(len(costs))), costs)
+    assert "starts again after 4" in capsys.readouterr().err
+
+
+def test_validation_above_its_step_in_a_second_fit(read):
+    rows = [(0, 9, 0), (1, 8, 8.5), (2, 7, 0), (0, 6, 0), (1, 5, 5.5), (2, 4, 0)]
+    run = read("".join(f"step {s} val_loss {v}\n" * bool(v) + f"step {s} loss {c}\n" for s, c, v in rows))
+    assert curve(run, run.test_cost) == [(1, 8.5), (4, 5.5)]
+
+
+def lines_from(first, costs):
+    return "".join(f"epoch {e} loss {c} val_loss {c + 1}\n" for e, c in enumerate(costs, first))
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        "run_id,epoch,loss,val_loss\na,0,9,10\na,1,5,6\nz,2,4,5\nz,3,3,4\n",
+        "epoch,loss,lr,val_loss\n0,9,0.1,10\n1,5,0.1,6\n0,4,0.01,5\n1,3,0.01,4\n",
+        notebook({"text": lines_from(0, [9, 5])}, {"text": "ready"}, {"text": lines_from(2, [4, 3])}),
+    ],
+    ids=["a new id", "a new rate", "the next cell"],
+)
+def test_a_training_that_carries_on_is_one_run(read, capsys, content):
+    run = read(content)
+    assert (run.steps.tolist(), run.cost.tolist(), run.test_cost.tolist()) == (RECORDS, [9, 5, 4, 3], [10, 6, 5, 4])
+    assert "carries on" in capsys.readouterr().err
+
+
+def test_a_run_that_logs_less_often_is_another_run(read):
+    assert read("run,step,loss\na,1,9\na,2,8\na,3,7\nz,100,5\nz,200,4\n").cost.tolist() == [9, 8, 7]
+
+
+def test_long_odd_lines_among_the_records(read):
+    """A search that went back over such a line from each of its characters would take hours."""
+    odd = ["a" + " " * 300_000 + "b", "w [" + "1" * 300_000, "1it [0:00, " + "a" * 300_000, "1" * 300_000 + " %|"]
+    assert read("\n".join(["step 1 loss 9", *odd, "step 2 loss 8"])).cost.tolist() == [9, 8]

@@ -29,10 +29,10 @@ from gdviz.read.log.steps import counts_from, number_steps, with_own_counter
 from gdviz.read.log.structured import json_series, parse_json
 from gdviz.read.log.table import is_key_value_header, parse_names, table_series, with_names
 from gdviz.read.sheet import read_sheet
-from gdviz.read.source import load, name_of, some_lines
+from gdviz.read.source import load, name_of, report_skipped, some_lines
 
 _LINES_ABOVE_A_HEADER = 10
-_ROW_OF_NUMBERS = re.compile(r"""(?:^|[,;|\t]|  )[ "']*[-+\[]?\d[-+\d.e]*[\]"']*(?:$|[,;|\s])""")
+_ROW_OF_NUMBERS = re.compile(r"""(?:^ ?|[,;|\t] ?|  )["']* ?[-+\[]?\d[-+\d.e]*[\]"']*(?:$|[,;|\s])""")
 
 
 @dataclass(frozen=True)
@@ -125,7 +125,7 @@ def _assemble(choice: Choice, needs_weights: bool, name: str) -> Log:
     if not (has_cost or weights):
         raise GdvizError(f"{name}: every cost is NaN. Check the data for gaps, lower the rate, and train again.")
     test_cost = None if test is None else tests_beside(lead, test, steps.unit, name)
-    unit = counter.label.lower() if counter is not None and len(counter.label) > 2 else steps.unit
+    unit = steps.unit if counter is None or len(counter.label) < 3 else counter.label.lower().removesuffix(" count")
     return Log(steps.numbers[has_weights], weights, lead.values if has_cost else None, test_cost, unit)
 
 
@@ -135,9 +135,7 @@ def _report_gaps(lead: Series, choice: Choice, name: str) -> None:
     for series in (choice.test, *choice.others) if len(gaps) else ():
         if series is not None and is_loss(series.label) and not np.isin(series.places, lead.places).all():
             gaps = np.setdiff1d(gaps, series.places)
-    if len(gaps):
-        total, places = len(lead) + len(gaps), some_lines(gaps.tolist(), lead.place_name)
-        warn(f"{name}: skipped {len(gaps):,} of {total:,} rows for a missing {lead.name} ({places}).")
+    report_skipped(name, gaps.tolist(), len(lead) + len(gaps), lead.name, lead.place_name)
 
 
 def _weights(

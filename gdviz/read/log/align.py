@@ -65,13 +65,13 @@ def _shared_count(cost: Series, other: Series, unit: str) -> tuple[Array | None,
     units = [(unit, unit), ("step", "step"), ("iteration", "iteration")]
     synonyms = [("iteration", "step"), ("step", "iteration"), ("batch", "step"), ("batch", "iteration")]
     units += [(ours, theirs) for ours, theirs in synonyms if theirs not in cost.counts]
-    shared = []
+    restarting = []
     for our_unit, their_unit in [*units, ("epoch", "epoch")]:
         ours, theirs = cost.full_count(our_unit), other.full_count(their_unit)
         if ours is None or theirs is None:
             continue
-        # A count that starts again may be that of the validation's own batches.
-        if our_unit == "epoch" or ((np.diff(ours) >= 0).all() and seldom_repeats(theirs)):
+        if our_unit != "epoch" and (np.diff(ours) < 0).any():
+            restarting.append((ours, theirs))
+        elif our_unit == "epoch" or seldom_repeats(theirs):  # One that repeats counts the validation's own batches.
             return ours, theirs
-        shared.append((ours, theirs))
-    return shared[0] if shared else (None, None)
+    return restarting[0] if restarting else (None, None)

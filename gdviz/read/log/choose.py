@@ -1,7 +1,8 @@
 """Which series are the cost, the test cost and the weights. All are of one run."""
 
 from collections import defaultdict
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
+from itertools import pairwise
 
 import numpy as np
 
@@ -9,11 +10,13 @@ from gdviz.base.errors import GdvizError
 from gdviz.base.log_labels import assign_roles, meaning
 from gdviz.base.messages import tell
 from gdviz.read.log.names import is_held_out, is_loss, kind_of, quantity, words
-from gdviz.read.log.runs import split_at_fresh_starts
+from gdviz.read.log.runs import carries_on, joined
 from gdviz.read.log.series import Series, counted, listing, seldom_repeats
 from gdviz.read.source import quote
 
 _COLUMNS_EXAMPLE = "--columns step,W,b,cost (_ skips a column)"
+_ERRORS = {"error", "err", "mae", "mape", "mse", "rmse", "perplexity", "ppl"}
+_BLOWN_UP = 1e6  # No score gets this high, and a cost that diverges soon does.
 
 
 @dataclass(frozen=True)
@@ -26,7 +29,7 @@ class Choice:
 
 def choose_series(found: list[Series], metric: str | None, name: str) -> Choice:
     """Choose by the series' names, or as `metric` says. Any rival to the cost is counted in a message."""
-    runs = _by_run(found)
+    runs = _by_run(found, name)
     leads = {run: _costs(series) for run, series in runs.items()}
     if not any(leads.values()):  # Then a weight gives the steps.
         leads = {run: _parameters(series, None)[:1] for run, series in runs.items()}
@@ -44,6 +47,7 @@ def choose_series(found: list[Series], metric: str | None, name: str) -> Choice:
     if kind_of(lead.label) in ("weight", "bias"):
         cost, test, params = None, None, _parameters(run, None) or [lead]
     else:
+        _require_a_cost(lead, name)
         cost, test, params = lead, _test_cost(run, lead), _parameters(run, lead)
     return Choice(cost, test, params, [series for series in run if series not in (cost, test, *params)])
 
@@ -155,15 +159,28 @@ def _parameters(run: list[Series], cost: Series | None) -> list[Series]:
     return params if cost is None or any(kind_of(series.label) == "weight" for series in params) else []
 
 
-def _by_run(found: list[Series]) -> dict[str, list[Series]]:
+def _by_run(found: list[Series], name: str) -> dict[str, list[Series]]:
     stated = defaultdict(list)
     for series in found:
         stated[series.run].append(series)
-    runs = {}
-    for run, group in stated.items():
-        costs = _costs(group)
-        parts = split_at_fresh_starts(group, costs[0]) if costs else [group]
-        for number, part in enumerate(parts, 1):
-            title = f"{run} run {number}".strip() if len(parts) > 1 else run
-            runs[title] = [replace(series, run=title) for series in part if len(series)]
-    return runs
+    costs = [lead[0] for lead in map(_costs, stated.values()) if lead]
+    chains = [[cost.run] for cost in costs[:1]]
+    for earlier, later in pairwise(costs):
+        if not carries_on(earlier, later):
+            chains.append([])
+        chains[-1].append(later.run)
+    for chain in (chain for chain in chains if len(chain) > 1):
+        stated[chain[0]] = joined([stated[chain[0]], *map(stated.pop, chain[1:])])
+        tell(f"{name}: the training carries on in {listing(map(quote, chain[1:]), 8)}, as part of the same run.")
+    return stated
+
+
+def _require_a_cost(series: Series, name: str) -> None:
+    """A score that rises, such as an accuracy, would be drawn as a training that diverged."""
+    values = series.values
+    is_error = is_loss(series.label) or not words(series.label).isdisjoint(_ERRORS)
+    if not is_error and values.ndim == 1 and values[0] < np.median(values) and values.max() < _BLOWN_UP:
+        raise GdvizError(
+            f"{name}: {quote(series.name)} rises from {values[0]:g}, like a score, and gdviz draws a cost that "
+            "training lowers. Choose a loss with --metric. If this is one, name it 'loss' in the file or in --columns."
+        )

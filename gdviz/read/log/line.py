@@ -8,6 +8,7 @@ from typing import Literal, NamedTuple
 
 from gdviz.base.log_labels import HELD_OUT, meaning
 from gdviz.read.log.names import RUN, is_held_out, is_loss, kind_of, label_in
+from gdviz.read.log.phrases import COUNTER, in_plain_pairs
 from gdviz.read.log.values import VALUE, spell, unwrap
 
 _PAIR = re.compile(
@@ -18,33 +19,21 @@ _LAST_WORD = re.compile(r"(?<![\w.=-])([^\W\d][\w.=-]*?)(?:'s| of)?([^\w.]*|\. )
 _PROSE = {"of", "to", "from", "in", "at", "on", "for", "by", "and", "with", "is", "than", "after"}
 _ANOTHER_QUANTITY = {"best", "min", "max", "lowest", "grad", "gradient", "delta", "true", "reg", "previous", "per"}
 
-_COUNTER = r"(?:epoch|step|iteration|iter|batch)"
-# Other ways to state a count, each with the plain "step 10" that it is rewritten as.
-_PHRASES = (
-    # "Loss at step 10:" and "After 10 steps"
-    (rf"(?i)\b(loss|cost|error)(?: \([\w ]+\))? (?:at|after|on|for|in) ({_COUNTER} #?\d+) *(?:[:=]|is\b)", r"\2 \1:"),
-    (rf"(?i)\bafter (\d+) ({_COUNTER})s?\b", r"\2 \1 "),
-    # "[1,  200] loss", "[1/5][200/600]" and "Epoch: [1][200/600]"
-    (r"(?m)^ *\[ *(\d+), +(\d+)\](?= *[^\W\d])", r"epoch \1 batch \2 "),
-    (r"(?m)^ *(?=\[\d+/\d+\]\[)", "epoch "),
-    (r"(?i)\b(epoch)(\(\w+\)|):? *(\[ *\d+(?:/\d+)?\])(?=\[ *\d+/)", r"\2 \1 \3 batch "),
-)
-_MAY_HAVE_PHRASES = re.compile(rf" (?:at|on|for|in) {_COUNTER}|after |\]\[|\[ *\d+, ")
 _NOT_A_NUMBER = re.compile(r"[^-+\d.,;e\s]")
 _BRACKETED_COUNT = re.compile(
-    rf"\b({_COUNTER})[\s:=]*+(?:[\[(]\s*+(\d+)\s*+[\])]|[\[(]?\s*+(\d+)\s*+/\s*+(\d{{1,15}}))", re.I
+    rf"\b({COUNTER})[\s:=]*+(?:[\[(]\s*+(\d+)\s*+[\])]|[\[(]?\s*+(\d+)\s*+/\s*+(\d{{1,15}}))", re.I
 )
 _LEADING_COUNT = re.compile(r"\s*[\[#(]?\s*(\d{1,9})(?:/\d+)?[\]):,]?\s")
 _FRACTION = re.compile(r"\[ *\d+/ *\d")
 
 _KERAS_BAR = re.compile(r"[\s\x08]*(\d+)/(\d+|Unknown) +(?:[-━]|\[[=>.]|\d+m?s)")
 _TQDM_BAR = re.compile(
-    r"(?:\d+%\|[^|]*\| *(\d+)/(\d{1,15})|\b(\d+)it) \[[\d:]+[^,\]]*(?:,[^,\]]*)?((?:[^\[\]]|\[[^\]]*\])*)\]"
+    r"(?:\d{1,3}%\|[^|]*\| *(\d+)/(\d{1,15})|\b(\d+)it) \[\d[^,[\]]*+(?:,[^,[\]]*+)?((?:[^[\]]|\[[^[\]]*+\])*+)\]"
 )
 
 # "val" as a word of its own, but not in val_acc or test.py.
 _PHASE = re.compile(rf"(?<![\w/.])(?:({HELD_OUT})(?:_\d)?(?![/.]?\w)|train)", re.I)
-_PHASE_TAG = re.compile(rf"(?:[\[(<](?=\w+[\])>]\D*$)|\b(?:phase|split|mode|stage|set)\W+)({HELD_OUT})\b", re.I)
+_PHASE_TAG = re.compile(rf"(?:[\[(<](?=\w+[\])>]\D{{0,99}}$)|\b(?:phase|split|mode|stage|set)\W+)({HELD_OUT})\b", re.I)
 _PHASE_HEADING = re.compile(rf"(?<![\w/.])(?:({HELD_OUT})|train(?:ing)?)(?: (?:results?|error|set|metrics))?\W*$", re.I)
 _RUN = re.compile(rf"\b({RUN})['\"]?(?: *[:=] *['\"]?(\w[\w.-]*)| #?(\d+)\b)", re.I)
 
@@ -85,11 +74,7 @@ def read_lines(text: str) -> Iterator[Line]:
     """The lines that say something."""
     text = re.sub(r"\x08(?=[^\x08\n])", "\b\n", unwrap(text))  # Backspaces wipe a bar out for the next draw.
     worded = {number: raw for number, raw in enumerate(text.split("\n"), 1) if _NOT_A_NUMBER.search(raw)}
-    text = "\n".join(worded.values())
-    if _MAY_HAVE_PHRASES.search(text.lower()):  # One quick search spares a large log five slow ones.
-        for phrase, plain in _PHRASES:
-            text = re.sub(phrase, plain, text)
-    lines = text.split("\n")
+    lines = in_plain_pairs("\n".join(worded.values())).split("\n")
     if not any(map(_PAIR.search, lines)):
         return
     for number, raw in zip(worded, lines, strict=True):
@@ -156,7 +141,7 @@ def _read_pairs(text: str, line: Line) -> None:
     # A word such as "Val" or "Train" holds until the next one. A closing tag holds from the start.
     tag = _PHASE_TAG.search(text)
     phase, end = tag and tag[1], 0
-    doubtful = []
+    doubtful, labels = [], set()
     for pair in _PAIR.finditer(text):
         label, link, value, percent = pair.groups()
         said = _read_label(text[end : pair.start()], label + percent, link.isspace())
@@ -166,14 +151,15 @@ def _read_pairs(text: str, line: Line) -> None:
         if said.unit and value[0] != "[" and (said.unit == "epoch" or "." not in value.rstrip("0").rstrip(".")):
             if not line.counts:
                 # With its value, a setting such as "lr=0.1" before the count tells one run's lines from another's.
-                line.wording = _last_word(text[: pair.start()])[0] if line.values else said.word
+                has_setting = line.values and not line.has_loss
+                line.wording = _last_word(text[: pair.start()])[0] if has_setting else said.word
             if said.unit not in line.counts or "global" in label:
                 line.counts[said.unit] = float(spell(value, "", ".") or "nan")
         elif said.name:
             name = _in_phase(said.name, phase or "")
             # In "val loss: 3, loss: 2", the word is used up.
-            is_used_up = name != said.name and any(name.label == other.label for other in line.values)
-            name = said.name if is_used_up and not said.word else name
+            name = said.name if name.label in labels and not said.word else name
+            labels.add(name.label)
             line.has_repeats |= name in line.values and is_loss(name.label)
             line.values.setdefault(name, value)
             doubtful += [name] * said.is_doubtful
@@ -201,9 +187,10 @@ def _read_label(before: str, label: str, is_spaced: bool) -> _Label:
     label = shown if is_adjacent and word.lower() in _ANOTHER_QUANTITY else label_in(label)
     known = meaning(label) if kind_of(label) else None
     if known and known.kind == "counter":
-        # "epochs=100" is a setting, and "it 5" or "I 0000" is prose or a log level.
-        is_count = not label.lower().endswith("s") and not (len(label) < 3 and is_spaced)
-        return _Label(None, known.key if is_count else "", word, phase, False)
+        # "epochs=100" may be a setting, and "it 5" or "I 0000" prose or a log level. They count only if they rise.
+        if label.lower().endswith("s") or (len(label) < 3 and is_spaced):
+            return _Label(Name(label, f"{known.key} count"), "", word, phase, True)
+        return _Label(None, known.key, word, phase, False)
     if label.lower() in _PROSE or (known and known.key == "value"):
         return _Label(None, "", word, phase, False)
     is_doubtful = is_spaced and (len(label) == 1 or label.lower() in ("error", "err"))

@@ -44,6 +44,7 @@ class _Printed:
     form: _Form
     epoch_length: int | None
     entries: list[tuple[_Record, str]] = field(default_factory=list)
+    gaps: list[int] = field(default_factory=list)
 
     def steps(self) -> set[tuple[float, ...]]:
         return {tuple(record.counts.values()) or (record.place,) for record, _ in self.entries}
@@ -55,9 +56,17 @@ def printed_series(text: str, name: str, mark: str | None) -> list[Series]:
     lines = _with_counts_first(lines)
     # "Trial 7" at the start of each line counts the steps, and names no run.
     has_runs = 2 * len({line.run for line in lines}) <= sum(line.has_loss for line in lines if line.values)
+    # Nor does "lr=0.1" before the count, if it changes from line to line.
+    settings = [line.wording for line in lines if "=" in line.wording]
+    passing = set(settings) if 2 * len(set(settings)) > len(settings) else set()
     statements: dict[tuple[str, Name, _Form], _Printed] = {}
+    without_loss = defaultdict(list)
     for record, line in _in_records(lines, has_runs):
-        form = _Form(frozenset(line.counts), line.bar, line.has_fraction, line.wording)
+        form = _Form(
+            frozenset(line.counts), line.bar, line.has_fraction, "" if line.wording in passing else line.wording
+        )
+        if line.counts and not line.has_loss:
+            without_loss[record.run, form].append(record)
         for label, value in line.values.items():
             key = (record.run, label, form)
             if key not in statements:
@@ -65,6 +74,11 @@ def printed_series(text: str, name: str, mark: str | None) -> list[Series]:
             statements[key].entries.append((record, value))
 
     curves = _joined(list(statements.values()))
+    for curve in curves:
+        blank = without_loss[curve.entries[0][0].run, curve.form]
+        if 0 < len(blank) < len(curve.entries):  # As in "step 7 loss None". With more, they are another statement's.
+            steps = curve.steps()
+            curve.gaps = [record.place for record in blank if tuple(record.counts.values()) not in steps]
     looped = [entry[0].place for curve in curves if len(curve.entries) > 1 for entry in curve.entries]
     loop = range(min(looped), max(looped) + 1) if looped else None
     return [_series(curve, title, loop, name, mark) for curve, title in zip(curves, _titles(curves), strict=True)]
@@ -160,7 +174,9 @@ def _joined(statements: list[_Printed]) -> list[_Printed]:
             continue
         taken = curve.steps()
         for other in others:
-            if taken.isdisjoint(steps := other.steps()):
+            # "critic loss" and "actor loss" may take turns, and are still two curves.
+            is_namesake = len(other.entries) == 1 or other.name.shown.lower() == curve.name.shown.lower()
+            if is_namesake and taken.isdisjoint(steps := other.steps()):
                 curve.entries += other.entries
                 taken |= steps
                 joined.add(other)
@@ -197,6 +213,7 @@ def _series(curve: _Printed, title: str, loop: range | None, name: str, mark: st
         counts={unit: np.array([record.counts.get(unit, np.nan) for record in records], float) for unit in units},
         run=records[0].run,
         epoch_length=curve.epoch_length,
+        gaps=np.array(curve.gaps, int),
         is_summary=len(records) == 1 and is_outside and not curve.form.units and not curve.form.bar,
         is_from_bar=curve.form.bar == "tqdm",
         fault=fault,

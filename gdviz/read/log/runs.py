@@ -1,13 +1,17 @@
-"""Several runs in one file: the columns that tell them apart, and the places where one ends and the next starts."""
+"""Several runs in one file: the columns that tell them apart, and the parts that are one run after all."""
 
 import re
+from collections import defaultdict
+from dataclasses import replace
 
 import numpy as np
 
 from gdviz.base.arrays import Array
 from gdviz.read.column import Column
 from gdviz.read.log.names import RUN, is_loss, kind_of, words
-from gdviz.read.log.series import COARSEST_FIRST, Series, is_shuffled
+from gdviz.read.log.series import COARSEST_FIRST, Series
+
+_RATE = re.compile(r"(?:lr|learning.?rate) ", re.IGNORECASE)
 
 
 def run_columns(
@@ -65,39 +69,41 @@ def _counts_batches(column: Column, epoch: Column) -> bool:
     return bool((column.plain == np.round(column.plain)).all() and (np.diff(column.plain) > 0).mean() >= 0.5)
 
 
-def split_at_fresh_starts(run: list[Series], cost: Series) -> list[list[Series]]:
-    """Split a log where training starts afresh: the count goes back to its start, and so does the cost."""
-    if cost.values.ndim > 1:
-        return [run]
-    restarts = _restarts(cost)
-    fresh, first = [], 0
-    for number, restart in enumerate(restarts):
-        latter_half = cost.values[((restarts[number - 1] if number else 0) + restart) // 2 : restart]
-        if _is_back_at_start(cost.values[first], latter_half, cost.values[restart]):
-            fresh.append(number)
-            first = restart
-    if not fresh:
-        return [run]
-    parts: list[list[Series]] = [[] for _ in range(len(fresh) + 1)]
-    for series in run:
-        own = _restarts(series)
-        cuts = own[fresh] if len(own) == len(restarts) else np.searchsorted(series.places, cost.places[restarts[fresh]])
-        for part, rows in zip(parts, np.split(np.arange(len(series)), cuts), strict=True):
-            part.append(series.take(rows))
-    return parts
+def carries_on(earlier: Series, later: Series) -> bool:
+    """True for the costs of one training in two parts, as when a job resumes under a new id or in the next cell."""
+    if earlier.values.ndim > 1 or later.values.ndim > 1 or len(later) < 2 or earlier.name != later.name:
+        return False
+    for unit in COARSEST_FIRST:
+        before, after = earlier.full_count(unit), later.full_count(unit)
+        if before is not None and after is not None and np.ptp(after) > 0:
+            # A run that logs every 100 steps has its start at step 100.
+            if after[0] > max(before.max(), np.diff(after).max()):
+                return True
+            break
+    # Keras's CSVLogger has the rate in a column, and a second fit often has another rate. Its cost shows what it is.
+    start, end, now = earlier.values[0], earlier.values[-1], later.values[0]
+    is_next_rate = _RATE.match(later.run) and later.places[0] > earlier.places[-1]
+    return bool(is_next_rate and abs(now - end) < abs(now - start))
 
 
-def _restarts(series: Series) -> Array:
-    """The values at which the coarsest count goes back to where it began. Batches do so within one run."""
-    numbers = next((count for unit in COARSEST_FIRST[:-1] if (count := series.full_count(unit)) is not None), None)
-    if numbers is None:
-        return np.zeros(0, int)
-    restarts = np.flatnonzero((np.diff(numbers) < 0) & (numbers[1:] <= numbers[0])) + 1
-    return restarts[:0] if len(restarts) and is_shuffled(numbers) else restarts
+def joined(parts: list[list[Series]]) -> list[Series]:
+    """The series of a run's parts, end to end and under the first part's name."""
+    pieces, end = defaultdict(list), 0
+    for part in parts:
+        shift = max(0, end - min(series.places[0] for series in part))  # Each cell of a notebook has a line 1.
+        end = shift + max(series.places[-1] for series in part) + 1
+        for series in part:
+            moved = replace(series, places=series.places + shift, gaps=series.gaps + shift, run=parts[0][0].run)
+            pieces[series.name, series.values.shape[1:]].append(moved)
+    return [_end_to_end(alike) for alike in pieces.values()]
 
 
-def _is_back_at_start(start: float, latest: Array, now: float) -> bool:
-    if not np.isfinite(latest).all():
-        return bool(np.isfinite(now))  # Nothing goes on from a run that blew up.
-    has_left_the_noise = abs(latest[-1] - start) > np.ptp(latest)
-    return bool(has_left_the_noise and abs(now - start) < abs(now - latest[-1]))
+def _end_to_end(pieces: list[Series]) -> Series:
+    return replace(
+        pieces[0],
+        values=np.concatenate([piece.values for piece in pieces]),
+        places=np.concatenate([piece.places for piece in pieces]),
+        counts={unit: np.concatenate([piece.count(unit) for piece in pieces]) for unit in pieces[0].counts},
+        gaps=np.concatenate([piece.gaps for piece in pieces]),
+        fault=max(piece.fault for piece in pieces),
+    )

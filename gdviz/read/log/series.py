@@ -49,20 +49,16 @@ class Series:
         counts = {unit: numbers[index] for unit, numbers in self.counts.items()}
         return replace(self, values=self.values[index], places=self.places[index], counts=counts)
 
+    def count(self, unit: str) -> Array:
+        return self.counts.get(unit, np.full(len(self), np.nan))
+
     def full_count(self, unit: str) -> Array | None:
         """The count in this unit, if every value has one."""
-        numbers = self.counts.get(unit)
-        return None if numbers is None or np.isnan(numbers).any() else numbers
+        return None if np.isnan(self.count(unit)).any() else self.count(unit)
 
 
 def seldom_repeats(numbers: Array) -> bool:
     return 2 * len(np.unique(numbers)) > len(numbers)
-
-
-def is_shuffled(numbers: Array) -> bool:
-    """True for counts that are merely out of order. Those that start again come twice, and go back only rarely."""
-    often_back = 3 * (np.diff(numbers) < 0).sum() > len(numbers)
-    return len(np.unique(numbers)) == len(numbers) or bool(often_back and seldom_repeats(numbers))
 
 
 def listing(texts: Iterable[str], most: int = 30) -> str:

@@ -9,7 +9,7 @@ from gdviz.base.arrays import Array
 from gdviz.base.errors import GdvizError
 from gdviz.base.messages import tell, warn
 from gdviz.read.log.names import is_loss, kind_of
-from gdviz.read.log.series import COARSEST_FIRST, Series, counted, is_shuffled
+from gdviz.read.log.series import COARSEST_FIRST, Series, counted, seldom_repeats
 from gdviz.read.source import some_lines
 
 _NOT_A_COUNT = re.compile(r"time|\bdate|elapsed|sec|\bms\b|wall|mem|acc|correct|%|^unnamed", re.IGNORECASE)
@@ -60,9 +60,9 @@ def number_steps(series: Series, name: str) -> Steps:
     if (np.diff(numbers) > 0).all():
         return Steps(kept, numbers, shown)
 
-    epochs = np.nan_to_num(series.counts["epoch"]) if "epoch" in series.counts else np.zeros(len(numbers))
+    epochs = np.nan_to_num(series.count("epoch"))
     order = np.argsort(numbers, kind="stable")
-    if not is_shuffled(numbers) or (np.diff(epochs[order]) < 0).any():
+    if not _is_shuffled(numbers) or (np.diff(epochs[order]) < 0).any():
         numbers = _count_on(numbers, np.diff(np.floor(epochs)) > 0, series.epoch_length, unit, name)
         order = np.argsort(numbers, kind="stable")
     # Of several values for one step the last holds, as when a job resumes from a checkpoint.
@@ -84,6 +84,12 @@ def _best_unit(series: Series) -> str | None:
             if repeats <= _FEW_REPEATS * len(numbers):
                 faults[unit] = len(series) - len(numbers) + int((np.diff(numbers) == 0).sum())
     return min(faults, key=faults.__getitem__, default=None)
+
+
+def _is_shuffled(numbers: Array) -> bool:
+    """True for counts that are merely out of order. Those that start again come twice, and go back only rarely."""
+    often_back = 3 * (np.diff(numbers) < 0).sum() > len(numbers)
+    return len(np.unique(numbers)) == len(numbers) or bool(often_back and seldom_repeats(numbers))
 
 
 def _is_whole(numbers: Array) -> Array:
@@ -111,7 +117,10 @@ def _count_records(series: Series, name: str) -> Steps:
 def _count_on(numbers: Array, new_epoch: Array, epoch_length: int | None, unit: str, name: str) -> Array:
     """The counts, carried on wherever they start again: with each epoch, or with a second fit."""
     gaps = np.diff(numbers)
-    restarts = (gaps < 0) & ((numbers[1:] <= numbers[0]) | (unit == "batch"))
+    # A job that resumes from a checkpoint goes back only part of the way, and then gets past where it was.
+    highest_to_come = np.maximum.accumulate(numbers[::-1])[::-1]
+    is_resumed = (numbers[1:] > max(numbers[0], 1)) & (highest_to_come[1:] >= numbers[:-1]) & (unit != "batch")
+    restarts = (gaps < 0) & ~is_resumed
     if (gaps < 0).any():
         restarts |= (gaps <= 0) & new_epoch
     if not restarts.any():

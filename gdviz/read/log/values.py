@@ -9,7 +9,7 @@ from gdviz.base.errors import GdvizError
 from gdviz.read.cells import ASK_DECIMAL, Reading, read_cell
 from gdviz.read.source import quote
 
-_NUMBER = r"[-+]?(?:(?:\d+\.?\d*|\.\d+)(?:[eE][-+]?\d+)?|(?i:nan|inf(?:inity)?)\b)"
+_NUMBER = r"[-+]?(?:(?:\d++\.?\d*+|\.\d++)(?:[eE][-+]?\d+)?|(?i:nan|inf(?:inity)?)\b)"
 _VECTOR = rf"\[\s*+{_NUMBER}(?:(?:[\s,]++|(?=-)){_NUMBER})*+[\s,]*+\]"
 _ARRAY = rf"(?:{_VECTOR}|\[(?:[\s,]*+{_VECTOR})++\s*+\])"
 _SEPARATED = r"[-+]?\d+(?:(?:,\d{3})+(?!\d)(?:\.\d+)?|,\d+(?![.,]?\d))(?:[eE][-+]?\d+)?"
@@ -20,12 +20,13 @@ _WRAPPERS = (
     re.compile(rf"\b(?:[a-z]+\.)?(?:[Tt]ensor|[Aa]rray|float\d*|int\d+)\({_INNER}(?:,(?:[^()\n]|\([^()\n]*\))*)?\)"),
     re.compile(rf"<(?:tf\.|Keras)?(?:Tensor|Variable)\b[^<>\n]*?(?:numpy|value)={_INNER}>"),
 )
-_PARENTHESISED = re.compile(rf"(?<=[=:])\s*\(({_NUMBER})\)")
+_PARENTHESISED = re.compile(rf"(?<=[=:])\s*+\(({_NUMBER})\)")
+_PLAIN_SIGNS = str.maketrans({"\u2212": "-", "\u00a0": " ", "\uff1a": ":", "\uff0c": ", "})
 
 
 def unwrap(text: str) -> str:
     """Leave bare numbers and bracketed arrays, each on one line, where the text has tensors."""
-    text = text.replace("−", "-").replace("\u00a0", " ")
+    text = text if text.isascii() else text.translate(_PLAIN_SIGNS)
     text = re.sub(_ARRAY, lambda array: array[0].replace("\n", " "), text)
     if "(" not in text and "<" not in text:
         return text

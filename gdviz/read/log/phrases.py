@@ -1,0 +1,74 @@
+"""Other ways to print a count or a loss, each rewritten as the plain "step 10 loss: 0.5"."""
+
+import re
+
+from gdviz.base.log_labels import HELD_OUT
+from gdviz.read.log.names import is_loss, is_phase
+
+COUNTER = r"(?:epoch|step|iteration|iter|batch)"
+_PHASE = rf"(?:train|training|{HELD_OUT})"
+_NUMBER = r"(?:-?\d++(?:\.\d*+)?+(?:e[-+]?\d++)?+|nan|inf)"
+_WORD = r"[^\W\d]\w*+"
+_LABEL = rf"(?:{_PHASE} )?{_WORD}"
+
+
+def _each_with_its_label(found: re.Match[str]) -> str:
+    """The values in "Train/Val loss: 0.4/0.5", "loss (train/val): 0.4/0.5" or "epoch, loss: 3 0.4"."""
+    labels, values = re.split(r" ?[/|,] ?", found["labels"]), re.findall(_NUMBER, found["values"], re.I)
+    if is_phase(labels[0]):
+        subject = found["before"] or found["after"] or labels[-1].split()[-1]
+        labels = [f"{label} {subject}" if is_phase(label) else label for label in labels]
+    elif found["after"]:
+        labels = [f"{label} {found['after']}" for label in labels]
+    if not any(map(is_loss, labels)):
+        return found[0]
+    if len(labels) == 1 and "/" in found["values"]:
+        labels += [f"{labels[0]}(#{number})" for number in range(2, len(values) + 1)]
+    if len(labels) != len(values):
+        return found[0]
+    return "".join(f"{label}: {value} " for label, value in zip(labels, values, strict=True))
+
+
+# A quick search of the text in lower case, which spares a large log the slow one; the phrase; and its plain form.
+_PHRASES = (
+    # "loss: 0.52Epoch 2", from a print with no line end
+    (r"\.\d++[a-z]{3}", r"(\.\d++)(?=(?-i:[A-Z][a-z]{2}))", r"\1 "),
+    # "Cost on training data:"
+    (" on ", rf"\b(loss|cost) on (?:the )?({_PHASE})\b(?: (?:set|data|dataset|batch)\b)?", r"\2 \1"),
+    # "LOSS train 0.4 valid 0.5"
+    (
+        r"(?:loss|cost)\W++train",
+        rf"\b(loss|cost)[ :|-]++train(?:ing)?[ :=]++({_NUMBER})[ ,|]++({HELD_OUT})(?=[ :=]++{_NUMBER})",
+        r"train \1: \2 \3 \1",
+    ),
+    # "Loss at step 10:" and "After 10 steps"
+    (
+        f" (?:at|after|on|for|in) {COUNTER}",
+        rf"\b(loss|cost|error)(?: \([\w ]+\))? (?:at|after|on|for|in) ({COUNTER} #?\d+) *(?:[:=]|is\b)",
+        r"\2 \1:",
+    ),
+    ("after ", rf"\bafter (\d+) (?:training )?({COUNTER})s?\b", r"\2 \1 "),
+    # "[1,  200] loss", "[1/5][200/600]" and "Epoch: [1][200/600]"
+    (r"\[ *\d+, ", r"^ *\[ *(\d+), +(\d+)\](?= *[^\W\d])", r"epoch \1 batch \2 "),
+    (r"\]\[", r"^ *(?=\[\d+/\d+\]\[)", "epoch "),
+    (r"\]\[", r"\b(epoch)(\(\w+\)|):? *(\[ *\d+(?:/\d+)?\])(?=\[ *\d+/)", r"\2 \1 \3 batch "),
+    # "loss = 0.3 + 0.1 = 0.4"
+    (r" \+ ", rf"(?<=[:=]) *+{_NUMBER}(?: \+ {_NUMBER})++ =", ""),
+    # Several labels, and then their values. Commas also part a line's fields, so such a list must end the line.
+    (
+        r"(?:\.\d++|nan|inf) ?[/|] ?[-\dni]|/\d++\.\d|\d,? -?[\d.]++(?:e[-+]?\d++)?\)? *+$",
+        rf"\b(?:(?P<before>{_WORD}) ?[(\[])?(?P<labels>{_LABEL}(?:(?: ?/ ?|\||, ?){_LABEL}){{0,4}})[)\]]?"
+        rf"(?: (?P<after>loss|cost))?(?: ?[:=] *+\(?| )"
+        rf"(?P<values>{_NUMBER}(?:(?:(?: ?/ ?|\|){_NUMBER})++(?![\w%])|(?:,? {_NUMBER})++\)? *+$))",
+        _each_with_its_label,
+    ),
+)
+
+
+def in_plain_pairs(text: str) -> str:
+    """The text with its phrases rewritten, and with as many lines."""
+    lower = text.lower()
+    for sign, phrase, plain in _PHRASES:
+        if re.search(sign, lower, re.MULTILINE):
+            text = re.sub(phrase, plain, text, flags=re.IGNORECASE | re.MULTILINE)
+    return text
