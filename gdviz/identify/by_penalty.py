@@ -20,6 +20,8 @@ _MARGIN_IF_NOT_ROUND = 0.001
 """A penalty of a slightly different shape passes for L1 or L2 of an odd strength."""
 _MOST_HIDDEN = 0.2
 """Any other regularizer would have shown too, had it been this share as strong."""
+_POWER_MARGIN = 0.05
+"""So would a power that differs by this much, such as 1.95 for 2."""
 _MOST_DIGITS = 6
 
 
@@ -32,7 +34,7 @@ def penalty_beside(trial: Trial, loss: Loss, form: tuple[str, ...]) -> tuple[Pen
     for rounded, margin in _ever_less_rounded(strengths, trial.rows):
         if match := trial.matched(Formula(witness, form, (loss.factor, *rounded)), len(form)):
             penalty = Penalty(**{name.lower(): float(value) for name, value in zip(form, rounded, strict=True)})
-            return (penalty, match) if _is_the_only_one(trial, penalty, match, margin) else None
+            return (penalty, match) if _is_the_only_one(trial, match, margin) else None
     return None
 
 
@@ -49,27 +51,36 @@ def _ever_less_rounded(strengths: Array, rows: int) -> Iterator[tuple[Array, flo
         yield np.array([round_to(each, digits) for each in strengths]), _MARGIN_IF_NOT_ROUND
 
 
-def _is_the_only_one(trial: Trial, penalty: Penalty, match: Match, margin: float) -> bool:
+def _is_the_only_one(trial: Trial, match: Match, margin: float) -> bool:
     """On a straight path from 0, b² is a multiple of Σw², and no cost can tell which of them the penalty holds."""
-    form, strengths, doubt = match.formula.penalties, match.formula.factors[1:], match.doubt
-    columns = {name: values / doubt for name, values in zip(form, match.free, strict=True)}
-    for name, strength in zip(form, strengths, strict=True):
-        others = [column for other, column in columns.items() if other != name]
-        if _unseen_strength(columns[name], others) > margin * strength:
-            return False
+    formula, mask = match.formula, trial.candidate.weight_mask
+    form, (factor, *strengths) = formula.penalties, formula.factors
+    columns = [values / match.doubt for values in match.free]
+    weights = np.abs(trial.evidence.thetas[:, trial.candidate.order][:, mask])
     # Strengths of different powers compare only on a parameter of some size.
-    weights = np.abs(trial.evidence.thetas[:, trial.candidate.order][:, trial.candidate.weight_mask])
     size = np.median(weights.max(axis=1))
-    allowed = _MOST_HIDDEN * penalty.value(np.array([size]))
-    for name in _rivals(trial.candidate.weight_mask):
-        if name not in form:
-            unseen = _unseen_strength(trial.parts((), (name,))[0].values / doubt, list(columns.values()))
-            if not unseen * size ** (2 if name.startswith("L2") else 1) <= allowed:
-                return False
-    # On small weights log(1 + w²) passes for w², and only a hidden fourth power tells them apart.
-    size = max(size, 1)
-    unseen = match.room * _unseen_strength((weights**4).sum(axis=1) / doubt, list(columns.values()))
-    return bool(unseen * size**4 <= _MOST_HIDDEN * penalty.value(np.array([size])))
+
+    def could_hide(values: Array, at: float, power: int, share: float) -> bool:
+        """Whether a term of this power could be more than this share of the penalty, on a weight of that size."""
+        whole = sum(strength * at ** _power_of(name) for name, strength in zip(form, strengths, strict=True))
+        return not _unseen_strength(values / match.doubt, columns) * at**power <= share * whole
+
+    for place, (name, strength) in enumerate(zip(form, strengths, strict=True)):
+        if _unseen_strength(columns[place], columns[:place] + columns[place + 1 :]) > margin * strength:
+            return False
+        with_the_power = (weights ** _power_of(name) * np.log(weights + 1e-300)).sum(axis=1)
+        if could_hide(with_the_power / match.room, size, _power_of(name), _POWER_MARGIN):
+            return False
+    for name in [name for name in _rivals(mask) if name not in form]:
+        fits_instead = trial.penalized(formula.witness[0], factor, name)
+        if fits_instead or could_hide(trial.parts((), (name,))[0].values, size, _power_of(name), _MOST_HIDDEN):
+            return False
+    # On small weights log(1 + w²) passes for w², and only a fourth power tells them apart.
+    return not could_hide((weights**4).sum(axis=1) / match.room, max(size, 1), 4, _MOST_HIDDEN)
+
+
+def _power_of(penalty: str) -> int:
+    return 2 if penalty.startswith("L2") else 1
 
 
 def _rivals(weight_mask: Array) -> list[str]:

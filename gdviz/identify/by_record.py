@@ -1,5 +1,6 @@
 """What recorded costs prove, also where each was taken one update before the weights beside it, or one after."""
 
+import math
 from dataclasses import replace
 
 import numpy as np
@@ -53,7 +54,7 @@ def _if_it_gives(proof: Proof, others: Evidence | None) -> Proof | None:
         return proof
     # The factors of a cost that has no name were fitted to the chosen snapshots, and may be fitted again.
     match = None if proof.loss else trial.witnessed(formula.witness, formula.penalties)
-    return match and replace(proof, formula=match.formula)
+    return None if match is None else replace(proof, formula=match.formula)
 
 
 def realigned(run: Run, proof: Proof) -> Run:
@@ -66,9 +67,8 @@ def realigned(run: Run, proof: Proof) -> Run:
     elif proof.lag > 0:
         cost = np.append(run.cost[1:], _computed(run.thetas[-1:], proof))
         # A loop may log its start with that start's own cost, or with a stand-in for one.
-        is_start = np.isclose(*run.cost[:2], rtol=1e-6, atol=0) or not (
-            0 < run.cost[0] < np.inf and run.thetas[0].any()
-        )
+        is_stand_in = not (0 < run.cost[0] < np.inf and run.thetas[0].any())
+        is_start = is_stand_in or math.isclose(run.cost[0], run.cost[1], rel_tol=1e-6)
         change = "each is shown with its own weights, and the last is computed"
         change += "" if is_start else f". The first, {short(run.cost[0], 6)}, is of weights that were not recorded"
     else:

@@ -79,7 +79,7 @@ class Trial:
         rest, parts = self.rest_after(formula), self.parts(formula.witness, formula.penalties)
         if not (np.abs(rest.values) <= rest.doubt).all() or not np.isfinite(rest.doubt).all():
             return None
-        room = min(1.0, 2 * float(np.abs(rest.values / rest.doubt).max()))
+        room = float(np.clip(2 * np.abs(rest.values / rest.doubt).max(), 1e-12, 1))
         return Match(formula, rest.doubt, room, [part.values for part in parts[len(parts) - free :]])
 
     def factors_that_fit(self, term: Term, costs: Series | None = None) -> tuple[float, float]:

@@ -19,7 +19,7 @@ ONE_HOT = np.eye(3)[LABELS]
 
 
 def test_of_some_mixed_trainings_no_penalty_is_named_wrongly_and_many_are_named():
-    counts, wrong = penalty_battery.tally([*range(28), 114, 236, 318])
+    counts, wrong = penalty_battery.tally([*range(28), 114, 236, 318, 579, 10696])
     assert wrong == []
     assert counts["L1, L2 or both", "cost"] > counts["L1, L2 or both", "model"]
 
