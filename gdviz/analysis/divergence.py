@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from gdviz.analysis.stability import stability_limit
+from gdviz.analysis.stability import is_stable_momentum, stability_limit
 from gdviz.base.arrays import Array
 from gdviz.run.excerpt import Excerpt
 from gdviz.run.memo import per_run
@@ -97,7 +97,7 @@ def _is_blowing_up(run: Run, rise: Array) -> bool:
         return False
     if (share := _share_of_limit(run)) is not None:
         return share > 1 + _ROUNDING
-    return rise.max() > _rise_from_momentum(run) and _still_growing(rise)
+    return rise.max() > _rise_from_momentum(run) and _still_growing(rise) and not is_stable_momentum(run)
 
 
 def _share_of_limit(run: Run) -> float | None:

@@ -4,9 +4,14 @@ import numpy as np
 
 from gdviz.analysis.cost import objective_of
 from gdviz.base.arrays import Array
+from gdviz.maths.optimizers import Momentum
 from gdviz.run.run import Run
 
 _ROUNDING = 1e-15
+_MOST_SWINGING = 500
+"""Snapshots. By then, even a momentum of 0.99 has built up, and a stable run's swings have stopped growing."""
+_MISS = 1e-3
+"""The share of a step by which a rule may miss it, where the parameters were rounded."""
 
 
 def curvatures(run: Run) -> Array | None:
@@ -40,3 +45,28 @@ def stability_limit(run: Run) -> float | None:
     """The rate below which full-batch descent, with the run's momentum if any, converges on a quadratic cost."""
     curvature, rule = curvature_of_a_bowl(run), run.settings.rule
     return None if rule is None or curvature is None else rule.stability_limit(curvature)
+
+
+def is_stable_momentum(run: Run) -> bool:
+    """True if a recorded run's steps on a bowl are those of some momentum and a rate below its limit.
+
+    Such a run's cost may climb for several steps, and its loop need not have named its optimizer.
+    """
+    objective = objective_of(run)
+    if objective is None or not objective.quadratic or run.updates is not None or len(run) > _MOST_SWINGING:
+        return False
+    # A record may begin after training did, so it is taken to start from rest only if it is too short otherwise.
+    first = 1 if (len(run) - 2) * run.size > 2 else 0
+    moves = np.diff(run.thetas, axis=0)
+    lengths = np.linalg.norm(moves, axis=1, keepdims=True)
+    if moves[first:].size <= 2 or not (np.isfinite(lengths).all() and lengths.all()):
+        return False
+    # Each move is the momentum times the move before, less the rate times the gradient.
+    before = np.vstack([np.zeros(run.size), moves[:-1]])
+    columns = [(part / lengths)[first:].ravel() for part in (before, -objective.gradient(run.thetas[:-1]), moves)]
+    terms, taken = np.column_stack(columns[:2]), columns[2]
+    momentum, rate = np.linalg.lstsq(terms, taken, rcond=None)[0]
+    curvature = curvature_of_a_bowl(run)
+    if curvature is None or not 0 < momentum < 1 or np.abs(terms @ [momentum, rate] - taken).max() > _MISS:
+        return False
+    return bool(0 < rate < (Momentum(momentum=momentum).stability_limit(curvature) or 0))

@@ -68,3 +68,24 @@ def test_where_no_limit_applies_an_overshoot_that_passes_is_no_divergence(optimi
     cost = runs[-1].cost
     assert cost.max() > 10 * cost[0] > 10 * cost[-1]
     assert not any(gdviz.info(run)["diverged"] for run in runs)
+
+
+@pytest.mark.parametrize("first", [0, 1], ids=["from the start", "logged after each update"])
+@pytest.mark.parametrize("momentum", [0, 0.5, 0.9, 0.99])
+def test_the_steps_tell_stable_momentum_that_was_not_named(momentum, first):
+    def diverged(share, steps):
+        lr = share * 2 * (1 + momentum) / CURVATURES[-1]
+        assert (spectral_radius("momentum", momentum, lr) > 1) == (share > 1)
+        theta, velocity, path = np.array([-0.3, 0.4]), 0, []
+        for _ in range(first + steps + 1):
+            path.append(theta)
+            gaps = theta[0] * X + theta[1] - Y
+            velocity = momentum * velocity - lr * 2 * np.array([np.mean(gaps * X), gaps.mean()])
+            theta = theta + velocity
+        W, b = np.array(path[first:], np.float32).T
+        run = gdviz.from_history({"W": W, "b": b}, data=(X, Y), model="linear", loss="squared")
+        return gdviz.info(run)["diverged"]
+
+    for steps in (3, 4, 5, 8, 20):
+        assert not any(diverged(share, steps) for share in (0.9, 0.97, 0.999)), steps
+        assert all(diverged(share, steps) for share in (1.01, 1.2)), steps
