@@ -159,7 +159,6 @@ def _scene(name: str, points: "Points | None", options: Mapping[str, Any]) -> "g
     if "captions" in given and "pause" not in given:
         script["duration"] = _SECONDS_FOR_OWN_CAPTIONS
     chosen = {"fps": _FPS} | script | given
-    chosen["labels"] = script.get("labels", {}) | dict(given.get("labels", {}))
     with _without_training_reports():
         return gdviz.animate(runs, **chosen)
 

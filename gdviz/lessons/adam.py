@@ -7,7 +7,7 @@ from gdviz import Beat
 from gdviz.lessons import Script
 from gdviz.lessons.datasets import study_hours
 from gdviz.lessons.figures import number
-from gdviz.lessons.points import STANDARDIZED, Points
+from gdviz.lessons.points import Points
 
 STEEPER = 4
 """In the round bowl of standardized x, W starts this many times as far from its best as b does."""
@@ -62,6 +62,5 @@ def script(own: Points | None) -> Script:
         "gradient": True,
         # Every frame has new digits, which are slow to read and costly to store.
         "fps": 10,
-        "labels": STANDARDIZED,
         "beats": beats,
     }

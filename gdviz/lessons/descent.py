@@ -4,7 +4,7 @@ from gdviz import Beat
 from gdviz.lessons import Script
 from gdviz.lessons.datasets import study_hours
 from gdviz.lessons.figures import cost_at
-from gdviz.lessons.points import STANDARDIZED, SYMBOLS, Points
+from gdviz.lessons.points import SYMBOLS, Points
 
 RATE, STEPS = 0.05, 70
 """On standardized x, each step covers a tenth of the way that is left."""
@@ -20,7 +20,6 @@ def script(own: Points | None) -> Script:
     return {
         "runs": run,
         "title": "A line is a point",
-        "labels": STANDARDIZED,
         "beats": [
             Beat("Here is the data. Which straight line fits it best?", show="data"),
             Beat("Start with any line. This one costs {cost}", show="line", values={"cost": cost_at(run, 0)}),

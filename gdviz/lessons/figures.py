@@ -16,6 +16,8 @@ _MARGIN = 0.3
 """Of a close-up's points, on each side."""
 _FINEST = 1e-8
 """Of a parameter's value. The ticks of a narrower window would need too many digits."""
+_TIED = 1e-3
+"""Scores this close give probabilities that differ by under a tenth of a percent."""
 
 
 def number(value: float, digits: int = 3) -> str:
@@ -40,6 +42,25 @@ def beats_guessing(accuracy: float, labels: ArrayLike) -> bool:
     """Whether this accuracy on these labels is higher than that of always naming the commonest one."""
     counts = np.unique(labels, return_counts=True)[1]
     return round(accuracy * counts.sum()) > counts.max()
+
+
+def classifier_ending(run: "gdviz.Run") -> "gdviz.Beat":
+    """The last word on a logistic or softmax run that has no test points."""
+    accuracy = gdviz.info(run)["accuracy"]
+    text = "It ends with a training accuracy of {accuracy}, at a log loss of {cost}"
+    if is_undecided(run):
+        text = "It ends with every class equally likely, so its boundaries mean nothing"
+    elif not beats_guessing(accuracy, run.known_data.y):
+        text = "A training accuracy of {accuracy} is no better than naming the commonest class"
+    return gdviz.Beat(text, values={"accuracy": f"{accuracy:.1%}", "cost": cost_at(run, -1)})
+
+
+def is_undecided(run: "gdviz.Run") -> bool:
+    """Whether the classes end tied at every point. Only what is left of the first guess then picks a winner."""
+    data = run.known_data
+    scores = data.x @ run.params["W"][-1].reshape(data.features, -1) + run.params["b"][-1]
+    gaps = np.abs(scores) if scores.shape[1] == 1 else np.ptp(scores, axis=1)
+    return bool(gaps.max() < _TIED)
 
 
 def close_up(points: ArrayLike) -> "gdviz.Contour | None":

@@ -7,7 +7,7 @@ from gdviz import Beat
 from gdviz.lessons import COMPACT_FPS, Script
 from gdviz.lessons.datasets import flats
 from gdviz.lessons.figures import number
-from gdviz.lessons.points import STANDARDIZED, Points
+from gdviz.lessons.points import Points
 
 RIDGE = 0.8
 """On standardized x, this takes away about two fifths of the weights."""
@@ -56,7 +56,6 @@ def script(own: Points | None) -> Script:
         "title": "Ridge and lasso",
         "panels": [gdviz.Contour(penalty=True)],
         "apart": True,
-        "labels": STANDARDIZED,
         "colors": "#0072b2,#d55e00",
         "fps": COMPACT_FPS,
         "beats": [

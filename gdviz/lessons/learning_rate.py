@@ -5,7 +5,7 @@ from gdviz import Beat
 from gdviz.lessons import Script
 from gdviz.lessons.datasets import study_hours
 from gdviz.lessons.figures import cost_at, number
-from gdviz.lessons.points import STANDARDIZED, Points
+from gdviz.lessons.points import Points
 
 RATES = {"slow": 0.02, "good": 0.45, "double": 0.9, "high": 1.03}
 """On standardized x, descent is stable below a rate of 1, whatever the data."""
@@ -28,7 +28,6 @@ def script(own: Points | None) -> Script:
         "title": "The learning rate",
         "panels": ["slice", gdviz.Cost(yscale="linear", ylim=(None, HEADROOM * runs[0].cost[0]))],
         "colors": "#0072b2,#009e73,#b8519a,#d55e00",
-        "labels": STANDARDIZED,
         "beats": [
             Beat("The learning rate scales every step. First, try a small one: {slow}", show=slow, values=RATES),
             Beat("Small steps are safe, but slow", to="end"),

@@ -6,7 +6,7 @@ import gdviz
 from gdviz import Beat
 from gdviz.lessons import Script
 from gdviz.lessons.datasets import exam_results
-from gdviz.lessons.figures import beats_guessing, cost_at
+from gdviz.lessons.figures import beats_guessing, classifier_ending, is_undecided
 from gdviz.lessons.points import SYMBOLS, Points
 
 SIGMOID = gdviz.Fit(sigmoid=True)
@@ -27,23 +27,19 @@ def script(own: Points | None) -> Script:
         raise gdviz.GdvizError("This lesson needs a y of two classes. The softmax lesson takes more.")
     run = data.fit(model="logistic", scale="standard", epochs=STEPS)
     first, turned, last = run.params["W"].reshape(len(run), -1)[[0, TURNED, -1]] * data.x.std(axis=0)
-    accuracy = gdviz.info(run)["accuracy"]
-    flat, learned = data.x.shape[1] == 1, beats_guessing(accuracy, data.y)
+    flat = data.x.shape[1] == 1
+    learned = beats_guessing(gdviz.info(run)["accuracy"], data.y) and not is_undecided(run)
     guess = [
         Beat("Start with a guess: a straight boundary, and a class for each side of it", show="line"),
         Beat("The sigmoid σ makes a weighted sum a probability. The boundary is at 50%", show=SIGMOID),
     ]
     turning = "Descent lowers the log loss, so the boundary swings round"
-    ending = "It ends with a training accuracy of {accuracy}, at a log loss of {cost}"
     if flat:
         guess = [Beat("The sigmoid σ turns {Wx_b} into a probability, for each {x}", show="line", values=SYMBOLS)]
         turning = "Descent lowers the log loss, so the curve turns round"
     if not (learned and first @ turned < 0):
         turning = "Descent works as before, now on the log loss"
     grows = np.linalg.norm(last) > max(GROWTH * np.linalg.norm(turned), FAINT)
-    if not learned:
-        ending = "A training accuracy of {accuracy} is no better than naming the commonest class"
-    result = {"accuracy": f"{accuracy:.1%}", "cost": cost_at(run, -1)}
     return {
         "runs": run,
         "title": "Logistic regression",
@@ -55,7 +51,7 @@ def script(own: Points | None) -> Script:
             Beat(turning, to=TURNED),
             Beat("Will more steps make the model surer of its answers?"),
             Beat(_how_sure(run, grows=bool(grows)), to="end"),
-            Beat(ending, values=result),
+            classifier_ending(run),
         ],
     }
 

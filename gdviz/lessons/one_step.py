@@ -4,7 +4,7 @@ from gdviz import Beat
 from gdviz.lessons import Script
 from gdviz.lessons.datasets import study_hours
 from gdviz.lessons.figures import READOUT_DIGITS, cost_at, number
-from gdviz.lessons.points import STANDARDIZED, SYMBOLS, Points
+from gdviz.lessons.points import SYMBOLS, Points
 
 RATE = 0.2
 """On standardized x, each step covers 40% of the way that is left."""
@@ -22,7 +22,6 @@ def script(own: Points | None) -> Script:
         "title": "One step of gradient descent",
         "panels": "contour,slice,update",
         "gradient": True,
-        "labels": STANDARDIZED,
         "beats": [
             Beat("The arrow, the negative gradient, points downhill. How is it worked out?"),
             Beat(

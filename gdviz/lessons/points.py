@@ -9,8 +9,6 @@ import gdviz
 
 SYMBOLS: dict[str, object] = {}
 """In a caption that has values, even none, {W}, {b}, {x}, {y} and {Wx_b} are written in the teacher's notation."""
-STANDARDIZED = {"on x as given": "on standardized x"}
-"""The labels for runs on `Points.standardized`, which the trainer takes for raw data."""
 
 
 @dataclass(frozen=True)

@@ -8,7 +8,7 @@ import gdviz
 from gdviz import Beat
 from gdviz.lessons import COMPACT_FPS, Script
 from gdviz.lessons.datasets import study_hours
-from gdviz.lessons.points import STANDARDIZED, Points
+from gdviz.lessons.points import Points
 
 RATE, BATCH, STEPS = 0.15, 2, 160
 START = np.array([-1.8, -1.0])
@@ -48,7 +48,6 @@ def script(own: Points | None) -> Script:
         "title": "Learning rate schedules",
         "panels": ["contour", gdviz.Cost(xscale="linear", ylim=close if jitters else None), "rate"],
         "apart": True,
-        "labels": STANDARDIZED,
         "colors": "#6f7985,#d55e00",
         "fps": COMPACT_FPS,
         "beats": [

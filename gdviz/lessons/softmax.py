@@ -2,11 +2,10 @@
 
 import numpy as np
 
-import gdviz
 from gdviz import Beat
 from gdviz.lessons import COMPACT_FPS, Script
 from gdviz.lessons.datasets import three_fruits
-from gdviz.lessons.figures import beats_guessing, cost_at
+from gdviz.lessons.figures import classifier_ending
 from gdviz.lessons.points import Points
 
 STEPS = 150
@@ -22,11 +21,6 @@ def script(own: Points | None) -> Script:
     if data.x.shape[1] == 1:
         question = "As descent lowers the log loss, can a class win in two separate stretches?"
         answer = "Each score is a straight line, so it can be highest in one stretch at most"
-    ending = "It ends with a training accuracy of {accuracy}, at a log loss of {cost}"
-    accuracy = gdviz.info(run)["accuracy"]
-    if not beats_guessing(accuracy, data.y):
-        ending = "A training accuracy of {accuracy} is no better than naming the commonest class"
-    result = {"accuracy": f"{accuracy:.1%}", "cost": cost_at(run, -1)}
     classes = {"size": len(run.data.classes)}
     return {
         "runs": run,
@@ -40,7 +34,7 @@ def script(own: Points | None) -> Script:
             Beat(question, show="cost"),
             Beat("Each step adjusts the weights of all the classes at once", to="end"),
             Beat(answer),
-            Beat(ending, values=result),
+            classifier_ending(run),
         ],
     }
 

@@ -792,14 +792,18 @@ def share_of_commonest(y):
 
 
 def endings_of_classifier(told, right, log_loss):
+    is_even = abs(log_loss - np.log(len(set(told.y)))) < 1e-6
     return {
+        "It ends with every class equally likely, so its boundaries mean nothing": lambda _: is_even,
         "It ends with a training accuracy of {accuracy}, at a log loss of {cost}": lambda beat: (
             beat.quotes(accuracy=100 * right, cost=log_loss),
             right > share_of_commonest(told.y),
+            not is_even,
         ),
         "A training accuracy of {accuracy} is no better than naming the commonest class": lambda beat: (
             beat.quotes(accuracy=100 * right),
             right <= share_of_commonest(told.y),
+            not is_even,
         ),
     }
 

@@ -51,6 +51,7 @@ CLASSES = {
     "overlapping": (CLOUD, CLOUD @ [3, 2] + RANDOM.logistic(size=80) > 0),
     "hopeless": (np.tile(SQUARE, (10, 1)), np.repeat([0, 1], 20)),
     "exclusive or": (CLOUD, CLOUD[:, 0] * CLOUD[:, 1] > 0),
+    "mirrored": (np.array([1.0, 2, 3, 4]), np.array([0, 1, 1, 0])),
     "a ring": (CLOUD, np.hypot(*(CLOUD - 0.25).T) > 1.15),
     "moons": (np.vstack([MOON, [1, 0.5] - MOON]), np.repeat(["upper", "lower"], 40)),
     "one column": (CLOUD[:, 0], (CLOUD @ [1, 0.3] > 0).astype(int)),

@@ -1,6 +1,7 @@
 """On tables where the textbook story fails, every caption still tells the truth. `caption_claims` has the facts."""
 
 import ast
+import inspect
 import re
 from importlib import import_module
 from pathlib import Path
@@ -100,7 +101,10 @@ def test_captions_say_what_happened(name):
 
 def sentences_in(name):
     """The texts in a lesson's file that could be captions: those of five words or more, but no docstring or error."""
-    source = Path(import_module(f"gdviz.lessons.{name.replace('-', '_')}").__file__).read_text("utf-8")
+    module = import_module(f"gdviz.lessons.{name.replace('-', '_')}")
+    source = Path(module.__file__).read_text("utf-8")
+    if hasattr(module, "classifier_ending"):
+        source += inspect.getsource(module.classifier_ending)
     nodes = list(ast.walk(ast.parse(source)))
     others = [node.value for node in nodes if isinstance(node, ast.Expr)]
     others += [inner for node in nodes if isinstance(node, ast.Raise) for inner in ast.walk(node)]

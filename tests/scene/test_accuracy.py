@@ -75,3 +75,14 @@ def test_a_stored_accuracy_is_only_that_of_its_own_points_and_snapshots():
     rows = np.arange(6000) % len(data.y)
     large = replace(run, data=replace(data, x=data.x[rows], y=data.y[rows]))
     assert "accuracy on 5,000 points = " in Picture(large, panels="cost").text
+    narrow = Picture(replace(large, test_cost=run.cost + 1), panels="cost", size=(600, 900), text_size=1.6)
+    assert "training accuracy on 5,000 points = " in narrow.text
+    assert not narrow.text_faults()
+
+
+@pytest.mark.parametrize("model", ["logistic", "softmax"])
+def test_scores_that_differ_only_by_rounding_are_a_tie_which_the_first_class_wins(model):
+    run = gdviz.fit(X, Y, model=model, scale="none", epochs=20)
+    noise = {name: 1e-17 * values for name, values in run.params.items()}
+    assert gdviz.info(run)["accuracy"] > np.mean(Y == 0) + 0.1
+    assert gdviz.info(replace(run, params=noise))["accuracy"] == np.mean(Y == 0)

@@ -142,6 +142,7 @@ def _accuracies(stage: Stage, run: Run) -> list[Field]:
 
         return Field(text, [f"{name} = {stage.say.number('100.0%')}"])
 
-    # The end of such a name says which points it is of, so it has more room than a parameter's.
-    room, size = 0.6 * stage.cell.width, stage.theme.small
+    # The end of such a name says which points it is of, so it may have a whole line.
+    size = stage.theme.small
+    room = stage.cell.width - stage.typeface.width(" = 100.0%", size)
     return [field(number, stage.typeface.clipped(name, room, size)) for number, (name, _) in enumerate(known_at(0))]
