@@ -7,7 +7,8 @@ from gdviz.analysis.results import coefficients, digits_needed, result_index
 from gdviz.analysis.stability import stability_limit
 from gdviz.base.numbers import round_down, short
 from gdviz.base.words import Words, filled
-from gdviz.maths.optimizers import OPTIMIZERS, SGD
+from gdviz.maths.data import Scaling
+from gdviz.maths.optimizers import OPTIMIZERS, SGD, Optimizer
 from gdviz.run.excerpt import whole_of
 from gdviz.run.memo import per_run
 from gdviz.run.run import Run, scalar_names
@@ -47,7 +48,11 @@ def optimizer_title(run: Run) -> str:
         return name if kind is None else kind.title
     if run.function is None and (size is None or run.data is None):
         return PLAIN_DESCENT
-    return SGD.title if size and run.data and size < len(run.data.y) else "Gradient descent"
+    return SGD.title if size and run.data and size < len(run.data.y) else full_batch_title(SGD)
+
+
+def full_batch_title(kind: type[Optimizer]) -> str:
+    return "Gradient descent" if kind is SGD else kind.title
 
 
 def is_scaled(run: Run) -> bool:
@@ -55,14 +60,25 @@ def is_scaled(run: Run) -> bool:
     return run.scaling is not None and run.scaling.changes_anything
 
 
-def _scale_phrase(run: Run, say: Words) -> str:
+def scale_phrase(run: Run, scaling: Scaling, say: Words) -> str:
     """Data that was not scaled here may have been scaled before, so it is never called raw."""
-    if is_scaled(run):
-        template = "on {scaled} x and y" if run.scaling_used.scales_y else "on {scaled} x"
-        return say(template, scaled=say(run.scaling_used.name))
+    if _scales_x(scaling):
+        return say("on {scaled} x and y" if scaling.scales_y else "on {scaled} x", scaled=say(scaling.name))
     if _came_standardized(whole_of(run)):
         return say("on {scaled} x", scaled=say("standardized"))
     return say("on x as given")
+
+
+def scaled_axis_name(name: str, scaling: Scaling, say: Words) -> str:
+    """For a parameter's axis, which must say if its values belong to scaled data."""
+    if not scaling.changes_anything:
+        return name
+    template = "{name} ({scaled} data)" if scaling.scales_y else "{name} ({scaled} x)"
+    return say(template if _scales_x(scaling) else "{name} ({scaled} y)", name=name, scaled=say(scaling.name))
+
+
+def _scales_x(scaling: Scaling) -> bool:
+    return bool(scaling.x_shift.any() or (scaling.x_scale != 1).any())
 
 
 @per_run
@@ -102,7 +118,7 @@ def settings_of(run: Run, say: Words) -> dict[str, str]:
     if "rate" in phrases and rate_is_inferred(run):
         phrases["rate"] = say(INFERRED, rate=phrases["rate"])
     if run.data is not None and (run.scaling or settings.seed is not None):
-        phrases["scale"] = _scale_phrase(run, say)
+        phrases["scale"] = scale_phrase(run, run.scaling_used, say)
     if settings.batch_size and run.data is not None:
         size = settings.batch_size
         template = "per sample" if size == 1 else "batches of {size}"

@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from gdviz.analysis.describe import cost_name
+from gdviz.analysis.describe import cost_name, full_batch_title, scale_phrase, scaled_axis_name
 from gdviz.analysis.stability import curvature_of_a_bowl
 from gdviz.export.plaintext import one_line
 from gdviz.lab import formulas, programs
@@ -71,7 +71,7 @@ def _optimizer(name: str, rule: Optimizer, run: Run, say: Wording) -> dict[str, 
     proximal = run.penalty is not None and run.penalty.l1 > 0 and rule.takes_proximal_steps
     return {
         "title": say(rule.title),
-        "fullBatchTitle": say("Gradient descent" if name == "sgd" else rule.title),
+        "fullBatchTitle": say(full_batch_title(type(rule))),
         "withMomentum": with_momentum(name),
         "proximal": proximal,
         "update": programs.update(rule, proximal=proximal),
@@ -87,12 +87,8 @@ def _view_words(view: View, run: Run, say: Wording) -> dict[str, Any]:
     is_scaled = scaling is not None and scaling.changes_anything
     names = say.parameters(run, [name.removesuffix(_PRIME) + (_PRIME if is_scaled else "") for name in run.names])
     axes, phrase = names, ""
-    if scaling is not None and view.kind == "none":
-        phrase = say("on x as given")
-    elif scaling is not None:
-        phrase = say("on {scaled} x and y" if scaling.scales_y else "on {scaled} x", scaled=say(scaling.name))
-        template = "{name} ({scaled} data)" if scaling.scales_y else "{name} ({scaled} x)"
-        axes = [say(template, name=name, scaled=say(scaling.name)) for name in names]
+    if scaling is not None:
+        axes, phrase = [scaled_axis_name(name, scaling, say) for name in names], scale_phrase(run, scaling, say)
     return {"names": list(map(typeset, names)), "axes": list(map(typeset, axes)), "phrase": phrase}
 
 

@@ -106,6 +106,9 @@ def _on_data(opening: Opening, kind: str) -> View:
     scaling = own
     if kind != "fixed":
         scaling = replace(run.known_model.scaling_for(opening.data, kind), y_shift=own.y_shift, y_scale=own.y_scale)
+    if kind == "none":
+        # Only y can still be scaled, in the run's own way.
+        scaling = replace(scaling, name=own.name)
     objective = Objective(run.known_model, opening.loss, opening.data, scaling, run.penalty)
     thetas = thetas_in_view(run) if useful_span(run).diverged_from is None else run.thetas[:1]
     path = _for_scaled_x(_for_raw_x(opening, thetas), scaling)

@@ -4,6 +4,7 @@ import json
 import re
 import subprocess
 import sys
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -191,3 +192,17 @@ def test_the_command_loads_no_slow_library():
     script = "import sys, gdviz.cli; gdviz.cli.main(['explore', 'data.csv', '-o', 'a.html']); print(*sys.modules)"
     loaded = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True, check=True).stdout.split()
     assert not {"matplotlib.figure", "tensorflow", "av", "scipy"} & set(loaded)
+
+
+def test_the_page_says_what_a_clip_says_of_scaling(tmp_path):
+    def phrases(run):
+        return set(re.findall(r'"phrase": ?"([^"]*)"', gdviz.explore(run).save(tmp_path / "a.html").read_text("utf-8")))
+
+    x = np.linspace(1, 9, 20)
+    y = 3 * x + np.sin(x)
+    assert phrases(gdviz.fit(x, y, scale="none")) == {"on x as given", "on standardized x"}
+    assert phrases(gdviz.fit((x - x.mean()) / x.std(), y, scale="none")) == {"on standardized x"}
+    run = gdviz.fit(x, y, scale="standard")
+    both = replace(run, scaling=replace(run.scaling, y_shift=y.mean(), y_scale=y.std()))
+    assert phrases(both) == {"on x as given", "on standardized x and y"}
+    assert "(raw " not in (tmp_path / "a.html").read_text("utf-8")

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
-from gdviz.analysis.describe import is_scaled
+from gdviz.analysis.describe import scaled_axis_name
 from gdviz.landscape.terrain import Terrain, same_terrain, terrain_of
 from gdviz.maths.boxes import inside
 from gdviz.run.run import Run
@@ -68,10 +68,7 @@ def axis_names(terrain: Terrain, run: Run, stage: Stage, *, brief: bool = False)
             for name, share in zip(names, plane.explained, strict=True)
         ]
     names = [_symbol(name, run, stage) for name in (plane and plane.pair) or terrain.names]
-    if brief or not is_scaled(run):
-        return names
-    template = "{name} ({scaled} data)" if run.scaling_used.scales_y else "{name} ({scaled} x)"
-    return [say(template, name=name, scaled=say(run.scaling_used.name)) for name in names]
+    return names if brief or run.scaling is None else [scaled_axis_name(name, run.scaling, say) for name in names]
 
 
 def _symbol(name: str, run: Run, stage: Stage) -> str:
