@@ -441,7 +441,7 @@ def test_a_link_for_other_points_and_other_text_change_nothing(student, page, tm
     link = copied_link(student)
     student.open(page, "#lr=0.03")
     student.click("#more")
-    for text, answer in ((link, "another page"), ("hello", "not a link")):
+    for text, answer in ((link, "another page"), ("hello", "not a link"), ("notes.html#week=2", "not a link")):
         student.type_into("#open-link", text, Keys.ENTER)
         assert answer in student.text("#message")
         assert_shows(student, STEPS, rate=0.03)

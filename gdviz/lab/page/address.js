@@ -145,6 +145,17 @@ export function restoreState(text) {
 }
 
 /**
+ * Another site's link may have a # too. To open it would put every setting back.
+ * @param {string} text
+ */
+export function isLinkToARun(text) {
+  const afterHash = text.split("#")[1];
+  const names = [...Object.keys(fieldsOf(OPENING)), "page", "step", "arithmetic", "other_lr"];
+  const fields = [...new URLSearchParams(afterHash).keys()];
+  return afterHash === "" || fields.some((name) => names.includes(name) || /^ghost\d$/.test(name));
+}
+
+/**
  * Only the part after # counts, since each copy of the page has its own address.
  * @param {string} text
  */

@@ -1,6 +1,6 @@
 // Copying the command or the link, downloading the points, and opening a classmate's link.
 
-import { isOnTheWeb, link, openLink } from "./address.js";
+import { isLinkToARun, isOnTheWeb, link, openLink } from "./address.js";
 import { commandFor, needsPoints, pointsAsCsv, pointsFileName } from "./command.js";
 import { element, find, findInput, setText } from "./elements.js";
 import { pause } from "./playback.js";
@@ -72,7 +72,7 @@ function startOpeningLinks() {
   const open = () => {
     const text = field.value.trim();
     field.value = "";
-    if (text.includes("#")) openLink(text);
+    if (isLinkToARun(text)) openLink(text);
     else if (text) change({ message: say("bad_link") });
   };
   field.addEventListener("change", open);
