@@ -5,6 +5,7 @@ import pytest
 from looking import Picture
 from matplotlib.colors import to_rgb
 
+import gdviz
 from gdviz.maths.data import Data
 from gdviz.run.run import Run
 
@@ -69,3 +70,10 @@ def test_points_that_hide_no_other_kind_are_drawn_plainly():
 
 def test_one_test_point_on_a_training_point_makes_no_pie():
     assert "pies" not in picture_of([0, 4, 2], [1, 5, 3], test=(np.array([[2.0]]), np.array([3.0]))).text
+
+
+def test_a_training_point_shows_through_the_test_point_on_it():
+    x = np.arange(8.0)
+    run = gdviz.fit(x, x**2, test=(x[:2], x[:2] ** 2), epochs=2)
+    (diamonds,) = [line for line in Picture(run, panels="fit").ax("fit").lines if line.get_marker() == "D"]
+    assert diamonds.get_markerfacecolor() == "none"

@@ -38,7 +38,9 @@ def point_style(stage: Stage, data: Data, *, test: bool = False, label: int | No
         color, marker = theme.points, "o"
     style = {"linestyle": "none", "marker": marker, "color": color, "zorder": 3}
     if test:
-        return style | {"markersize": size * 0.8, "markerfacecolor": theme.background, "markeredgewidth": size / 5}
+        # A training point must show through. A class's marker is filled, to stand out from its region's shade.
+        face = "none" if label is None else theme.background
+        return style | {"markersize": size * 0.8, "markerfacecolor": face, "markeredgewidth": size / 5}
     return style | {"markersize": size, "markeredgecolor": theme.background, "markeredgewidth": size / 14}
 
 
