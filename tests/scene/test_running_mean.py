@@ -128,3 +128,22 @@ def test_one_lucky_batch_does_not_pass_for_a_sudden_fall(seed):
     assert "step, log scale" not in picture.text
     clocks = np.unique([position.clock for position in picture.timeline.positions])
     assert np.mean(clocks > 47_500) < 0.2
+
+
+def test_without_a_legend_the_axis_names_the_mean():
+    run = gdviz.from_history(cost=noisy(2000))
+    picture = Picture(run, hide="legend", **SHORT)
+    assert "cost, with running mean" in picture.text
+    assert not picture.text_faults()
+    assert "with running mean" not in Picture(run, **SHORT).text
+    assert "mean" not in Picture(gdviz.from_history(cost=noisy(150)), hide="legend", **SHORT).text
+
+
+def test_alt_text_names_the_mean_wherever_it_is_drawn():
+    run, phrase = gdviz.from_history(cost=noisy(2000)), "under a running mean of up to 40 values."
+    assert phrase in gdviz.animate(run).description
+    assert "mean" not in gdviz.animate(gdviz.from_history(cost=noisy(150))).description
+    beats = [gdviz.Beat("All of it", to="end"), gdviz.Beat("Closer", zoom=gdviz.Cost(xlim=(100, 140)))]
+    _, _, (whole, close) = gdviz.animate(run, beats=beats)._exported().words()
+    assert phrase in whole.description
+    assert "mean" not in close.description

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Hashable, Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, Protocol
 
 from matplotlib.artist import Artist
 from matplotlib.axes import Axes
@@ -63,6 +63,19 @@ class Key(NamedTuple):
     """For a mark that comes later: whether it has come. Its key must not give the story away."""
     parts: tuple[Hashable, ...] = ()
     """Those that a beat may still have to reveal, such as "line"."""
+
+
+class Outline(Protocol):
+    """The part of a `Stage` that is known before there is a figure, and so also where a scene is put into words."""
+
+    @property
+    def options(self) -> Options: ...
+
+    @property
+    def say(self) -> Wording: ...
+
+    @property
+    def timeline(self) -> Timeline: ...
 
 
 @dataclass(frozen=True)

@@ -1,7 +1,7 @@
 """An axis, its ticks and its grid."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import compress
 from typing import Any
 
@@ -58,6 +58,9 @@ class Axis:
     @property
     def high(self) -> float:
         return float(self.ends[1])
+
+    def noted(self, note: str) -> "Axis":
+        return replace(self, note=", ".join(filter(None, [note, self.note])))
 
     def marks(self, count: int, printed: Printer) -> Marks:
         if self.dates:

@@ -14,7 +14,7 @@ from gdviz.base.arrays import Array
 from gdviz.maths.boxes import exit_point, inside
 from gdviz.run.run import Run
 from gdviz.scene.drawing.axes import frame_axes, heading, plot_box
-from gdviz.scene.drawing.stage import MOVING, Box, Drawing, Key, Stage, together
+from gdviz.scene.drawing.stage import MOVING, Box, Drawing, Key, Outline, Stage, together
 from gdviz.scene.drawing.tags import MOST_OF_WIDTH, NOT_YET, Tag, column_width, tag_column
 from gdviz.scene.drawing.ticks import room_for_last_label
 from gdviz.scene.drawing.track import Track
@@ -22,9 +22,9 @@ from gdviz.scene.options import OWN_WINDOW, windows_after
 from gdviz.scene.panels import marks, penalized
 from gdviz.scene.panels.builtin import Cost
 from gdviz.scene.panels.cells import zoomed
-from gdviz.scene.panels.cost_axes import CostAxes, cost_axes
+from gdviz.scene.panels.cost_axes import CostAxes, cost_axes, cost_scales
 from gdviz.scene.panels.cost_mean import RunningMean, running_mean
-from gdviz.scene.panels.cost_series import formula_heading, is_loss_alone, parts_shown, training_costs
+from gdviz.scene.panels.cost_series import all_costs, formula_heading, is_loss_alone, parts_shown, training_costs
 from gdviz.scene.panels.overlaps import nested_dots, striped_lines
 from gdviz.scene.timeline import Position
 
@@ -101,22 +101,11 @@ def _test_style(run: Run, stage: Stage) -> dict[str, Any]:
 def _mean_keys(panel: Cost, runs: Sequence[Run], stage: Stage) -> list[Key]:
     """They show while some curve is drawn as its running mean, which a beat's zoom may change."""
     cues = stage.options.cues
-    curves = [
-        (run, costs, style)
-        for run in stage.in_order_shown(runs)
-        for costs, style in _series(panel, run, runs, stage)
-        if may_be_noisy(costs)
+    averaged = [
+        (view, run, window, _series(panel, run, runs, stage)[curve][1]["color"])
+        for view in dict.fromkeys([OWN_WINDOW, *(cue.zooms.get(panel.name, OWN_WINDOW) for cue in cues)])
+        for (run, curve), window in mean_windows(zoomed(panel, view), runs, stage).items()
     ]
-    if not curves:
-        return []
-    averaged = []
-    for view in dict.fromkeys([OWN_WINDOW, *(cue.zooms.get(panel.name, OWN_WINDOW) for cue in cues)]):
-        axes = cost_axes(_framed_for_tests(zoomed(panel, view), runs), runs, stage)
-        averaged += [
-            (view, run, mean.window, style["color"])
-            for run, costs, style in curves
-            if (mean := _mean(run, costs, stage, axes))
-        ]
     if not averaged:
         return []
     views, owners, windows, colors = zip(*averaged, strict=True)
@@ -130,15 +119,23 @@ def _mean_keys(panel: Cost, runs: Sequence[Run], stage: Stage) -> list[Key]:
     return [Key(stage.say("as recorded"), style | {"alpha": _OPACITIES[0]}, since), Key(text, style, since)]
 
 
+def mean_windows(panel: Cost, runs: Sequence[Run], stage: Outline) -> dict[tuple[Run, int], int]:
+    """For each curve that is drawn under its running mean, by run and number: the most values in one mean."""
+    curves = {(run, number): costs for run in runs for number, costs in enumerate(all_costs(panel, run, runs))}
+    if panel.path or not any(map(may_be_noisy, curves.values())):
+        return {}
+    axes = cost_scales(_framed_for_tests(panel, runs), runs, stage)
+    return {curve: mean.window for curve, costs in curves.items() if (mean := _mean(curve[0], costs, stage, axes))}
+
+
 def _series(panel: Cost, run: Run, runs: Sequence[Run], stage: Stage) -> list[tuple[Array, dict[str, Any]]]:
-    """Each of a run's curves with its style: the training cost, any test cost, and any parts of the cost."""
-    series = [(training_costs(run, runs), stage.stroke(run, 0.9))]
-    if run.test_cost is not None:
-        series.append((run.test_cost, _test_style(run, stage)))
-    return series + list(zip(parts_shown(panel, run), _part_styles(stage), strict=False))
+    """Each of a run's curves with its style."""
+    tests = [] if run.test_cost is None else [_test_style(run, stage)]
+    styles = [stage.stroke(run, 0.9), *tests, *_part_styles(stage)]
+    return list(zip(all_costs(panel, run, runs), styles, strict=False))
 
 
-def _mean(run: Run, costs: Array, stage: Stage, axes: CostAxes) -> RunningMean | None:
+def _mean(run: Run, costs: Array, stage: Outline, axes: CostAxes) -> RunningMean | None:
     if not may_be_noisy(costs):
         return None
     return running_mean(stage.timeline.clocks[run], costs, useful_span(run).in_view, axes)
@@ -189,6 +186,9 @@ def draw(panel: Cost, ax: Axes, runs: Sequence[Run], stage: Stage) -> Drawing:
     formula = formula_heading(runs, stage)
     stage = replace(stage, stacked=stage.stacked and not formula)
     axes = cost_axes(panel, runs, stage)
+    if not stage.shows("legend") and mean_windows(panel, runs, stage):
+        # Without its key, a mean would pass for the recorded cost.
+        axes = axes._replace(y=axes.y.noted(stage.say("with running mean")))
     tags = [Tag(stage.names[run], stage.color(run), run) for run in runs] if stage.tagged else _lone_tags(panel, stage)
     box = plot_box(stage, axes.y)
     margin = column_width([tag.text for tag in tags], stage) if tags else room_for_last_label(stage, axes.x, box)

@@ -12,10 +12,10 @@ from gdviz.base.arrays import Array
 from gdviz.maths.boxes import bounds, padded
 from gdviz.run.run import Run
 from gdviz.scene.drawing.log_scale import LogScale
-from gdviz.scene.drawing.stage import Stage
+from gdviz.scene.drawing.stage import Outline, Stage
 from gdviz.scene.drawing.ticks import Axis
 from gdviz.scene.panels.builtin import Cost
-from gdviz.scene.panels.cost_series import axis_names, is_loss_alone, parts_shown, training_costs
+from gdviz.scene.panels.cost_series import all_costs, axis_names, is_loss_alone, parts_shown
 from gdviz.scene.panels.cost_tail import ROUNDING, shared_minimum, tail_start
 from gdviz.scene.panels.options import Limits, limited
 
@@ -60,6 +60,12 @@ class _Curve(NamedTuple):
 
 
 def cost_axes(panel: Cost, runs: Sequence[Run], stage: Stage) -> CostAxes:
+    axes = cost_scales(panel, runs, stage)
+    return axes._replace(y=_labelled(panel, axes.y, runs, stage, axes.minimum))
+
+
+def cost_scales(panel: Cost, runs: Sequence[Run], stage: Outline) -> CostAxes:
+    """The axes, but for the cost's name, which depends on the room that there is."""
     x = linear_clock(stage, panel.xlim)
     curves = [curve for run in runs for curve in _curves(panel, run, runs, stage, x)]
     # A run may have ended, or left the view, before the steps that are shown.
@@ -71,16 +77,16 @@ def cost_axes(panel: Cost, runs: Sequence[Run], stage: Stage) -> CostAxes:
     if panel.xscale == "log" or (panel.xscale is None and panel.xlim is None and _has_wall(curves, x, *whole)):
         x = _log_clock(panel, stage)
     x, y = (replace(axis, note=stage.say("log scale")) if axis.log else axis for axis in (x, y))
-    return CostAxes(x, _labelled(panel, y, runs, stage, minimum), minimum)
+    return CostAxes(x, y, minimum)
 
 
-def linear_clock(stage: Stage, limits: Limits | None) -> Axis:
+def linear_clock(stage: Outline, limits: Limits | None) -> Axis:
     timeline = stage.timeline
     ends = np.array([timeline.start, timeline.horizon if timeline.horizon > timeline.start else timeline.start + 1])
     return Axis(limited(padded(ends[:, None], _CLOCK_MARGIN)[:, 0], limits), stage.say(timeline.unit), whole=True)
 
 
-def _log_clock(panel: Cost, stage: Stage) -> Axis:
+def _log_clock(panel: Cost, stage: Outline) -> Axis:
     timeline = stage.timeline
     first = min((clock[clock > 0][0] for clock in timeline.clocks.values() if clock[-1] > 0), default=1.0)
     span = np.array([timeline.start, max(timeline.horizon, timeline.start + first)])
@@ -114,7 +120,7 @@ def _has_wall(curves: Sequence[_Curve], x: Axis, y: Axis, minimum: float) -> boo
     return False
 
 
-def _curves(panel: Cost, run: Run, runs: Sequence[Run], stage: Stage, clock: Axis) -> list[_Curve]:
+def _curves(panel: Cost, run: Run, runs: Sequence[Run], stage: Outline, clock: Axis) -> list[_Curve]:
     span = useful_span(run)
     all_diverge = all(useful_span(other).diverged_from is not None for other in runs)
     times = stage.timeline.clocks[run][: span.on_curve if all_diverge else span.in_view]
@@ -123,8 +129,7 @@ def _curves(panel: Cost, run: Run, runs: Sequence[Run], stage: Stage, clock: Axi
         max(times.searchsorted(clock.low, "right") - 1, 0), min(times.searchsorted(clock.high) + 1, len(times))
     )
     curves = []
-    series = [training_costs(run, runs), run.test_cost, *parts_shown(panel, run)]
-    for costs in (costs[shown] for costs in series if costs is not None):
+    for costs in (costs[shown] for costs in all_costs(panel, run, runs)):
         finite = np.abs(costs) < HUGE
         start = tail_start(run, shown) if span.diverged_from is None else len(costs)
         curves.append(_Curve(times[shown][finite], costs[finite], costs[start:][finite[start:]]))
@@ -134,7 +139,7 @@ def _curves(panel: Cost, run: Run, runs: Sequence[Run], stage: Stage, clock: Axi
     return curves
 
 
-def _cost_axis(panel: Cost, runs: Sequence[Run], stage: Stage, curves: Sequence[_Curve]) -> tuple[Axis, float]:
+def _cost_axis(panel: Cost, runs: Sequence[Run], stage: Outline, curves: Sequence[_Curve]) -> tuple[Axis, float]:
     """Linear, or else logarithmic, or else logarithmic in the cost less its minimum: the first to show every tail."""
     costs = np.concatenate([curve.costs for curve in curves])
     tails = [curve.tail for curve in curves if len(curve.tail)]
@@ -168,7 +173,7 @@ def _excess_axis(costs: Array, tails: Sequence[Array], minimum: float) -> Axis |
     return axis if _least_share(axis, excess) >= _FLAT else None
 
 
-def _may_subtract(panel: Cost, runs: Sequence[Run], stage: Stage) -> bool:
+def _may_subtract(panel: Cost, runs: Sequence[Run], stage: Outline) -> bool:
     """The user's label and annotations speak of the cost itself, and a test cost has another minimum."""
     annotated = any(note.panel == panel.name for note in stage.options.annotations)
     is_tested = any(run.test_cost is not None for run in runs)

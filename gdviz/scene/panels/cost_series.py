@@ -28,6 +28,11 @@ def parts_shown(panel: Cost, run: Run) -> Sequence[Array]:
     return (panel.parts and cost_parts(run)) or ()
 
 
+def all_costs(panel: Cost, run: Run, runs: Sequence[Run]) -> list[Array]:
+    """One for each of a run's curves: the training cost, any test cost, and any parts of the cost."""
+    return [training_costs(run, runs), *([] if run.test_cost is None else [run.test_cost]), *parts_shown(panel, run)]
+
+
 def formula_heading(runs: Sequence[Run], stage: Stage) -> str:
     """A cost with a penalty has too long a name for an axis. Empty where there is no need, or no room."""
     if not runs[0].penalty or any(run.penalty != runs[0].penalty for run in runs) or given_heading(stage):

@@ -28,9 +28,7 @@ def draw(panel: Rate, ax: Axes, runs: Sequence[Run], stage: Stage) -> Drawing:
     rates = {run: np.asarray(rates_of(run)) for run in runs}
     x, y = linear_clock(stage, panel.xlim), _rate_axis(panel, list(rates.values()), stage)
     if any(inferred := [rate_is_inferred(run) for run in runs]):
-        # As a note, it stays beside a label of the user's own.
-        notes = [stage.say("inferred" if all(inferred) else "partly inferred"), y.note]
-        y = replace(y, note=", ".join(filter(None, notes)))
+        y = y.noted(stage.say("inferred" if all(inferred) else "partly inferred"))
     box = plot_box(stage, y)
     margin = tags_width(runs, stage) if stage.tagged else room_for_last_label(stage, x, box)
     box = frame_axes(ax, stage, x, y, box._replace(width=max(box.width - margin, box.width / 3)))

@@ -1,6 +1,6 @@
 """A scene, or one of its beats, in plain sentences: for alt text and for speaker notes."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 from gdviz.analysis.describe import accuracies, divergence_text, result_text, run_name, sentence, settings_of
 from gdviz.analysis.divergence import useful_span
@@ -10,7 +10,10 @@ from gdviz.base.numbers import short
 from gdviz.run.excerpt import skipped
 from gdviz.run.run import Run
 from gdviz.scene.markup import plain
-from gdviz.scene.options import hidden_after
+from gdviz.scene.options import OWN_WINDOW, Window, hidden_after, windows_after
+from gdviz.scene.panels.builtin import Cost
+from gdviz.scene.panels.cells import zoomed
+from gdviz.scene.panels.cost import mean_windows
 from gdviz.scene.render.figure import Plan
 from gdviz.scene.timeline import Position
 from gdviz.scene.wording import Wording
@@ -27,6 +30,7 @@ def description(plan: Plan) -> str:
     ending = timeline.position_at(timeline.end)
     for run, name in _named(plan):
         parts.append(_about(say, name, _course(run, ending.index(run), say)))
+    parts.append(_about_means(plan, frozenset(), {}))
     return f"{_ended(_title(plan))} {_sentences(parts)}".strip()
 
 
@@ -42,7 +46,8 @@ def beat_description(plan: Plan, rest: Position) -> str:
     """Only what has been revealed."""
     say, hidden = plan.say, hidden_after(plan.options.cues, rest.caption)
     panels = _panels(plan, hidden)
-    return _sentences([panels and say("The picture shows {panels}", panels=panels), *_states(plan, rest)])
+    means = _about_means(plan, hidden, windows_after(plan.options.cues, rest.caption))
+    return _sentences([panels and say("The picture shows {panels}", panels=panels), *_states(plan, rest), means])
 
 
 def beat_notes(plan: Plan, rest: Position) -> str:
@@ -67,6 +72,19 @@ def _panels(plan: Plan, hidden: frozenset[object]) -> str:
         if hidden.isdisjoint([panel.name, number]) and not hidden.issuperset(runs)
     ]
     return _listing(list(dict.fromkeys(phrases)), plan.say)
+
+
+def _about_means(plan: Plan, hidden: frozenset[object], zooms: Mapping[str, Window]) -> str:
+    """Empty unless a cost curve in view is drawn under its running mean."""
+    windows = [
+        window
+        for number, (panel, runs) in enumerate(plan.cells)
+        if isinstance(panel, Cost) and hidden.isdisjoint([panel.name, number])
+        for (run, _), window in mean_windows(zoomed(panel, zooms.get(panel.name, OWN_WINDOW)), runs, plan).items()
+        if run not in hidden
+    ]
+    template = "The recorded costs are drawn faint, under a running mean of up to {count} values"
+    return plan.say(template, count=plan.say.count(max(windows))) if windows else ""
 
 
 def _listing(items: Sequence[str], say: Wording) -> str:
