@@ -216,9 +216,11 @@ def test_every_cost_and_test_cost_is_at_its_step(read, tool):
         ("ep {s} loss {c}\n", "epoch"),
         ("Epoch {s} loss: {c}", "epoch"),
         ("epoch\uff1a{s}\uff0closs\uff1a{c}\n", "epoch"),
-        ("epoch {s} acc/loss: 0.5/{c}\n", "epoch"),
+        ("epoch {s} f1/loss: 0.5/{c}\n", "epoch"),
         ("epoch, loss: {s} {c}\n", "epoch"),
-        ("epoch {s} done, loss: {c}, 12 s\n", "epoch"),
+        ("epoch {s} took 12 ms, loss: {c}, 0.5\n", "epoch"),
+        ("step {s} ends the epoch, loss: {c} 0.5\n", "step"),
+        ("step {s} D/G loss: {c}/0.5\n", "step"),
         ("epoch {s} loss = 0.5 + 1.25 = {c}\n", "epoch"),
         ("After {s} training step(s), loss on training batch is {c}.\n", "step"),
         ("Epoch {s}/400\n1/2 [=>..] - ETA: 0s - loss: 9.0\b\b\b2/2 [====] - 0s - loss: {c}\n", "epoch"),
@@ -449,11 +451,13 @@ def test_what_is_not_drawn_at_its_step_is_counted(read, capsys, content, steps, 
     "values",
     [
         "Train/Val loss: {c}/{v}",
+        "9 ms/step, Train/Val loss: {c}/{v}",
         "Train|Val loss {c}|{v} time 3.5",
         "loss (train/val): {c} / {v}",
         "Val loss/Train loss: {v}/{c}",
         "train/val/test loss={c}/{v}/9.5 train/val acc=0.5/0.5",
         "loss/acc: {c}/0.5 val loss/acc: {v}/0.5",
+        "train (loss/acc): {c}/0.5 val (loss/acc): {v}/0.5",
         "(train, val) loss: ({c}, {v})",
         "train loss, val loss: {c} {v}",
         "LOSS train {c} valid {v}",
@@ -499,7 +503,7 @@ def test_a_second_fit_is_counted_on_even_if_its_cost_spikes(read, capsys, line, 
 
 def test_validation_above_its_step_in_a_second_fit(read):
     rows = [(0, 9, 0), (1, 8, 8.5), (2, 7, 0), (0, 6, 0), (1, 5, 5.5), (2, 4, 0)]
-    run = read("".join(f"step {s} val_loss {v}\n" * bool(v) + f"step {s} loss {c}\n" for s, c, v in rows))
+    run = read("step,loss,val_loss\n" + "".join(f"{s},,{v}\n" * bool(v) + f"{s},{c},\n" for s, c, v in rows))
     assert curve(run, run.test_cost) == [(1, 8.5), (4, 5.5)]
 
 
@@ -522,8 +526,16 @@ def test_a_training_that_carries_on_is_one_run(read, capsys, content):
     assert "carries on" in capsys.readouterr().err
 
 
-def test_a_run_that_logs_less_often_is_another_run(read):
-    assert read("run,step,loss\na,1,9\na,2,8\na,3,7\nz,100,5\nz,200,4\n").cost.tolist() == [9, 8, 7]
+@pytest.mark.parametrize(
+    "content",
+    [
+        "run,step,loss\na,1,9\na,2,8\na,3,7\nz,100,5\nz,200,4\n",
+        "lr,epoch,loss\n0.01,1,9\n0.01,2,8\n0.01,3,7\n0.1,1,6\n0.1,2,4\n",
+    ],
+    ids=["logs less often", "learns faster"],
+)
+def test_a_run_that_only_seems_to_carry_on(read, content):
+    assert read(content).cost.tolist() == [9, 8, 7]
 
 
 def test_long_odd_lines_among_the_records(read):

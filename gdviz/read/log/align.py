@@ -41,8 +41,6 @@ def _partners(cost: Series, other: Series, unit: str) -> tuple[Array, Array]:
     partners = in_file_order[above.clip(min=0)]
     is_together = cost.places[partners] == other.places
     ours, theirs = _shared_count(cost, other, unit)
-    if is_together.all():
-        return partners, np.zeros(len(other))
     if ours is None or theirs is None:
         if len(cost) == len(other) and not is_together.any():
             return in_file_order, np.zeros(len(other))

@@ -179,8 +179,8 @@ def _require_a_cost(series: Series, name: str) -> None:
     """A score that rises, such as an accuracy, would be drawn as a training that diverged."""
     values = series.values
     is_error = is_loss(series.label) or not words(series.label).isdisjoint(_ERRORS)
-    if not is_error and values.ndim == 1 and values[0] < np.median(values) and values.max() < _BLOWN_UP:
+    if not is_error and values.flat[0] < np.median(values) and values.max() < _BLOWN_UP:
         raise GdvizError(
-            f"{name}: {quote(series.name)} rises from {values[0]:g}, like a score, and gdviz draws a cost that "
+            f"{name}: {quote(series.name)} rises from {values.flat[0]:g}, like a score, and gdviz draws a cost that "
             "training lowers. Choose a loss with --metric. If this is one, name it 'loss' in the file or in --columns."
         )

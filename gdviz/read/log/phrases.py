@@ -1,6 +1,7 @@
 """Other ways to print a count or a loss, each rewritten as the plain "step 10 loss: 0.5"."""
 
 import re
+from itertools import takewhile
 
 from gdviz.base.log_labels import HELD_OUT
 from gdviz.read.log.names import is_loss, is_phase
@@ -8,25 +9,26 @@ from gdviz.read.log.names import is_loss, is_phase
 COUNTER = r"(?:epoch|step|iteration|iter|batch)"
 _PHASE = rf"(?:train|training|{HELD_OUT})"
 _NUMBER = r"(?:-?\d++(?:\.\d*+)?+(?:e[-+]?\d++)?+|nan|inf)"
+_SLASH = r"(?: ?/ ?|\|)"
 _WORD = r"[^\W\d]\w*+"
 _LABEL = rf"(?:{_PHASE} )?{_WORD}"
+_KNOWN_PAIR = re.compile(rf"{COUNTER} \d+|.*(?:acc|accuracy|lr|time) \S+", re.IGNORECASE)
 
 
 def _each_with_its_label(found: re.Match[str]) -> str:
     """The values in "Train/Val loss: 0.4/0.5", "loss (train/val): 0.4/0.5" or "epoch, loss: 3 0.4"."""
     labels, values = re.split(r" ?[/|,] ?", found["labels"]), re.findall(_NUMBER, found["values"], re.I)
-    if is_phase(labels[0]):
-        subject = found["before"] or found["after"] or labels[-1].split()[-1]
-        labels = [f"{label} {subject}" if is_phase(label) else label for label in labels]
-    elif found["after"]:
-        labels = [f"{label} {found['after']}" for label in labels]
-    if not any(map(is_loss, labels)):
-        return found[0]
+    subject = found["after"] or (is_phase(labels[0]) and (found["before"] or labels[-1].split()[-1]))
+    labels = [f"{label} {subject}" if found["after"] or (subject and is_phase(label)) else label for label in labels]
     if len(labels) == 1 and "/" in found["values"]:
         labels += [f"{labels[0]}(#{number})" for number in range(2, len(values) + 1)]
-    if len(labels) != len(values):
+    pairs = list(zip(labels, values, strict=False))
+    ahead = list(takewhile(lambda pair: not is_loss(pair[0]), pairs))
+    # In "12 ms, loss: 0.5, 0.9", the word before the loss is no label.
+    is_prose = found["commas"] and not all(_KNOWN_PAIR.fullmatch(" ".join(pair)) for pair in ahead)
+    if len(labels) != len(values) or ahead == pairs or is_prose:
         return found[0]
-    return "".join(f"{label}: {value} " for label, value in zip(labels, values, strict=True))
+    return "".join([f"{found['before'] or ''} ", *(f"{label}: {value} " for label, value in pairs)])
 
 
 # A quick search of the text in lower case, which spares a large log the slow one; the phrase; and its plain form.
@@ -34,7 +36,7 @@ _PHRASES = (
     # "loss: 0.52Epoch 2", from a print with no line end
     (r"\.\d++[a-z]{3}", r"(\.\d++)(?=(?-i:[A-Z][a-z]{2}))", r"\1 "),
     # "Cost on training data:"
-    (" on ", rf"\b(loss|cost) on (?:the )?({_PHASE})\b(?: (?:set|data|dataset|batch)\b)?", r"\2 \1"),
+    (" on ", rf"\b(loss|cost) on (?:the )?({_PHASE})(?: (?:set|data|dataset|batch))?(?= ?[:=]| is )", r"\2 \1"),
     # "LOSS train 0.4 valid 0.5"
     (
         r"(?:loss|cost)\W++train",
@@ -57,9 +59,10 @@ _PHRASES = (
     # Several labels, and then their values. Commas also part a line's fields, so such a list must end the line.
     (
         r"(?:\.\d++|nan|inf) ?[/|] ?[-\dni]|/\d++\.\d|\d,? -?[\d.]++(?:e[-+]?\d++)?\)? *+$",
-        rf"\b(?:(?P<before>{_WORD}) ?[(\[])?(?P<labels>{_LABEL}(?:(?: ?/ ?|\||, ?){_LABEL}){{0,4}})[)\]]?"
+        rf"\b(?:(?P<before>{_WORD}) ?[(\[])?"
+        rf"(?P<labels>{_LABEL}(?:(?P<commas>(?:, ?{_LABEL}){{1,4}})|(?:{_SLASH}{_LABEL}){{0,4}}))[)\]]?"
         rf"(?: (?P<after>loss|cost))?(?: ?[:=] *+\(?| )"
-        rf"(?P<values>{_NUMBER}(?:(?:(?: ?/ ?|\|){_NUMBER})++(?![\w%])|(?:,? {_NUMBER})++\)? *+$))",
+        rf"(?P<values>{_NUMBER}(?(commas)(?:,? {_NUMBER})++\)? *+$|(?:{_SLASH}{_NUMBER})++(?![\w%])))",
         _each_with_its_label,
     ),
 )

@@ -11,7 +11,7 @@ from gdviz.read.column import Column
 from gdviz.read.log.names import RUN, is_loss, kind_of, words
 from gdviz.read.log.series import COARSEST_FIRST, Series
 
-_RATE = re.compile(r"(?:lr|learning.?rate) ", re.IGNORECASE)
+_RATE = re.compile(r"(?:lr|learning.?rate) (\d*\.?\d+(?:e-\d+)?)", re.IGNORECASE)
 
 
 def run_columns(
@@ -71,7 +71,7 @@ def _counts_batches(column: Column, epoch: Column) -> bool:
 
 def carries_on(earlier: Series, later: Series) -> bool:
     """True for the costs of one training in two parts, as when a job resumes under a new id or in the next cell."""
-    if earlier.values.ndim > 1 or later.values.ndim > 1 or len(later) < 2 or earlier.name != later.name:
+    if earlier.values.ndim > 1 or later.values.ndim > 1 or earlier.name != later.name:
         return False
     for unit in COARSEST_FIRST:
         before, after = earlier.full_count(unit), later.full_count(unit)
@@ -80,10 +80,10 @@ def carries_on(earlier: Series, later: Series) -> bool:
             if after[0] > max(before.max(), np.diff(after).max()):
                 return True
             break
-    # Keras's CSVLogger has the rate in a column, and a second fit often has another rate. Its cost shows what it is.
+    # Keras's CSVLogger has the rate in a column. In a sweep a lower rate starts higher, but not in a second fit.
+    old, new = _RATE.fullmatch(earlier.run), _RATE.fullmatch(later.run)
     start, end, now = earlier.values[0], earlier.values[-1], later.values[0]
-    is_next_rate = _RATE.match(later.run) and later.places[0] > earlier.places[-1]
-    return bool(is_next_rate and abs(now - end) < abs(now - start))
+    return bool(old and new and float(new[1]) < float(old[1]) and abs(now - end) < abs(now - start))
 
 
 def joined(parts: list[list[Series]]) -> list[Series]:
