@@ -4,7 +4,7 @@ from typing import Any
 
 import numpy as np
 
-from gdviz.analysis.accuracy import accuracy, test_accuracy
+from gdviz.analysis.accuracy import accuracy, sample_scored, test_accuracy
 from gdviz.analysis.cost import objective_of
 from gdviz.analysis.describe import cost_name, strength_of, why_no_terrain
 from gdviz.analysis.divergence import useful_span
@@ -65,6 +65,8 @@ def info(run: Run) -> dict[str, Any]:
         "condition_number": round_to(values[-1] / values[0], 6) if values is not None and values[0] > 0 else None,
         "notes": list(run.notes),
     }
+    if facts["accuracy"] is not None and (count := sample_scored(run)):
+        facts["notes"].append(f"The accuracy is that of {count:,} of the {len(run.known_data.y):,} training points.")
     if run.data is not None and run.data.time_scales:
         facts["x_units"] = {run.data.x_names[scale.column]: scale.in_words for scale in run.data.time_scales}
     if run.test_cost is not None and np.isfinite(run.test_cost).any():

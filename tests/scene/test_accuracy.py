@@ -75,6 +75,8 @@ def test_a_stored_accuracy_is_only_that_of_its_own_points_and_snapshots():
     rows = np.arange(6000) % len(data.y)
     large = replace(run, data=replace(data, x=data.x[rows], y=data.y[rows]))
     assert "accuracy on 5,000 points = " in Picture(large, panels="cost").text
+    assert "The accuracy is that of 5,000 of the 6,000 training points." in gdviz.info(large)["notes"]
+    assert gdviz.info(run)["notes"] == list(run.notes)
     narrow = Picture(replace(large, test_cost=run.cost + 1), panels="cost", size=(600, 900), text_size=1.6)
     assert "training accuracy on 5,000 points = " in narrow.text
     assert not narrow.text_faults()

@@ -188,8 +188,9 @@ def test_any_length_renders_from_the_first_snapshot_to_the_last(steps, frames):
     [(A_X, 2 * A_X, (2, 0)), (A_X, 2 * A_X, (0, 0)), (np.ones(4), A_Y, (0, 0)), (A_X, np.ones(4), (1, 0))],
 )
 def test_degenerate_fits_render_on_a_sensible_scale(x, y, start):
-    picture = Picture(line_run(x, y, start=start, steps=4000))
-    # Costs that are all 0 do not say which loss they are.
+    W, b, cost = descend(x, y, start=start, steps=4000)
+    # Costs that are all 0 do not say which model or which loss they are.
+    picture = Picture(gdviz.from_history({"W": W, "b": b}, cost, data=(x, y), model=None if cost.any() else "linear"))
     assert picture.panels == (["fit", "contour", "cost"] if picture.scene.runs[0].cost.any() else ["fit", "cost"])
     assert all(1e-3 < span < 1e3 for panel in picture.panels[:-1] for span in np.ptp(picture.window(panel), axis=0))
     assert picture.text_faults() == []
