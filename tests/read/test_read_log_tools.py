@@ -542,3 +542,18 @@ def test_long_odd_lines_among_the_records(read):
     """A search that went back over such a line from each of its characters would take hours."""
     odd = ["a" + " " * 300_000 + "b", "w [" + "1" * 300_000, "1it [0:00, " + "a" * 300_000, "1" * 300_000 + " %|"]
     assert read("\n".join(["step 1 loss 9", *odd, "step 2 loss 8"])).cost.tolist() == [9, 8]
+
+
+@pytest.mark.parametrize(
+    ("counts", "costs", "steps"),
+    [
+        ([10, 20, 30, 5, 15, 25], [9, 7, 5, 4, 3, 2], [10, 20, 30, 35, 45, 55]),
+        ([40, 50, 60, 10, 20, 30], [4, 3, 2, 9, 7, 5], [10, 20, 30, 40, 50, 60]),
+    ],
+    ids=["a second fit", "two files joined the wrong way round"],
+)
+def test_counts_that_go_back_and_never_repeat(counts, costs, steps, tmp_path):
+    path = tmp_path / "log.csv"
+    path.write_text("step,loss\n" + "".join(f"{count},{cost}\n" for count, cost in zip(counts, costs, strict=True)))
+    run = gdviz.read_log(path)
+    assert (run.steps.tolist(), run.cost.tolist()) == (steps, [9, 7, 5, 4, 3, 2])

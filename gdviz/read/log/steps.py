@@ -62,7 +62,7 @@ def number_steps(series: Series, name: str) -> Steps:
 
     epochs = np.nan_to_num(series.count("epoch"))
     order = np.argsort(numbers, kind="stable")
-    if not _is_shuffled(numbers) or (np.diff(epochs[order]) < 0).any():
+    if not _is_shuffled(numbers, series.values) or (np.diff(epochs[order]) < 0).any():
         numbers = _count_on(numbers, np.diff(np.floor(epochs)) > 0, series.epoch_length, unit, name)
         order = np.argsort(numbers, kind="stable")
     # Of several values for one step the last holds, as when a job resumes from a checkpoint.
@@ -86,10 +86,14 @@ def _best_unit(series: Series) -> str | None:
     return min(faults, key=faults.__getitem__, default=None)
 
 
-def _is_shuffled(numbers: Array) -> bool:
+def _is_shuffled(numbers: Array, values: Array) -> bool:
     """True for counts that are merely out of order. Those that start again come twice, and go back only rarely."""
     often_back = 3 * (np.diff(numbers) < 0).sum() > len(numbers)
-    return len(np.unique(numbers)) == len(numbers) or bool(often_back and seldom_repeats(numbers))
+    if len(np.unique(numbers)) < len(numbers) or often_back:
+        return bool(often_back and seldom_repeats(numbers))
+    # A second fit may repeat no count. Sorting would then weave the two into a zigzag.
+    as_logged, as_sorted = (np.nansum(np.abs(np.diff(each, axis=0))) for each in (values, values[numbers.argsort()]))
+    return bool(as_sorted <= as_logged * (1 + 1e-9))
 
 
 def _is_whole(numbers: Array) -> Array:
