@@ -101,7 +101,7 @@ class KerasRecorder(Callback):
         else:
             same = self._recorder.is_continued_by(model, fit)
             require(same, "This recorder holds a run of another model or loss, or other data. Make a new one.")
-            self._recorder.unmark()
+            self._recorder.continue_with(fit)
 
     def on_train_batch_begin(self, batch: int, logs: Any = None) -> None:
         # By now any scheduler has set this batch's rate.

@@ -57,6 +57,7 @@ class FitRecorder(Recorder):
         """Whether fit's own data could not be read, so that Keras's loss has to bear the points out."""
         self._has_own_cost = options["cost"] is not None
         self._ends_on_average = False
+        self._batch_size = self._rows_in_an_update(fit)
         self._data = points.data
         self._scaling = points.scaling
         self._examiner = replace(self._examiner, x=points.train.x[:1].astype(model.variable_dtype))
@@ -74,6 +75,17 @@ class FitRecorder(Recorder):
             now.shape == before.shape and np.isclose(_sum_of_squares(now), _sum_of_squares(before), rtol=0.02)
             for now, before in zip(trained[:2], self._points.train[:2], strict=True)
         )
+
+    def continue_with(self, fit: FitCall) -> None:
+        self._snapshots.marked, self._run, self._ends_on_average = None, None, False
+        if self._rows_in_an_update(fit) != self._batch_size:
+            self._batch_size = None
+
+    def _rows_in_an_update(self, fit: FitCall) -> int | None:
+        """None where that is not known, or where the optimizer adds up several batches."""
+        if self._on_trust or getattr(self._model.optimizer, "gradient_accumulation_steps", None):
+            return None
+        return fit.rows_in_a_batch(self._points.train.rows)
 
     @property
     def snapshots_are_slow(self) -> bool:
@@ -97,9 +109,6 @@ class FitRecorder(Recorder):
         # Keras measured it before it swapped the weights.
         self.logs.get(step, {}).pop("val_loss", None)
 
-    def unmark(self) -> None:
-        self._snapshots.marked, self._run, self._ends_on_average = None, None, False
-
     def _look_at_settings(self, step: int) -> None:
         """Not at a snapshot, when a scheduler may have set a rate that no batch uses. `watch` looks at each batch."""
 
@@ -116,6 +125,7 @@ class FitRecorder(Recorder):
 
     def _bare(self, snapshots: list[Snapshot]) -> Run:
         run = super()._bare(snapshots)
+        run = replace(run, settings=replace(run.settings, batch_size=self._batch_size))
         if run.test_cost is None and any("val_loss" in logs for logs in self.logs.values()):
             # Validation data that cannot be read is known only through Keras, which evaluates it after each epoch.
             run = replace(run, test_cost=self._logged("val_loss", run.steps))

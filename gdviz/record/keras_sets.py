@@ -55,19 +55,23 @@ class FitCall:
         source = source_for(self.validation_data)
         return None if source is None else all_rows(source, self.validation_steps, None)
 
+    def rows_in_a_batch(self, rows: int) -> int | None:
+        """Of a training set with this many. None where its batches cannot be read."""
+        if self.y is not None:
+            by_default = math.ceil(rows / self.steps_per_epoch) if self.steps_per_epoch else _DEFAULT_BATCH
+            return min(rows, int(self.batch_size or by_default))
+        if (source := source_for(self.x)) is None:
+            return None
+        with rewound(source.user_code):
+            batch = next(iter(source.stream()), None)
+        first = plain_examples(*batch) if isinstance(batch, tuple | list) else None
+        return min(rows, first.rows) if first and first.rows else None
+
     def usual_batch(self, rows: int) -> float:
         """The mean size of the batch that a row is in, which is how Keras weighs a short last batch in its loss."""
-        size = min(rows, self._batch_size(rows))
+        size = self.rows_in_a_batch(rows) or min(rows, _DEFAULT_BATCH)
         short = rows % size
         return ((rows - short) * size + short * short) / rows
-
-    def _batch_size(self, rows: int) -> int:
-        if self.y is None and (source := source_for(self.x)) is not None:
-            with rewound(source.user_code):
-                return len(next(iter(source.stream()))[0])
-        if self.batch_size:
-            return self.batch_size
-        return math.ceil(rows / self.steps_per_epoch) if self.steps_per_epoch else _DEFAULT_BATCH
 
     def with_class_weights(self, examples: Examples) -> Examples:
         if not self.class_weight:

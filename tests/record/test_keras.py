@@ -220,6 +220,36 @@ def test_only_settings_that_held_are_stated_and_another_loss_needs_another_recor
     assert rec.run.steps.tolist() == list(range(7))
 
 
+@pytest.mark.parametrize(
+    ("arguments", "size", "words"),
+    [
+        ({"x": X[:, None], "y": Y}, 32, "SGD, rate 0.02, batches of 32"),
+        ({"x": X[:, None], "y": Y, "steps_per_epoch": 5}, 8, "SGD, rate 0.02, batches of 8"),
+        ({"x": X[:, None], "y": Y, "validation_split": 0.25}, 30, "Gradient descent, rate 0.02, full batch"),
+        ({"x": tf.data.Dataset.from_tensor_slices((X[:, None], Y)).batch(12)}, 12, "SGD, rate 0.02, batches of 12"),
+    ],
+)
+def test_the_batches_of_fit_name_the_descent(arguments, size, words):
+    rec = gdviz.KerasRecorder(X, Y)
+    dense().fit(**arguments, epochs=2, shuffle=False, verbose=0, callbacks=[rec])
+    assert gdviz.info(rec.run)["batch_size"] == size
+    assert words in Picture(rec.run).text
+
+
+def test_a_batch_size_that_did_not_hold_is_not_stated():
+    model, rec = dense(), gdviz.KerasRecorder(X, Y)
+    for size, stated in [(10, 10), (10, 10), (20, None), (10, None)]:
+        model.fit(X[:, None], Y, batch_size=size, verbose=0, callbacks=[rec])
+        assert rec.run.settings.batch_size == stated
+    model.compile(keras.optimizers.SGD(0.02, gradient_accumulation_steps=4), "mse")
+    assert fitted(model).settings.batch_size is None
+
+
+def test_epochs_of_fit_are_not_counted_as_batches_of_examples():
+    with pytest.raises(gdviz.GdvizError, match="clock=examples needs"):
+        Picture(fitted(dense()), clock="examples")
+
+
 def test_a_rate_that_is_set_after_the_last_batch_is_no_change():
     model, rec = dense(), gdviz.KerasRecorder(X, Y)
     lower = keras.callbacks.LambdaCallback(on_epoch_end=lambda *_: model.optimizer.learning_rate.assign(0.001))

@@ -101,7 +101,9 @@ def _unit(runs: Sequence[Run], kind: str) -> str:
 
 def _examples_seen(run: Run) -> Array:
     size = run.settings.batch_size
-    require(size and run.data, "clock=examples needs runs from gdviz.fit, which know their batch size.")
+    # Only gdviz's own trainer has a seed. A recorded step may be an epoch, which may leave rows out.
+    is_our_own = size and run.data and run.settings.seed is not None
+    require(is_our_own, "clock=examples needs runs from gdviz.fit, which know the examples in each step.")
     assert size is not None
     rows = len(run.known_data.y)
     epochs, batches = np.divmod(run.steps, -(-rows // size))
