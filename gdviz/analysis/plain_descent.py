@@ -24,8 +24,11 @@ class Rate(NamedTuple):
     doubt: float
 
 
-def plain_rate(objective: Objective, thetas: Array, steps: Array) -> Rate | None:
-    """None where no one rate reproduces the path, or where the path is too short or too costly to tell."""
+def plain_rate(objective: Objective, thetas: Array, steps: Array, *, fewest: int = 2) -> Rate | None:
+    """None where no one rate reproduces the path, or where the path is too short or too costly to tell.
+
+    `fewest` stretches must show the rate. The sharpest sets it, so it takes a second one to test it.
+    """
     if not objective.model.has_weights or thetas.shape[1] > _MOST_PARAMETERS:
         return None
     rows = early_indices(len(thetas) - 1, _STRETCHES)
@@ -33,7 +36,7 @@ def plain_rate(objective: Objective, thetas: Array, steps: Array) -> Rate | None
     if not _has_closed_form(objective):
         is_affordable = np.cumsum(counts) <= max(3, min(_MOST_UPDATES, _MOST_WORK // objective.work))
         rows, counts = rows[is_affordable], counts[is_affordable]
-    if len(rows) < 2:
+    if len(rows) < fewest:
         return None
     starts, ends = thetas[rows], thetas[rows + 1]
     at_start, at_end = np.split(rounding_of(np.vstack([starts, ends])), 2)
@@ -54,9 +57,8 @@ def plain_rate(objective: Objective, thetas: Array, steps: Array) -> Rate | None
             here = misses(rate)
             slope = (misses(rate * (1 + 1e-6)) - here) / 1e-6
             rate *= 1 - np.clip(slope @ here / (slope @ slope), -0.5, 0.5)
-        # The sharpest stretch sets the rate, so it takes a second one to test it.
         sharpness = np.sort(np.abs(slope).reshape(ends.shape).max(axis=1))
-        if not (np.abs(misses(rate)).max() <= 1 and sharpness[-2] * _WIDEST_DOUBT >= 1):
+        if not (np.abs(misses(rate)).max() <= 1 and sharpness[-fewest] * _WIDEST_DOUBT >= 1):
             return None
     return Rate(float(rate), float(2 * rate / sharpness[-1]))
 
@@ -75,13 +77,15 @@ def _has_closed_form(objective: Objective) -> bool:
 
 
 def _rough_rates(objective: Objective, starts: Array, ends: Array, counts: Array) -> list[float]:
-    """One for each stretch, from the slope along it. That is exact where the slope falls by a steady share."""
+    """For each stretch, from the slope along it. That is exact where the slope falls by a steady share."""
     moves = starts - ends
     first, last = ((moves * [objective.gradient(theta) for theta in part]).sum(axis=1) for part in (starts, ends))
     shrinking = last / first
-    total_slope = first * np.where(counts == 1, 1, (1 - shrinking) / (1 - np.abs(shrinking) ** (1 / counts)))
+    # The slope may also change its sign at every update.
+    factors = np.outer([1, -1], np.abs(shrinking) ** (1 / counts))
+    total_slope = first * np.where(counts == 1, 1, (1 - shrinking) / (1 - factors))
     rates = (moves * moves).sum(axis=1) / total_slope
-    return rates[(rates > 0) & (rates < np.inf)].tolist()
+    return np.unique(rates[(rates > 0) & (rates < np.inf)]).tolist()
 
 
 def _after(objective: Objective, starts: Array, rate: float, counts: Array) -> Array:

@@ -123,9 +123,11 @@ def _possible_rates(run: Run, rule: Optimizer, gradient: Array) -> Iterator[tupl
     # Every rule's first step is in proportion to its rate.
     unit = run.thetas[0] - np.ravel(_replayed(rule, run.thetas[:1], gradient[:1], np.ones((1, 1)), None)["theta1"])
     first = round_to(np.nan_to_num(moves[0] @ unit / (unit @ unit)), 4)
-    if first > 0:
+    # Some courses write momentum as a running mean, v = β v + (1 − β) g, which is Keras's at a lower rate.
+    is_a_mean = given is not None and np.isclose(first, given[0] * rule.constants.get("momentum_rest", 0), 1e-3, 0)
+    if first > 0 and not is_a_mean:
         yield np.full(len(moves), first), True
-    if _shows_a_changing_rate(moves[: checked_updates(run)], shown):
+    if _shows_a_changing_rate(moves[: checked_updates(run)], shown, run.settings.lr):
         yield np.array([round_to(rate, 4) for rate in shown]), True
 
 
@@ -148,19 +150,21 @@ def could_be_several_updates(run: Run, given: float, shown: float, slack: float)
         theta = theta - rate * gradient[0]
         before, distance = distance, np.linalg.norm(end - theta)
         is_several_to_a_step = rate > given or (count > steps and count % steps == 0)
-        if is_several_to_a_step and distance <= length * (3 * slack if count == round(expected) else _SAME_END):
+        if is_several_to_a_step and distance <= length * (3 * slack if count >= round(expected) else _SAME_END):
             return True
         if count >= expected and not distance < before:
             break
     return False
 
 
-def _shows_a_changing_rate(moves: Array, shown: Array) -> bool:
+def _shows_a_changing_rate(moves: Array, shown: Array, stated: float | None) -> bool:
     lengths = np.abs(moves).max(axis=1)
     is_clear = lengths > 1e-3 * np.maximum.accumulate(lengths)
     rates = shown[: len(moves)][is_clear]
     if not (moves.shape[1] > 1 and len(rates) > 2 and rates.min() > 0 and rates.max() > _RATE_CHANGE * rates.min()):
         return False
+    if stated is not None and rates[0] < rates[-1] and rates.max() <= _RATE_CHANGE * stated:
+        return False  # Clipping shortens the first steps, and leaves the rate as it is.
     # On a straight path any step passes for some rate. Those of momentum and Adam then pass for a rising one.
     spreads = np.linalg.svd(moves[is_clear] / lengths[is_clear, None], compute_uv=False)
     return bool(spreads[1] > _STRAIGHT * spreads[0] or rates.max() <= _RATE_CHANGE * rates[0])

@@ -1,5 +1,6 @@
 """From a bare run to the model, the loss and the scaling that its evidence proves. Nothing else is claimed."""
 
+import re
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 
@@ -32,6 +33,7 @@ _BROADCAST = (
     "The cost compares every prediction with every y: a column of shape (n, 1) was probably "
     "broadcast against a row of shape (n,). Give both the same shape."
 )
+_FIGURE = re.compile(r"grad|norm|time|elapsed|sec|delta|diff|change|^d_?[wbm]$", re.IGNORECASE)
 _MOST_NAMES = 8
 
 
@@ -82,8 +84,11 @@ def identify(run: Run, clues: Clues) -> Identified:
 
 def _with_and_without_extras(run: Run, clues: Clues) -> list[Run]:
     """A loop may log a figure of its own, such as grad_norm, beside its parameters."""
-    usual = {name: values for name, values in run.params.items() if meaning(name)}
-    return [run, replace(run, params=usual)] if not clues.is_live and 0 < len(usual) < len(run.params) else [run]
+    without_figures = tuple(name for name in run.params if not _FIGURE.search(name))
+    usual = tuple(name for name in run.params if meaning(name))
+    choices = [] if clues.is_live else dict.fromkeys([without_figures, usual])
+    fewer = [names for names in choices if 0 < len(names) < len(run.params)]
+    return [run, *(replace(run, params={name: run.params[name] for name in names}) for names in fewer)]
 
 
 def _with_extras_of(given: Run, run: Run) -> Run:

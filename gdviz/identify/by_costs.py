@@ -49,10 +49,10 @@ def proved_by_costs(
     candidates: list[Candidate],
     pairings: list[Evidence],
     stated: Loss | None,
-    replayed: Callable[[Candidate], Evidence | None] = lambda candidate: None,
+    replayed: Callable[[Candidate], list[Evidence]] = lambda candidate: [],
     unrounded: Evidence | None = None,
 ) -> Proof | None:
-    """`pairings` are ways to pair the costs with weights, the likeliest first. `replayed` gives one that takes work."""
+    """`pairings` are ways to pair the costs with weights, the likeliest first. `replayed` gives costly ones."""
     # Most loops are the first candidate under a usual convention, and this spares them the rest.
     if proof := next(_usual([Trial(candidates[0], evidence) for evidence in pairings], stated), None):
         return proof
@@ -65,7 +65,7 @@ def proved_by_costs(
     def searches() -> Iterator[Iterator[Proof]]:
         yield _usual(trials, stated)
         yield _usual([Trial(candidate, unrounded) for candidate in candidates if unrounded], stated)
-        yield _usual([Trial(each, evidence) for each in candidates if (evidence := replayed(each))], stated)
+        yield _usual([Trial(each, evidence) for each in candidates for evidence in replayed(each)], stated)
         yield _with_any_factor(trials, stated)
         # Each rarer cost is tried only where nothing else is odd.
         ordinary = [trial for trial in trials if trial.evidence.lag >= 0 and not trial.candidate.defies_names]

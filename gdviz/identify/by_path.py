@@ -26,6 +26,14 @@ def rate_under(run: Run, candidate: Candidate, loss: Loss | None) -> Rate | None
     return plain_rate(candidate.objective(loss), run.thetas[: useful_span(run).in_view, candidate.order], run.steps)
 
 
+def rate_to_test(run: Run, candidate: Candidate, loss: Loss | None) -> Rate | None:
+    """One stretch may set the rate, where the costs then test it. So may a first update from zeros."""
+    objective, thetas = candidate.objective(loss), run.thetas[: useful_span(run).in_view, candidate.order]
+    from_zeros = np.vstack([0 * thetas[0], thetas]), np.append(run.steps[0] - 1, run.steps)
+    rate = plain_rate(objective, *from_zeros, fewest=1) if run.steps[0] <= 1 and thetas[0].any() else None
+    return rate or plain_rate(objective, thetas, run.steps, fewest=1)
+
+
 def following_the_gradient(run: Run, candidates: list[Candidate], loss: Loss | None) -> Candidate | None:
     likeliest = candidates[: max(2, _MOST_ROWS_IN_ALL // len(run.known_data.y))]
     return next((candidate for candidate in likeliest if rate_under(run, candidate, loss)), None)

@@ -8,9 +8,10 @@ import numpy as np
 from gdviz.analysis.start import one_step_on
 from gdviz.base.arrays import Array, spread_indices
 from gdviz.base.numbers import short
+from gdviz.base.rounding import rounding_of
 from gdviz.identify import evidence
 from gdviz.identify.by_costs import Proof, proved_by_costs
-from gdviz.identify.by_path import rate_under
+from gdviz.identify.by_path import rate_to_test
 from gdviz.identify.candidates import Candidate
 from gdviz.identify.evidence import Evidence
 from gdviz.identify.trial import Trial
@@ -25,9 +26,11 @@ def proved_by_the_record(run: Run, chosen: Array, candidates: list[Candidate], s
     """The search takes the chosen snapshots. What it finds has to give the other costs too."""
     is_dense, sound = evidence.is_dense(run), evidence.sound_snapshots(run)
 
-    def replayed(candidate: Candidate, snapshots: Array = chosen) -> Evidence | None:
-        rate = None if is_dense or len(sound) < len(run) else rate_under(run, candidate, stated)
-        return rate and evidence.before_each_update(run, snapshots, candidate.objective(stated), candidate.order, rate)
+    def replayed(candidate: Candidate, snapshots: Array = chosen) -> list[Evidence]:
+        rate = None if is_dense or len(sound) < len(run) else rate_to_test(run, candidate, stated)
+        if rate is None:
+            return []
+        return evidence.before_each_update(run, snapshots, candidate.objective(stated), candidate.order, rate)
 
     pairings = [evidence.recorded(run, chosen, lag) for lag in ((0, 1, -1) if is_dense and len(chosen) > 2 else (0,))]
     # Short numbers may also be exact, as those of a line that is moved by hand are.
@@ -36,7 +39,7 @@ def proved_by_the_record(run: Run, chosen: Array, candidates: list[Candidate], s
     if proof is None:
         return None
     if proof.lag and not is_dense:
-        return _if_it_gives(proof, replayed(proof.candidate, sound))
+        return proof if any(_if_it_gives(proof, each) for each in replayed(proof.candidate, sound)) else None
     if not proof.lag:
         sound = sound[spread_indices(len(sound), max(_MOST_CHECKED // len(run.known_data.y), 2))]
     if proof.loss is not None:
@@ -47,8 +50,8 @@ def proved_by_the_record(run: Run, chosen: Array, candidates: list[Candidate], s
     return _if_it_gives(proof, evidence.recorded(run, sound, proof.lag))
 
 
-def _if_it_gives(proof: Proof, others: Evidence | None) -> Proof | None:
-    assert proof.formula is not None and others is not None
+def _if_it_gives(proof: Proof, others: Evidence) -> Proof | None:
+    assert proof.formula is not None
     trial, formula = Trial(proof.candidate, others), proof.formula
     if not len(others.thetas) or trial.matched(formula):
         return proof
@@ -63,7 +66,8 @@ def realigned(run: Run, proof: Proof) -> Run:
         return run
     if not evidence.is_dense(run):
         cost = proof.candidate.objective(proof.loss)(run.thetas[:, proof.candidate.order])
-        change, is_start = "those of the recorded weights are computed from the formula that gives them all", False
+        change = "those of the recorded weights are computed from the formula that gives them all"
+        is_start = not run.thetas[0].any() or math.isclose(run.cost[0], cost[0], rel_tol=1e-4)
     elif proof.lag > 0:
         cost = np.append(run.cost[1:], _computed(run.thetas[-1:], proof))
         # A loop may log its start with that start's own cost, or with a stand-in for one.
@@ -75,11 +79,21 @@ def realigned(run: Run, proof: Proof) -> Run:
         cost, is_start = np.append(_computed(run.thetas[:1], proof), run.cost[:-1]), True
         change = "each is shown with its own weights, and the first is computed"
         change += f". The last, {short(run.cost[-1], 6)}, is of weights that were not recorded"
+    run = replace(run, test_cost=_test_cost(run, proof))
     when = "before" if proof.lag > 0 else "after"
     run = replace(run, cost=cost).noted(
         f"Each cost is from one update {when} the weights beside it. Realigned: {change}."
     )
     return run if is_start or run.steps[0] != 0 else one_step_on(run)
+
+
+def _test_cost(run: Run, proof: Proof) -> Array | None:
+    """It moves too, if the test data shows that it has the same lag."""
+    if run.test_cost is None or run.known_data.test_y is None or proof.loss is None or not evidence.is_dense(run):
+        return run.test_cost
+    own = proof.candidate.objective(proof.loss, test=True)(run.thetas[:, proof.candidate.order])
+    moved = np.append(run.test_cost[1:], own[-1]) if proof.lag > 0 else np.append(own[0], run.test_cost[:-1])
+    return moved if np.allclose(moved, own, rtol=1e-4, atol=2 * rounding_of(run.test_cost).max()) else run.test_cost
 
 
 def _computed(thetas: Array, proof: Proof) -> Array:

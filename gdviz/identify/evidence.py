@@ -98,15 +98,24 @@ def recorded(run: Run, chosen: Array, lag: int) -> Evidence:
     return Evidence(thetas, theta_doubt, Series(cost, rounding_of(cost)), lag, is_dense(run))
 
 
-def before_each_update(run: Run, chosen: Array, objective: Objective, order: tuple[int, ...], rate: Rate) -> Evidence:
-    """For a sparse record of plain descent: each cost with the weights that its snapshot's last update left."""
-    after, to_given_order = recorded(run, chosen, 0), np.argsort(order)
-    thetas, doubts = [], []
-    for theta, doubt in zip(after.thetas[:, order], after.theta_doubt[:, order], strict=True):
-        before, change, by_the_rate = before_update(objective, theta, rate)
-        thetas.append(before[to_given_order])
-        doubts.append((np.abs(change) @ doubt + by_the_rate)[to_given_order])
-    return Evidence(np.array(thetas), np.array(doubts), after.costs, lag=1, is_dense=False)
+def before_each_update(
+    run: Run, chosen: Array, objective: Objective, order: tuple[int, ...], rate: Rate
+) -> list[Evidence]:
+    """For a sparse record of plain descent: each cost with the weights that its snapshot's last update left.
+
+    A loop may log its start and its result apart from the rest, with their own costs. So each end is taken both ways.
+    """
+    after = recorded(run, chosen, 0)
+    thetas, doubts = np.empty_like(after.thetas), np.empty_like(after.thetas)
+    for row, (theta, doubt) in enumerate(zip(after.thetas[:, order], after.theta_doubt[:, order], strict=True)):
+        thetas[row, order], change, by_the_rate = before_update(objective, theta, rate)
+        doubts[row, order] = np.abs(change) @ doubt + by_the_rate
+    versions = []
+    for ends in ([], [0], [-1], [0, -1]):
+        version = Evidence(thetas.copy(), doubts.copy(), after.costs, lag=1, is_dense=False)
+        version.thetas[ends], version.theta_doubt[ends] = after.thetas[ends], after.theta_doubt[ends]
+        versions.append(version)
+    return versions
 
 
 def is_dense(run: Run) -> bool:

@@ -22,9 +22,11 @@ def has_a_rival(trial: Trial, match: Match, *, at_any_factor: bool) -> bool:
     """
     named, window = match.formula, _landscape(trial)
     heights = window.of_formula(named).values
-    visible = _VISIBLE * np.ptp(heights)
+    visible = np.full(len(heights), _VISIBLE * np.ptp(heights))
+    # The last point is the minimum, where less of a difference moves the star.
+    visible[-1] = _VISIBLE / 2 * np.ptp(np.append(trial.costs.values, heights[-1]))
     rivals = [*_other_losses(trial, named, at_any_factor), *_hidden_penalties(trial, match)]
-    return any(not np.abs(window.of_formula(rival).values - heights).max() <= visible for rival in rivals)
+    return not all((np.abs(window.of_formula(rival).values - heights) <= visible).all() for rival in rivals)
 
 
 def _landscape(trial: Trial) -> Trial:

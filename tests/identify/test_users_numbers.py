@@ -121,3 +121,20 @@ def test_a_lag_in_a_cost_that_falls_by_a_steady_share_is_not_taken_for_a_factor(
     run = history(W[1:], b[1:], factor * cost[:-1], (z, 2 * z + 1))
     assert gdviz.info(run)["loss"] == name
     assert run.cost == pytest.approx(factor * (cost[1:] if name else cost[:-1]))
+
+
+@pytest.mark.parametrize(("start", "rate"), [((-1, -2), 0.01), ((0, 0), 0.1)], ids=["slow", "soon settled"])
+def test_a_recorder_that_thins_stale_costs_keeps_its_start(start, rate):
+    rec, (W, b, cost) = gdviz.Recorder(data=(X, Y), every=100), descend(X, Y, start, rate, steps=1000)
+    for step in range(1001):
+        rec.log(W=W[step], b=b[step], cost=cost[max(step - 1, 0)])
+    assert (gdviz.info(rec.run)["loss"], rec.run.steps.tolist()) == ("MSE", list(range(0, 1001, 100)))
+    assert rec.run.cost == pytest.approx(cost[::100], rel=1e-6)
+
+
+@pytest.mark.parametrize("is_stale", [True, False])
+def test_a_test_cost_moves_only_if_the_test_data_shows_the_same_lag(is_stale):
+    (W, b, cost), test = descend(X, Y), noisy_line(9, seed=1)
+    tested = (residuals(*test, W, b) ** 2).mean(axis=1)
+    run = history(W[1:], b[1:], cost[:-1], test=test, test_cost=tested[:-1] if is_stale else tested[1:])
+    assert run.test_cost == pytest.approx(tested[1:], rel=1e-12)

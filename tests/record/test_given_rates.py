@@ -56,7 +56,9 @@ def test_a_sparse_logistic_history_refutes_a_rate_too():
     assert rate_facts(run) == (0.3, True, None)
 
 
-@pytest.mark.parametrize(("x", "rate", "batches"), [(X, 1e-5, 3), (Z, 0.01, 1)], ids=["tiny batches", "inner loop"])
+@pytest.mark.parametrize(
+    ("x", "rate", "batches"), [(X, 1e-5, 3), (X, 1e-5, 30), (Z, 0.01, 1)], ids=["batches", "samples", "inner loop"]
+)
 def test_several_updates_in_a_pass_do_not_refute_their_rate(x, rate, batches, capsys):
     path = [np.zeros(2)]
     for _ in range(20):
@@ -82,7 +84,7 @@ def test_momentum_that_nobody_named_does_not_refute_its_rate(every, first):
 
 
 def test_a_named_optimizers_rate_is_refuted_by_its_own_rule():
-    rec, theta, velocity = gdviz.Recorder(data=(X, Y), optimizer="momentum", lr=0.1), np.zeros(2), 0
+    rec, theta, velocity = gdviz.Recorder(data=(X, Y), optimizer="momentum", lr=0.03), np.zeros(2), 0
     for _ in range(40):
         rec.log(W=theta[0], b=theta[1], cost=np.mean(residuals(X, Y, *theta) ** 2))
         velocity = 0.9 * velocity - 0.01 * gradient(theta)
@@ -97,3 +99,19 @@ def test_a_schedule_that_is_logged_and_never_applied_is_not_shown(capsys):
     assert rate_facts(rec.run) == (0.05, True, None)
     assert rates_of(rec.run).tolist() == [0.05] * 31
     assert "not of the rates that were given" in capsys.readouterr().err
+
+
+def test_clipping_does_not_refute_a_rate():
+    path = [np.zeros(2)]
+    for _ in range(100):
+        path.append(path[-1] - 0.05 * gradient(path[-1]) / max(1, np.linalg.norm(gradient(path[-1])) / 5))
+    assert rate_facts(history(path, lr=0.05)) == (0.05, False, None)
+
+
+def test_momentum_that_is_written_as_a_running_mean_keeps_its_rate():
+    rec, theta, mean = gdviz.Recorder(data=(X, Y), optimizer="momentum", lr=0.01), np.zeros(2), 0
+    for _ in range(40):
+        rec.log(W=theta[0], b=theta[1], cost=np.mean(residuals(X, Y, *theta) ** 2))
+        mean = 0.9 * mean + 0.1 * gradient(theta)
+        theta = theta - 0.01 * mean
+    assert rate_facts(rec.run) == (0.01, False, None)

@@ -97,9 +97,16 @@ def test_a_figure_of_the_loops_own_is_kept_and_named_and_does_not_cost_the_fit(m
     assert Picture(run).panels == ["fit", "contour", "cost"]
 
 
+def test_nor_does_it_beside_parameters_with_names_of_their_own():
+    rec, (W, b, cost) = gdviz.Recorder(data=(X, Y)), descend(X, Y)
+    for step in range(len(W)):
+        rec.log(m_curr=W[step], b_curr=b[step], cost=cost[step], grad_norm=1 / (1 + step))
+    assert gdviz.info(rec.run)["fit"] == {"W": [W[-1]], "b": b[-1]}
+
+
 def test_where_there_is_no_fit_the_message_lists_what_was_taken_for_a_parameter(capsys):
     rec = gdviz.Recorder(data=(X, Y))
     for step, (W, b, cost) in enumerate(np.array(descend(X, Y)).T):
-        rec.log(gradient_of_line=W, lift=b, seconds=0.1 * step, cost=cost)
+        rec.log(tilt=W, lift=b, patience=0.1 * step, cost=cost)
     assert rec.run.model is None
-    assert "(gradient_of_line, lift, seconds)" in capsys.readouterr().err
+    assert "(tilt, lift, patience)" in capsys.readouterr().err
