@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from gdviz.base.arrays import Array
+from gdviz.base.arrays import Array, require
 from gdviz.base.numbers import round_to
 from gdviz.maths.data import Data, Scaling
 from gdviz.maths.losses import Absolute, Loss
@@ -89,6 +89,7 @@ def shape_of(objective: Objective, start: Array) -> Shape:
     else:
         loss = loss.seen_from(objective.mean_residual(start))
         curvature = loss.factor * _bound_on_curvature(objective, loss, start, goal) + objective.penalty_curvature
+    require(np.isfinite(curvature).all(), "x is too large to train on as it is. Leave scale out, or use other units.")
     return Shape(curvature, goal - start, objective.gradient(start), float(np.abs(goal).max()), loss.is_smooth)
 
 

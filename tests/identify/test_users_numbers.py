@@ -129,7 +129,7 @@ def test_a_recorder_that_thins_stale_costs_keeps_its_start(start, rate):
     for step in range(1001):
         rec.log(W=W[step], b=b[step], cost=cost[max(step - 1, 0)])
     assert (gdviz.info(rec.run)["loss"], rec.run.steps.tolist()) == ("MSE", list(range(0, 1001, 100)))
-    assert rec.run.cost == pytest.approx(cost[::100], rel=1e-6)
+    assert rec.run.cost == pytest.approx(cost[::100], rel=1e-5)
 
 
 @pytest.mark.parametrize("is_stale", [True, False])

@@ -107,3 +107,9 @@ def test_the_weights_in_the_terminal_evaluate_truly(degree, capsys):
     listed = capsys.readouterr().err.partition("in the data's units, ")[2].partition(".\n")[0]
     *weights, intercept = (part.partition(" = ")[2].replace(",", "") for part in listed.split(", "))
     assert exact_cost(weights, intercept, YEARS) == pytest.approx(run.cost[-1], rel=1e-3)
+
+
+@pytest.mark.filterwarnings("ignore:overflow")
+def test_powers_that_overflow_are_refused():
+    with pytest.raises(gdviz.GdvizError, match="x is too large"):
+        gdviz.fit(np.arange(1, 20) * 1e60, np.arange(19), degree=3, scale="none")
