@@ -8,15 +8,17 @@ from gdviz.base.arrays import Array, early_indices
 from gdviz.base.rounding import SINGLE_PRECISION, rounding_of
 from gdviz.maths.objective import Objective
 
-_STRETCHES = 12
-"""How many of the stretches between snapshots are replayed."""
+_STRETCHES, _COSTLY_STRETCHES = 12, 3
+"""How many of the stretches between snapshots are replayed: in closed form, and update by update."""
 _MOST_UPDATES, _MOST_WORK, _MOST_PARAMETERS = 300, 1_000_000, 200
 """For one replay, where the updates have no closed form."""
 _GRADIENT_ERROR = 1e-4
 """The share by which a loop's gradient may be off, in single precision or by finite differences."""
 _WIDEST_DOUBT = 0.02
 """A rate that the steps leave less certain than this share is not shown by them."""
-_REFINEMENTS = 6
+_REFINEMENTS, _SETTLED = 6, 1e-6
+_PROGRESS = 0.8
+"""If a better rate would leave this share of the misses, no rate fits."""
 
 
 class Rate(NamedTuple):
@@ -35,7 +37,7 @@ def plain_rate(objective: Objective, thetas: Array, steps: Array, *, fewest: int
     counts = steps[rows + 1] - steps[rows]
     if not _has_closed_form(objective):
         is_affordable = np.cumsum(counts) <= max(3, min(_MOST_UPDATES, _MOST_WORK // objective.work))
-        rows, counts = rows[is_affordable], counts[is_affordable]
+        rows, counts = rows[is_affordable][:_COSTLY_STRETCHES], counts[is_affordable][:_COSTLY_STRETCHES]
     if len(rows) < fewest:
         return None
     starts, ends = thetas[rows], thetas[rows + 1]
@@ -56,7 +58,12 @@ def plain_rate(objective: Objective, thetas: Array, steps: Array, *, fewest: int
             # Newton's method, by shares of the rate.
             here = misses(rate)
             slope = (misses(rate * (1 + 1e-6)) - here) / 1e-6
-            rate *= 1 - np.clip(slope @ here / (slope @ slope), -0.5, 0.5)
+            step = slope @ here / (slope @ slope)
+            if not np.linalg.norm(here - step * slope) <= _PROGRESS * np.linalg.norm(here) + np.sqrt(len(here)):
+                return None
+            rate *= 1 - np.clip(step, -0.5, 0.5)
+            if abs(step) < _SETTLED:
+                break
         sharpness = np.sort(np.abs(slope).reshape(ends.shape).max(axis=1))
         if not (np.abs(misses(rate)).max() <= 1 and sharpness[-fewest] * _WIDEST_DOUBT >= 1):
             return None
@@ -81,8 +88,8 @@ def _rough_rates(objective: Objective, starts: Array, ends: Array, counts: Array
     moves = starts - ends
     first, last = ((moves * [objective.gradient(theta) for theta in part]).sum(axis=1) for part in (starts, ends))
     shrinking = last / first
-    # The slope may also change its sign at every update.
-    factors = np.outer([1, -1], np.abs(shrinking) ** (1 / counts))
+    # The slope may also change its sign at every update. That is rare, so it is tried only where trying is quick.
+    factors = np.outer([1, -1] if _has_closed_form(objective) else [1], np.abs(shrinking) ** (1 / counts))
     total_slope = first * np.where(counts == 1, 1, (1 - shrinking) / (1 - factors))
     rates = (moves * moves).sum(axis=1) / total_slope
     return np.unique(rates[(rates > 0) & (rates < np.inf)]).tolist()

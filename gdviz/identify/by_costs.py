@@ -212,7 +212,7 @@ def _is_round(factor: float) -> bool:
 def _is_enough(trial: Trial, match: Match, choices: float) -> bool:
     candidate = trial.candidate
     choices += candidate.guesses_scaling + 3 * candidate.defies_names + (trial.evidence.lag == -1)
-    return trial.evidence.bits(match.doubt, match.free) >= _BITS + _BITS_FOR_A_CHOICE * choices
+    return trial.bits(match) >= _BITS + _BITS_FOR_A_CHOICE * choices
 
 
 def _plain_factors(trial: Trial) -> list[float]:

@@ -16,6 +16,7 @@ from gdviz.maths.losses import Absolute, Loss, Squared, probabilities
 
 _SUMMING_ERROR = 2e-5
 """The share by which a cost that was added up in single precision may be off."""
+_LEAST_LOSS_SHARE = 0.05
 _VALUES_AT_ONCE = 200_000
 _SAMPLE = 1000
 """Rows enough to tell a likely candidate from an unlikely one."""
@@ -110,11 +111,14 @@ class Trial:
     def witnessed(self, witness: Witness, penalties: tuple[str, ...]) -> Match | None:
         """The factors under which these terms and penalties add up to the costs."""
         factors = least_squares(self.parts(witness, penalties), self.costs)[0]
-        # A cost that is nearly all penalty says nothing of the model.
-        share = _sum_of(self.parts(witness, ()), factors[: len(witness)]).values
-        if not (share > 0.05 * self.costs.values).any():
-            return None
         return self.matched(Formula(witness, penalties, tuple(factors)), len(factors))
+
+    def bits(self, match: Match) -> float:
+        """How much could have refuted the model. A cost that is nearly all penalty says nothing of it."""
+        witness, factors = match.formula.witness, match.formula.factors
+        loss = self.of_formula(Formula(witness, (), factors[: len(witness)])).values
+        is_telling = loss >= _LEAST_LOSS_SHARE * self.costs.values
+        return self.evidence.bits(np.where(is_telling, match.doubt, np.inf), match.free)
 
     def misfit(self, witness: Witness, penalties: tuple[str, ...] = PENALTIES[-1]) -> float:
         """How far the costs are from these terms and penalties. Up to 1 is within their doubt."""

@@ -18,7 +18,7 @@ def line_of(run):
 
 
 def test_of_200_mixed_trainings_none_is_identified_wrongly_and_most_lines_are_identified():
-    counts, wrong = battery.tally([*range(200), 517, 1180, 10506])
+    counts, wrong = battery.tally([*range(200), 517, 1180, 10506, 21690])
     assert wrong == []
     assert counts["line, known cost", "cost"] > 3 * counts["line, known cost", "left out"]
     assert counts["line, penalized", "cost"] > counts["line, penalized", "left out"]
