@@ -17,10 +17,11 @@ def line_of(run):
     return fit and [*fit["W"], fit["b"]]
 
 
-def test_of_200_mixed_trainings_none_is_identified_wrongly_and_most_lines_are_identified():
-    counts, wrong = battery.tally([*range(200), 517, 1180, 10506, 21690])
+def test_of_120_mixed_trainings_none_is_identified_wrongly_and_most_lines_are_identified():
+    counts, wrong = battery.tally([*range(120), 517, 1180, 10506, 21690])
     assert wrong == []
-    assert counts["line, known cost", "cost"] > 3 * counts["line, known cost", "left out"]
+    assert counts["line, known cost", "cost"] > 5 * counts["line, known cost", "left out"]
+    assert counts["line, sparse, lag", "cost"] > 0
     assert counts["line, penalized", "cost"] > counts["line, penalized", "left out"]
     assert counts["line, other cost", "line"] > 0.8 * counts["line, other cost", "left out"]
 

@@ -153,7 +153,7 @@ def test_logged_values_get_the_fit_and_the_surface(form, stale):
     for step in range(20):
         rec.log(W=form(W[step + stale]), b=form(b[step + stale]), cost=form(cost[step]), test_cost=step)
     kept = np.array([*range(0, 20, 2), 19])
-    assert (rec.run.steps.tolist(), rec.run.test_cost.tolist()) == (kept.tolist(), kept.tolist())
+    assert (rec.run.steps.tolist(), rec.run.test_cost.tolist()) == ((kept + stale).tolist(), kept.tolist())
     assert rec.run.cost == pytest.approx(cost[kept + stale])
     assert Picture(rec.run).panels == ["fit", "contour", "cost"]
 

@@ -197,6 +197,8 @@ def kind_of(case):
         return "other model"
     if case.batches > 1:
         return "line, in batches"
+    if case.stale and case.every > 1:
+        return "line, sparse, lag"
     if case.penalty not in STRENGTHS or case.loss in ("pinball", "RMSE"):
         return "line, other cost"
     return "line, known cost" if case.penalty == "none" else "line, penalized"

@@ -146,7 +146,7 @@ class Training:
 
 
 def verdict(case):
-    """ "cost" or "model" for what was identified rightly, "left out", or what is wrong."""
+    """ "cost" or "model" for what was identified rightly, "left out", "no trace", or what is wrong."""
     training = Training(case)
     with np.errstate(all="ignore"):
         run, tables = training.run()
@@ -158,6 +158,8 @@ def verdict(case):
         return "model"
     if run.loss.factor != training.factor:
         return f"wrong name: {gdviz.info(run)['loss']}"
+    if not run.penalty and leaves_no_trace(training, tables):
+        return "no trace"
     # Some near misses are a plain penalty on one weight, so the penalties are compared as functions.
     l1, l2 = (run.penalty.l1, run.penalty.l2) if run.penalty else (0, 0)
     for table in np.random.default_rng(0).normal(0, 1, (5, *training.shape)):
@@ -165,6 +167,15 @@ def verdict(case):
         if not np.isclose(named, training.penalty(table), rtol=0.03, atol=0):
             return f"wrong {'penalty' if run.penalty else 'name'}: {gdviz.info(run)['loss']}"
     return "cost"
+
+
+def leaves_no_trace(training, tables):
+    """Whether a penalty is under the rounding of the printed costs, on the path and all round it."""
+    case, reach = training.case, np.ptp(tables, axis=0) / 2
+    if case.penalty == "none" or not case.digits.endswith("f"):
+        return False
+    around = np.random.default_rng(0).uniform(tables.min(0) - reach, tables.max(0) + reach, (100, *training.shape))
+    return max(map(training.penalty, [*tables, *around])) < 10.0 ** -int(case.digits[1]) / 2
 
 
 def kind_of(case):
