@@ -170,12 +170,13 @@ def verdict(case):
 
 
 def leaves_no_trace(training, tables):
-    """Whether a penalty is under the rounding of the printed costs, on the path and all round it."""
+    """Whether a penalty is under the rounding of the printed costs, and too faint to see all round the path."""
     case, reach = training.case, np.ptp(tables, axis=0) / 2
     if case.penalty == "none" or not case.digits.endswith("f"):
         return False
     around = np.random.default_rng(0).uniform(tables.min(0) - reach, tables.max(0) + reach, (100, *training.shape))
-    return max(map(training.penalty, [*tables, *around])) < 10.0 ** -int(case.digits[1]) / 2
+    is_rounded_away = max(map(training.penalty, tables)) < 10.0 ** -int(case.digits[1]) / 2
+    return is_rounded_away and max(map(training.penalty, around)) < 0.005 * np.ptp(list(map(training.cost, around)))
 
 
 def kind_of(case):
