@@ -138,3 +138,17 @@ def test_a_test_cost_moves_only_if_the_test_data_shows_the_same_lag(is_stale):
     tested = (residuals(*test, W, b) ** 2).mean(axis=1)
     run = history(W[1:], b[1:], cost[:-1], test=test, test_cost=tested[:-1] if is_stale else tested[1:])
     assert run.test_cost == pytest.approx(tested[1:], rel=1e-12)
+
+
+@pytest.mark.parametrize("seed", range(12))
+def test_a_few_coarse_snapshots_of_a_ridge_do_not_get_the_minimum_of_the_plain_loss(seed):
+    random = np.random.default_rng(seed)
+    x = random.uniform(0, 10, (100, 2))
+    y = (x.sum(axis=1) + random.normal(0, 2.5, 100) > 10).astype(float)
+    design, path = np.column_stack([x, np.ones(100)]), [random.normal(0, 0.3, 3)]
+    for _ in range(4):
+        path.append(path[-1] - 0.05 * (design.T @ (expit(design @ path[-1]) - y) / 100 + 0.2 * path[-1] * [1, 1, 0]))
+    thetas, logits = np.array(path), np.array(path) @ design.T
+    cost = np.mean(np.logaddexp(0, logits) - y * logits, axis=1) + 0.1 * (thetas[:, :2] ** 2).sum(axis=1)
+    run = history(thetas[:, :2].round(2), thetas[:, 2].round(2), cost.round(2), (x, y))
+    assert gdviz.info(run)["loss"] != "log loss"

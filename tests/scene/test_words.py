@@ -153,3 +153,10 @@ def test_a_first_snapshot_is_the_start_only_at_step_0():
     assert "start" not in words
     assert re.search(rf"\| step 3 \|.*The cost is {late.cost[0]:.4g} at step 3, and at step 11", words)
     assert "| step 3 |" in all_words([late, own_loop(0.02)], panels="contour")
+
+
+def test_a_step_0_that_is_one_update_from_zeros_keeps_its_number_and_is_no_start():
+    W, b, cost = descend(X, Y, start=(0, 0), steps=12)
+    run = gdviz.from_history({"W": W[1:], "b": b[1:]}, cost[1:], steps=range(12), data=(X, Y))
+    words = all_words(run, panels="contour")
+    assert "| step 0 |" in words and "start" not in words
