@@ -114,7 +114,17 @@ def _check_usable(run: Run) -> None:
             require(not (run.loss.for_classes and scaling.scales_y), "Its class labels are scaled.")
             farthest = np.abs(scaling.x_in(x_ends)).max(axis=0, keepdims=True)
             values = np.append(run.known_model.inputs(farthest), scaling.y_in(y_ends))
-            require((np.abs(values) < _LARGEST_INPUT).all(), "Its data, as scaled, is too large to compute with.")
+            is_usable = (np.abs(values) < _LARGEST_INPUT).all() or _was_trained_on_its_data(run)
+            require(is_usable, "Its data, as scaled, is too large to compute with.")
+
+
+def _was_trained_on_its_data(run: Run) -> bool:
+    """Whether its first cost is that of its data, as it is in a file that nobody has edited."""
+    assert run.loss is not None
+    inputs = run.known_model.inputs(run.scaling_used.x_in(run.known_data.x))
+    loss = run.loss.mean(run.known_model.output(run.thetas[:1], inputs), run.scaling_used.y_in(run.known_data.y))[0]
+    # A penalty can only add to the loss.
+    return bool(loss <= 2 * run.cost[0] or not np.isfinite(run.cost[0]))
 
 
 def _read_array(archive: zipfile.ZipFile, name: str) -> Array:

@@ -181,3 +181,8 @@ def test_the_version_2_file_holds_its_dates_and_its_kept_step(tmp_path):
     assert (version_of(FIXTURES / "v2-dates.npz"), facts["kept_step"]) == (2, 3)
     assert (facts["x_units"], run.data.x[:, 0].tolist()) == ({"month": "months since Jan 2021"}, [0, 1, 2, 3])
     assert_identical(run, gdviz.load(run.save(tmp_path / "again.npz")))
+
+
+def test_a_run_on_huge_inputs_opens_as_it_was_saved(tmp_path):
+    run = gdviz.fit(np.linspace(1e16, 5e16, 30), np.arange(30.0), degree=9, scale="none", epochs=5)
+    assert gdviz.load(run.save(tmp_path / "run.npz")).thetas.tolist() == run.thetas.tolist()
