@@ -13,6 +13,7 @@ from gdviz.read.cells import read_cell
 
 Row = tuple[str, ...]
 SAMPLE = 300  # Rows enough to learn a file's layout from.
+_PLAIN_NUMBER = re.compile(r"-?[0-9]{1,20}(?:\.[0-9]{1,20})?")
 
 _FENCE = re.compile(r"\s*(?:```|~~~)")
 _DECLARED = re.compile(r'"?sep=(.)"?[,;]*', re.IGNORECASE)
@@ -117,7 +118,8 @@ def _commas_are_inside_numbers(rows: list[Row]) -> bool:
 
 
 def numbers_in(row: Row) -> int:
-    return sum(read_cell(cell) is not None for cell in row)
+    # Most cells are plain, and a wide table has many.
+    return sum(bool(_PLAIN_NUMBER.fullmatch(cell) or read_cell(cell)) for cell in row)
 
 
 def _first_lines(lines: list[str], separator: str, name: str) -> list[int]:
