@@ -47,6 +47,7 @@ def stability_limit(run: Run) -> float | None:
     return None if rule is None or curvature is None else rule.stability_limit(curvature)
 
 
+@np.errstate(all="ignore")
 def is_stable_momentum(run: Run) -> bool:
     """True if a recorded run's steps on a bowl are those of some momentum and a rate below its limit.
 
@@ -65,6 +66,8 @@ def is_stable_momentum(run: Run) -> bool:
     before = np.vstack([np.zeros(run.size), moves[:-1]])
     columns = [(part / lengths)[first:].ravel() for part in (before, -objective.gradient(run.thetas[:-1]), moves)]
     terms, taken = np.column_stack(columns[:2]), columns[2]
+    if not np.isfinite(terms).all():
+        return False
     momentum, rate = np.linalg.lstsq(terms, taken, rcond=None)[0]
     curvature = curvature_of_a_bowl(run)
     if curvature is None or not 0 < momentum < 1 or np.abs(terms @ [momentum, rate] - taken).max() > _MISS:

@@ -20,7 +20,7 @@ def thinned(every, steps=300, first=0):
 
 
 def batched(size):
-    return replace(line_run(steps=3 * -(-len(Y) // size), rate=0.01), settings=Settings(batch_size=size))
+    return replace(line_run(steps=3 * -(-len(Y) // size), rate=0.01), settings=Settings(batch_size=size, seed=0))
 
 
 def with_stored_predictions():
