@@ -84,6 +84,6 @@ def _kind_by_formula(run: Run) -> str:
     inputs, y = model.inputs(scaling.x_in(data.x[rows])), scaling.y_in(data.y[rows])
 
     def losses_at(index: int) -> Array:
-        return usual_losses(model.output(run.thetas[[index]], inputs)[0, :, 0], y)
+        return usual_losses(model.output(run.thetas[[index]], inputs)[0, :, 0], y, is_unbounded=model.is_weighted_sum)
 
     return kind_by_costs(run, np.arange(len(run)), losses_at, y)

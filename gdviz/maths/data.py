@@ -1,6 +1,7 @@
 """The points that a model is fitted to."""
 
 import math
+from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -36,6 +37,8 @@ class Data:
     """Where the rows of x were given as images, the shape of one."""
     skipped: int = 0
     """How many of the training rows that were given are left out, for a value that is missing or not finite."""
+    label_names: tuple[str, ...] = ()
+    """Where y's numbers stand for words: the word for each of `label_values`."""
 
     def __post_init__(self) -> None:
         freeze_fields(self, x=float, y=float, test_x=float, test_y=float)
@@ -55,6 +58,7 @@ class Data:
             require(np.isfinite(x).all() and np.isfinite(y).all(), "The data must be finite.")
             require(max(np.abs(x).max(), np.abs(y).max()) < 1e75, "The data has values past 1e75. Rescale it.")
             require(not self.classes or np.isin(y, range(len(self.classes))).all(), "y holds an unknown class.")
+        require(not self.label_names or len(self.label_names) == len(self.label_values()), "Each label needs a name.")
 
     @property
     def features(self) -> int:
@@ -102,7 +106,7 @@ class Data:
         if len(self.y) <= count:
             return self
         rows = np.random.default_rng(0).choice(len(self.y), count, replace=False)
-        return replace(self, x=self.x[rows], y=self.y[rows], test_x=None, test_y=None, sample_of=())
+        return replace(self, x=self.x[rows], y=self.y[rows], test_x=None, test_y=None, sample_of=(), label_names=())
 
     def thinned(self) -> "Data":
         """Return only the `rows_to_keep` of each set, and a record of how many there were."""
@@ -144,11 +148,13 @@ class Data:
             len(values) <= most,
             f"{self.y_name!r} has {len(values)} different values, too many for class labels. Choose another y.",
         )
+        numbers = tuple(str(int(value)) if value.is_integer() else f"{value:g}" for value in values)
         return replace(
             self,
             y=np.searchsorted(values, self.y),
             test_y=None if self.test_y is None else np.searchsorted(values, self.test_y),
-            classes=tuple(str(int(value)) if value.is_integer() else f"{value:g}" for value in values),
+            classes=self.label_names or numbers,
+            label_names=(),
         )
 
     def labels(self) -> Array:
@@ -166,6 +172,11 @@ class Data:
             return self
         true = [name.lower() for name in self.classes].index("true")
         return replace(self, y=self.y == true, test_y=None if self.test_y is None else self.test_y == true, classes=())
+
+    def with_words(self, words: Mapping[str, str]) -> "Data":
+        """Return the same points, with a word for each label. A y of numbers stays one, for a model that fits them."""
+        names = tuple(words.get(name, name) for name in self.as_classes(limits.SCORED_CLASSES).classes)
+        return replace(self, classes=names) if self.classes else replace(self, label_names=names)
 
 
 def rows_to_keep(y: Array, features: int) -> Array:

@@ -30,12 +30,20 @@ _EXACT = 1e-8
 """A misfit this small is that of costs which were rounded to about four digits."""
 _UNROUNDED = 1e-13
 """Single precision leaves less."""
-_PROOF = (1e3, 1e3, 1e3, 1e3, 1e6, 1e6)
+_PROOF = (1e3, 1e4, 1e4, 1e6, 1e6, 1e6)
 """For each form in `_misfits`, how many times worse another cut must fit. Smooth costs fit any loss closely."""
 _LEARNT = 0.75
 """A model has clearly learnt if its loss is less than this share of the best constant's."""
 _ASTRAY = 2
 """Outputs whose squared loss is so many times the best constant's are far from the labels."""
+_RISEN = 1.5
+"""Mini-batches alone do not raise a squared loss to so many times its least."""
+_LAST_FEW = 4
+"""One wild step may throw the outputs off. They have to stay away for this many snapshots."""
+_BENT, _STRAIGHT = 0.2, 1e-5
+"""Over a range as wide as the first, a sigmoid strays from a straight line by far more than the second."""
+_AS_CLOSE = 2
+"""Rough costs fit two losses equally well if their misfits are within this factor."""
 _FAR_BETTER = 0.1
 _MOST_PERMUTED = 6
 """Up to this many classes, every order is tried."""
@@ -44,11 +52,11 @@ _FEWEST_ROUGH = 6
 
 
 @np.errstate(all="ignore")
-def usual_losses(outputs: Array, y: Array) -> Array:
+def usual_losses(outputs: Array, y: Array, *, is_unbounded: bool = False) -> Array:
     """Return each class's part of each usual mean loss: with y's two labels as they are, and with them swapped."""
     outputs, low, high = outputs.astype(float), float(y.min()), float(y.max())
     classes = np.column_stack([y == low, y == high]) / len(y)
-    could_be_probabilities = outputs.min() >= 0 and outputs.max() <= 1
+    could_be_probabilities = not is_unbounded and outputs.min() >= 0 and outputs.max() <= 1
 
     def losses(is_second: Array) -> Array:
         margins, gaps = np.where(is_second, outputs, -outputs), np.abs(outputs - np.where(is_second, high, low))
@@ -67,6 +75,14 @@ def usual_losses(outputs: Array, y: Array) -> Array:
         return np.array([*of_a_label, of_a_probability, of_a_logit, *of_a_margin]) @ classes
 
     return np.array([losses(y == high), losses(y == low)])
+
+
+def is_weighted_sum(outputs: Array, x: Array) -> bool:
+    """True if these outputs are plainly linear in x. They are then no probabilities, even if all lie from 0 to 1."""
+    if len(np.unique(outputs)) < 2 * (x.shape[1] + 1) or not _BENT < np.ptp(outputs) <= 1:
+        return False
+    terms = np.column_stack([x - x.mean(axis=0), np.ones(len(x))])
+    return bool(np.allclose(terms @ np.linalg.lstsq(terms, outputs)[0], outputs, rtol=0, atol=_STRAIGHT))
 
 
 @np.errstate(all="ignore")
@@ -92,7 +108,8 @@ def kind_of_output(losses: Array, costs: Array, params: Iterable[Array], y: Arra
     cuts = np.select([_KINDS == "label", _KINDS == "probability"], [midway, 0.5], 0)
     for so_far, proof in zip(np.minimum.accumulate(misfits), _PROOF, strict=True):
         best = int(so_far.argmin())
-        if so_far[best] < _EXACT and so_far[best] * proof < so_far[cuts != cuts[best]].min():
+        needed = _PROOF[0] if so_far[best] < _UNROUNDED else proof
+        if so_far[best] < _EXACT and so_far[best] * needed < so_far[cuts != cuts[best]].min():
             return "probability" if stays_in_range and cuts[best] else str(_KINDS[best])
     # The costs are of mini-batches, or of an unusual loss. The outputs must then be a second witness.
     at_zero = np.flatnonzero(cuts == 0)
@@ -105,10 +122,12 @@ def kind_of_output(losses: Array, costs: Array, params: Iterable[Array], y: Arra
     squared = means[:, _SQUARED] / y.var()
     if is_nearer.any():
         # A logit that is passing through may look like a label for a while.
-        costs_agree = misfits[0].argmin() == _SQUARED and _FAR_BETTER * closest[_SQUARED] < closest[at_zero].min()
+        costs_agree = misfits[0].argmin() == _SQUARED and closest[_SQUARED] < _AS_CLOSE * closest[at_zero].min()
         return "label" if are_many and costs_agree and squared[-1] < _LEARNT else "unknown"
-    has_learnt_at_zero = squared[-1] > squared[0] or means[-1, _OF_A_LOGIT] < _entropy(y)
-    return kind_at_zero if len(costs) > 2 and squared[-1] > _ASTRAY and has_learnt_at_zero else "unknown"
+    # Outputs that are still on their way to the labels may be far from them too. Only a logit or a margin moves away.
+    ending = squared[-_LAST_FEW:].min()
+    has_moved_away = ending > min(squared[0], _RISEN * squared.min())
+    return kind_at_zero if ending > _ASTRAY and has_moved_away else "unknown"
 
 
 def _are_probabilities(losses: Array, y: Array, costs_agree: bool) -> bool:
@@ -137,8 +156,8 @@ def _misfits(costs: Array, by_class: Array, squares: list[Array]) -> list[float]
     forms = [([mean], []), ([np.sqrt(mean)], []), ([*by_class.T], []), ([mean], squares), ([*by_class.T], squares)]
     for means, penalties in forms:
         terms, left = np.column_stack([*means, *penalties]) / costs[:, None], np.inf
-        # One cost to spare may fit by chance.
-        if len(costs) > terms.shape[1] + 1 and np.isfinite(terms).all():
+        # One cost to spare may fit by chance, and one that is repeated adds nothing.
+        if len(np.unique(costs)) > terms.shape[1] + 1 and np.isfinite(terms).all():
             factors = np.linalg.lstsq(terms, np.ones(len(costs)), rcond=None)[0]
             left = np.mean((terms @ factors - 1) ** 2) if (factors[: len(means)] > 0).all() else np.inf
         misfits.append(left)

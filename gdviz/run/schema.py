@@ -170,6 +170,7 @@ class DataV3(DataV2):
     sample_of: tuple[int, ...] = ()
     image: tuple[int, ...] = ()
     skipped: int = 0
+    label_names: tuple[str, ...] = ()
 
 
 class PredictionsV3(PredictionsV1):

@@ -1,5 +1,6 @@
 """A lone output is cut where its loss says, or nothing is counted."""
 
+import cut_battery
 import numpy as np
 import pytest
 
@@ -53,6 +54,12 @@ def test_a_few_rough_costs_give_the_true_accuracy_or_a_message(name):
         assert found == (None if NO_CUT in "".join(run.notes) else accuracy)
         unproven += found is None
     assert unproven
+
+
+def test_the_battery_has_no_wrong_cut():
+    counts, wrong = cut_battery.tally([*range(40), 45, 819, 1209, 1909, 2002, 3586, 3595, 30291, 30817])
+    assert not wrong
+    assert counts["usual, batches", "counted"]
 
 
 def test_a_history_whose_costs_do_not_show_the_cut_says_so():

@@ -117,3 +117,19 @@ def test_a_lone_output_whose_second_class_comes_first_in_the_alphabet(case, seed
         loss(net(x), y).backward()
         optimizer.step()
     assert_counts(rec.run, words, true, (net(x) > 0.5).numpy().ravel())
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("words", [("ill", "well"), ("well", "ill")])
+@pytest.mark.parametrize(("hidden", "ending"), [([], None), ([4], None), ([4], "sigmoid")])
+def test_a_keras_model_of_numbers_keeps_the_words(hidden, ending, words, tmp_path):
+    import keras
+
+    keras.utils.set_random_seed(0)
+    x, y = points(2, (4,))
+    layers = [*(keras.layers.Dense(units, "tanh") for units in hidden), keras.layers.Dense(1, ending)]
+    model = keras.Sequential([keras.Input((4,)), *layers])
+    model.compile(keras.optimizers.Adam(0.03), "mse")
+    rec = gdviz.KerasRecorder(x, np.array(words)[y])
+    model.fit(x, y, epochs=3, callbacks=[rec], verbose=0)
+    assert_counts(gdviz.load(rec.run.save(tmp_path / "run.npz")), words, y, model(x).numpy()[:, 0] > 0.5)

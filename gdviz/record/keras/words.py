@@ -50,8 +50,7 @@ def _are_words(y: Array) -> bool:
 
 def with_words(run: Run, words: dict[str, str]) -> Run:
     """Return the run with each class's word in the place of its number."""
-
-    def renamed(part: Any) -> Any:
-        return part and replace(part, classes=tuple(words.get(name, name) for name in part.classes))
-
-    return replace(run, data=renamed(run.data), scores=renamed(run.scores)) if words else run
+    if not words:
+        return run
+    scores = run.scores and replace(run.scores, classes=tuple(words.get(name, name) for name in run.scores.classes))
+    return replace(run, data=run.data and run.data.with_words(words), scores=scores)

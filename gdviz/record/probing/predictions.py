@@ -16,7 +16,7 @@ from gdviz.identify.scalings import meanings_of
 from gdviz.landscape.probes import MOST_ROWS, probe_inputs
 from gdviz.maths.data import Data
 from gdviz.maths.losses import Squared, probabilities
-from gdviz.maths.outputs import WHY_NO_CLASSES, misfit, usual_losses
+from gdviz.maths.outputs import WHY_NO_CLASSES, is_weighted_sum, misfit, usual_losses
 from gdviz.maths.scaling import Scaling
 from gdviz.record.probing.outputs import are_probabilities
 from gdviz.run.parts import Predictions
@@ -117,10 +117,11 @@ class Answers:
             is_cut_at_a_half = self._known_kind == "label" and self._questions.labels[0] == 0
             return "probability" if is_cut_at_a_half and are_probabilities(self._outputs) else self._known_kind
         rows = self._questions.rows
-        y = self._run.known_data.y[rows]
+        y, outputs = self._run.known_data.y[rows], self._outputs[:, -len(rows) :, 0]
+        is_unbounded = is_weighted_sum(outputs[-1], self._run.known_data.x[rows])
 
         def losses_at(index: int) -> Array:
-            return usual_losses(self._outputs[self._chosen.searchsorted(index), -len(rows) :, 0], y)
+            return usual_losses(outputs[self._chosen.searchsorted(index)], y, is_unbounded=is_unbounded)
 
         return kind_by_costs(self._run, self._chosen, losses_at, y)
 
