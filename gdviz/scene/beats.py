@@ -10,14 +10,18 @@ from gdviz.base.arrays import require
 from gdviz.base.declared import declared
 from gdviz.base.errors import GdvizError
 from gdviz.panels.shared.built_in import BuiltIn
+from gdviz.stage.options import Annotation
 from gdviz.stage.panel import Panel, is_flat, options_of
 
 _MOST_BEATS = 200
 
+_Names = str | Panel | Sequence[str | Panel]
+_Note = tuple[str, tuple[float, float], str]
+
 
 @dataclass(frozen=True)
 class Beat:
-    """One click of a lecture. It reveals, plays and zooms, and then rests on one snapshot.
+    """One click of a lecture. It reveals, plays, zooms and annotates, and then rests on one snapshot.
 
     Args:
         caption: What to say. It stays up until the next beat.
@@ -26,42 +30,66 @@ class Beat:
             absent until then.
         to: The step to play to, which may be an earlier one; or "start" or "end". By default, the picture stays.
         zoom: A flat panel with the `xlim` and `ylim` to glide to, or a list of them. One without limits goes back.
-        values: They fill the caption's {fields} after any translation. With these, even none, {W}, {b}, {x} and {y}
-            are written in the scene's notation.
+        hide: What goes out of view, by the same names as for `show`. A later beat may show it again.
+        annotate: A point to ring and name, as in ("fit", (7, 4.5), "the prediction"), or a list of them. It comes once
+            the beat has played, and leaves with the next beat unless that one gives it too.
+        values: They fill the {fields} of the caption and the annotations after any translation. With these, even none,
+            {W}, {b}, {x} and {y} are written in the scene's notation.
 
     Example:
         gdviz.animate(run, beats=[gdviz.Beat("The data", show="data"), gdviz.Beat("Descent", show="line", to="end")])
     """
 
     caption: str = ""
-    show: str | Panel | Sequence[str | Panel] | None = None
+    show: _Names | None = None
     to: float | Literal["start", "end"] | None = None
     zoom: Panel | Sequence[Panel] | None = None
     _: KW_ONLY
+    hide: _Names | None = None
+    annotate: _Note | Sequence[_Note] | None = None
     values: Mapping[str, object] | None = None
 
     def __post_init__(self) -> None:
         require(isinstance(self.caption, str), f"A beat's caption must be text, not {self.caption!r}.")
-        names = shown_by(self)
-        require(
-            all(isinstance(name, str | Panel) for name in names), f'show takes names, as in "data", not {self.show!r}.'
-        )
+        for option, given in (("show", self.show), ("hide", self.hide)):
+            are_names = all(isinstance(name, str | Panel) for name in _listed(given))
+            require(are_names, f'{option} takes names, as in "data", not {given!r}.')
         is_step = isinstance(self.to, Real) and not isinstance(self.to, bool) and math.isfinite(self.to)
         is_word = self.to is None or (isinstance(self.to, str) and self.to in ("start", "end"))
         require(is_step or is_word, f'A beat plays to a step, to "start" or to "end", not to {self.to!r}.')
         require(self.values is None or isinstance(self.values, Mapping), "A beat's values must be a dict.")
+        annotations_of(self)  # A wrong form raises.
         for panel in zooms_of(self):
             example = "as in gdviz.Contour(xlim=(0, 2), ylim=(0, 1))"
             can_zoom = isinstance(panel, Panel) and is_flat(panel)
             require(can_zoom, f"zoom takes a flat panel with limits, {example}; not {panel!r}.")
             # A user's panel may need other arguments to be made at all.
             others = declared(type(panel)).keys() - {"xlim", "ylim"} if isinstance(panel, BuiltIn) else set()
-            given = [name for name, value in options_of(panel).items() if name in others and value is not None]
-            require(not given, f"A zoom changes only xlim and ylim. Give {', '.join(given)} to the panel in panels=.")
+            extra = [name for name, value in options_of(panel).items() if name in others and value is not None]
+            require(not extra, f"A zoom changes only xlim and ylim. Give {', '.join(extra)} to the panel in panels=.")
 
 
 def shown_by(beat: Beat) -> list[Any]:
     return _listed(beat.show)
+
+
+def hidden_by(beat: Beat) -> list[Any]:
+    return _listed(beat.hide)
+
+
+def annotations_of(beat: Beat) -> list[Annotation]:
+    """Return the beat's annotations, with their panels' names in lower case."""
+    entries = _listed(beat.annotate)
+    if entries and isinstance(entries[0], str):
+        entries = [entries]
+    problem = f'annotate takes a panel, a point and a text, as in ("fit", (7, 4.5), "here"); not {beat.annotate!r}.'
+    try:
+        notes = [(name.strip().lower(), (float(x), float(y)), str(text)) for name, (x, y), text in entries]
+    except (AttributeError, TypeError, ValueError, OverflowError) as error:
+        raise GdvizError(problem) from error
+    require(all(math.isfinite(each) for _, point, _ in notes for each in point), problem)
+    # Values that a text has no use for must not tell it from the same annotation in the next beat.
+    return [Annotation(*note, beat.values if "{" in note[2] else None, of_a_beat=True) for note in notes]
 
 
 def zooms_of(beat: Beat) -> list[Any]:

@@ -2,23 +2,17 @@
 
 import math
 import unicodedata
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import replace
 
-import numpy as np
-
-from gdviz.analysis.describe import INFERRED
-from gdviz.analysis.race import race_labels
 from gdviz.base.arrays import require
-from gdviz.base.errors import GdvizError
-from gdviz.base.words import Words
 from gdviz.drawing.text.markup import plain
 from gdviz.run.run import Run
-from gdviz.scene.beats import Beat, shown_by, zooms_of
+from gdviz.scene.beats import Beat, zooms_of
 from gdviz.scene.cells import Cell, require_able
-from gdviz.scene.defaults import default_panels
 from gdviz.scene.request import Request
-from gdviz.stage.options import Caption, Cue, Part, Window
+from gdviz.scene.visibility import visibilities
+from gdviz.stage.options import Annotation, Caption, Cue, Window
 from gdviz.stage.panel import Panel, changed, options_of
 from gdviz.stage.timeline.clock import Clock
 from gdviz.stage.wording import Wording
@@ -39,13 +33,19 @@ def with_cues(request: Request, whole: Sequence[Run], shown: Sequence[Run], cell
         beats = _beats_of_panels(cells, part)
     if not beats:
         return request
+    seen = visibilities(beats, shown, cells, request)
+    all_notes = dict.fromkeys(note for each in seen for note in each.notes)
     say, cues, captions = Wording(request), [], []
     step, waiting = clock.start, Cue(clock.start)
-    for number, beat in enumerate(beats, start=1):
+    for number, (beat, (shows, hidden, notes)) in enumerate(zip(beats, seen, strict=True), start=1):
         before, step = step, _step_of(beat, step, clock, number)
-        parts = {found for name in shown_by(beat) for found in _parts_called(name, shown, cells, request, number)}
         zooms = {zoom.name: _window(zoom, cells, number) for zoom in zooms_of(beat)}
-        waiting = Cue(min(max(step, part.start), part.end), waiting.shows | parts, {**waiting.zooms, **zooms})
+        waiting = Cue(
+            min(max(step, part.start), part.end),
+            hidden.union(all_notes).difference(notes),
+            shows=(waiting.shows | shows) - hidden,
+            zooms={**waiting.zooms, **zooms},
+        )
         # A beat that is outside the part has no place, but what it revealed must still come.
         overlap = min(max(before, step), part.end) - max(min(before, step), part.start)
         if waiting.step == step or overlap > 0:
@@ -53,19 +53,27 @@ def with_cues(request: Request, whole: Sequence[Run], shown: Sequence[Run], cell
             cues.append(replace(waiting, seconds_to_read=_seconds_to_read(plain(say.caption(captions[-1])))))
             waiting = Cue(step)
     require(cues, "No beat falls within these steps. Choose others, or leave steps out.")
-    cues[-1] = replace(cues[-1], shows=cues[-1].shows | waiting.shows)
-    return replace(request, cues=tuple(cues), captions=tuple(captions))
+    cues[-1] = replace(cues[-1], hidden=cues[-1].hidden - waiting.shows, shows=cues[-1].shows | waiting.shows)
+    annotations = (*request.annotations, *all_notes)
+    return replace(request, cues=_with_changes(cues, all_notes), captions=tuple(captions), annotations=annotations)
+
+
+def _with_changes(cues: Sequence[Cue], notes: Collection[Annotation]) -> tuple[Cue, ...]:
+    """Return the cues with what each takes out of view, and with the annotations that it brings."""
+    befores = [cues[0].hidden.union(notes), *(cue.hidden for cue in cues)]
+    return tuple(
+        replace(cue, hides=cue.hidden - before, notes=frozenset(note for note in notes if note in before - cue.hidden))
+        for before, cue in zip(befores, cues, strict=False)
+    )
 
 
 def _beats_of_panels(cells: Sequence[Cell], part: Clock) -> list[Beat]:
     """Where several panels ask for beats, the one with the most to tell has its way."""
     steps = part.moments.tolist()
     asked = max((panel.own_beats(runs, steps) for panel, runs in cells), key=len)
+    beats = [beat if isinstance(beat, Beat) else Beat(**beat._asdict()) for beat in asked]
     # Unless it says otherwise, the first beat is at the first step that is shown.
-    return [
-        Beat(beat.caption, beat.show, part.start if beat.to is None and number == 0 else beat.to, values=beat.values)
-        for number, beat in enumerate(asked)
-    ]
+    return [replace(beat, to=part.start) if beat.to is None else beat for beat in beats[:1]] + beats[1:]
 
 
 def _beats_for_pauses(pauses: Sequence[float], captions: Sequence[Caption], clock: Clock, part: Clock) -> list[Beat]:
@@ -99,44 +107,6 @@ def _step_of(beat: Beat, before: float, clock: Clock, number: int) -> float:
 def _extent(clock: Clock) -> str:
     whose = "the run goes" if len(clock.runs) == 1 else "the runs go"
     return f"{whose} from {clock.unit} {clock.start:.0f} to {clock.end:.0f}"
-
-
-def _parts_called(
-    name: str | Panel, runs: Sequence[Run], cells: Sequence[Cell], request: Request, number: int
-) -> list[Part]:
-    """A run goes by its own name, or else by the one that the picture gives it."""
-    if isinstance(name, Panel):
-        given = request.with_settings(name)
-        alike: list[Part] = [index for index, (panel, _) in enumerate(cells) if _matches(given, panel)]
-        require(alike, f"Beat {number} shows a {name.name} panel that this scene does not have. Add it to panels.")
-        return alike
-    known: dict[str, list[Part]] = {}
-    for panel, its_runs in cells:
-        known |= {part.lower(): [part] for part in [*panel.revealable(its_runs), panel.name]}
-    labels = race_labels(runs, Words({INFERRED: "{rate}"})).names
-    for run, label in zip(runs, labels, strict=True):
-        if run.name or len(runs) > 1:
-            for text in {label, run.name, run.settings.optimizer or ""} - {""}:
-                known.setdefault(text.lower(), []).append(run)
-    wanted = name.strip().lower().replace(INFERRED.format(rate=""), "")
-    if wanted in known:
-        return known[wanted]
-    # A setting may have turned off a part that a lesson reveals.
-    for panel in request.panels or default_panels(runs, request):
-        if panel.name in request.settings and wanted in request.completed(panel).revealable(runs):
-            return [wanted]
-    offered = [part for panel, its_runs in cells for part in panel.revealable(its_runs)]
-    offered += [panel.name for panel, _ in cells]
-    offered += [repr(label) for run, label in zip(runs, labels, strict=True) if run.name or len(runs) > 1]
-    choices = ", ".join(dict.fromkeys(offered))
-    raise GdvizError(f"Beat {number} shows {name!r}, which this scene does not have. Choose from: {choices}.")
-
-
-def _matches(given: Panel, panel: Panel) -> bool:
-    """True if the panel is the given one, in which the scene may have filled the options that were left open."""
-    attributes = vars(given) | options_of(given)
-    pairs = [(value, getattr(panel, name, "")) for name, value in attributes.items() if name != "layout"]
-    return type(panel) is type(given) and all(a is None or a is b or np.array_equal(a, b) for a, b in pairs)
 
 
 def _window(zoom: Panel, cells: Sequence[Cell], number: int) -> Window:

@@ -13,10 +13,10 @@ from gdviz.panels.shared.options import PanelOptions, checked_switch
 from gdviz.panels.table import PANELS
 from gdviz.panels.weights import Weights
 from gdviz.scene.arguments import AnimateOptions
-from gdviz.scene.beats import Beat, parse_beats, parse_pause, shown_by, zooms_of
+from gdviz.scene.beats import Beat, annotations_of, hidden_by, parse_beats, parse_pause, shown_by, zooms_of
 from gdviz.scene.parsing import parse_annotations, parse_captions, parse_hidden, parse_size, parse_steps
 from gdviz.stage.look import parsed_look
-from gdviz.stage.options import Options
+from gdviz.stage.options import Annotation, Options
 from gdviz.stage.panel import Layout, Panel, changed, is_flat, options_of
 from gdviz.stage.theme import make_theme
 from gdviz.stage.wording import Wording
@@ -50,17 +50,20 @@ class Request(Options):
 
     def mentions(self, panel: str) -> bool:
         """True if a setting, an annotation or a beat names this panel."""
-        in_beats = [each for beat in self.beats for each in (*shown_by(beat), *zooms_of(beat))]
-        names = [*self.settings, *(note.panel for note in self.annotations), *in_beats]
+        in_beats = [each for beat in self.beats for each in (*shown_by(beat), *hidden_by(beat), *zooms_of(beat))]
+        names = [*self.settings, *(note.panel for note in self._all_annotations()), *in_beats]
         return any(str(getattr(name, "name", name)).strip().lower() == panel for name in names)
 
     def own_text(self) -> list[str]:
         """Return all that the teacher wrote for this scene."""
         texts = [self.title, *(caption.text for caption in self.captions), *(beat.caption for beat in self.beats)]
-        texts += [note.text for note in self.annotations]
+        texts += [note.text for note in self._all_annotations()]
         for options in [*map(options_of, self.panels or ()), *self.settings.values()]:
             texts += [options.get(name) for name in ("title", "xlabel", "ylabel")]
         return [str(text) for text in texts if text]
+
+    def _all_annotations(self) -> list[Annotation]:
+        return [*self.annotations, *(note for beat in self.beats for note in annotations_of(beat))]
 
 
 def checked_request(given: Mapping[str, Any]) -> Request:
@@ -86,9 +89,9 @@ def checked_request(given: Mapping[str, Any]) -> Request:
     values["beats"], values["pause"] = parse_beats(values["beats"]), parse_pause(values["pause"])
     require(not (values["beats"] and values["captions"]), "Beats have their own captions, so give beats or captions.")
     require(not (values["beats"] and values["pause"]), "This scene's beats set its pauses. pause can only be none.")
-    shown = {str(name).strip().lower() for beat in values["beats"] for name in shown_by(beat)}
-    if "residuals" in shown and not values["for_panels"]["residuals"]:
-        # A beat that shows the residuals also turns them on.
+    named = {str(name).strip().lower() for beat in values["beats"] for name in (*shown_by(beat), *hidden_by(beat))}
+    if "residuals" in named and not values["for_panels"]["residuals"]:
+        # A beat that names the residuals also turns them on.
         values["for_panels"]["residuals"] = "bars"
     values["fixed_duration"] = values["duration"] is not None
     values["duration"] = _USUAL_SECONDS if values["duration"] is None else values["duration"]

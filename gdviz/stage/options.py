@@ -17,8 +17,19 @@ class Caption:
     """They fill the text's {fields} after any translation."""
 
 
+@dataclass(frozen=True)
+class Annotation:
+    panel: str
+    point: tuple[float, float]
+    text: str
+    values: Mapping[str, object] | None = field(default=None, hash=False)
+    """As for a caption."""
+    of_a_beat: bool = False
+    """True if beats say when it is in view. Otherwise it waits for the run that it tells of."""
+
+
 Part = Hashable
-"""What a beat reveals: the name of a part or of a kind of panel, a cell's index, or a run."""
+"""What a beat shows or hides: a part's name, a cell's index, a run or an annotation."""
 Window = tuple[Any, Any]
 """A panel's `xlim` and `ylim`."""
 OWN_WINDOW: Window = (None, None)
@@ -29,27 +40,31 @@ class Cue:
     """A beat, once it has been checked against the scene."""
 
     step: float
+    hidden: frozenset[Part] = frozenset()
+    """All that is out of view once the beat rests."""
     shows: frozenset[Part] = frozenset()
+    hides: frozenset[Part] = frozenset()
+    """These two come and go together, in one fade."""
+    notes: frozenset[Annotation] = frozenset()
+    """The annotations that are new in this beat. They come last."""
     zooms: Mapping[str, Window] = field(default_factory=dict)
     """By the panel's name."""
     seconds_to_read: float = 0
 
+    @property
+    def reveals(self) -> bool:
+        return bool(self.shows or self.hides)
+
 
 def hidden_after(cues: Sequence[Cue], beat: int) -> frozenset[Part]:
-    """What only later beats reveal. -1 stands for the time before the first."""
-    shown = {part for cue in cues[: beat + 1] for part in cue.shows}
-    return frozenset(part for cue in cues[beat + 1 :] for part in cue.shows if part not in shown)
+    """Return what is out of view once a beat rests. -1 stands for the time before the first."""
+    if not cues:
+        return frozenset()
+    return cues[beat].hidden if beat >= 0 else cues[0].hidden | cues[0].shows | cues[0].notes
 
 
 def windows_after(cues: Sequence[Cue], beat: int) -> dict[str, Window]:
     return {name: window for cue in cues[: beat + 1] for name, window in cue.zooms.items()}
-
-
-@dataclass(frozen=True)
-class Annotation:
-    panel: str
-    point: tuple[float, float]
-    text: str
 
 
 @dataclass(frozen=True)

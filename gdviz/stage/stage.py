@@ -75,13 +75,13 @@ class Stage(Canvas):
         return part not in self.options.hide
 
     def hidden_at(self, position: Position) -> frozenset[Hashable]:
-        """Return the parts that the beats have not begun to reveal."""
-        return hidden_after(self.options.cues, position.caption - (position.reveal == 0))
+        """Return the parts that the beats keep out of view. One that is fading in or out is not among them."""
+        return frozenset.intersection(*(hidden_after(self.options.cues, beat) for beat in position.revealed_beats))
 
     def in_order_shown(self, runs: Sequence[Run]) -> list[Run]:
         """Sort the runs so that those that beats reveal come last, in the order of their beats."""
-        cues = self.options.cues
-        return sorted(runs, key=lambda run: next((place for place, cue in enumerate(cues) if run in cue.shows), -1))
+        states = [hidden_after(self.options.cues, beat) for beat in range(-1, len(self.options.cues))]
+        return sorted(runs, key=lambda run: [*(run in hidden for hidden in states), False].index(False))
 
     def color(self, run: Run) -> str:
         return self.theme.runs[self.timeline.runs.index(run) % len(self.theme.runs)]

@@ -11,7 +11,7 @@ from gdviz.drawing.text.markup import as_tex, math, plain, unmarked, with_math
 from gdviz.maths.dates import TimeScale
 from gdviz.run.run import Run
 from gdviz.stage.look import Look
-from gdviz.stage.options import Caption
+from gdviz.stage.options import Annotation, Caption
 
 _NUMBER = re.compile(rf"[-{MINUS}]?\d[\d,]*(\.\d+)?(e[-{MINUS}]?\d+)?%?")
 
@@ -70,8 +70,8 @@ class Wording(Words):
         """Return the teacher's own title, label or annotation, with its mathematics marked if `math` is on."""
         return with_math(self(text)) if self._math else self(text)
 
-    def caption(self, caption: Caption) -> str:
-        """Return a caption's text. In a lesson's, its values and the notation's symbols fill the fields."""
+    def caption(self, caption: Caption | Annotation) -> str:
+        """Return a caption's or an annotation's text. Any values and the notation's symbols fill the fields."""
         text = self.own(caption.text)
         if caption.values is None:
             return text

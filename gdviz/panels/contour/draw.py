@@ -117,14 +117,14 @@ def _landmarks_and_notes(
         placer.reserve(point, _DOT_RADIUS)
     wanted = notes.in_view(ax, stage, Contour.name)
     drawing = notes.draw(ax, stage, placer, [(note, notes.on_arrival(ax, stage, note, routes)) for note in wanted])
-    ringed = on_frame(ax, stage, np.reshape([note.point for note in wanted], (-1, 2)))
+    ringed = on_frame(ax, stage, np.reshape([note.point for note in wanted if not note.of_a_beat], (-1, 2)))
     opening = stage.timeline.opening_name(named, stage.say)
     landmarks = [
         (stage.say("minimum"), stars if names_star else stars[:0], star_radii, "minimum"),
         (opening, starts, start_radii, next(iter(owners), None)),
     ]
     for text, points, radii, part in landmarks:
-        # The user's own name for a place replaces ours.
+        # The user's own name for a place replaces ours, unless it is there only for a beat.
         if len(points) and not (np.hypot(*(ringed - points[0]).T) < notes.RING_RADIUS).any():
             with stage.parts.drawing(part):
                 _name(ax, stage, placer, text, points[0], radii[0])

@@ -1,4 +1,4 @@
-"""The user's own words beside ringed points of a panel. One that tells of a run waits until the run is there."""
+"""The user's own words beside ringed points of a panel. Each waits for its beat, or for the run that it tells of."""
 
 from collections.abc import Callable, Mapping
 from typing import Any
@@ -47,17 +47,24 @@ def on_time(stage: Stage, note: Annotation) -> Since:
     return lambda position: position.clock >= min(note.point[0], stage.timeline.end)
 
 
-def draw(ax: Axes, stage: Stage, placer: Placer, notes: list[tuple[Annotation, Since | None]]) -> Drawing:
+def draw(
+    ax: Axes, stage: Stage, placer: Placer, notes: list[tuple[Annotation, Since | None]], part: str | None = None
+) -> Drawing:
+    """Draw each note, to wait for its test and for `part`. One that a beat brings waits for that beat alone."""
     for note, _ in notes:
         placer.reserve(on_frame(ax, stage, np.array(note.point)), 0.85 * RING_RADIUS)
-    return together(*(_note(ax, stage, placer, note, since) for note, since in notes))
+    drawings = []
+    for note, since in notes:
+        with stage.parts.drawing(note if note.of_a_beat else part):
+            drawings.append(_note(ax, stage, placer, note, None if note.of_a_beat else since))
+    return together(*drawings)
 
 
 def _note(ax: Axes, stage: Stage, placer: Placer, note: Annotation, since: Since | None) -> Drawing:
     theme, point = stage.theme, on_frame(ax, stage, np.array(note.point))
     # Only what changes has to lie among the moving parts.
     style: dict[str, Any] = {"color": theme.ink, "zorder": 4 if since is None else MOVING + 2}
-    text = stage.typeface.clipped(stage.say.own(note.text), placer.box.width - 10, theme.small)
+    text = stage.typeface.clipped(stage.say.caption(note), placer.box.width - 10, theme.small)
     half = half_size(stage, text)
     centre = placer.beside(point, RING_RADIUS, half, needed=True)
     assert centre is not None

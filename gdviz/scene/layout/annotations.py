@@ -31,12 +31,16 @@ def annotated(drawing: Drawing, panel: Panel, ax: Axes, runs: Sequence[Run], sta
             step = min(max(note.point[0], stage.timeline.start), stage.timeline.end)
             drawing.update(stage.timeline.position_at(step))
             _avoid_texts(placer, drawing, stage)
+    for cue, frames in zip(stage.options.cues, stage.timeline.beats, strict=False):
+        if not cue.notes.isdisjoint(wanted):
+            drawing.update(stage.timeline.positions[frames[-1]])
+            placer.avoid_lines(ax, stage)
+            _avoid_texts(placer, drawing, stage)
     # The clip rests longest on its last frame.
     drawing.update(stage.timeline.position_at(stage.timeline.end))
     placer.avoid_lines(ax, stage)
     timed = [(note, _since(note, panel, ax, runs, stage)) for note in wanted]
-    with stage.parts.drawing("data" if isinstance(panel, Fit) else None):
-        return together(drawing, notes.draw(ax, stage, placer, timed))
+    return together(drawing, notes.draw(ax, stage, placer, timed, "data" if isinstance(panel, Fit) else None))
 
 
 def _avoid_texts(placer: Placer, drawing: Drawing, stage: Stage) -> None:

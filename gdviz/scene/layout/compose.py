@@ -73,7 +73,7 @@ def _draw_cell(
 
     def draw(view: PanelView, window: Window, own: Stage) -> None:
         whose = runs if len(runs) == 1 and stage.subject else []
-        with stage.parts.drawing(panel.name, number, view, *whose):
+        with stage.parts.drawing(number, view, *whose):
             views[view] = ax = figure.add_axes((0, 0, 1, 1), label=panel.name)
             drawings.append(annotated(draw_panel(zoomed(panel, window), ax, runs, own), panel, ax, runs, own))
 
@@ -105,7 +105,7 @@ def _covering(ends: dict[Window, Array]) -> Window:
 
 def _keys(stage: Stage, cells: Sequence[Cell]) -> list[Key]:
     return [
-        key._replace(parts=(panel.name, number, *key.parts))
+        key._replace(parts=(number, *key.parts))
         for number, (panel, runs) in enumerate(cells)
         for key in starmap(Key, panel.keys(runs, stage))
     ]

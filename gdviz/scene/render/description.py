@@ -70,7 +70,7 @@ def _panels(plan: Plan, hidden: frozenset[object]) -> str:
     phrases = [
         panel.describe([run for run in runs if run not in hidden], plan.say, hidden)
         for number, (panel, runs) in enumerate(plan.cells)
-        if hidden.isdisjoint([panel.name, number]) and not hidden.issuperset(runs)
+        if number not in hidden and not hidden.issuperset(runs)
     ]
     return _listing(list(dict.fromkeys(phrases)), plan.say)
 
@@ -80,7 +80,7 @@ def _about_means(plan: Plan, hidden: frozenset[object], zooms: Mapping[str, Wind
     windows = [
         window
         for number, (panel, runs) in enumerate(plan.cells)
-        if isinstance(panel, Cost) and hidden.isdisjoint([panel.name, number])
+        if isinstance(panel, Cost) and number not in hidden
         for (run, _), window in mean_windows(zoomed(panel, zooms.get(panel.name, OWN_WINDOW)), runs, plan).items()
         if run not in hidden
     ]

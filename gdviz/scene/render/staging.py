@@ -48,8 +48,9 @@ class Staging:
             return
         self.unveil()
         beat = position.caption
-        # A beat reveals and zooms in turn, so at most one of them is under way.
+        # A beat reveals, zooms and annotates in turn, so at most one of them is under way.
         hidden = hidden_after(self._cues, beat if position.reveal > 0 else beat - 1)
+        hidden |= self._cues[beat].notes if position.note == 0 else frozenset()
         others = self._views_hidden(beat if position.glide > 0 else beat - 1)
         self._before = self._after = hidden | others
         self._fade, self._travelled = 1.0, 0.0
@@ -57,6 +58,8 @@ class Staging:
             self._before, self._fade = hidden_after(self._cues, beat - 1) | others, position.reveal
         elif 0 < position.glide < 1:
             self._zoom(beat, position.glide, hidden)
+        elif 0 < position.note < 1:
+            self._before, self._fade = self._after | self._cues[beat].notes, position.note
         self._drawing.update(position)
         self._veil(self._after)
 

@@ -38,12 +38,14 @@ class Timeline(Clock):
             return positions
         reveals: list[float] = []
         glides: list[float] = []
+        notes: list[float] = []
         for passage, cue in zip(self._passages, cues, strict=True):
-            reveals += passage.reveals().tolist() if cue.shows else [1.0] * passage.frames
+            reveals += passage.reveals().tolist() if cue.reveals else [1.0] * passage.frames
             glides += passage.glides().tolist() if cue.zooms else [1.0] * passage.frames
+            notes += passage.notes().tolist() if cue.notes else [1.0] * passage.frames
         return [
-            replace(position, reveal=reveal, glide=glide)
-            for position, reveal, glide in zip(positions, reveals, glides, strict=True)
+            replace(position, reveal=reveal, glide=glide, note=note)
+            for position, reveal, glide, note in zip(positions, reveals, glides, notes, strict=True)
         ]
 
     def shown_indices(self, run: Run) -> list[int]:
@@ -66,10 +68,11 @@ class Timeline(Clock):
         """The frames that a player may stop on: the first of each moment that the clip shows, and of each caption."""
         firsts: dict[tuple[float, ...], int] = {}
         for frame, (place, position) in enumerate(zip(self._places, self.positions, strict=True)):
-            if all(value == int(value) for value in (place, position.reveal, position.glide)):
+            progress = (place, position.reveal, position.glide, position.note)
+            if all(value == int(value) for value in progress):
                 # With one snapshot, only the camera has anything to step through.
                 view = position.turn if len(self.moments) == 1 else 0
-                firsts.setdefault((place, position.caption, view, position.reveal, position.glide), frame)
+                firsts.setdefault((*progress, position.caption, view), frame)
         return list(firsts.values())
 
     def position_at(self, clock: float | None) -> Position:

@@ -1,4 +1,4 @@
-"""A passage for each beat: it reveals, plays and zooms, and then holds for as long as its caption takes to read."""
+"""A passage for each beat: it reveals, plays, zooms and annotates, and then holds while its caption is read."""
 
 from collections.abc import Sequence
 from typing import NamedTuple
@@ -12,6 +12,7 @@ from gdviz.stage.timeline.passages import Passage
 # These times are in seconds.
 _REVEAL = 0.5
 _GLIDE = 1.3
+_ANNOTATE = 0.3
 _REWIND = 0.7
 _WHOLE_RUN = 5.0
 _SINGLE_STEP = 1.4
@@ -29,11 +30,12 @@ class _Seconds(NamedTuple):
     reveal: float
     motion: float
     glide: float
+    note: float
     hold: float
 
     @property
     def total(self) -> float:
-        return self.reveal + self.motion + self.glide + self.hold
+        return self.reveal + self.motion + self.glide + self.note + self.hold
 
 
 def natural_seconds(cues: Sequence[Cue], moments: Sequence[int], pace: Pace) -> float:
@@ -49,9 +51,12 @@ def beat_passages(cues: Sequence[Cue], moments: Sequence[int], pace: Pace, count
     passages = []
     for number, (start, end, seconds, frames) in enumerate(zip([0, *moments], moments, timed, lengths, strict=False)):
         rate = (frames - FEWEST_FRAMES) / seconds.total
-        revealing, moving, gliding = (int(each * rate) for each in seconds[:3])
-        after, order = int(frames) - 1 - revealing - moving - gliding, _order(cues[number], goes_back=end < start)
-        passages.append(Passage(start, end, number, 1, moving, after, revealing, gliding, order, is_beat=True))
+        revealing, moving, gliding, annotating = (int(each * rate) for each in seconds[:4])
+        after = int(frames) - 1 - revealing - moving - gliding - annotating
+        order = (*_order(cues[number], goes_back=end < start), "annotating")
+        passages.append(
+            Passage(start, end, number, 1, moving, after, revealing, gliding, annotating, order, is_beat=True)
+        )
     return passages
 
 
@@ -65,11 +70,11 @@ def _order(cue: Cue, *, goes_back: bool) -> tuple[str, ...]:
 def _seconds(cues: Sequence[Cue], moments: Sequence[int], pace: Pace) -> list[_Seconds]:
     timed = []
     for number, (cue, start, end) in enumerate(zip(cues, [0, *moments], moments, strict=False)):
-        glide = _GLIDE if cue.zooms else 0
+        glide, note = _GLIDE if cue.zooms else 0, _ANNOTATE if cue.notes else 0
         hold = max(_LEAST_HOLD, _TO_LOOK_UP + cue.seconds_to_read)
         if number == len(cues) - 1:
             hold += _BEFORE_LOOPING
-        timed.append(_Seconds(_REVEAL if cue.shows else 0, _playing(start, end, pace), glide, hold))
+        timed.append(_Seconds(_REVEAL if cue.reveals else 0, _playing(start, end, pace), glide, note, hold))
     return timed
 
 

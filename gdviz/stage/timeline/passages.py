@@ -46,14 +46,15 @@ class Passage:
     """The number of frames that rest on `end`. With none, it is the next passage that arrives there."""
     revealing: int = 0
     gliding: int = 0
-    """The numbers of frames in which a beat's parts fade in, and in which it zooms."""
+    annotating: int = 0
+    """The numbers of frames in which a beat's parts fade in and out, it zooms, and its annotations fade in."""
     order: tuple[str, ...] = ("moving",)
-    """The order of "revealing", "moving" and "gliding", which happen one at a time between the rests."""
+    """The order of "revealing", "moving", "gliding" and "annotating", which happen in turn between the rests."""
     is_beat: bool = False
 
     @property
     def frames(self) -> int:
-        return self.before + self.revealing + self.moving + self.gliding + self.after
+        return self.before + self.revealing + self.moving + self.gliding + self.annotating + self.after
 
     def places(self, pace: Pace) -> Array:
         """For each frame, return a moment's index plus the share of the way to the next."""
@@ -71,6 +72,9 @@ class Passage:
 
     def reveals(self) -> Array:
         return self._during("revealing", 0, smooth(_rising(self.revealing)), 1)
+
+    def notes(self) -> Array:
+        return self._during("annotating", 0, smooth(_rising(self.annotating)), 1)
 
     def _during(self, phase: str, at_first: float, values: Array, at_last: float) -> Array:
         """Return a value for each frame: `at_first` before a phase, `values` during it, and `at_last` after it."""

@@ -23,7 +23,18 @@ class Position:
     """The index of the caption that is up, or -1. With beats, it is also the beat's index."""
     reveal: float = 1.0
     glide: float = 1.0
-    """How far the beat's parts have come in, and how far its zoom has gone, from 0 to 1."""
+    note: float = 1.0
+    """How far the beat's parts have come and gone, its zoom has gone, and its annotations have come, from 0 to 1."""
+
+    @property
+    def revealed_beats(self) -> tuple[int, int]:
+        """The beats whose parts the picture fades from and to. Outside a fade, they are the same."""
+        return self.caption - (self.reveal < 1), self.caption - (self.reveal == 0)
+
+    @property
+    def zoomed_beats(self) -> tuple[int, int]:
+        """The beats whose windows the picture zooms from and to. Outside a zoom, they are the same."""
+        return self.caption - (self.glide < 1), self.caption - (self.glide == 0)
 
     def index(self, run: Run) -> int:
         """Return the run's nearest snapshot. Numbers on screen come from this one."""
