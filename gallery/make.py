@@ -7,7 +7,7 @@ from pathlib import Path
 from PIL import Image
 
 import gdviz
-from gdviz.lessons import LESSONS
+from gdviz.lessons.course import LESSONS
 
 GALLERY = Path(__file__).resolve().parent
 AS_CLIPS = ("descent",)

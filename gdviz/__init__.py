@@ -24,6 +24,7 @@ _HOMES = {
     "Update": "panels.update",
     "Weights": "panels.weights",
     "Panel": "stage.panel",
+    "Points": "lessons.points",
     "KerasRecorder": "record.keras.callback",
     "Recorder": "record.loop.recorder",
     "Run": "run.run",

@@ -4,6 +4,7 @@ from gdviz.analysis.info import info as info
 from gdviz.base.errors import GdvizError as GdvizError
 from gdviz.lab.explore import explore as explore
 from gdviz.lessons import lesson as lesson
+from gdviz.lessons.points import Points as Points
 from gdviz.panels.accuracy import Accuracy as Accuracy
 from gdviz.panels.backprop import Backprop as Backprop
 from gdviz.panels.confusion import Confusion as Confusion

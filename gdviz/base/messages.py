@@ -34,8 +34,12 @@ if _log.level == logging.NOTSET:
 _is_quiet = ContextVar("gdviz_is_quiet", default=False)
 
 
+def is_quiet() -> bool:
+    return _is_quiet.get()
+
+
 def is_telling() -> bool:
-    return _log.isEnabledFor(logging.INFO) and not _is_quiet.get()
+    return _log.isEnabledFor(logging.INFO) and not is_quiet()
 
 
 def tell(text: str) -> None:

@@ -6,6 +6,8 @@ from typing import Any
 
 from gdviz.base.arrays import require
 
+STANDARDIZED = "{name}, standardized"
+"""The name of a column that a lesson has standardized."""
 _FIELD = re.compile(r"\{(\w+)\}")
 
 

@@ -6,7 +6,6 @@ from typing import Any
 import click
 
 import gdviz as api
-from gdviz.base.errors import choose
 from gdviz.cli.sections import SectionedCommand
 
 _PICTURE = ["content", "panels", "clip", "look"]
@@ -131,33 +130,25 @@ def info(source: str | None, as_json: bool, **values: Any) -> None:
         "lesson momentum -o momentum.gif",
         "lesson outliers --data data.csv -o x.mp4",
         "lesson descent,momentum --data data.csv -o course.pptx -o course.pdf",
-        "lesson all -o course.html",
+        "lesson regression -o week1.pptx",
+        "lesson descent -o mine.py",
+        "lesson mine.py -o mine.html",
     ],
 )
-@click.argument("name", required=False, metavar="[NAME[,NAME]...|all]")
+@click.argument("name", required=False, metavar="[LESSON|UNIT|FILE.py|all][,...]")
 def lesson(name: str | None, data: str | None, **values: Any) -> None:
-    """Make a lesson on one idea, or a course of several. With no name, list the lessons."""
-    from gdviz.lessons import LESSONS, lessons_for
+    """Make a lesson on one idea, a unit, or a course of several. With no name, list the lessons.
 
-    if name is None:
-        if values["outputs"]:
-            raise click.UsageError("Name a lesson, or all. 'gdviz lesson' lists them.")
-        click.echo("\n".join(f"{name:16} {entry.summary}" for name, entry in LESSONS.items()))
-        return
-    from gdviz.cli.delivery import Delivery
-    from gdviz.cli.options import TABLE, flags, given
+    To change a lesson, write it to a .py file, edit that, and give the file as the name. It is run as Python.
+    """
+    from gdviz.cli.lessons import make_lessons, print_lessons
 
-    names = None if name.strip().lower() == "all" else [each for each in name.split(",") if each.strip()] or [name]
-    for each in names or ():
-        choose("lesson", each, LESSONS)
-    lone = names[0] if names and len(names) == 1 else None
-    delivery, table = Delivery(values, [data], course=lone is None), given(values, TABLE)
-    if data is None and table:
-        raise click.UsageError(f"{flags(table)} is for --data TABLE. Add the table, or leave it out.")
-    if lone is None:
-        delivery.write_course(lessons_for(data, names=names, **table, **delivery.scene_options))
+    if name is not None:
+        make_lessons(name, data, values)
+    elif values["outputs"] or values["list_labels"]:
+        raise click.UsageError("Name a lesson, a unit, or all. 'gdviz lesson' lists them.")
     else:
-        delivery.write_scene(api.lesson(lone, data=data, **table, **delivery.scene_options))
+        print_lessons()
 
 
 @gdviz.command(

@@ -1,70 +1,78 @@
-"""A lesson's beats, under the options that its user chose."""
+"""A lesson's scene, under the options that its user chose."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 
 import gdviz
+from gdviz.base.messages import quietly
+from gdviz.scene.beats import Beat, annotations_of, hidden_by, parse_beats, shown_by, zooms_of
+from gdviz.scene.request import checked_request
 
-_DRAWN_BY = {
-    "data": {"fit"},
-    "line": {"fit"},
-    "residuals": {"fit"},
-    "minimum": {"contour", "surface"},
-    "layer 2": {"network"},
-    "outputs": {"network"},
-    **{phase: {"backprop"} for phase in ("forward 1", "forward 2", "loss", "backward 2", "backward 1", "mean", "move")},
-    **{part: {"losses"} for part in ("losses", "first curve", "second curve", "worst", "mean loss")},
-    "step": {"step"},
-    "predictions": {"examples"},
-    "threshold": {"probabilities"},
-    **{panel: {panel} for panel in ("confusion", "examples", "weights")},
-    **{panel: {panel} for panel in ("fit", "contour", "surface", "slice", "cost", "update", "network", "gradients")},
-}
-"""What lessons show, apart from their runs, and the panels that have it."""
+_FPS = 20
+"""Lessons are long, so they have fewer frames a second than other clips."""
+_SECONDS_FOR_OWN_CAPTIONS = 14
+"""The time to read about four captions."""
 
 
-def replaces_beats(options: Mapping[str, Any]) -> bool:
+def with_options(lesson: "gdviz.Scene", options: Mapping[str, Any]) -> "gdviz.Scene":
+    """Return the scene again. The user's options win over those that the lesson gave to `animate`."""
+    runs, own = lesson._arguments
+    given = {name: value for name, value in options.items() if value is not None}
+    merged = {"fps": _FPS} | {name: value for name, value in own.items() if value is not None}
+
+    def scene(beats: Sequence[Beat] | None) -> "gdviz.Scene":
+        with quietly():
+            return gdviz.Scene(runs, checked_request(merged | {"beats": beats} | given))
+
+    if "captions" in given and "pause" not in given:
+        merged["duration"] = _SECONDS_FOR_OWN_CAPTIONS
+    beats = parse_beats(merged.get("beats"))
+    if not beats or _replaces_beats(given):
+        return scene(None)
+    if "panels" in given or given.get("residuals") is False:
+        merged.setdefault("residuals", "residuals" in _parts(lesson))
+        beats = _on_other_panels(beats, lesson, scene([Beat(to="end")]), are_the_users="panels" in given)
+    # A zoom's window and an annotation's place suit the whole run, on the axes that the lesson chose.
+    panels = given.get("panels") if isinstance(given.get("panels"), list | tuple) else [given.get("panels")]
+    if "steps" in given or "plane" in given or any(getattr(panel, "plane", None) for panel in panels or ()):
+        beats = tuple(replace(beat, zoom=None, annotate=None) for beat in beats)
+    return scene(beats)
+
+
+def _replaces_beats(options: Mapping[str, Any]) -> bool:
     pause = options.get("pause", False)
     has_steps = pause is not False and str(pause).strip().lower() != "none"
     return has_steps or "captions" in options or "beats" in options
 
 
-def adapted(beats: Sequence[gdviz.Beat], options: Mapping[str, Any]) -> list[gdviz.Beat]:
-    """Return the same beats, without the reveals and zooms that these options leave no place for."""
-    panels = _listed(options.get("panels"))
-    names = [str(getattr(panel, "name", panel)).strip().lower() for panel in panels]
+def _parts(scene: "gdviz.Scene") -> list[str]:
+    """Return the names of the scene's panels and their parts, starting with the first panel's."""
+    return [name.lower() for panel, runs in scene._plan.cells for name in (panel.name, *panel.revealable(runs))]
 
-    def choices(option: str) -> list[Any]:
-        return [options.get(option), *(getattr(panel, option, None) for panel in panels)]
 
-    def as_named(part: Any) -> Any:
-        """Return a lesson's own panel by its kind, which is the only way to find it among the user's."""
-        return getattr(part, "name", part) if panels else part
+def _on_other_panels(
+    beats: Sequence[Beat], lesson: "gdviz.Scene", other: "gdviz.Scene", *, are_the_users: bool
+) -> tuple[Beat, ...]:
+    """Return the same beats, without what the other scene has no place for."""
+    offered = _parts(other)
+    missing = set(_parts(lesson)).difference(offered)
+    # The user's panels stay once they have come. The first is there from the start, or the frame could be empty.
+    never_shown = missing | {offered[0]} if are_the_users else missing
+    never_hidden = missing | {panel.name.lower() for panel, _ in other._plan.cells} if are_the_users else missing
 
-    dropped = set()
-    if panels:
-        # The main picture is there from the start, or the frame could be empty for several beats.
-        dropped = {names[0], *(part for part, homes in _DRAWN_BY.items() if homes.isdisjoint(names))}
-        if not any(getattr(panel, "penalty", None) for panel in panels):
-            dropped.add("penalty")
-    if False in choices("residuals"):
-        dropped.add("residuals")
-    # A zoom's window suits the whole run, on the axes that the lesson chose.
-    reframed = "steps" in options or any(choices("plane"))
-    return [
+    def kept(parts: Sequence[Any], dropped: set[str]) -> list[Any]:
+        # Among the user's panels, one of the lesson's can be found only by its name.
+        named = [getattr(part, "name", part) if are_the_users else part for part in parts]
+        return [part for part in named if not isinstance(part, str) or part.lower() not in dropped]
+
+    return tuple(
         replace(
             beat,
-            show=[part for part in map(as_named, _listed(beat.show)) if part not in dropped],
-            zoom=[zoom for zoom in _listed(beat.zoom) if not reframed and (not panels or zoom.name in names)],
+            show=kept(shown_by(beat), never_shown),
+            hide=kept(hidden_by(beat), never_hidden),
+            zoom=[zoom for zoom in zooms_of(beat) if zoom.name.lower() in offered],
+            annotate=[(note.panel, note.point, note.text) for note in annotations_of(beat) if note.panel in offered],
         )
         for beat in beats
-    ]
-
-
-def _listed(given: Any) -> Sequence[Any]:
-    if given is None:
-        return []
-    if isinstance(given, str):
-        return given.split(",")
-    return given if isinstance(given, Sequence) else [given]
+    )

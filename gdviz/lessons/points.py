@@ -1,140 +1,104 @@
-"""The data that a lesson is given."""
+"""`Points`: the data that a lesson is given."""
 
-import math
+from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
 
 import gdviz
-from gdviz.base.images import is_image
-from gdviz.base.spelling import spelled
+from gdviz.base.arrays import require
+from gdviz.base.words import STANDARDIZED
 
-_MOST_CLASSES = 4
-SYMBOLS: dict[str, object] = {}
-"""In a caption that has values, even none, {W}, {b}, {x}, {y} and {Wx_b} are written in the teacher's notation."""
+_HALVINGS = 50
+_TOUCHING = 1e-9
+"""The search for a boundary ends within rounding error. Classes that are this close, on standardized x, touch."""
 
 
 @dataclass(frozen=True)
 class Points:
+    """The complete rows of a table, as a lesson's file gets them.
+
+    Args:
+        x: A row for each point. Where y is numbers and there is one column, a flat array.
+        y: Numbers, or the names of classes.
+        x_names: The name of each x column.
+        y_name: The name of y.
+        has_classes: Whether y is classes.
+        is_built_in: Whether this is one of gdviz's tables, which a caption may then speak of.
+    """
+
     x: Any
     y: Any
-    x_name: Any = None
-    y_name: str | None = None
-    table: "Points | None" = None
-    """For a sample, all the rows."""
+    x_names: tuple[str, ...] = ()
+    y_name: str = "y"
     has_classes: bool = False
-    """True if the user's y was read as classes."""
+    is_built_in: bool = False
 
     def fit(self, model: Any = "linear", **options: Any) -> Any:
-        """A lesson on lines fits a line even to a y of 0 and 1, which `gdviz.fit` would classify."""
-        return gdviz.fit(self.x, self.y, model=model, x_name=self.x_name, y_name=self.y_name, **options)
+        """Return `gdviz.fit` on these points: a run, or for a race a list."""
+        return gdviz.fit(self.x, self.y, model=model, x_name=self.x_names or None, y_name=self.y_name, **options)
+
+    def from_history(self, params: Mapping[str, Any], **options: Any) -> Any:
+        """Return `gdviz.from_history` on these points."""
+        return gdviz.from_history(params, data=(self.x, self.y), x=self.x_names or None, y=self.y_name, **options)
+
+    def standardized(self) -> "Points":
+        """Return the points with x itself standardized. With scale="none", W and b then mean the same in all panels."""
+        names = tuple(STANDARDIZED.format(name=name) for name in self.x_names)
+        return replace(self, x=(self.x - self.x.mean(axis=0)) / self.x.std(axis=0), x_names=names)
 
     def best_line(self) -> tuple[float, float]:
-        """Return the least-squares slope and intercept."""
+        """Return the least-squares slope and intercept, for one x column."""
         centred = self.x - self.x.mean()
         slope = centred @ (self.y - self.y.mean()) / (centred @ centred)
         return slope, self.y.mean() - slope * self.x.mean()
 
     def least_cost(self) -> float:
+        """Return the mean squared error of the best line."""
         slope, intercept = self.best_line()
         return np.mean((slope * self.x + intercept - self.y) ** 2)
 
-    def stability_limit(self) -> float:
-        """Return the rate above which plain descent on a line's MSE diverges, with x as it stands."""
-        mean = self.x.mean()
-        return 1 / np.linalg.eigvalsh([[np.mean(self.x**2), mean], [mean, 1]])[-1]
-
-    def condition_number(self) -> float:
-        """Return the ratio of the curvatures, by way of the determinant: the smaller may be lost to rounding."""
-        return 1 / (self.stability_limit() ** 2 * self.x.var())
-
-    def min_max_scaled(self) -> "Points":
-        return replace(self, x=(self.x - self.x.min()) / np.ptp(self.x))
-
-    def standardized(self) -> "Points":
-        """Standardize x itself, so that W and b mean the same in every panel. Fit the result with scale="none"."""
-        name = self.x_name if isinstance(self.x_name, str) else self.x_name[0]
-        return replace(self, x=(self.x - self.x.mean()) / self.x.std(), x_name=f"{name}, standardized")
-
-    def require_two_classes(self, other_lesson: str) -> None:
-        if len(np.unique(self.y)) > 2:
-            raise gdviz.GdvizError(f"This lesson needs a y of two classes. The {other_lesson} lesson takes more.")
-
-    def rows(self, chosen: Any) -> "Points":
-        return replace(self, x=self.x[chosen], y=self.y[chosen])
-
     def split(self, most: int) -> tuple["Points", "Points"]:
-        """Return up to half of the rows to train on, evenly spread along x or the classes, and the rest to test."""
+        """Return points to train on, and the rest to test: half of each class, or up to `most` spread along x."""
         if self.has_classes:
             shuffled = np.random.default_rng(0).permutation(len(self.y))
             halves = [shuffled[self.y[shuffled] == label][::2] for label in np.unique(self.y)]
             is_chosen = np.isin(np.arange(len(self.y)), np.concatenate(halves))
-            if is_chosen.all():
-                raise gdviz.GdvizError("Each class has one row, which leaves none to test on. Give more rows.")
-            return self.rows(is_chosen), self.rows(~is_chosen)
+            require(not is_chosen.all(), "Each class has one row, which leaves none to test on. Give more rows.")
+            return _rows(self, is_chosen), _rows(self, ~is_chosen)
         order = np.argsort(self.x)
         chosen = order[np.linspace(0, len(order) - 1, min(most, len(order) // 2)).round().astype(int)]
-        return self.rows(chosen), self.rows(np.setdiff1d(order, chosen))
+        return _rows(self, chosen), _rows(self, np.setdiff1d(order, chosen))
 
-    def at_most(self, count: int) -> "Points":
-        """Return a fixed sample, in which every column still varies."""
-        order = np.random.default_rng(0).permutation(len(self.y))
-        columns = [column[order] for column in (*self.x.reshape(len(order), -1).T, self.y)]
-        varied = np.unique([0, *(np.argmax(column != column[0]) for column in columns)])
-        chosen = np.append(order[varied], np.delete(order, varied))[:count]
-        return replace(self.rows(np.sort(chosen)), table=self)
-
-
-def read_points(data: Any, reading: dict[str, Any], most: int, *, classes: bool | None) -> Points:
-    """Read a table or a pair, of at most `most` x columns. `reading` holds the options of `gdviz.read_table`.
-
-    Where `classes` is None, y is numbers over one x column, and classes over two.
-    """
-    # Unless columns are chosen, one of text is a remark to a lesson that can do without it.
-    has_choice = reading["x"] is not None or reading["y"] is not None
-    checked, labels = _read(data, reading, may_be_text=has_choice if classes is None else classes)
-    names = list(checked.x_names)
-    for scale in checked.time_scales:
-        names[scale.column] += f" ({scale.in_words})"
-    points = Points(checked.x, labels, tuple(names), checked.y_name)
-    if points.x.shape[1] > most or len(points.y) < 4:
-        raise gdviz.GdvizError(
-            f"This lesson needs at least 4 rows, and at most {most} x column(s). Choose with {spelled('x')}."
-        )
-    if classes is None:
-        classes = checked.features == 2
-        if classes and len(np.unique(labels)) > _MOST_CLASSES:
-            problem = f"With two x columns, this lesson needs a y of at most {_MOST_CLASSES} classes."
-            raise gdviz.GdvizError(f"{problem} For a y of numbers, choose one column with {spelled('x')}.")
-    if not classes and (points.y.dtype.kind != "f" or np.ptp(points.y) == 0):
-        raise gdviz.GdvizError(f"This lesson needs a y of numbers that vary. Choose another with {spelled('y')}.")
-    if (np.ptp(points.x, axis=0) == 0).any():
-        raise gdviz.GdvizError(
-            f"An x column is constant, so there is no slope to find. Choose another with {spelled('x')}."
-        )
-    if classes:
-        return replace(points, has_classes=True)
-    return points if points.x.shape[1] > 1 else replace(points, x=points.x[:, 0])
+    def is_separable(self) -> bool:
+        """True if a straight line parts two classes, over one or two x columns."""
+        x, is_first = self.standardized().x, self.y == self.y[0]
+        points = x @ np.array([1, 1j])[: x.shape[1]]
+        first, second = points[is_first], points[~is_first]
+        # As complex numbers, the points turn by a product. Bisection finds a direction in which one class is ahead,
+        # since any such direction is within 90° of that between the means.
+        angle, turn = np.angle(second.mean() - first.mean()), np.pi / 4
+        for _ in range(_HALVINGS):
+            behind, ahead = first * np.exp(-1j * angle), second * np.exp(-1j * angle)
+            gap = ahead[ahead.real.argmin()] - behind[behind.real.argmax()]
+            if gap.real > _TOUCHING:
+                return True
+            # Only a turn to this side can put that pair in order.
+            angle, turn = angle + np.copysign(turn, gap.imag), turn / 2
+        return False
 
 
-def read_images(data: Any, reading: dict[str, Any]) -> Points:
-    """Read images and their classes. Flat rows, such as a table's, are square and grey."""
-    checked, labels = _read(data, reading, may_be_text=True)
-    side = math.isqrt(checked.features)
-    shape = checked.image or (side, side)
-    if math.prod(shape) != checked.features or not is_image(shape) or not np.ptp(checked.x, axis=0).any():
-        advice = f"In a table, name the class with {spelled('y')}, and have a column for each pixel of a square."
-        raise gdviz.GdvizError(f"This lesson needs images that differ, of at least 4 × 4 pixels. {advice}")
-    return Points(checked.x.reshape(-1, *shape), labels, y_name=checked.y_name, has_classes=True)
+def sample(points: Points, count: int | None) -> Points:
+    """Return at most this many rows, always the same ones, in which every column still varies."""
+    if count is None or len(points.y) <= count:
+        return points
+    order = np.random.default_rng(0).permutation(len(points.y))
+    columns = [column[order] for column in (*points.x.reshape(len(order), -1).T, points.y)]
+    varied = np.unique([0, *(np.argmax(column != column[0]) for column in columns)])
+    chosen = np.append(order[varied], np.delete(order, varied))[:count]
+    return _rows(points, np.sort(chosen))
 
 
-def _read(data: Any, reading: dict[str, Any], *, may_be_text: bool) -> tuple[Any, np.ndarray]:
-    """Return the complete rows, and their y with any classes by name."""
-    # For a pair, these are its names.
-    x, y = reading["x"], reading["y"]
-    if not (isinstance(data, tuple | list) and len(data) == 2):
-        table = gdviz.read_table(data, **reading, labels=may_be_text)
-        data, x, y = table.pair, table.x_names, table.y_name
-    checked = gdviz.from_history(cost=[0], data=data, x=x, y=y).known_data
-    return checked, np.array(checked.classes)[checked.y.astype(int)] if checked.classes else checked.y
+def _rows(points: Points, chosen: Any) -> Points:
+    return replace(points, x=points.x[chosen], y=points.y[chosen])

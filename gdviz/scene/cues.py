@@ -10,6 +10,7 @@ from gdviz.drawing.text.markup import plain
 from gdviz.run.run import Run
 from gdviz.scene.beats import Beat, zooms_of
 from gdviz.scene.cells import Cell, require_able
+from gdviz.scene.quoted import with_numbers_written
 from gdviz.scene.request import Request
 from gdviz.scene.visibility import visibilities
 from gdviz.stage.options import Annotation, Caption, Cue, Window
@@ -33,12 +34,16 @@ def with_cues(request: Request, whole: Sequence[Run], shown: Sequence[Run], cell
         beats = _beats_of_panels(cells, part)
     if not beats:
         return request
+    steps = [clock.start]
+    for number, beat in enumerate(beats, start=1):
+        steps.append(_step_of(beat, steps[-1], clock, number))
+    beats = [with_numbers_written(beat, step, clock) for beat, step in zip(beats, steps[1:], strict=True)]
     seen = visibilities(beats, shown, cells, request)
     all_notes = dict.fromkeys(note for each in seen for note in each.notes)
     say, cues, captions = Wording(request), [], []
-    step, waiting = clock.start, Cue(clock.start)
+    waiting = Cue(clock.start)
     for number, (beat, (shows, hidden, notes)) in enumerate(zip(beats, seen, strict=True), start=1):
-        before, step = step, _step_of(beat, step, clock, number)
+        before, step = steps[number - 1], steps[number]
         zooms = {zoom.name: _window(zoom, cells, number) for zoom in zooms_of(beat)}
         waiting = Cue(
             min(max(step, part.start), part.end),

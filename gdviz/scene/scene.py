@@ -14,7 +14,7 @@ from gdviz.base import hooks, jupyter, limits
 from gdviz.base.arrays import Array, require
 from gdviz.base.declared import spell_out
 from gdviz.base.files import PathLike, expanded
-from gdviz.base.messages import tell, warn
+from gdviz.base.messages import is_quiet, tell, warn
 from gdviz.base.spelling import spelled
 from gdviz.base.words import Words
 from gdviz.run.excerpt import whole_of
@@ -53,13 +53,17 @@ def animate(runs: _Entry | Sequence[_Entry], **options: Unpack[AnimateOptions]) 
     Example:
         gdviz.animate(run, panels=["fit", "cost"], residuals=True, title="A line").save("fit.gif")
     """
-    return scene_for(runs, checked_request(options))
+    scene = scene_for(runs, checked_request(options))
+    scene._arguments = (runs, options)
+    return scene
 
 
 def scene_for(runs: _Entry | Sequence[_Entry], request: Request) -> "Scene":
     """Make the scene, and warn of each run that diverges in it."""
     scene = Scene(runs, request)
     require_set_is_used([scene])
+    if is_quiet():
+        return scene
     for run, name in zip(scene._plan.timeline.runs, race_labels(scene.runs, Words()).whole, strict=True):
         if text := divergence_text(run, Words(), with_limit=_is_the_rates_fault(run)):
             warn(terminal_text(f"{name if len(scene.runs) > 1 and not request.diagnose else 'Training'} {text}."))
@@ -79,6 +83,12 @@ class Scene:
         runs: As for `gdviz.animate`. The attribute `runs` has them as a tuple of `Run`s.
         request: The options of `gdviz.animate`, checked.
     """
+
+    section: str | None = None
+    _arguments: tuple[Any, Mapping[str, Any]]
+    """What `animate` was given, from which a lesson is made again with its user's options."""
+    _other_texts: Sequence[str] = ()
+    """What a lesson would show on other data."""
 
     def __init__(self, runs: _Entry | Sequence[_Entry], request: Request) -> None:
         given = list(runs) if isinstance(runs, list | tuple) else [runs]
@@ -136,9 +146,8 @@ class Scene:
         Example:
             gdviz.animate(run, labels=scene.labels() | {"step": "Schritt"})
         """
-        build(self._plan)
-        saving.clip_of(self._plan)
-        return dict(self._plan.say.used)
+        chosen = self._plan.options.labels or {}
+        return labels_shown(self) | {text: chosen.get(text, text) for text in self._other_texts}
 
     @property
     def description(self) -> str:
@@ -174,6 +183,12 @@ def save_deck(scenes: Sequence[Scene], path: PathLike, *more: PathLike, **option
     require(scenes and all(isinstance(scene, Scene) for scene in scenes), "save_deck takes a list of scenes.")
     sources = [source for scene in scenes for source in scene._sources]
     return saving.save([scene._plan for scene in scenes], [path, *more], sources, course=True, **options)
+
+
+def labels_shown(scene: Scene) -> dict[str, str]:
+    build(scene._plan)
+    saving.clip_of(scene._plan)
+    return dict(scene._plan.say.used)
 
 
 def require_set_is_used(scenes: Sequence[Scene]) -> None:

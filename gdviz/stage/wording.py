@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from typing import Any
 
 from gdviz.base.numbers import MINUS, for_print
-from gdviz.base.words import Words, filled
+from gdviz.base.words import STANDARDIZED, Words, filled
 from gdviz.drawing.text.markup import as_tex, math, plain, unmarked, with_math
 from gdviz.maths.dates import TimeScale
 from gdviz.run.run import Run
@@ -32,6 +32,8 @@ class Wording(Words):
 
     def column(self, name: str) -> str:
         """Return a column's header. One that is just x, x with a number, or y becomes the equation's symbol."""
+        if name.endswith(ending := STANDARDIZED.format(name="")) and name not in self._replacements:
+            return self(STANDARDIZED, name=self.column(name.removesuffix(ending)))
         if self(name) == name and (parts := re.fullmatch(r"(x)([1-9][0-9]*|[₁-₉][₀-₉]*|)|y", name)):
             number = unicodedata.normalize("NFKC", parts[2] or "")
             return math(self.notation.symbol("x", number) if parts[1] else "y")
@@ -75,8 +77,8 @@ class Wording(Words):
         text = self.own(caption.text)
         if caption.values is None:
             return text
-        values = {name: unmarked(str(value)) for name, value in caption.values.items()}
-        values = {name: self.number(value) if _NUMBER.fullmatch(value) else value for name, value in values.items()}
+        quoted = {name: str(value) for name, value in caption.values.items() if f"{{{name}}}" in caption.text}
+        values = {name: self.number(each) if _NUMBER.fullmatch(each) else self(each) for name, each in quoted.items()}
         return filled(text, self._symbols() | values)
 
     def _symbols(self) -> dict[str, str]:

@@ -19,7 +19,7 @@ from reference import descend, noisy_line
 
 import gdviz
 from gdviz.cli import main
-from gdviz.lessons import LESSONS
+from gdviz.lessons.course import LESSONS
 from gdviz.train import loop
 
 X, Y = noisy_line()

@@ -13,7 +13,7 @@ from told import Told
 
 import gdviz
 from gdviz.cli import main
-from gdviz.lessons import LESSONS
+from gdviz.lessons.course import LESSONS
 
 RANDOM = np.random.default_rng(11)
 AREA = RANDOM.uniform(1800, 5200, 70)

@@ -9,7 +9,7 @@ from looking import Picture
 from reference import line_run, noisy_line
 
 import gdviz
-from gdviz.lessons import LESSONS
+from gdviz.lessons.course import LESSONS
 
 X, Y = noisy_line()
 SMALL = {"size": (320, 180), "fps": 2}

@@ -12,7 +12,7 @@ from reference import A_X, A_Y, descend, line_run, noisy_line
 
 import gdviz
 from gdviz.cli import main
-from gdviz.lessons import LESSONS
+from gdviz.lessons.course import LESSONS
 from gdviz.run.parts import Predictions
 
 X, Y = noisy_line()

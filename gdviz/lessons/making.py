@@ -1,0 +1,97 @@
+"""From lessons' files, and the user's table if there is one, to scenes."""
+
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from typing import Any
+
+import msgspec
+
+import gdviz
+from gdviz.base.arrays import require
+from gdviz.base.declared import declared
+from gdviz.base.errors import GdvizError
+from gdviz.base.messages import quietly, tell, warn
+from gdviz.lessons.adapting import with_options
+from gdviz.lessons.datasets import DATASETS
+from gdviz.lessons.file import LessonFile
+from gdviz.lessons.points import Points, sample
+from gdviz.lessons.tables import Table, Takes
+from gdviz.read.arguments import ReadingOptions
+from gdviz.scene.scene import require_set_is_used
+
+
+def scenes_for(files: Sequence[LessonFile], data: Any, options: Mapping[str, Any]) -> list["gdviz.Scene"]:
+    """Return a scene for each lesson: on the user's data where it can take that, and otherwise on its own."""
+    reading = {"x": None, "y": None}
+    reading |= {name: value for name, value in options.items() if name in (*reading, *declared(ReadingOptions))}
+    drawing = {name: value for name, value in options.items() if name not in reading}
+    if data is None:
+        lessons = [_on_its_own_data(file) for file in files]
+    else:
+        lessons = _on_a_table(files, Table(data, reading, [kind for file in files for kind in _kinds(file)]))
+    scenes = [with_options(lesson, drawing) for lesson in lessons]
+    require_set_is_used(scenes)
+    has_sections = len({file.unit for file in files}) > 1
+    for scene, file in zip(scenes, files, strict=True):
+        scene._other_texts = file.texts()
+        scene.section = file.unit.capitalize() if has_sections and file.unit else None
+    return scenes
+
+
+def _on_a_table(files: Sequence[LessonFile], table: Table) -> list["gdviz.Scene"]:
+    scenes, takers, refusals = {}, defaultdict(list), defaultdict(list)
+    for file in files:
+        try:
+            points, kind = table.points_for(_kinds(file))
+            some = sample(points, kind.rows)
+            scenes[file] = _scene(file, some)
+        except GdvizError as refusal:
+            refusals[str(refusal)].append(file)
+            continue
+        share = f" (a fixed sample: {len(some.y):,} of {len(points.y):,} rows)" if some is not points else ""
+        takers[f"{points.y_name} from {', '.join(points.x_names) or 'images'}"].append(file.name + share)
+    # A mistake in a lesson's own file raises here, before the data is blamed for it.
+    all_scenes = [scenes.get(file) or _on_its_own_data(file) for file in files]
+    reasons = [f"{', '.join(file.name for file in refused)}: {reason}" for reason, refused in refusals.items()]
+    require(scenes, f"This data does not suit {' Nor '.join(reasons)}")
+    summary = [f"Your data, {columns}: {', '.join(names)}." for columns, names in takers.items()]
+    if reasons:
+        warn("\n".join([*summary, "These lessons use their own data:", *(f"  {reason}" for reason in reasons)]))
+    elif len(files) > 1 or share:
+        tell("\n".join(summary))
+    return all_scenes
+
+
+def _on_its_own_data(file: LessonFile) -> "gdviz.Scene":
+    name, kinds = file.names.get("DATA"), _kinds(file)
+    if name is None:
+        return _scene(file, None)
+    path = file.path.parent / str(name)
+    if isinstance(name, str) and name in DATASETS:
+        points = replace(DATASETS[name](), is_built_in=True)
+        return _scene(file, sample(points, kinds[0].rows if kinds else None))
+    require(path.is_file(), f"{file.name}: DATA must be a table beside the file, or one of {', '.join(DATASETS)}.")
+    try:
+        points, kind = Table(path, {"x": None, "y": None}, kinds).points_for(kinds)
+    except GdvizError as refusal:
+        raise GdvizError(f"{name} does not suit {file.name}: {refusal}") from refusal
+    return _scene(file, sample(points, kind.rows))
+
+
+def _kinds(file: LessonFile) -> list[Takes]:
+    takes = file.names.get("TAKES", {})
+    try:
+        return msgspec.convert(takes if isinstance(takes, list | tuple) else [takes], list[Takes])
+    except msgspec.ValidationError as error:
+        example = '{"y": "classes", "columns": 2, "rows": 100}'
+        raise GdvizError(f"{file.name}: give TAKES as in {example}. {error}") from error
+
+
+def _scene(file: LessonFile, points: Points | None) -> "gdviz.Scene":
+    make = file.names["lesson"]
+    # A lesson's trial runs are not news, and its captions report the real ones, even one that diverges.
+    with quietly(), file.blamed():
+        scene = make(points)
+    require(isinstance(scene, gdviz.Scene), f"{file.name}: lesson(data) must return what gdviz.animate returns.")
+    return scene
