@@ -40,6 +40,8 @@ _RISEN = 1.5
 """Mini-batches alone do not raise a squared loss to so many times its least."""
 _LAST_FEW = 4
 """One wild step may throw the outputs off. They have to stay away for this many snapshots."""
+_OFTEN = 0.25
+"""A loss that rises from this share of the snapshots to the next is not on its way down."""
 _BENT, _STRAIGHT = 0.2, 1e-5
 """Over a range as wide as the first, a sigmoid strays from a straight line by far more than the second."""
 _AS_CLOSE = 2
@@ -127,7 +129,10 @@ def kind_of_output(losses: Array, costs: Array, params: Iterable[Array], y: Arra
     # Outputs that are still on their way to the labels may be far from them too. Only a logit or a margin moves away.
     ending = squared[-_LAST_FEW:].min()
     has_moved_away = ending > min(squared[0], _RISEN * squared.min())
-    return kind_at_zero if ending > _ASTRAY and has_moved_away else "unknown"
+    # It may have done so before the first snapshot. It then wavers in one place, where it beats any constant.
+    wavers = len(squared) > _LAST_FEW and np.mean(np.diff(squared) > 0) >= _OFTEN
+    has_settled = wavers and means[-1, _OF_A_LOGIT] < _entropy(y)
+    return kind_at_zero if ending > _ASTRAY and (has_moved_away or has_settled) else "unknown"
 
 
 def _are_probabilities(losses: Array, y: Array, costs_agree: bool) -> bool:

@@ -56,6 +56,21 @@ def test_a_few_rough_costs_give_the_true_accuracy_or_a_message(name):
     assert unproven
 
 
+@pytest.mark.parametrize("loss", ["log", "hinge"])
+@pytest.mark.parametrize("seed", range(4))
+def test_a_loop_that_has_settled_by_its_first_log_is_counted(loss, seed):
+    random, loss = np.random.default_rng(seed), cut_battery.LOSSES[loss]
+    y = random.integers(0, 2, 2000)
+    x, W = random.normal(size=(2000, 3)) + (y[:, None] - 0.5) * [1, 0, 0], np.zeros(3)
+    rec = gdviz.Recorder(data=(x, y), predict=lambda rows: rows @ W)
+    for _ in range(10):
+        for rows in random.permutation(2000).reshape(-1, 40):
+            sums = x[rows] @ W
+            W -= 0.5 * (loss(sums + 1e-6, y[rows]) - loss(sums - 1e-6, y[rows])) / 2e-6 @ x[rows] / 40
+        rec.log(cost=loss(sums, y[rows]).mean())
+    assert gdviz.info(rec.run)["accuracy"] == np.mean((x @ W > 0) == y)
+
+
 def test_the_battery_has_no_wrong_cut():
     counts, wrong = cut_battery.tally([*range(40), 45, 819, 1209, 1909, 2002, 3586, 3595, 30291, 30817])
     assert not wrong
