@@ -25,8 +25,8 @@ class Opening:
 
     @cached_property
     def data(self) -> Data:
-        """The page's points, for a run that has any."""
-        return sampled(self.run.known_data)
+        """The page's points, for a run that has any. It shows a y of numbers without their words."""
+        return sampled(replace(self.run.known_data, label_names=()))
 
     @cached_property
     def loss(self) -> Loss:

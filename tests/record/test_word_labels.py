@@ -1,7 +1,10 @@
 """Words name the classes that the loop has numbered in its own way."""
 
+from dataclasses import replace
+
 import numpy as np
 import pytest
+from looking import Picture
 
 import gdviz
 
@@ -133,3 +136,21 @@ def test_a_keras_model_of_numbers_keeps_the_words(hidden, ending, words, tmp_pat
     rec = gdviz.KerasRecorder(x, np.array(words)[y])
     model.fit(x, y, epochs=3, callbacks=[rec], verbose=0)
     assert_counts(gdviz.load(rec.run.save(tmp_path / "run.npz")), words, y, model(x).numpy()[:, 0] > 0.5)
+
+
+def line_with_words(rows, values):
+    x = np.linspace(0, 1, rows)
+    y = np.where(x > 0.5, values[1], values[0])
+    y[1] = values[-1]
+    run = gdviz.fit(x, y, model="linear", epochs=5)
+    return replace(run, data=run.data.with_words(dict(zip(map(str, values), WORDS, strict=False))))
+
+
+@pytest.mark.parametrize(("rows", "values"), [(20, (0, 1)), (2000, (0, 1, 2))])
+def test_a_line_with_words_can_be_explored(rows, values, tmp_path):
+    gdviz.explore(line_with_words(rows, values)).save(tmp_path / "page.html")
+    assert (tmp_path / "page.html").exists()
+
+
+def test_the_legend_has_the_words_where_the_y_axis_has_numbers():
+    assert {"low", "middle"} <= set(Picture(line_with_words(20, (0, 1))).text.split(" | "))

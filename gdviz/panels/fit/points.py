@@ -85,7 +85,8 @@ def batch_style(stage: Stage, run: Run, color: str) -> dict[str, Any]:
 def keys_for(runs: Sequence[Run], stage: Stage, *, batch: bool) -> list[Key]:
     data, say, keys = class_data(runs[0]) or runs[0].known_data, stage.say, []
     scores = any(run.predictions and not run.predictions.calibrated for run in runs)
-    if data.classes and data.features == 2:
+    # With one feature the y axis names the classes, unless it has numbers in the place of their words.
+    if data.classes and (data.features == 2 or (data.features == 1 and runs[0].known_data.label_names)):
         keys += class_keys(stage, data)
         if len(runs) == 1 and not scores and cutoff(runs[0]) is None:
             keys += [Key(text, parts=("line",)) for text in _about_shades(runs[0], stage)]
