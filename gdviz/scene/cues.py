@@ -11,7 +11,7 @@ from gdviz.run.run import Run
 from gdviz.scene.beats import Beat, zooms_of
 from gdviz.scene.cells import Cell, require_able
 from gdviz.scene.request import Request
-from gdviz.scene.visibility import visibilities
+from gdviz.scene.visibility import cells_in_view, visibilities
 from gdviz.stage.options import Annotation, Caption, Cue, Window
 from gdviz.stage.panel import Panel, changed, options_of
 from gdviz.stage.timeline.clock import Clock
@@ -54,6 +54,7 @@ def with_cues(request: Request, whole: Sequence[Run], shown: Sequence[Run], cell
             waiting = Cue(step)
     require(cues, "No beat falls within these steps. Choose others, or leave steps out.")
     cues[-1] = replace(cues[-1], hidden=cues[-1].hidden - waiting.shows, shows=cues[-1].shows | waiting.shows)
+    cues = [replace(cue, arrangement=cells_in_view(cells, shown, cue.hidden)) for cue in cues]
     annotations = (*request.annotations, *all_notes)
     return replace(request, cues=_with_changes(cues, all_notes), captions=tuple(captions), annotations=annotations)
 

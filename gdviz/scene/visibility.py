@@ -16,7 +16,7 @@ from gdviz.scene.beats import Beat, annotations_of, hidden_by, shown_by
 from gdviz.scene.cells import Cell
 from gdviz.scene.defaults import default_panels
 from gdviz.scene.request import Request
-from gdviz.stage.options import Annotation, Part
+from gdviz.stage.options import Annotation, Arrangement, Part
 from gdviz.stage.panel import Panel, is_flat, options_of
 
 
@@ -52,7 +52,7 @@ def visibilities(
     return found
 
 
-def cells_in_view(cells: Sequence[Cell], runs: Sequence[Run], hidden: frozenset[Part]) -> tuple[int, ...]:
+def cells_in_view(cells: Sequence[Cell], runs: Sequence[Run], hidden: frozenset[Part]) -> Arrangement:
     """Return their indices. Where runs stand side by side, a plot comes and goes with its own runs."""
     return tuple(
         number
@@ -61,7 +61,7 @@ def cells_in_view(cells: Sequence[Cell], runs: Sequence[Run], hidden: frozenset[
     )
 
 
-def _note(note: Annotation, cells: Sequence[Cell], in_view: Sequence[int], number: int) -> Annotation:
+def _note(note: Annotation, cells: Sequence[Cell], in_view: Arrangement, number: int) -> Annotation:
     """Return the annotation with its panel's own name, once that panel is known to take it."""
     flat = {index: panel.name for index, (panel, _) in enumerate(cells) if is_flat(panel)}
     alike = [index for index, name in flat.items() if name.lower() == note.panel]

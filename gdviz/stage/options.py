@@ -30,6 +30,8 @@ class Annotation:
 
 Part = Hashable
 """What a beat shows or hides: a part's name, a cell's index, a run or an annotation."""
+Arrangement = tuple[int, ...]
+"""The indices of the cells that are in view together. They share the whole frame."""
 Window = tuple[Any, Any]
 """A panel's `xlim` and `ylim`."""
 OWN_WINDOW: Window = (None, None)
@@ -50,6 +52,7 @@ class Cue:
     zooms: Mapping[str, Window] = field(default_factory=dict)
     """By the panel's name."""
     seconds_to_read: float = 0
+    arrangement: Arrangement = ()
 
     @property
     def reveals(self) -> bool:
@@ -61,6 +64,11 @@ def hidden_after(cues: Sequence[Cue], beat: int) -> frozenset[Part]:
     if not cues:
         return frozenset()
     return cues[beat].hidden if beat >= 0 else cues[0].hidden | cues[0].shows | cues[0].notes
+
+
+def arrangement_after(cues: Sequence[Cue], beat: int) -> Arrangement:
+    """Return the cells that have room once a beat rests. The clip opens with the room that its first beat needs."""
+    return cues[max(beat, 0)].arrangement
 
 
 def windows_after(cues: Sequence[Cue], beat: int) -> dict[str, Window]:

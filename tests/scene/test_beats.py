@@ -85,7 +85,8 @@ def test_a_part_fades_in_and_nothing_else_moves():
 
 def test_a_zoom_glides_and_arrives_on_the_panel_with_those_limits():
     picture, _, beats = lecture()
-    widths = [np.ptp(shown_axes(picture.frame(frame), "contour")[0].get_xlim()) for frame in beats[3]]
+    arranged = [frame for frame in beats[3] if picture.timeline.positions[frame].reveal == 1]
+    widths = [np.ptp(shown_axes(picture.frame(frame), "contour")[0].get_xlim()) for frame in arranged]
     assert (np.diff(widths) <= 1e-12).all()
     assert len(set(np.round(widths, 6))) > 4
     direct = Picture(RUN, panels=["fit", CLOSE, "cost"], residuals=True, captions=[(0, "Down the valley")], **SMALL)

@@ -77,7 +77,9 @@ class Picture:
         return [ax.get_label() for ax in self.figure.axes[1:]]
 
     def ax(self, panel, which=0):
-        return [ax for ax in self.figure.axes if ax.get_label() == panel][which]
+        """With beats, a panel has axes for each arrangement and zoom. Those in view come first."""
+        named = [ax for ax in self.figure.axes if ax.get_label() == panel]
+        return sorted(named, key=lambda ax: not ax.get_visible())[which]
 
     def texts(self):
         shown = [

@@ -22,6 +22,7 @@ from gdviz.panels.backprop.working import Detail, Working
 from gdviz.run.run import Run
 from gdviz.stage.stage import Drawing, Stage
 from gdviz.stage.timeline import Position
+from gdviz.stage.timeline.passages import smooth
 
 _GAP = 8
 _DETAILS = (
@@ -79,7 +80,7 @@ def draw(panel: Backprop, ax: Axes, runs: Sequence[Run], stage: Stage) -> Drawin
     def update(position: Position) -> None:
         phase, index = _phase_at(position, phases, stage), position.index(run)
         is_arriving = 0 < position.reveal < 1 and phase.name in stage.options.cues[position.caption].shows
-        flow = position.reveal if is_arriving else 1
+        flow = smooth(position.reveal) if is_arriving else 1
         done = phases[: max(1, phases.index(phase) + (flow == 1))]
         written, size, write = arithmetic(phase, index)
         texts = [(text, diagram.size) for text in diagram.update(sheets.passed(index), done, phase, flow, write)]

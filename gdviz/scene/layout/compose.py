@@ -1,94 +1,108 @@
-"""Sharing the frame among the header, the panels, the footer and the captions, and drawing each."""
+"""Drawing all that a clip shows: its captions, and the frame once for each arrangement of its panels."""
 
-from collections.abc import Sequence
-from dataclasses import replace
-from itertools import pairwise, starmap
+from collections import defaultdict
+from collections.abc import Hashable, Sequence
+from dataclasses import dataclass, field, replace
+from functools import cached_property
 
+import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
-from gdviz.analysis.describe import is_scaled
 from gdviz.analysis.race import RaceLabels
 from gdviz.base.arrays import Array
-from gdviz.drawing.axes.frame import X_NAME, Y_NAME
 from gdviz.drawing.axes.ticks import Ruling
-from gdviz.drawing.canvas import Box
-from gdviz.panels.shared.built_in import FlatPanel
-from gdviz.run.run import Run
 from gdviz.scene.cells import Cell
-from gdviz.scene.layout import readout
 from gdviz.scene.layout.annotations import annotated
+from gdviz.scene.layout.arrangement import lay_out
 from gdviz.scene.layout.captions import draw_captions
-from gdviz.scene.layout.footer import draw_footer, footer_height
-from gdviz.scene.layout.grid import GAP_DOWN, arrange, edges, multiples
-from gdviz.scene.layout.header import Header, lay_out_header
+from gdviz.scene.layout.grid import GAP_ACROSS, GAP_DOWN
 from gdviz.scene.layout.panel_view import PanelView
 from gdviz.scene.layout.plain_axes import draw_panel
-from gdviz.stage.options import OWN_WINDOW, Window
-from gdviz.stage.panel import Panel, options_of, zoomed
-from gdviz.stage.stage import Drawing, Key, Stage, together
+from gdviz.stage.options import OWN_WINDOW, Arrangement, Window, arrangement_after, hidden_after, windows_after
+from gdviz.stage.panel import zoomed
+from gdviz.stage.stage import Drawing, Stage, together
 
-_LEAST_BODY = 150
-"""Points. With less, matplotlib's axes would be turned inside out."""
+_Zoom = tuple[int, int]
+"""A position's `zoomed_beats`."""
 
 
-def compose(
-    figure: Figure, stage: Stage, cells: Sequence[Cell], labels: RaceLabels
-) -> tuple[Drawing, dict[PanelView, Axes]]:
-    """Draw the whole frame. Return its moving parts, and the axes of each drawing of a panel."""
+@dataclass
+class Composition:
+    layers: dict[Hashable, Drawing] = field(default_factory=dict)
+    """What comes into sight as one: a `PanelView`, an arrangement's header and footer, or, as None, the captions."""
+    views: dict[PanelView, Axes] = field(default_factory=dict)
+    edges: dict[PanelView, Array] = field(default_factory=dict)
+    """Of each view's cell and plot, as `transitions.Seats` has them."""
+
+    @cached_property
+    def whole(self) -> Drawing:
+        return together(*self.layers.values())
+
+
+def compose(figure: Figure, stage: Stage, cells: Sequence[Cell], labels: RaceLabels) -> Composition:
     captions, band = draw_captions(stage)
-    stage = replace(stage, cell=stage.cell._replace(bottom=stage.cell.bottom + band, height=stage.cell.height - band))
-    keys = _keys(stage, cells) if stage.shows("legend") else []
-    shared = labels.shared if stage.shows("settings") else ""
+    composition = Composition({None: captions})
+    above_captions = stage.cell._replace(bottom=stage.cell.bottom + band, height=stage.cell.height - band)
+    for arrangement, moments in _arrangements(stage, cells).items():
+        frame, in_view = replace(stage, cell=above_captions, exits=[]), {cell: cells[cell] for cell in arrangement}
+        absent = frozenset.intersection(*(hidden_after(stage.options.cues, beat) for beat, _ in moments))
+        with stage.parts.drawing(arrangement):
+            composition.layers[arrangement], stages = lay_out(frame, in_view, labels, absent)
+        for cell, own in zip(arrangement, stages, strict=True):
+            view = PanelView(arrangement, cell, cells[cell][0].name, OWN_WINDOW)
+            _draw_cell(figure, view, cells[cell], own, [zoom for _, zoom in moments], composition)
+    return composition
 
-    def laid_out(fields: list[readout.HeaderField]) -> tuple[Header, list[Key], list[Stage]]:
-        header = lay_out_header(stage, fields, shared)
-        settings = _settings(stage, labels.others, "" if header.holds_settings else shared)
-        bottom = stage.cell.bottom + footer_height(stage, keys, settings) + 2
-        body = Box(stage.cell.left, bottom, stage.cell.width, max(header.bottom - bottom - 2, _LEAST_BODY))
-        return header, settings, _stages(stage, cells, body)
 
-    # The header says only what no panel has room to say, so the panels are first placed under the least of it.
-    trial = laid_out(_fields(stage, parameters=False, names=False))[2]
-    namer = _naming_cell(cells, trial)
-    in_headings = _named_in_headings(stage, trial, cells)
-    if in_headings and namer is not None and not cells[namer][0].layout.is_curve:
-        # Only the curve has the room to say them again.
-        namer = None
-    needs_legend = stage.shows("legend") and namer is None and not in_headings
-    fields = _fields(stage, parameters=_needs_parameters(cells, trial), names=needs_legend)
-    header, settings, stages = laid_out(fields)
-    drawings = [header.draw(), draw_footer(stage, keys, settings), captions]
-    views: dict[PanelView, Axes] = {}
-    for number, ((panel, runs), own) in enumerate(zip(cells, stages, strict=True)):
-        drawings += _draw_cell(figure, number, panel, runs, replace(own, tagged=number == namer), views)
-    return together(*drawings), views
+def _arrangements(stage: Stage, cells: Sequence[Cell]) -> dict[Arrangement, list[tuple[int, _Zoom]]]:
+    """Return the arrangements that the clip shows, each with the beats whose parts and windows it is seen with."""
+    cues = stage.options.cues
+    if not cues:
+        return {tuple(range(len(cells))): [(-1, (-1, -1))]}
+    found = defaultdict(list)
+    for revealed, zoom in dict.fromkeys((each.revealed_beats, each.zoomed_beats) for each in stage.timeline.positions):
+        for beat in revealed:
+            found[arrangement_after(cues, beat)].append((beat, zoom))
+    return found
 
 
 def _draw_cell(
-    figure: Figure, number: int, panel: Panel, runs: Sequence[Run], stage: Stage, views: dict[PanelView, Axes]
-) -> list[Drawing]:
-    """The panel once for each window that it rests on, and once for each glide between two. They go into `views`."""
-    drawings = []
+    figure: Figure, usual: PanelView, cell: Cell, stage: Stage, zooms: Sequence[_Zoom], into: Composition
+) -> None:
+    """Draw the panel once for each window that it rests on, and once for each glide between two."""
+    (panel, runs), views = cell, into.views
 
     def draw(view: PanelView, window: Window, own: Stage) -> None:
         whose = runs if len(runs) == 1 and stage.subject else []
-        with stage.parts.drawing(number, view, *whose):
+        with stage.parts.drawing(view.cell, view, *whose):
             views[view] = ax = figure.add_axes((0, 0, 1, 1), label=panel.name)
-            drawings.append(annotated(draw_panel(zoomed(panel, window), ax, runs, own), panel, ax, runs, own))
+            into.layers[view] = annotated(draw_panel(zoomed(panel, window), ax, runs, own), panel, ax, runs, own)
+        into.edges[view] = _edges(ax, stage)
 
-    windows = [OWN_WINDOW, *(cue.zooms[panel.name] for cue in stage.options.cues if panel.name in cue.zooms)]
-    for window in dict.fromkeys(windows):
-        draw(PanelView(number, panel.name, window), window, stage)
-    if not any(isinstance(artist, Ruling) for artist in views[PanelView(number, panel.name, OWN_WINDOW)].artists):
-        return drawings  # Only gdviz's own ticks can glide. Other plots fade from one window to the next.
-    # Labels along the contours would be wrong for every window but one.
-    unlabelled = replace(stage, options=replace(stage.options, hide={*stage.options.hide, "contour-labels"}))
-    for source, target in dict.fromkeys(pairwise(windows)):
-        if source != target:
-            ends = {each: views[PanelView(number, panel.name, each)].viewLim.get_points() for each in (source, target)}
-            draw(PanelView(number, panel.name, target, source), _covering(ends), unlabelled)
-    return drawings
+    def window_after(beat: int) -> Window:
+        return windows_after(stage.options.cues, beat).get(panel.name, OWN_WINDOW)
+
+    ways = dict.fromkeys((window_after(first), window_after(last)) for first, last in zooms)
+    for window in dict.fromkeys(window for way in ways for window in way):
+        draw(usual._replace(window=window), window, stage)
+    for source, target in ways:
+        ends = {window: views[usual._replace(window=window)] for window in (source, target)}
+        # Only gdviz's own ticks can glide. Other plots fade from one window to the next.
+        if source != target and any(isinstance(artist, Ruling) for artist in ends[source].artists):
+            covering = _covering({window: ax.viewLim.get_points() for window, ax in ends.items()})
+            # Labels along the contours would be wrong for every window but one.
+            unlabelled = replace(stage.options, hide={*stage.options.hide, "contour-labels"})
+            draw(usual._replace(window=target, glides_from=source), covering, replace(stage, options=unlabelled))
+
+
+def _edges(ax: Axes, stage: Stage) -> Array:
+    (width, height), cell, plot = stage.overlay.viewLim.size, stage.cell, ax.get_position(original=True)
+    # A tick's label may reach a little past its cell.
+    left, right = (cell.left - GAP_ACROSS / 2) / width, (cell.right + GAP_ACROSS / 2) / width
+    top, bottom = 1 - (cell.top + GAP_DOWN / 4) / height, 1 - (cell.bottom - GAP_DOWN / 4) / height
+    down, across = [top, 1 - plot.y1, 1 - plot.y0, bottom], [left, plot.x0, plot.x1, right]
+    return np.array([np.clip(down, top, bottom), np.clip(across, left, right)]).clip(0, 1)
 
 
 def _covering(ends: dict[Window, Array]) -> Window:
@@ -101,138 +115,3 @@ def _covering(ends: dict[Window, Array]) -> Window:
     sides = [(outermost(side, 0), outermost(side, 1)) for side in (0, 1)]
     x, y = (None if limits == (None, None) else limits for limits in sides)
     return x, y
-
-
-def _keys(stage: Stage, cells: Sequence[Cell]) -> list[Key]:
-    return [
-        key._replace(parts=(number, *key.parts))
-        for number, (panel, runs) in enumerate(cells)
-        for key in starmap(Key, panel.keys(runs, stage))
-    ]
-
-
-def _fields(stage: Stage, *, parameters: bool, names: bool) -> list[readout.HeaderField]:
-    runs, shown = stage.timeline.runs, stage.shows("readout")
-    clock = [readout.clock_field(stage)] if shown else []
-    if len(runs) > 1:
-        # Without names, a longer row of costs could not be matched to the runs by colour.
-        costs = shown and (names or len(runs) <= max(len(stage.theme.runs), len(stage.theme.dashes)))
-        fields = readout.race_fields(stage, costs=costs, names=names)
-    else:
-        fields = readout.run_fields(stage, runs[0], with_parameters=parameters) if shown else []
-    # Before there is a line, there is no step and no cost to speak of.
-    lone_run = runs[0] if len(runs) == 1 else None
-    return [replace(field, parts=("line", field.run or lone_run, *field.parts)) for field in clock + fields]
-
-
-def _settings(stage: Stage, others: list[str], shared: str) -> list[Key]:
-    """What each run has of its own beyond its name, and then what they share."""
-    runs = stage.timeline.runs
-    own = [Key(text, stage.stroke(run), parts=(run,)) for run, text in zip(runs, others, strict=True) if text]
-    return [*(own if stage.shows("settings") else []), *([Key(shared, parts=("line",))] if shared else [])]
-
-
-def _needs_parameters(cells: Sequence[Cell], stages: Sequence[Stage]) -> bool:
-    """The equation has them already, unless a landscape shows those of scaled data."""
-    if not any(panel.has_room_for("equation", runs, own) for (panel, runs), own in zip(cells, stages, strict=True)):
-        return True
-    return any(panel.layout.shows_parameters and is_scaled(runs[0]) for panel, runs in cells)
-
-
-def _naming_cell(cells: Sequence[Cell], stages: Sequence[Stage]) -> int | None:
-    """Which panel names a race's runs by their dots. A low curve leaves the most empty room for that."""
-    everyone = stages[0].timeline.runs
-    able = [
-        number
-        for number, ((panel, runs), own) in enumerate(zip(cells, stages, strict=True))
-        if len(runs) == len(everyone) > 1 and own.shows("legend") and panel.has_room_for("names", runs, own)
-    ]
-    return min(able, key=lambda number: not cells[number][0].layout.is_curve, default=None)
-
-
-def _named_in_headings(stage: Stage, stages: Sequence[Stage], cells: Sequence[Cell]) -> bool:
-    """True if every run has a plot of its own, with room for its whole name above it."""
-    named = {
-        runs[0]
-        for (_, runs), own in zip(cells, stages, strict=True)
-        if own.subject_color and stage.typeface.width(own.subject, stage.theme.small) <= own.cell.width
-    }
-    return named == set(stage.timeline.runs)
-
-
-def _stages(stage: Stage, cells: Sequence[Cell], body: Box) -> list[Stage]:
-    boxes, stages = _boxes(stage, cells, body), []
-    for (panel, runs), box in zip(cells, boxes, strict=True):
-        subject = _subject(runs, stage)
-        row = [cell for cell, other in zip(cells, boxes, strict=True) if abs(other.top - box.top) < 2]
-        headed = any(
-            each.layout.has_heading or options_of(each).get("title") or _subject(its_runs, stage)
-            for each, its_runs in row
-        )
-        own = replace(stage, cell=box, subject=subject, stacked=not headed)
-        own = replace(own, subject_color=stage.color(runs[0]) if subject and len(runs) == 1 else None)
-        words = options_of(panel)
-        own = replace(own, title=words.get("title"), xlabel=words.get("xlabel"), ylabel=words.get("ylabel"))
-        if _are_multiples(cells):
-            at_left, at_bottom = edges(box, boxes)
-            own = replace(own, xlabel=own.xlabel if at_bottom else "", ylabel=own.ylabel if at_left else "")
-        stages.append(own)
-    return stages
-
-
-def _are_multiples(cells: Sequence[Cell]) -> bool:
-    """One flat panel for each of several runs that could have shared it, so that their axes have the same names."""
-    (first, first_runs), *others = cells
-    alike = all(panel is first and first.shares(first_runs[0], runs[0]) for panel, runs in others)
-    return bool(others) and isinstance(first, FlatPanel) and alike
-
-
-def _boxes(stage: Stage, cells: Sequence[Cell], body: Box) -> list[Box]:
-    """Strips lie across the frame, under the plots."""
-    if _are_multiples(cells):
-        return multiples(body, len(cells), Y_NAME * stage.theme.small, X_NAME * stage.theme.small)
-    bands = [panel.band(runs, stage) for panel, runs in cells]
-    plots = [cell for cell, band in zip(cells, bands, strict=True) if band is None]
-    strips = sum(band + GAP_DOWN for band in bands if band is not None)
-    if not plots:
-        # Strips alone share the spare room.
-        spare, level, plot_boxes = (body.height - strips) / len(bands), body.top, []
-    else:
-        spare, level = 0, body.bottom + strips
-        plot_boxes = _arranged(stage, plots, Box(body.left, level, body.width, max(body.height - strips, _LEAST_BODY)))
-    boxes = []
-    for band in bands:
-        if band is None:
-            boxes.append(plot_boxes.pop(0))
-        else:
-            level -= band + GAP_DOWN + spare
-            boxes.append(Box(body.left, level, body.width, band + spare))
-    return boxes
-
-
-def _arranged(stage: Stage, plots: Sequence[Cell], room: Box) -> list[Box]:
-    """Return a box for each plot. They keep their order, unless that leaves a lone tall one too little room."""
-    order, is_tall = list(range(len(plots))), [panel.is_tall(runs) for panel, runs in plots]
-    if sum(is_tall) == 1 and not is_tall[0] and not all(is_tall[1:-1]):
-        order.sort(key=lambda number: (not is_tall[number], plots[number][0].layout.is_curve))
-    panels = [plots[number][0] for number in order]
-    boxes = arrange(
-        room,
-        [panel.layout.weight for panel in panels],
-        # A panel that is repeated, for runs side by side, gives each the same room.
-        first_is_main=not any(_is_repeat(panels[0], other) for other in panels[1:]),
-        middle_is_tall=all(is_tall[number] for number in order[1:-1]),
-        last_is_low=panels[-1].layout.is_curve,
-        small=stage.theme.small,
-    )
-    return [boxes[order.index(number)] for number in range(len(plots))]
-
-
-def _is_repeat(first: Panel, other: Panel) -> bool:
-    # A user's panel on plain axes may hold arrays, which == cannot compare.
-    return other is first or (first.layout.places_axes and other == first)
-
-
-def _subject(runs: Sequence[Run], stage: Stage) -> str:
-    """Whose plot it is, where runs stand side by side."""
-    return "; ".join(stage.names[run] for run in runs) if len(runs) < len(stage.timeline.runs) else ""

@@ -1,13 +1,14 @@
-"""A panel is drawn once for each window that its beats zoom to, and once more for each zoom between two."""
+"""A panel is drawn once for each arrangement and window in which the clip shows it, and once for each zoom."""
 
 from typing import NamedTuple
 
-from gdviz.stage.options import Window
+from gdviz.stage.options import Arrangement, Window
 
 
 class PanelView(NamedTuple):
     """The name of one drawing of a panel."""
 
+    arrangement: Arrangement
     cell: int
     panel: str
     window: Window

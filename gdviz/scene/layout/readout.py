@@ -67,7 +67,8 @@ def race_fields(stage: Stage, *, costs: bool, names: bool) -> list[HeaderField]:
     # Costs in different units go by their own names, so that nobody compares them.
     kinds = [cost_name(run, say) or say.symbol("cost") for run in runs]
     shared = len(set(kinds)) == 1
-    fields = [replace(fixed(_short_name(stage, say.symbol("cost")) + ":"), parts=(runs[0],))] if shared else []
+    name = _short_name(stage, say.symbol("cost")) + ":"
+    fields = [HeaderField(lambda at: "" if stage.hidden_at(at).issuperset(runs) else name, [name])] if shared else []
     for run, label, kind in zip(runs, labels, kinds, strict=True):
         prefix = (f"{label}: " if label else "") + ("" if shared else f"{_short_name(stage, kind)} = ")
         cost = _cost(stage, run, prefix, run.cost, owner=run)

@@ -109,11 +109,11 @@ def _compose(plan: Plan, figure: Figure) -> tuple[Drawing, Staging]:
         parts=parts,
         cell=frame,
     )
-    drawing, views = compose(figure, stage, plan.cells, labels)
+    composition = compose(figure, stage, plan.cells, labels)
     for ax in figure.axes:
         # Ticks are drawn once, so zooming in a window would make them lie.
         ax.set_navigate(False)
-    return drawing, Staging(plan.options.cues, parts, views, drawing)
+    return composition.whole, Staging(plan.options.cues, parts, composition)
 
 
 def _with_those_above(figure: Figure, moving: Sequence[Artist]) -> list[Artist]:

@@ -42,7 +42,7 @@ class Glide:
     def __init__(self, view: PanelView, views: Mapping[PanelView, Axes]) -> None:
         assert view.glides_from is not None
         self.source, self.target = (
-            PanelView(view.cell, view.panel, window) for window in (view.glides_from, view.window)
+            view._replace(window=window, glides_from=None) for window in (view.glides_from, view.window)
         )
         self._ax, ends = views[view], [views[self.source], views[self.target]]
         self.is_possible = all(_same_kind(self._ax, end) for end in ends)

@@ -79,7 +79,8 @@ def strip(plan: Plan, count: int) -> Figure:
     words = [options_of(panel).get(name) for name in ("title", "xlabel", "ylabel")]
     positions = [timeline.position_at(clock) for clock in _key_moments(timeline, count)]
     cells = [(_Frozen(fading_panel, position, *words), runs) for position in positions]
-    fading = replace(plan.options, captions=(), cues=(), hide={*plan.options.hide, "readout"})
+    lasting = [note for note in plan.options.annotations if not note.of_a_beat]
+    fading = replace(plan.options, captions=(), cues=(), annotations=lasting, hide={*plan.options.hide, "readout"})
     figure, drawing = build(replace(plan, cells=cells, options=fading))
     drawing.update(timeline.position_at(timeline.end))
     return figure

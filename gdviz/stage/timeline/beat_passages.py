@@ -5,12 +5,13 @@ from typing import NamedTuple
 
 import numpy as np
 
-from gdviz.stage.options import OWN_WINDOW, Cue
+from gdviz.stage.options import OWN_WINDOW, Cue, arrangement_after
 from gdviz.stage.timeline.pace import Pace
 from gdviz.stage.timeline.passages import Passage
 
 # These times are in seconds.
 _REVEAL = 0.5
+_REARRANGE = 0.7
 _GLIDE = 1.3
 _ANNOTATE = 0.3
 _REWIND = 0.7
@@ -70,11 +71,13 @@ def _order(cue: Cue, *, goes_back: bool) -> tuple[str, ...]:
 def _seconds(cues: Sequence[Cue], moments: Sequence[int], pace: Pace) -> list[_Seconds]:
     timed = []
     for number, (cue, start, end) in enumerate(zip(cues, [0, *moments], moments, strict=False)):
+        fade = _REVEAL if cue.reveals else 0
+        reveal = fade if cue.arrangement == arrangement_after(cues, number - 1) else _REARRANGE
         glide, note = _GLIDE if cue.zooms else 0, _ANNOTATE if cue.notes else 0
         hold = max(_LEAST_HOLD, _TO_LOOK_UP + cue.seconds_to_read)
         if number == len(cues) - 1:
             hold += _BEFORE_LOOPING
-        timed.append(_Seconds(_REVEAL if cue.reveals else 0, _playing(start, end, pace), glide, note, hold))
+        timed.append(_Seconds(reveal, _playing(start, end, pace), glide, note, hold))
     return timed
 
 

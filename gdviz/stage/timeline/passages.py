@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 
@@ -71,10 +72,10 @@ class Passage:
         return self._during("gliding", 0, _rising(self.gliding), 1)
 
     def reveals(self) -> Array:
-        return self._during("revealing", 0, smooth(_rising(self.revealing)), 1)
+        return self._during("revealing", 0, _rising(self.revealing), 1)
 
     def notes(self) -> Array:
-        return self._during("annotating", 0, smooth(_rising(self.annotating)), 1)
+        return self._during("annotating", 0, _rising(self.annotating), 1)
 
     def _during(self, phase: str, at_first: float, values: Array, at_last: float) -> Array:
         """Return a value for each frame: `at_first` before a phase, `values` during it, and `at_last` after it."""
@@ -168,6 +169,6 @@ def _landings_on_nearest_moments(pace: Pace, start: int, end: int, frames: int) 
     return np.flatnonzero(lands), moments[lands]
 
 
-def smooth(share: Array) -> Array:
+def smooth(share: Any) -> Any:
     """Ease a share from 0 to 1, so that it starts and ends at rest."""
     return share * share * (3 - 2 * share)
