@@ -94,6 +94,23 @@ def test_residuals_reach_from_each_point_to_the_line_and_their_squares_are_squar
     assert widths == pytest.approx(heights)
 
 
+@pytest.mark.parametrize("size", [(640, 360), (300, 900)])
+@pytest.mark.parametrize("start", [(-1, 9), (6, -2)])
+def test_the_squares_are_whole_in_every_frame(start, size):
+    run = gdviz.fit(*noisy_line(), init=start, lr=0.1, epochs=5)
+    picture = Picture(run, panels=[Fit(residuals="squares")], size=size, fps=3)
+    low, high = picture.window("fit")
+    for frame in range(len(picture.timeline.positions)):
+        corners = np.vstack([path.vertices for path in collection(picture.frame(frame), PolyCollection).get_paths()])
+        assert ((low < corners) & (corners < high)).all()
+
+
+def test_the_squares_of_a_far_start_do_not_flatten_the_data():
+    x, y = noisy_line()
+    picture = Picture(gdviz.fit(x, y, init=(0, 5000), lr=0.1, epochs=80), panels=[Fit(residuals="squares")])
+    assert np.ptp(picture.window("fit")[:, 1]) < 15 * np.ptp(y)
+
+
 def test_the_trail_holds_the_lines_of_earlier_steps_only():
     W, b, _ = descend(*noisy_line())
     picture = Picture(line_run(), panels=[Fit(trail=10)]).step(25)

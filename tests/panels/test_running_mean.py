@@ -114,7 +114,7 @@ def test_the_key_goes_when_a_zoom_shows_single_steps():
     beats = [gdviz.Beat("All of it", to="end"), gdviz.Beat("Closer", zoom=gdviz.Cost(xlim=(100, 140)))]
     picture = Picture(gdviz.from_history(cost=noisy(2000)), panels="cost", beats=beats, fps=4)
     assert "running mean" not in picture.text
-    assert not lines(picture, faint=True, which=1)
+    assert not lines(picture, faint=True)
     assert "running mean" in picture.frame(2).text
 
 

@@ -5,7 +5,7 @@ from functools import partial
 
 import numpy as np
 from matplotlib.axes import Axes
-from matplotlib.collections import LineCollection, PolyCollection
+from matplotlib.collections import LineCollection
 from matplotlib.colors import to_rgba
 from matplotlib.lines import Line2D
 
@@ -19,22 +19,20 @@ from gdviz.drawing.line import add_line
 from gdviz.landscape.probes import input_window
 from gdviz.maths.boxes import bounds, padded
 from gdviz.maths.data import Data
-from gdviz.panels.fit import Fit, units
+from gdviz.panels.fit import Fit, residuals, units
 from gdviz.panels.fit.equation import equation_heading
 from gdviz.panels.fit.features import feature_axes
-from gdviz.panels.fit.points import batch_style, cutoff_style, has_batches, point_groups, shown_rows
+from gdviz.panels.fit.points import batch_style, cutoff_style, has_batches, point_groups
 from gdviz.panels.fit.predictor import ValuesAt, predictor, probes_across
 from gdviz.panels.shared.exits import diverges
 from gdviz.panels.shared.landscapes import framed_together
 from gdviz.panels.shared.marks import BREAK
 from gdviz.panels.shared.overlaps import striped_lines
-from gdviz.panels.shared.tags import draw_tags, race_tags, tags_width
+from gdviz.panels.shared.tags import Tag, draw_tags, race_tags, tags_width
 from gdviz.run.run import Run
 from gdviz.stage.plot_options import limited
 from gdviz.stage.stage import Drawing, Stage, together
 from gdviz.stage.timeline import Position
-
-_MOST_RESIDUALS = 400
 
 
 def draw(panel: Fit, ax: Axes, runs: Sequence[Run], stage: Stage) -> Drawing:
@@ -42,6 +40,7 @@ def draw(panel: Fit, ax: Axes, runs: Sequence[Run], stage: Stage) -> Drawing:
     ends = limited(input_window(data)[:, 0], panel.xlim)[:, None]
     probes = probes_across(data, ends)
     curves = {run: predictor(run, ends if run.model and run.known_model.is_straight else probes) for run in runs}
+    tags = race_tags(runs, stage) if stage.tagged else []
     if data.classes:
         y = _class_axis(panel, data, stage)
     else:
@@ -51,10 +50,12 @@ def draw(panel: Fit, ax: Axes, runs: Sequence[Run], stage: Stage) -> Drawing:
         heights = _y_range(runs, starts)
         if panel.units:
             heights = units.with_room_for_parts(heights, runs[0], probes)
-        y = Axis(limited(heights, panel.ylim), stage.say.column(data.y_name))
-    box, tags = plot_box(stage, y), race_tags(runs, stage) if stage.tagged else []
-    if tags:
-        box = box._replace(width=box.width - tags_width(tags, stage))
+        name = stage.say.column(data.y_name)
+        if panel.residuals == "squares":
+            fits, room = {run: predictor(run, probes) for run in framed}, _box(stage, Axis(heights, name), tags)
+            heights = residuals.with_room_for_squares(heights, ends[:, 0], fits, stage, room)
+        y = Axis(limited(heights, panel.ylim), name)
+    box = _box(stage, y, tags)
     frame_axes(ax, stage, feature_axes(runs, stage, ends)[0], y, box)
     with stage.parts.drawing("data"):
         as_classes = None if data.classes else class_data(runs[0])
@@ -78,7 +79,7 @@ def draw(panel: Fit, ax: Axes, runs: Sequence[Run], stage: Stage) -> Drawing:
                 drawings.append(_earlier_lines(panel, ax, stage, run, curve))
         if panel.residuals:
             with stage.parts.drawing("residuals", "data", "line", run):
-                drawings.append(_residuals(panel, ax, stage, run, curve, box))
+                drawings.append(residuals.draw(panel, ax, stage, run, curve, box))
         if panel.batch and has_batches(run):
             with stage.parts.drawing("data", "line", run):
                 drawings.append(_batch(ax, stage, run))
@@ -86,6 +87,11 @@ def draw(panel: Fit, ax: Axes, runs: Sequence[Run], stage: Stage) -> Drawing:
         # Lines coincide where they start, or where they end.
         routes = [np.vstack([curve(0), BREAK, curve(useful_span(run).in_view - 1)]) for run, curve in lines.items()]
         return together(*drawings, striped_lines(stage, artists, routes))
+
+
+def _box(stage: Stage, y: Axis, tags: list[Tag]) -> Box:
+    box = plot_box(stage, y)
+    return box._replace(width=box.width - tags_width(tags, stage)) if tags else box
 
 
 def _alike(first: Run, other: Run) -> bool:
@@ -183,36 +189,6 @@ def _earlier_lines(panel: Fit, ax: Axes, stage: Stage, run: Run, curve: ValuesAt
     return Drawing([lines], update)
 
 
-def _residuals(panel: Fit, ax: Axes, stage: Stage, run: Run, curve: ValuesAt, box: Box) -> Drawing:
-    data, color = run.known_data, stage.color(run)
-    (left, right), (bottom, top) = ax.get_xlim(), ax.get_ylim()
-    x_per_y = (right - left) / (top - bottom)
-    rows = shown_rows(len(data.y))
-    # The curve is known only across the window.
-    rows = rows[(data.x[rows, 0] >= left) & (data.x[rows, 0] <= right)]
-    if not len(rows):
-        return together()
-    rows = rows[spread_indices(len(rows), _MOST_RESIDUALS)]
-    x, y = data.x[rows, 0], data.y[rows]
-    # The more residuals there are, the thinner their bars and the paler their squares.
-    width, fill = 2.6 if len(x) < 50 else 1.4, to_rgba(color, min(0.16, 1.2 / len(x) ** 0.7))
-    bars = add_line(ax, color=color, alpha=0.6, linewidth=width, solid_capstyle="butt", zorder=MOVING)
-    squares = PolyCollection([], facecolors=fill, edgecolors=to_rgba(color, 0.35), linewidths=1, zorder=MOVING)
-    ax.add_collection(squares, autolim=False)
-    # Square on screen, and towards the middle so that they stay in view.
-    widths = np.where(x < (x.min() + x.max()) / 2, 1, -1) * x_per_y * box.height / box.width
-
-    def update(position: Position) -> None:
-        fitted = np.interp(x, *curve(position.places[run]).T)
-        bars.set_data(x.repeat(3), np.column_stack([y, fitted, y * np.nan]).ravel())
-        if panel.residuals == "squares":
-            far = x + widths * np.abs(fitted - y)
-            corners = np.stack([[x, y], [far, y], [far, fitted], [x, fitted]])
-            squares.set_verts(np.nan_to_num(corners.transpose(2, 0, 1)))
-
-    return Drawing([squares, bars], update)
-
-
 def _batch(ax: Axes, stage: Stage, run: Run) -> Drawing:
     assert run.updates is not None and run.updates.batches is not None
     data, batches = run.known_data, run.updates.batches
@@ -220,7 +196,7 @@ def _batch(ax: Axes, stage: Stage, run: Run) -> Drawing:
 
     def update(position: Position) -> None:
         index = position.index(run)
-        rows = batches[index, :_MOST_RESIDUALS] if index < len(batches) else np.empty(0, int)
+        rows = batches[index, : residuals.MOST_MARKED] if index < len(batches) else np.empty(0, int)
         rings.set_data(data.x[rows[rows >= 0], 0], data.y[rows[rows >= 0]])
 
     return Drawing([rings], update)
