@@ -85,8 +85,8 @@ def test_twelve_runs_apart_keep_their_shape_their_names_and_one_scale():
 
 
 @pytest.mark.parametrize("panels", ["fit,contour,cost", "fit", "contour", "slice", "surface", "weights"])
-def test_a_race_names_each_run_once(panels):
-    picture = Picture(runs_of("optimizers"), panels=panels)
+def test_a_race_names_each_run_once_apart_from_its_settings(panels):
+    picture = Picture(runs_of("optimizers"), panels=panels, hide="settings")
     assert [picture.text.count(name) for name in ("Gradient descent", "Momentum", "RMSprop", "Adam")] == [1] * 4
 
 

@@ -148,3 +148,12 @@ def test_a_step_0_that_is_one_update_from_zeros_keeps_its_number_and_is_no_start
     run = gdviz.from_history({"W": W[1:], "b": b[1:]}, cost[1:], steps=range(12), data=(X, Y))
     words = all_words(run, panels="contour")
     assert "| step 0 |" in words and "start" not in words
+
+
+def test_a_races_own_settings_say_whose_they_are():
+    rates = {"sgd": 0.1, "momentum": 0.1, "adam": 0.3}
+    runs = [gdviz.fit([0, 1, 2], [1, 3, 4], optimizer=name, lr=rate, epochs=5) for name, rate in rates.items()]
+    text = Picture(runs, panels="surface").text
+    keys = [key for key in text.split(" | ") if "rate" in key]
+    assert text.count("Momentum") == 1
+    assert keys == ["Gradient descent, rate 0.1", "Momentum, rate 0.1", "Adam, rate 0.3"]

@@ -13,7 +13,7 @@ from gdviz.panels.shared.built_in import FlatPanel
 from gdviz.run.run import Run
 from gdviz.scene.cells import Cell
 from gdviz.scene.layout import readout
-from gdviz.scene.layout.footer import draw_footer, footer_height
+from gdviz.scene.layout.footer import draw_footer, footer_height, rows_of
 from gdviz.scene.layout.grid import GAP_DOWN, arrange, edges, multiples
 from gdviz.scene.layout.header import Header, lay_out_header
 from gdviz.stage.options import Part
@@ -22,6 +22,8 @@ from gdviz.stage.stage import Drawing, Key, Stage, together
 
 _LEAST_BODY = 150
 """Points. With less, matplotlib's axes would be turned inside out."""
+_MOST_ROWS_OF_NAMES = 2
+"""In the footer. More would squeeze the plots, so a run's settings then go by its colour alone."""
 
 _Entry = TypeVar("_Entry", Key, readout.HeaderField)
 
@@ -39,10 +41,12 @@ def lay_out(
 
     keys = present(_keys(stage, cells)) if stage.shows("legend") else []
     shared, plots = labels.shared if stage.shows("settings") else "", list(cells.values())
+    own_settings, in_footer = _own_settings(stage, labels)
 
     def laid_out(fields: list[readout.HeaderField]) -> tuple[Header, list[Key], list[Stage]]:
         header = lay_out_header(stage, present(fields), shared)
-        settings = present(_settings(stage, labels.others, "" if header.holds_settings else shared))
+        left_over = [Key(shared, parts=("line",))] if shared and not header.holds_settings else []
+        settings = present(own_settings + left_over)
         bottom = stage.cell.bottom + footer_height(stage, keys, settings) + 2
         body = Box(stage.cell.left, bottom, stage.cell.width, max(header.bottom - bottom - 2, _LEAST_BODY))
         return header, settings, _stages(stage, plots, body)
@@ -54,7 +58,7 @@ def lay_out(
     if in_headings and namer is not None and not plots[namer][0].layout.is_curve:
         # Only the curve has the room to say them again.
         namer = None
-    needs_legend = stage.shows("legend") and namer is None and not in_headings
+    needs_legend = stage.shows("legend") and namer is None and not in_headings and not in_footer
     fields = _fields(stage, parameters=_needs_parameters(plots, trial), names=needs_legend)
     header, settings, stages = laid_out(fields)
     around = together(header.draw(), draw_footer(stage, keys, settings))
@@ -83,11 +87,19 @@ def _fields(stage: Stage, *, parameters: bool, names: bool) -> list[readout.Head
     return [replace(field, parts=("line", field.run or lone_run, *field.parts)) for field in clock + fields]
 
 
-def _settings(stage: Stage, others: list[str], shared: str) -> list[Key]:
-    """What each run has of its own beyond its name, and then what they share."""
-    runs = stage.timeline.runs
-    own = [Key(text, stage.stroke(run), parts=(run,)) for run, text in zip(runs, others, strict=True) if text]
-    return [*(own if stage.shows("settings") else []), *([Key(shared, parts=("line",))] if shared else [])]
+def _own_settings(stage: Stage, labels: RaceLabels) -> tuple[list[Key], bool]:
+    """Return a key for each run that has settings beyond its name, and whether those keys name all the runs."""
+
+    def keys(texts: list[str]) -> list[Key]:
+        entries = zip(stage.timeline.runs, texts, labels.others, strict=True)
+        return [Key(text, stage.stroke(run), parts=(run,)) for run, text, others in entries if others]
+
+    if not stage.shows("settings"):
+        return [], False
+    # Settings alone do not say whose they are, and two runs may have the same.
+    if stage.shows("legend") and rows_of(stage, keys(labels.whole)) <= _MOST_ROWS_OF_NAMES:
+        return keys(labels.whole), all(labels.others)
+    return keys(labels.others), False
 
 
 def _needs_parameters(cells: Sequence[Cell], stages: Sequence[Stage]) -> bool:

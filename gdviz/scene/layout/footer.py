@@ -25,6 +25,11 @@ def footer_height(stage: Stage, keys: Sequence[Key], settings: Sequence[Key]) ->
     return len(_rows(stage, keys, settings)) * _LINE * stage.theme.small
 
 
+def rows_of(stage: Stage, settings: Sequence[Key]) -> int:
+    """Return the number of rows that hold these settings."""
+    return sum(bool(at_right) for _, at_right in _rows(stage, [], settings))
+
+
 def draw_footer(stage: Stage, keys: Sequence[Key], settings: Sequence[Key]) -> Drawing:
     """From the bottom of `stage.cell` up. The keys start at the left, and the settings end at the right."""
     bottom, small, drawings = stage.cell.bottom, stage.theme.small, []
