@@ -32,10 +32,10 @@ class _Animation(AnimationHooks, FuncAnimation):
         self.figure, self._plan = _new_figure(plan), plan
         self._drawing = build(plan, self.figure)[1]
         # So that `axes[0]` and `pyplot.gca()` are the first plot, the overlay for the text goes last.
-        overlay, first = self.figure.axes[:2]
+        overlay = self.figure.axes[0]
         self.figure.delaxes(overlay)
         self.figure.add_axes(overlay)
-        self.figure.sca(first)
+        self.figure.sca(self.figure.axes[0])
         self._parts_as_built = self.figure.parts()
         assert self.figure.staging is not None
         self._staging = self.figure.staging

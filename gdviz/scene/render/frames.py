@@ -1,6 +1,7 @@
 """The fast driver: the static picture is drawn once, and each frame adds only what moves."""
 
 from collections.abc import Hashable, Iterator, Sequence
+from dataclasses import replace
 from functools import lru_cache
 from itertools import groupby
 
@@ -10,6 +11,7 @@ from matplotlib.backends.backend_agg import FigureCanvasAgg, RendererAgg
 
 from gdviz.base.arrays import Array
 from gdviz.base.pixels import Changes
+from gdviz.panels.backprop import Backprop
 from gdviz.scene.render.figure import Plan, build
 from gdviz.scene.render.style import styled
 from gdviz.stage.timeline import Position
@@ -45,12 +47,27 @@ class Painter:
         self._renderer = canvas.get_renderer()
         # A fade goes back and forth between two.
         self._backdrop = lru_cache(maxsize=2)(self._new_backdrop)
+        # Backprop's values flow along its links during a fade. Every other panel stands still.
+        self._moves_in_fades = any(isinstance(panel, Backprop) for panel, _ in plan.cells)
+        self._fade: Position | None = None
+        self._fade_pictures: list[Array] = []
 
     def paint(self, position: Position) -> Array:
         """Return RGBA pixels, which the next call overwrites."""
-        self._drawing.update(position)
-        assert self.figure.staging is not None
-        return self.figure.staging.picture(lambda look: self._backdrop(look).draw_frame(self._renderer))
+        staging = self.figure.staging
+        assert staging is not None
+        if self._moves_in_fades or not (0 < position.reveal < 1 or 0 < position.note < 1):
+            self._drawing.update(position)
+            return staging.picture(self._draw)
+        # All the frames of a fade are made of the same two pictures.
+        halfway = replace(position, reveal=0.5) if position.reveal < 1 else replace(position, note=0.5)
+        if halfway != self._fade:
+            self._drawing.update(halfway)
+            self._fade, self._fade_pictures = halfway, [each.copy() for each in staging.both_pictures(self._draw)]
+        return staging.mixed(position, self._fade_pictures)
+
+    def _draw(self, look: Hashable) -> Array:
+        return self._backdrop(look).draw_frame(self._renderer)
 
     def _new_backdrop(self, look: Hashable) -> Backdrop:
         self.figure.draw_look(self._renderer, look)

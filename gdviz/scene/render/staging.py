@@ -64,11 +64,23 @@ class Staging:
         """Return the frame. `draw` paints the figure into one buffer, and its argument changes with the static part."""
         if self._mix is None:
             return draw((self._after, self._travelled))
+        earlier, pixels = self.both_pictures(draw)
+        self._mix(earlier, pixels)
+        return pixels
+
+    def both_pictures(self, draw: Callable[[Hashable], Array]) -> tuple[Array, Array]:
+        """Return the pictures that a transition goes from and to. The second is `draw`'s own buffer."""
         self._veil(self._before)
         earlier = draw((self._before, self._travelled)).copy()
         self._veil(self._after)
-        pixels = draw((self._after, self._travelled))
-        self._mix(earlier, pixels)
+        return earlier, draw((self._after, self._travelled))
+
+    def mixed(self, position: Position, pictures: Sequence[Array]) -> Array:
+        """Return a frame of a transition from its two pictures, without drawing anything."""
+        earlier, pixels = (picture.copy() for picture in pictures)
+        self._choose_pictures(position)
+        if self._mix is not None:
+            self._mix(earlier, pixels)
         return pixels
 
     def unveil(self) -> None:

@@ -11,7 +11,7 @@ from gdviz.stage.timeline.passages import Passage
 
 # These times are in seconds.
 _REVEAL = 0.5
-_REARRANGE = 0.7
+_REARRANGE = 0.6
 _GLIDE = 1.3
 _ANNOTATE = 0.3
 _REWIND = 0.7
