@@ -39,8 +39,8 @@ def lesson(data: gdviz.Points) -> gdviz.Scene:
     ending = "Dead units: {dead} of {units}. Each is 0 at every point, so no gradient can revive it"
     if dead(after) <= dead(calm):
         ending = "This time no unit died of it. One that is 0 at every point would never learn again"
-    facts = {"units": UNITS, "rate": high, "steps": HIGH_STEPS, "dead": dead(after)}
-    facts["share"] = percentage(bars.shares["sigmoid"][0])
+    facts: dict[str, object] = {"units": UNITS, "rate": high, "steps": HIGH_STEPS, "dead": dead(after)}
+    facts["share"] = percentage(bars.rows["sigmoid"][0])
     fading = "Why not sigmoids? Their gradient fades with depth: {share} reaches layer 1"
     risk = "ReLUs have their own risk. What if the rate jumps to {rate} for {steps} steps?"
     beats = [
@@ -54,7 +54,7 @@ def lesson(data: gdviz.Points) -> gdviz.Scene:
         Beat("After those large steps, descent goes on at the old rate", to="end"),
         Beat(ending, values=facts),
     ]
-    panels = [gdviz.Fit(units=True), "network", bars]
+    panels: list[str | gdviz.Panel] = [gdviz.Fit(units=True), "network", bars]
     return gdviz.animate(run, title="Activations", panels=panels, hide="settings", fps=15, beats=beats)
 
 
@@ -117,19 +117,19 @@ class Gradients(gdviz.Panel):
     alt_text = "the gradient in each layer of a deep network, for sigmoids and for ReLUs"
     title: str = "In a deep network: the gradient that gets back to each layer"
 
-    def __init__(self, shares: dict[str, np.ndarray]) -> None:
-        self.shares = shares
+    def __init__(self, rows: dict[str, np.ndarray]) -> None:
+        self.rows = rows
 
     def keys(self, runs: Any, stage: Any) -> Any:
         styles = [{"color": color, "linewidth": 12} for color in stage.theme.classes]
-        return [(stage.say(name), style) for name, style in zip(self.shares, styles, strict=False)]
+        return [(stage.say(name), style) for name, style in zip(self.rows, styles, strict=False)]
 
     def draw(self, ax: Any, runs: Any, stage: Any) -> Any:
         layers = np.arange(1, DEPTH + 1)
-        for shift, shares, color in zip((-0.2, 0.2), self.shares.values(), stage.theme.classes, strict=False):
+        for shift, shares, color in zip((-0.2, 0.2), self.rows.values(), stage.theme.classes, strict=False):
             bars = ax.bar(layers + shift, shares, 0.38, color=color, linewidth=0, zorder=3)
             ax.bar_label(bars, [stage.say.number(percentage(share)) for share in shares], color=color, weight="bold")
         ax.set_xticks(layers, [stage.say("layer {number}", number=layer) for layer in layers])
-        ax.set(yticks=[], ylim=(0, 1.12 * np.max(list(self.shares.values()))))
+        ax.set(yticks=[], ylim=(0, 1.12 * np.max(list(self.rows.values()))))
         ax.grid(visible=False)
         return [], lambda position: None

@@ -42,5 +42,5 @@ def lesson(data: gdviz.Points) -> gdviz.Scene:
         ),
         Beat(ending, values=facts),
     ]
-    panels = ["fit", against_w, against_b]
+    panels: list[str | gdviz.Panel] = ["fit", against_w, against_b]
     return gdviz.animate(run, title="The cost of a line", panels=panels, residuals="squares", beats=beats)

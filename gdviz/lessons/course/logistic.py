@@ -55,7 +55,7 @@ def lesson(data: gdviz.Points) -> gdviz.Scene:
         Beat(how_sure(data, data.x @ weights[-1] + run.params["b"][-1], grows=bool(grows)), to="end"),
         Beat(ending, values=facts),
     ]
-    panels = ["fit", "cost"] if is_flat else [gdviz.Fit(), sigmoid, "cost"]
+    panels: list[str | gdviz.Panel] = ["fit", "cost"] if is_flat else [gdviz.Fit(), sigmoid, "cost"]
     return gdviz.animate(run, title="Logistic regression", panels=panels, hide="settings", beats=beats)
 
 

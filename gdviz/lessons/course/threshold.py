@@ -56,7 +56,7 @@ def lesson(data: gdviz.Points) -> gdviz.Scene:
         Beat(useless, values=facts),
         Beat(ending),
     ]
-    panels = [Probabilities(chances, rare, thresholds), "confusion"]
+    panels: list[str | gdviz.Panel] = [Probabilities(chances, rare, thresholds), "confusion"]
     return gdviz.animate(run, title="The threshold", panels=panels, hide=["readout", "settings"], beats=beats)
 
 

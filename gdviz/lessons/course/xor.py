@@ -51,7 +51,7 @@ def lesson(data: gdviz.Points) -> gdviz.Scene:
         Beat("Its boundary is still straight, but now descent can move the points too", to="end"),
         Beat(ending, values=counts),
     ]
-    panels = ["fit", "network", inside]
+    panels: list[str | gdviz.Panel] = ["fit", "network", inside]
     return gdviz.animate([one, two], title=title, panels=panels, hide="settings", fps=15, beats=beats)
 
 
