@@ -31,15 +31,11 @@ if _log.level == logging.NOTSET:
     _log.setLevel(logging.INFO)
 
 
-_is_quiet = ContextVar("gdviz_is_quiet", default=False)
-
-
-def is_quiet() -> bool:
-    return _is_quiet.get()
+_least_level = ContextVar("gdviz_least_level", default=logging.INFO)
 
 
 def is_telling() -> bool:
-    return _log.isEnabledFor(logging.INFO) and not is_quiet()
+    return _log.isEnabledFor(logging.INFO) and _least_level.get() <= logging.INFO
 
 
 def tell(text: str) -> None:
@@ -48,17 +44,18 @@ def tell(text: str) -> None:
 
 
 @contextmanager
-def quietly() -> Iterator[None]:
-    """Silence `tell`, for work that is only a means to an end. Warnings still show."""
-    token = _is_quiet.set(True)
+def quietly(*, warnings_too: bool = False) -> Iterator[None]:
+    """Silence `tell`, for work that is only a means to an end."""
+    token = _least_level.set(max(_least_level.get(), logging.ERROR if warnings_too else logging.WARNING))
     try:
         yield
     finally:
-        _is_quiet.reset(token)
+        _least_level.reset(token)
 
 
 def warn(text: str) -> None:
-    _log.warning(text)
+    if _least_level.get() <= logging.WARNING:
+        _log.warning(text)
 
 
 class _NoBar:

@@ -1,6 +1,7 @@
 """A lesson's file, a built-in one or a teacher's: finding it, reading it, and copying it to edit."""
 
 import ast
+import re
 import traceback
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -22,8 +23,7 @@ _ENDING = """
 if __name__ == "__main__":
     gdviz.lesson(__file__).show()
 """
-_NOT_FOR_READERS = ("show", "hide", "panels")
-"""These arguments name parts of the picture."""
+_WORD = re.compile(r"[^\W\d_]{3}")
 
 
 @dataclass(frozen=True)
@@ -85,12 +85,13 @@ class LessonFile:
         others: set[ast.AST] = set()
         for node in ast.walk(self._tree):
             is_docstring = isinstance(node, ast.Expr) and isinstance(node.value, ast.Constant)
-            is_setting = isinstance(node, ast.keyword) and node.arg in _NOT_FOR_READERS
             is_takes = isinstance(node, ast.Assign) and ast.unparse(node.targets[0]) in ("TAKES", "DATA")
             if is_docstring or is_takes or isinstance(node, ast.Raise | ast.JoinedStr | ast.Subscript):
                 others.update(ast.walk(node))
-            elif is_setting:
-                others.update([node.value, *getattr(node.value, "elts", ())])  # type: ignore[attr-defined]
+            elif isinstance(node, ast.keyword) and node.arg in ("show", "hide"):
+                others.update(ast.walk(node))
+            elif isinstance(node, ast.Call) and ast.unparse(node.func).endswith("Beat") and len(node.args) > 1:
+                others.update(ast.walk(node.args[1]))  # This is `show` too.
         constants = [node for node in ast.walk(self._tree) if isinstance(node, ast.Constant) and node not in others]
         in_order = [node.value for node in sorted(constants, key=lambda node: (node.lineno, node.col_offset))]
         return [text for text in in_order if isinstance(text, str) and _reads_as_words(text)]
@@ -108,7 +109,7 @@ class LessonFile:
 
 
 def _reads_as_words(text: str) -> bool:
-    return sum(map(str.isalpha, text)) > 1 and (" " in text.strip() or text[0].isupper() or not text.isascii())
+    return bool(_WORD.search(text)) and (" " in text.strip() or text[0].isupper() or not text.isascii())
 
 
 def files_named(names: PathLike) -> list[LessonFile]:

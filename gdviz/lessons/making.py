@@ -91,7 +91,7 @@ def _kinds(file: LessonFile) -> list[Takes]:
 def _scene(file: LessonFile, points: Points | None) -> "gdviz.Scene":
     make = file.names["lesson"]
     # A lesson's trial runs are not news, and its captions report the real ones, even one that diverges.
-    with quietly(), file.blamed():
+    with quietly(warnings_too=True), file.blamed():
         scene = make(points)
     require(isinstance(scene, gdviz.Scene), f"{file.name}: lesson(data) must return what gdviz.animate returns.")
     return scene

@@ -14,7 +14,7 @@ from gdviz.base import hooks, jupyter, limits
 from gdviz.base.arrays import Array, require
 from gdviz.base.declared import spell_out
 from gdviz.base.files import PathLike, expanded
-from gdviz.base.messages import is_quiet, tell, warn
+from gdviz.base.messages import tell, warn
 from gdviz.base.spelling import spelled
 from gdviz.base.words import Words
 from gdviz.run.excerpt import whole_of
@@ -62,8 +62,6 @@ def scene_for(runs: _Entry | Sequence[_Entry], request: Request) -> "Scene":
     """Make the scene, and warn of each run that diverges in it."""
     scene = Scene(runs, request)
     require_set_is_used([scene])
-    if is_quiet():
-        return scene
     for run, name in zip(scene._plan.timeline.runs, race_labels(scene.runs, Words()).whole, strict=True):
         if text := divergence_text(run, Words(), with_limit=_is_the_rates_fault(run)):
             warn(terminal_text(f"{name if len(scene.runs) > 1 and not request.diagnose else 'Training'} {text}."))

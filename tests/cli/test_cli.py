@@ -117,7 +117,7 @@ def test_help_version_and_the_list_of_lessons(capsys):
     main(["--version"])
     assert capsys.readouterr().out.startswith("gdviz 0.")
     main(["lesson"])
-    assert [line.split()[0] for line in capsys.readouterr().out.splitlines()] == list(LESSONS)
+    assert [line.split()[0] for line in capsys.readouterr().out.splitlines() if line[:1] == " "] == list(LESSONS)
 
 
 @pytest.mark.parametrize(

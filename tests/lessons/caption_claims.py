@@ -21,12 +21,17 @@ def cost(told):
     mse, (W, b) = told.mse(run), run.thetas.T
     return {
         "Here are some points. How can we tell whether a line fits them well?": ASKS,
+        "{x} is standardized: it counts standard deviations from its mean": lambda _: near(
+            [told.x.mean(), told.x.std()], [0, 1]
+        ),
         "Start with a guess: the line {y} = {Wx_b}": lambda beat: (run.model == "linear", beat.step == 0),
-        "Square the gaps. The mean of the squares is the cost: {cost}": lambda beat: (
+        "Square the gaps. Their mean is the cost, or mean squared error (MSE): {cost}": lambda beat: (
             beat.quotes(cost=mse[beat.step]),
             near(run.cost, mse),
         ),
-        "{W} tilts the line. What will the cost do as {W} keeps growing?": lambda beat: W[beat.step + 1] > W[beat.step],
+        "The weight {W} tilts the line. What will the cost do as {W} keeps growing?": lambda beat: (
+            W[beat.step + 1] > W[beat.step]
+        ),
         "It falls at first. Too far, and the squares grow again": lambda beat: (
             falls(-W[beat.played]),
             mse[beat.start] > mse[beat.played].min() < mse[beat.step],
@@ -34,7 +39,7 @@ def cost(told):
         "So go back to the bottom of the curve, where {W} is best": lambda beat: (
             abs(W[beat.step] - told.slope) < 1e-6 * told.y.std()
         ),
-        "{b} slides the line up and down: past its best, and back": lambda beat: (
+        "The bias {b} slides the line up and down: past its best, and back": lambda beat: (
             np.ptp(W[beat.played]) == 0,
             b[beat.start] < told.y.mean() < b[beat.played].max() > b[beat.step],
         ),
@@ -52,6 +57,12 @@ def descent(told):
     return {
         "Here is the data. Which straight line fits it best?": lambda _: (
             told.table is None or np.array_equal(told.y, told.table[1])
+        ),
+        "The line moves with the point, but this step is too long": lambda _: mse[1] >= mse[0],
+        "Now the cost does not fall": lambda beat: mse[beat.step] >= mse[beat.start],
+        "Descent goes on": lambda beat: beat.step > beat.start,
+        "The lowest point is the best line. After {step} steps, this one costs {cost}": lambda beat: beat.quotes(
+            step=beat.step, cost=mse[beat.step]
         ),
         "Start with any line. This one costs {cost}": lambda beat: beat.quotes(cost=mse[beat.step]),
         "Each line is one point on a map of the cost: {W} across, {b} up": lambda _: run.names == ["W", "b"],
@@ -84,19 +95,23 @@ def one_step(told):
         ),
         "Hold {b} still, and plot the cost against {W}, with a line that just touches it": ASKS,
         "The tangent's slope, {slope}, is the gradient's {W} part": lambda beat: beat.quotes(slope=slopes[beat.step]),
-        "Step against it: take {rate} × ({slope}) away from {W}": lambda beat: beat.quotes(
+        "Step against it: take the learning rate, {rate}, times ({slope}) away from {W}": lambda beat: beat.quotes(
             slope=slopes[beat.step], rate=-moves[beat.step, 0] / slopes[beat.step]
         ),
         "Will the step after this one be longer, or shorter?": ASKS,
-        "{b} takes its own step too, so the curve sinks as {W} moves": lambda beat: falls(off_best[beat.played]),
+        "{b} takes its own step too, so the curve shifts as {W} moves": lambda beat: falls(off_best[beat.played]),
         "The slope has eased to {slope}, so the next step is shorter": lambda beat: (
             beat.quotes(slope=slopes[beat.step]),
             abs(slopes[beat.step]) < abs(slopes[beat.step - 1]),
             lengths[beat.step] < lengths[beat.step - 1],
         ),
+        "The slope is now {slope}, so the next step is hardly shorter, if at all": lambda beat: (
+            beat.quotes(slope=slopes[beat.step]),
+            abs(slopes[1]) > 0.99 * abs(slopes[0]),
+        ),
         "Repeat: find the slope, and step against it": lambda _: steps_as("sgd", run, gradients),
-        "After four steps the slope is {slope}, and the cost is {cost}": lambda beat: (
-            beat.step == 4,
+        "After {step} steps the slope is {slope}, and the cost is {cost}": lambda beat: (
+            beat.number("step") == beat.step == 4,
             beat.quotes(slope=slopes[4], cost=told.mse(run)[4]),
         ),
     }
@@ -230,11 +245,12 @@ def learning_rate(told):
             beat.quotes(told.no_cost, steps=beat.step, best=good[beat.step], left=slow[beat.step]),
             good[beat.step] < slow[beat.step],
         ),
-        "What happens if the rate doubles, to {double}?": lambda beat: (
-            beat.quotes(double=rates[2]) and rates[2] == 2 * rates[1]
+        "What happens if the rate goes up to {double}?": lambda beat: (
+            beat.quotes(double=rates[2]) and rates[2] > rates[1]
         ),
         "Each step jumps over the minimum, but lands lower than the last": lambda _: (jumps[2], falls(double)),
-        "And if the rate is a little higher still, at {high}?": lambda beat: beat.quotes(high=rates[3]),
+        "And if the rate is higher still, at {high}?": lambda beat: beat.quotes(high=rates[3]),
+        "Even at this rate, descent does not diverge": lambda _: high[-1] < high[0],
         "Above a rate of {limit}, each jump lands higher: descent diverges": lambda beat: (
             beat.quotes(limit=1 / np.mean(told.x**2)),
             rates[2] < beat.number("limit") < rates[3],
@@ -246,7 +262,7 @@ def learning_rate(told):
 
 def claims_about_scaling(raw, condition, limit, across, along, slow, fast):
     return {
-        "This raw {x} leaves no ravine: its condition number is only {raw}": lambda beat: (
+        "This raw {x} leaves no ravine: the walls curve only {raw} times as sharply as the floor": lambda beat: (
             beat.quotes(raw=condition),
             condition < 10,
         ),
@@ -415,7 +431,7 @@ def momentum(told):
     x = min_max_scaled(told.x)
     left, ghosts_left = ((run.params["W"] - told.slope) / (run.params["W"][0] - told.slope) for run in told.runs)
     return {
-        "This cost is a long valley. First, try plain descent": lambda _: (
+        "With {x} min-max scaled to lie from 0 to 1, the cost is a valley. Try plain descent": lambda _: (
             np.linalg.cond(np.column_stack([x, np.ones(len(x))])) > 2.5,
             steps_as("sgd", ghost, told.gradients(ghost, x)),
         ),
@@ -465,7 +481,8 @@ def optimizers(told):
     winners = [name for name, step in settled.items() if step == first]
 
     def names_the_winners(beat):
-        return beat.values["names"].split(" & ") == winners and beat.number("step") == beat.step == first
+        is_named = (beat.values["name"], beat.values["count"]) == (winners[0], len(winners))
+        return is_named and beat.number("step") == beat.step == first
 
     return {
         "An optimizer is a rule that turns gradients into steps. Five will start here": lambda _: (
@@ -480,8 +497,11 @@ def optimizers(told):
         "The race goes on, each at a rate that was chosen to suit it": lambda _: tuple(
             run.cost[-1] < run.cost[0] for run in told.runs
         ),
-        "{names} settles first, at step {step}": lambda beat: (names_the_winners(beat), len(winners) == 1),
-        "{names} settle first, together, at step {step}": lambda beat: (names_the_winners(beat), len(winners) > 1),
+        "{name} settles first, at step {step}": lambda beat: (names_the_winners(beat), len(winners) == 1),
+        "{count} of them settle first, together, at step {step}": lambda beat: (
+            names_the_winners(beat),
+            len(winners) > 1,
+        ),
         "At step {step}, none has settled yet": lambda beat: beat.number("step") == beat.step < first == np.inf,
         "No optimizer always wins: other rates or another cost can change the order": lambda _: (
             fastest_on_a_bowl(sgd=0.5, adam=0.01) == "sgd",
@@ -593,7 +613,7 @@ def local_minima(told):
 
 def outliers(told):
     squared, absolute, huber = told.runs
-    clean, ((_, ringed, name),) = told.best(rows=slice(-1)), [vars(note).values() for note in told.annotations]
+    clean, ((ringed, name),) = told.best(rows=slice(-1)), [(note.point, note.text) for note in told.annotations]
     *gaps, its_gap = np.abs(clean(told.x) - told.y)
     strays, *others = (np.linalg.norm((told.sums(run)[-1] - clean(told.x))[:-1]) for run in told.runs)
     no_slope, threshold = 1e-9 * told.y.std() / told.x.std(), huber.loss.threshold
@@ -641,13 +661,7 @@ def outliers(told):
             no_slope, clean=clean.deriv()(0), squared=told.slope
         ),
         "Absolute loss does not square the gaps. Will it be pulled as far?": lambda _: is_scored_by(absolute, np.abs),
-        "Huber loss lies between the two: it squares only the small gaps": lambda _: (
-            is_scored_by(huber, huber_loss),
-            len({run.settings.lr for run in told.runs}) == 1,
-        ),
-        "Huber loss squares only the small gaps. Each loss runs at a rate that suits it": lambda _: is_scored_by(
-            huber, huber_loss
-        ),
+        "Huber loss lies between the two: it squares only the small gaps": lambda _: is_scored_by(huber, huber_loss),
         "Under these two losses, a far point pulls no harder for being further": lambda _: (
             pulls_as(absolute, np.sign),
             pulls_as(huber, lambda gaps: gaps.clip(-threshold, threshold)),
@@ -680,7 +694,7 @@ def polynomial(told):
         "Here is the data. Is its trend straight, or does it bend?": lambda _: np.array_equal(told.y, told.table[1]),
         "The height includes ½ × acceleration × time², so give the model {x}² as well as {x}": has_a_square,
         "Give the model {x}² as well as {x}, and the line can bend": has_a_square,
-        "Descent now has three parameters to tune": lambda beat: (
+        "Descent now has three parameters to tune: two weights and a bias": lambda beat: (
             run.size == 3,
             run.cost[beat.step] < run.cost[beat.start],
         ),
@@ -725,7 +739,7 @@ def model_choice(told):
         "Descent tunes it in the same way, at a rate that suits it": lambda _: (
             straight.settings.optimizer == curved.settings.optimizer
         ),
-        "The exponential diverged. The straight line ends at a cost of {line}": lambda beat: (
+        "The exponential ran away. The straight line ends at a cost of {line}": lambda beat: (
             beat.quotes(line=line),
             not curve < curved.cost[0],
         ),
@@ -787,16 +801,16 @@ def overfitting(told):
         "Training lowers the cost on the filled points. Will the test cost keep falling too?": lambda _: (
             train < costs(0)[0]
         ),
-        "A network of {size} parameters will learn from just {rows} points": lambda beat: (
+        "A very flexible model, of {size} parameters, will learn from just {rows} points": lambda beat: (
             beat.number("size")
             == parameters_of_network(told.data.features, 32, 32, 3 if told.y.max() == 2 and told.data.classes else 1),
             beat.number("rows") == len(told.y),
         ),
         "Training lowers the cost on the dots. Will the test cost keep falling too?": lambda _: train < costs(0)[0],
         "Descent sees only the training points": lambda _: near(run.cost[0], costs(0)[0]),
-        "On points it never sees, the cost is lowest at step {step}: {cost}": lambda beat: (
+        "By step {step}, the test cost is down to {test}. Should training go on?": lambda beat: (
             beat.number("step") == beat.step == run.steps[best],
-            beat.quotes(cost=lowest),
+            beat.quotes(test=lowest),
         ),
         "From here it comes to fit its own points better, and the others worse": lambda beat: (
             beat.start == run.steps[best],
@@ -822,113 +836,76 @@ def overfitting(told):
     }
 
 
+def claims_about_penalties(told, costs, sizes, slack):
+    """`costs(run, snapshot)` gives the training and the test loss. `sizes` are each run's sum of squared weights."""
+    (fitted, free), (_, calm), (_, stiff) = (costs(run, -1) for run in told.runs)
+
+    def is_worse(cost, other):
+        return cost > 1.1 * other + slack
+
+    def is_penalized(number, strength):
+        run = told.runs[number]
+        return near(run.cost[-1], costs(run, -1)[0] + strength * sizes[number], 1e-4)
+
+    def quotes_all(beat):
+        return beat.quotes(1e-12 * slack, free=free, calm=calm, stiff=stiff)
+
+    return {
+        "Descent bends it towards the training points, and never sees the others": lambda _: (
+            fitted < costs(told.runs[0], 0)[0],
+            near(told.runs[0].cost[0], costs(told.runs[0], 0)[0]),
+        ),
+        "Its training cost is {train}, and its test cost is {free}": lambda beat: beat.quotes(
+            1e-9 * slack, train=fitted, free=free
+        ),
+        "What if the cost also had a penalty: L2 times the sum of the squared weights?": ASKS,
+        "With L2 = {mild}, the test cost is {calm}": lambda beat: (
+            is_penalized(1, beat.number("mild")),
+            quotes_all(beat),
+        ),
+        "Would a much stronger penalty be better still?": ASKS,
+        "With L2 = {strong}, the test cost is {stiff}": lambda beat: is_penalized(2, beat.number("strong")),
+        "The test costs are {free}, {calm} and {stiff}: choose the strength on held-back points": lambda _: is_worse(
+            min(free, stiff), calm
+        ),
+        "The test costs are {free}, {calm} and {stiff}: here a strong penalty does no clear harm": lambda _: (
+            not is_worse(stiff, min(free, calm))
+        ),
+        "The test costs are {free}, {calm} and {stiff}: here a penalty gains little": lambda _: (
+            not is_worse(free, calm)
+        ),
+    }
+
+
 def regularization(told):
-    def errors(run, snapshot=-1):
+    def errors(run, snapshot):
         curve = np.polynomial.Polynomial(np.roll(run.thetas[snapshot], 1), domain=[told.x.min(), told.x.max()])
         if run.size == 2:
             curve = np.polynomial.Polynomial([run.params["b"][snapshot], run.params["W"][snapshot].item()])
         return [np.mean((curve(x[:, 0]) - y) ** 2) for x, y in told.data.sets()]
 
-    (fitted, free), (_, calm), (_, stiff) = map(errors, told.runs)
     sizes = [np.sum(run.thetas[-1, :-1] ** 2) for run in told.runs]
-    slack = np.append(told.y, told.data.test_y).var() / 1000
-
-    def is_worse(cost, other):
-        return cost > 1.1 * other + slack
-
-    def is_penalized(number, beat):
-        run = told.runs[number]
-        return near(run.cost[-1], errors(run)[0] + beat.number("strength") * sizes[number], 1e-4)
-
-    return {
+    return claims_about_penalties(told, errors, sizes, np.append(told.y, told.data.test_y).var() / 1000) | {
         "The dots are for training. The diamonds are held back, as a test": lambda _: told.holds_back_its_test(),
         "Will a polynomial of degree {size} find the pattern?": lambda beat: (
             beat.number("size") == told.runs[0].size - 1
-        ),
-        "Descent bends it towards the dots, and never sees the diamonds": lambda _: (
-            fitted < errors(told.runs[0], 0)[0],
-            near(told.runs[0].cost[0], errors(told.runs[0], 0)[0]),
-        ),
-        "It fits the dots far better than the diamonds: it has learned their noise": lambda _: is_worse(
-            free, 2 * fitted
-        ),
-        "Here it does not do far worse on the diamonds than on the dots": lambda _: not is_worse(free, 2 * fitted),
-        "What if the cost also had a penalty: L2 times the sum of the squared weights?": ASKS,
-        "Trained with L2 = {strength}, its weights are smaller, and the test cost falls": lambda beat: (
-            is_penalized(1, beat),
-            sizes[1] < sizes[0],
-            is_worse(free, calm),
-        ),
-        "Trained with L2 = {strength}, it does little or no better on the test points": lambda beat: (
-            is_penalized(1, beat),
-            not is_worse(free, calm),
-        ),
-        "Would a much stronger penalty be better still?": ASKS,
-        "With L2 = {strength} it is too stiff, and the test cost rises": lambda beat: (
-            is_penalized(2, beat),
-            is_worse(stiff, calm),
-        ),
-        "With L2 = {strength} it does about as well on the test points, or better": lambda beat: (
-            is_penalized(2, beat),
-            not is_worse(stiff, calm),
-        ),
-        "The test cost is lowest in between: choose the strength on held-back points": lambda _: is_worse(
-            min(free, stiff), calm
-        ),
-        "Here a strong penalty does no clear harm, so a stiff curve will do": lambda _: (
-            not is_worse(stiff, min(free, calm))
-        ),
-        "Here a penalty gains little or nothing, and a strong one does harm": lambda _: (
-            not is_worse(free, calm),
-            is_worse(stiff, min(free, calm)),
         ),
     }
 
 
 def regularization_on_two_columns(told):
-    def outputs(run, x, snapshot=-1):
+    def outputs(run, x, snapshot):
         u, v = (2 * (x - told.x.min(axis=0)) / np.ptp(told.x, axis=0) - 1).T
         terms = [u ** (total - power) * v**power for total in range(1, 7) for power in range(total + 1)]
         return np.column_stack([*terms, np.ones(len(x))]) @ run.thetas[snapshot].reshape(len(terms) + 1, -1)
 
-    def costs(run, snapshot=-1):
+    def costs(run, snapshot):
         return [log_loss_of(outputs(run, x, snapshot), y) for x, y in told.data.sets()]
 
-    def is_penalized(run, beat):
-        weights = run.thetas[-1].reshape(28, -1)[:-1]
-        return near(run.cost[-1], costs(run)[0] + beat.number("strength") * np.sum(weights**2), 1e-4)
-
-    def is_worse(cost, other):
-        return cost > 1.1 * other + 0.001
-
-    first, second, third = told.runs
-    (fitted, free), (_, calm), (_, stiff) = map(costs, told.runs)
-    return {
+    sizes = [np.sum(run.thetas[-1].reshape(28, -1)[:-1] ** 2) for run in told.runs]
+    return claims_about_penalties(told, costs, sizes, 0.001) | {
         FILLED_AND_HOLLOW: lambda _: told.holds_back_its_test(),
         "Will a polynomial of degree {size} find the pattern?": lambda beat: beat.number("size") == 6,
-        "Descent bends the boundary, and never sees the hollow points": lambda _: (
-            fitted < costs(first, 0)[0],
-            near(first.cost[0], costs(first, 0)[0]),
-        ),
-        "Its cost is {train} on the filled points, and {test} on the hollow ones": lambda beat: beat.quotes(
-            1e-12, train=fitted, test=free
-        ),
-        "What if the cost also had a penalty: L2 times the sum of the squared weights?": ASKS,
-        "With L2 = {strength}, the test cost is {test}": lambda beat: (
-            beat.quotes(test=costs(run := third if beat.number("strength") == 1 else second)[1]),
-            is_penalized(run, beat),
-        ),
-        "Would a much stronger penalty be better still?": ASKS,
-        "The test cost is lowest in between: choose the strength on held-back points": lambda _: (
-            calm < min(free, stiff)
-        ),
-        "Here a strong penalty does no clear harm on the held-back points": lambda _: (
-            not is_worse(stiff, min(free, calm))
-        ),
-        "Here a penalty gains little or nothing, and a strong one does harm": lambda _: (
-            not is_worse(free, calm),
-            is_worse(stiff, min(free, calm)),
-        ),
     }
 
 
@@ -1038,7 +1015,7 @@ def logistic(told):
         "Start with a guess: a straight boundary, and a class for each side of it": lambda _: columns == 2,
         "The sigmoid σ makes a weighted sum a probability. The boundary is at 50%": is_logistic,
         "The sigmoid σ turns {Wx_b} into a probability, for each {x}": lambda beat: (is_logistic(beat), columns == 1),
-        "The cost is the log loss, which punishes confident mistakes most": is_logistic,
+        "The cost is the log loss: it is high where the true class gets a low probability": is_logistic,
         "Descent lowers the log loss, so the boundary swings round": lambda beat: (turns_round(beat), columns == 2),
         "Descent lowers the log loss, so the curve turns round": lambda beat: (turns_round(beat), columns == 1),
         "Descent works as before, now on the log loss": lambda beat: (
@@ -1284,7 +1261,9 @@ def xor(told):
         "XOR is 1 where exactly one input is 1. Could a straight boundary find it?": lambda _: np.array_equal(
             y, np.logical_xor(*(told.data.x > 0.5).T)
         ),
-        "One neuron weighs its inputs and adds them up, so its boundary is straight": lambda _: one.model == "logistic",
+        "One neuron, or unit, weighs its inputs and adds them, so its boundary is straight": lambda _: (
+            one.model == "logistic"
+        ),
         "Descent looks for the best such boundary": lambda beat: one.cost[beat.step] < one.cost[beat.start],
         "It gets {alone} of {rows} points wrong. No straight boundary gets them all right": lambda beat: (
             counts(beat),
@@ -1296,7 +1275,7 @@ def xor(told):
             alone > 0,
             is_separable(told.data.x, y),
         ),
-        "Start again, with two hidden neurons between the inputs and the output": lambda beat: (
+        "Try a network: two hidden neurons come first, and bend their sums with tanh": lambda beat: (
             beat.step == 0,
             hidden(0).shape[1] == 2,
         ),
@@ -1348,15 +1327,15 @@ def activations(told):
     dead = ~hidden.any(axis=1)
     # The rate of each step shows in how far the output's bias moves against its gradient.
     bias_gradients, bias_steps = 2 * errors.mean(axis=1)[:-1], np.diff(b2[:, 0])
-    calm = told.beats[-2].start
+    calm, calm_rate = told.beats[-2].start, -bias_steps[0] / bias_gradients[0]
 
     def jumps(beat):
-        rates = np.full(len(run) - 1, run.rates[0])
+        rates = np.full(len(run) - 1, calm_rate)
         rates[beat.step : beat.step + beat.values["steps"]] = beat.number("rate")
-        return near(bias_steps, -rates * bias_gradients), near(run.rates[:-1], rates), rates.max() > rates.min()
+        return near(bias_steps, -rates * bias_gradients), rates.max() > rates.min()
 
     def fades(beat):
-        shares = beat.shows[0].rows
+        shares = told.request.panels[-1].rows
         return (
             near(shares["sigmoid"] / gradient_shares(told.x, told.y, expit), np.ones(5), 1e-3),
             near(shares["ReLU"], gradient_shares(told.x, told.y, relu), 1e-3),
@@ -1383,7 +1362,9 @@ def activations(told):
         ),
         "Why not sigmoids? Their gradient fades with depth: {share} reaches layer 1": fades,
         "ReLUs have their own risk. What if the rate jumps to {rate} for {steps} steps?": jumps,
-        "After those large steps, descent goes on at the old rate": lambda beat: run.rates[beat.step] == run.rates[0],
+        "After those large steps, descent goes on at the old rate": lambda beat: near(
+            bias_steps[calm + 10 :], -calm_rate * bias_gradients[calm + 10 :], 1e-4
+        ),
         "Dead units: {dead} of {units}. Each is 0 at every point, so no gradient can revive it": lambda beat: (
             (beat.values["dead"], beat.values["units"]) == (dead[beat.step].sum(), dead.shape[1]),
             dead[beat.step].sum() > dead[calm].sum(),

@@ -190,7 +190,21 @@ POWER = str.maketrans("⁻⁰¹²³⁴⁵⁶⁷⁸⁹", "-0123456789")
 TIMELESS = {"limit", "rate", "raw", "rows", "share", "size", "updates", "passes", "clean", "gravity"}
 TIMELESS |= {"W", "b", "x", "y", "Wx_b"}
 DERIVED = {"twice", "names", "squared", "absolute", "huber", "first", "second"}
-DERIVED |= {"alone", "hidden", "dead", "units", "steps", "chance", "worst", "true", "taken", "times", "least"}
+DERIVED |= {
+    "alone",
+    "hidden",
+    "dead",
+    "units",
+    "steps",
+    "chance",
+    "worst",
+    "true",
+    "taken",
+    "name",
+    "count",
+    "times",
+    "least",
+}
 RATES = {"slow", "good", "double", "high"}
 
 
@@ -298,7 +312,7 @@ def test_a_lesson_says_when_it_samples_the_table(caplog):
         gdviz.lesson("outliers", data=(AREA[:20], PRICE[:20]))
         assert not caplog.text
         gdviz.lesson("outliers", data=(AREA[:21], PRICE[:21]))
-    assert caplog.messages == ["The outliers lesson uses a fixed sample: 20 of 21 rows."]
+    assert caplog.messages == ["Your data, y from x: outliers (a fixed sample: 20 of 21 rows)."]
 
 
 def test_a_lesson_reports_no_training_and_no_divergence_but_animate_does(caplog):

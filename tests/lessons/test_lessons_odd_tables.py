@@ -1,10 +1,6 @@
 """On tables where the textbook story fails, every caption still tells the truth. `caption_claims` has the facts."""
 
-import ast
-import inspect
 import re
-from importlib import import_module
-from pathlib import Path
 
 import caption_claims
 import numpy as np
@@ -13,7 +9,8 @@ from odd_tables import CLASSES, IMAGES, NUMBERS, SQUARE, TWO_COLUMNS
 from told import Told
 
 import gdviz
-from gdviz.lessons import LESSONS, lessons_for
+from gdviz.lessons.course import LESSONS
+from gdviz.lessons.file import files_named
 
 REFUSED = {
     ("model-choice", "negative"): "y must be mostly above 0",
@@ -21,15 +18,11 @@ REFUSED = {
     ("lasso", "one far x"): "columns that differ",
     ("lasso", "two values of x"): "at least three values",
     ("lasso", "x nearly constant"): "at least three values",
-    ("logistic", "three classes"): "The softmax lesson",
-    ("logistic", "three in a row"): "The softmax lesson",
     **{
-        (name, table): "The softmax lesson"
-        for name in ("log-loss", "threshold")
+        (name, table): "needs a y of two classes"
+        for name in ("logistic", "log-loss", "threshold", "xor")
         for table in ("three classes", "three in a row")
     },
-    ("xor", "three classes"): "The network lesson",
-    ("xor", "three in a row"): "The network lesson",
 }
 FALLBACKS = {
     "Here smaller is not always better: full batch did as well as a smaller one, or better",
@@ -37,9 +30,16 @@ FALLBACKS = {
     "Here it does not overshoot the best {W}",
     "At step {step}, none has settled yet",
     "Descent has not reached the best parabola yet. So far, the weight of {x}² is {bend}",
-    "The exponential diverged. The straight line ends at a cost of {line}",
+    "The exponential ran away. The straight line ends at a cost of {line}",
     "Both costs were lower earlier, so this is unsteady training, not overfitting",
     "Descent goes on, but here the weights grow little, if at all",
+    # These are for a file whose rate was changed.
+    "The line moves with the point, but this step is too long",
+    "Now the cost does not fall",
+    "Descent goes on",
+    "The lowest point is the best line. After {step} steps, this one costs {cost}",
+    "The slope is now {slope}, so the next step is hardly shorter, if at all",
+    "Even at this rate, descent does not diverge",
 }
 """Captions for outcomes that none of the tables has. Every other caption must come up."""
 RACED = {
@@ -61,13 +61,23 @@ RACED = {
 """What each race says that it changes."""
 
 
+def kinds_of(name):
+    takes = files_named(name)[0].names.get("TAKES", {})
+    return takes if isinstance(takes, list) else [takes]
+
+
 def tables_for(name):
     """Its own data, and each odd table of the kind that it takes."""
-    lesson = LESSONS[name]
-    numbers = NUMBERS | TWO_COLUMNS if lesson.columns == 2 else NUMBERS
-    odd = {"numbers": numbers, "classes": CLASSES, "images": IMAGES, "nothing": {}}[lesson.takes]
-    if lesson.rows_of_classes:
-        odd = odd | {f"classes: {key}": (x, y) for key, (x, y) in CLASSES.items() if x.ndim == 2}
+    odd = {}
+    for kind in kinds_of(name):
+        if "y" not in kind:
+            odd = NUMBERS | TWO_COLUMNS if kind.get("columns") == 2 else NUMBERS
+        elif odd:
+            odd = odd | {f"classes: {key}": (x, y) for key, (x, y) in CLASSES.items() if x.ndim == 2}
+            # A lesson that takes either reads a y of two values as classes.
+            del odd["a step"]
+        else:
+            odd = IMAGES if kind["y"] == "images" else CLASSES
     return {"built-in": None} | {key: table for key, table in odd.items() if (name, key) not in REFUSED}
 
 
@@ -117,6 +127,7 @@ def test_captions_say_what_happened(name):
             if claim is not caption_claims.ASKS and not np.all(holds := claim(beat)):
                 faults.append(f"{key}: {beat.text} {beat.values} {holds}")
             shown.add(beat.text)
+        assert {told.request.title, *shown} <= set(files_named(name)[0].texts()), "It must be listed for translation."
         assert differences(told.runs) <= RACED.get(name, set()), key
         assert not re.search(r"\{|None|\bnan\b|\binf\b", told.scene.notes), key
         assert "SGD" not in told.scene.notes or name in ("batch-size", "schedules"), key
@@ -125,16 +136,12 @@ def test_captions_say_what_happened(name):
 
 
 def sentences_in(name):
-    """The texts in a lesson's file that could be captions: those of five words or more, but no docstring or error."""
-    module = import_module(f"gdviz.lessons.{name.replace('-', '_')}")
-    source = Path(module.__file__).read_text("utf-8")
-    if hasattr(module, "classifier_ending"):
-        source += inspect.getsource(module.classifier_ending)
-    nodes = list(ast.walk(ast.parse(source)))
-    others = [node.value for node in nodes if isinstance(node, ast.Expr)]
-    others += [inner for node in nodes if isinstance(node, ast.Raise) for inner in ast.walk(node)]
-    texts = [node.value for node in nodes if isinstance(node, ast.Constant) and node not in others]
-    return {text for text in texts if isinstance(text, str) and len(re.findall(r"[^\W\d]{2,}", text)) >= 5}
+    """The texts that a lesson lists for translation, of five words or more, and that are not about a panel."""
+    texts = files_named(name)[0].texts()
+    sentences = {
+        text for text in texts if len(re.findall(r"[^\W\d]{2,}", text)) >= 5 and text[0] in "{" + text[0].upper()
+    }
+    return {text for text in sentences if not text.startswith("In a deep network")}
 
 
 @pytest.mark.parametrize("name", LESSONS)
@@ -152,12 +159,12 @@ def test_every_caption_has_a_check_and_those_on_the_built_in_data_pass_it(name):
 @pytest.mark.parametrize(("name", "key"), REFUSED)
 def test_a_table_that_cannot_tell_the_story_is_refused(name, key):
     with pytest.raises(gdviz.GdvizError, match=REFUSED[name, key]):
-        gdviz.lesson(name, data=(CLASSES if LESSONS[name].takes == "classes" else NUMBERS)[key])
+        gdviz.lesson(name, data=(CLASSES if "y" in kinds_of(name)[0] else NUMBERS)[key])
 
 
 def test_two_columns_that_cannot_tell_the_story_are_refused():
     x, y = TWO_COLUMNS["size and bedrooms"]
-    with pytest.raises(gdviz.GdvizError, match="at most 4 classes"):
+    with pytest.raises(gdviz.GdvizError, match="one x column"):
         gdviz.lesson("overfitting", data=(x, y))
     with pytest.raises(gdviz.GdvizError, match="nearly the same but for their units"):
         gdviz.lesson("feature-scaling", data=(x[:, :1] * [1, 0.093], y))
@@ -165,7 +172,7 @@ def test_two_columns_that_cannot_tell_the_story_are_refused():
 
 def test_lessons_on_numbers_and_on_classes_share_a_table_of_classes():
     x, y = CLASSES["microchips"]
-    for scene in lessons_for((x, y), names=["regularization", "logistic"]):
+    for scene in gdviz.lesson("regularization,logistic", data=(x, y)):
         assert sum(len(labels) for _, labels in scene.runs[0].data.sets()) == len(y)
 
 

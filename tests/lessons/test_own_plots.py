@@ -5,6 +5,7 @@ import pytest
 from looking import Picture
 from odd_tables import CLASSES
 from scipy.special import expit
+from told import Told
 
 import gdviz
 
@@ -47,4 +48,16 @@ def test_the_matrix_counts_the_points_on_each_side_of_the_threshold(rare):
 def test_a_note_on_the_cost_keeps_clear_of_the_name_that_is_passing():
     picture = Picture(gdviz.lesson("overfitting", data=CLASSES["microchips"]))
     frames = (picture.frame(beat[-1]) for beat in picture.timeline.beats)
-    assert next(frame for frame in frames if "the cost is lowest" in frame.text).text_faults() == []
+    assert next(frame for frame in frames if "stop here" in frame.text).text_faults() == []
+
+
+@pytest.mark.parametrize("size", ["16:9", "9:16"])
+def test_each_gradients_bar_is_as_high_as_its_share_and_has_its_number(size):
+    """`caption_claims` checks the shares themselves."""
+    told = Told("activations", size=size)
+    picture, shares = Picture(told.scene), np.concatenate(list(told.request.panels[-1].rows.values()))
+    picture.frame(picture.timeline.beats[5][-1])
+    ax = picture.ax("gradients")
+    assert [bar.get_height() for bar in ax.patches] == pytest.approx(shares)
+    assert [float(text.get_text().rstrip("%")) / 100 for text in ax.texts] == pytest.approx(shares, rel=0.03)
+    assert picture.text_faults() == []

@@ -23,6 +23,10 @@ def standardized(x):
     return (x - x.mean(axis=0)) / x.std(axis=0)
 
 
+def listed(given):
+    return list(given) if isinstance(given, list | tuple) else [given] * (given is not None)
+
+
 def step_lengths(run):
     return np.linalg.norm(np.diff(run.thetas, axis=0), axis=1)
 
@@ -58,16 +62,17 @@ class Told:
             self.scene = gdviz.lesson(name, data=data, **options)
         self.request = made.call_args.args[1]
         self.table, self.runs, self.data = data, self.scene.runs, self.scene.runs[0].data
-        self.annotations = self.request.annotations
+        self.annotations, captions = self.scene._plan.options.annotations, self.scene._plan.options.captions
         ends = {"start": 0, "end": max(run.steps[-1] for run in self.runs)}
         if self.request.clock == "examples":
             # The first run takes the whole table at each step.
             ends["end"] = self.runs[0].steps[-1] * len(self.data.y)
         self.beats, step = [], 0
-        for beat in self.request.beats:
+        for number, beat in enumerate(self.request.beats):
+            values = captions[number].values if len(captions) == len(self.request.beats) else None
             start, step = step, step if beat.to is None else int(ends.get(beat.to, beat.to))
-            zooms = {panel.name: (panel.xlim, panel.ylim) for panel in beat.zoom or ()}
-            self.beats.append(Beat(beat.caption, beat.values, start, step, zooms, beat.show or ()))
+            zooms = {panel.name: (panel.xlim, panel.ylim) for panel in listed(beat.zoom)}
+            self.beats.append(Beat(beat.caption, values, start, step, zooms, listed(beat.show)))
         if self.data:
             self.x, self.y = self.data.x.squeeze(), self.data.y
             self.no_cost = 1e-20 * np.mean(self.y**2)

@@ -30,7 +30,8 @@ def lesson(data: gdviz.Points) -> gdviz.Scene:
     ending, close = verdict(full, mini, single), None
     if ending == JITTERS:
         W, b = single.params["W"][rows:], single.params["b"][rows:]
-        xlim, ylim = ((each.min() - 0.3 * np.ptp(each), each.max() + 0.3 * np.ptp(each)) for each in (W, b))
+        reach = 0.7 * max(np.ptp(W), np.ptp(b)) * np.array([-1, 1])
+        xlim, ylim = ((each.min() + each.max()) / 2 + reach for each in (W, b))
         close = gdviz.Contour(xlim=xlim, ylim=ylim)
     beats = [
         Beat("Full batch looks at all {rows} points before it makes one update", values=facts),

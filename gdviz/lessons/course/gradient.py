@@ -50,7 +50,7 @@ def lesson(data: gdviz.Points) -> gdviz.Scene:
         title="Where gradients come from",
         panels=[gdviz.Backprop(example=row), "fit"],
         residuals=True,
-        annotations=[("fit", (data.x[row], data.y[row]), "this example")],
+        annotations=[("fit", (data.x[row], data.y[row]), "example")],
         hide="settings",
         beats=beats,
     )

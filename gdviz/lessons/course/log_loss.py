@@ -24,9 +24,9 @@ def lesson(data: gdviz.Points) -> gdviz.Scene:
         Beat("The sigmoid turns each point's weighted sum $z$ into a probability $p$"),
         Beat("Points at the top have $y = 1$, so their $p$ should be near 1. What if it is not?"),
         Beat(
-            r"Their loss is $-\log p$. It is 0 at $p = 1$, and has no limit as $p$ nears 0", ["losses", "second curve"]
+            r"Their loss is $-\log p$. It is 0 at $p = 1$, and has no limit as $p$ nears 0", ["losses", "second-curve"]
         ),
-        Beat(r"Points with $y = 0$ should have $p$ near 0. Their loss is $-\log(1 - p)$", show="first curve"),
+        Beat(r"Points with $y = 0$ should have $p$ near 0. Their loss is $-\log(1 - p)$", show="first-curve"),
         Beat("The ringed point gets only {chance} for its own class, so its loss is {worst}", "worst", values=facts),
         Beat("The cost is the mean of all the losses: {cost}", show="mean loss", values=facts),
         Beat("Descent lowers the mean. The curves stay, and the points slide along them", to="end"),
@@ -58,7 +58,7 @@ class Losses(gdviz.Panel):
     layout = gdviz.Panel.Layout(weight=1.5)
 
     def revealable(self, runs: Any) -> list[str]:
-        return ["first curve", "second curve", "worst", "mean loss"]
+        return ["first-curve", "second-curve", "worst", "mean loss"]
 
     def draw(self, ax: Any, runs: Any, stage: Any) -> Any:
         run, theme, say = runs[0], stage.theme, stage.say
@@ -69,7 +69,7 @@ class Losses(gdviz.Panel):
         ax.set(xlim=(-0.04, 1.04), ylim=(-0.06 * top, top), xticks=[0, 0.5, 1])
         ax.set(xlabel=say("probability p"), ylabel=say("log loss"))
         along, dots = np.linspace(-top, top, 400), []
-        for label, (part, formula) in enumerate([("first curve", "−log(1 − p)"), ("second curve", "−log p")]):
+        for label, (part, formula) in enumerate([("first-curve", "−log(1 − p)"), ("second-curve", "−log p")]):
             color = theme.classes[label]
             with stage.parts.drawing(part):
                 ax.plot(sigmoid(along), log_losses(along, label), color=color, alpha=0.55, linewidth=3)

@@ -39,7 +39,7 @@ def lesson(data: gdviz.Points | None) -> gdviz.Scene:
         Beat(result, values={"name": "".join(winners[:1]), "count": len(winners), "step": first}),
         Beat("No optimizer always wins: other rates or another cost can change the order", to="end"),
     ]
-    return gdviz.animate(runs, title="A race of optimizers", panels="contour,surface", beats=beats)
+    return gdviz.animate(runs, title="A race of optimizers", panels="contour,surface", hide="settings", beats=beats)
 
 
 def settling_step(run: gdviz.Run, least: float) -> int | None:

@@ -51,7 +51,7 @@ def lesson(data: gdviz.Points) -> gdviz.Scene:
         if best > 0:
             beats.append(Beat(onward, to=step))
         beats.append(
-            Beat("On points it never sees, the cost is {test} at step {step}. Go on?", zoom=close, values=facts)
+            Beat("By step {step}, the test cost is down to {test}. Should training go on?", zoom=close, values=facts)
         )
         onward = "From here it comes to fit its own points better, and the others worse"
         stop = ("cost", (step, lowest), "stop here")

@@ -1,5 +1,6 @@
 """A penalty calms an overfitted polynomial, up to a point."""
 
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -52,13 +53,13 @@ def lesson(data: gdviz.Points) -> gdviz.Scene:
         Beat("Descent bends it towards the training points, and never sees the others", to="end"),
         Beat("Its training cost is {train}, and its test cost is {free}", values=facts),
         Beat("What if the cost also had a penalty: L2 times the sum of the squared weights?"),
-        Beat("With L2 = {mild}, the weights stay smaller, and the test cost is {calm}", f"L2 = {mild:g}", values=facts),
+        Beat("With L2 = {mild}, the test cost is {calm}", f"L2 = {mild:g}", values=facts),
         Beat("Would a much stronger penalty be better still?"),
         Beat("With L2 = {strong}, the test cost is {stiff}", show=f"L2 = {STRONG:g}", values=facts),
         Beat(verdict, values=facts),
     ]
     return gdviz.animate(
-        runs,
+        [replace(runs[0], name="plain fit"), *runs[1:]],
         title="Regularization",
         panels="fit",
         apart=True,
