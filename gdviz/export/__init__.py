@@ -5,7 +5,7 @@ Nothing in this folder can make a scene draw.
 """
 
 from gdviz.export.budget import smaller_gifs
-from gdviz.export.clip import PLAYER_LABELS, Clip, ClipBeat
+from gdviz.export.clip import PLAYER_LABELS, Clip, ClipBeat, ClipStop
 from gdviz.export.formats import FORMATS, format_of
 from gdviz.export.outputs import (
     check_outputs,
@@ -25,6 +25,7 @@ __all__ = [
     "PLAYER_LABELS",
     "Clip",
     "ClipBeat",
+    "ClipStop",
     "Needs",
     "SaveOptions",
     "Writer",

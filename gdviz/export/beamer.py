@@ -1,23 +1,28 @@
-"""Numbered frames, and the LaTeX that plays them with the `animate` package: in one loop, or an overlay a beat."""
+"""Numbered frames, and the LaTeX that plays them with the `animate` package: in one loop, or an overlay a beat.
+
+One scene's file goes inside a slide of the user's. A course's file has its own slides and sections.
+"""
 
 import re
 import shutil
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
+from itertools import count
 from pathlib import Path
 
 from gdviz.base.errors import GdvizError
 from gdviz.base.files import check_unprotected, scratch_folder, write_failure
 from gdviz.base.pixels import Pixels
-from gdviz.export.clip import Clip
+from gdviz.export.clip import Clip, section_headings
 from gdviz.export.encoding import encoding_in_background, reporting_failure
-from gdviz.export.latex import FIT_ON_SLIDE, NEXT_OVERLAY, check_latex_name, comment
+from gdviz.export.latex import FIT_ON_SLIDE, NEXT_OVERLAY, check_latex_name, comment, escaped
 from gdviz.export.png import png_bytes
 from gdviz.export.writer import Needs, Receiver, SaveOptions, Writer
 
 # Lists the frames of the last export: the only files in the folder that the next one may replace or delete.
 _MANIFEST = ".written-by-gdviz"
 _FRAME_NAME = re.compile(r"frame-\d+\.png")
+_PREAMBLE_HINT = comment(r"Needs \usepackage{animate} in the preamble. The frames are looked for beside this file.")
 
 
 def check(target: Path, options: SaveOptions) -> None:
@@ -37,29 +42,48 @@ def check(target: Path, options: SaveOptions) -> None:
 
 def writer(clips: Sequence[Clip], path: Path, options: SaveOptions) -> Writer:
     """Return the writer of `path` and of the folder `<stem>-frames` beside it."""
-    (clip,) = clips
-    return Writer([Needs(clip.size, clip.shots)], _receive(clip, path, options.loop))
+    return Writer([Needs(clip.size, clip.shots) for clip in clips], _receive(clips, path, options))
 
 
-def _receive(clip: Clip, path: Path, loop: bool) -> Receiver:
-    folder, digits = _frames_folder(path), max(3, len(str(clip.frames[-1])))
-    # An overlay waits for a click, so a beat needs no frames for its hold.
-    frames = [frame for beat in clip.beats for frame in beat.moving] or clip.frames
-    numbers = {frame: f"{place:0{digits}}" for place, frame in enumerate(frames)}
-    names = {frame: f"frame-{number}.png" for frame, number in numbers.items()}
+def _receive(clips: Sequence[Clip], path: Path, options: SaveOptions) -> Receiver:
+    folder, digits = _frames_folder(path), max(3, len(str(sum(len(clip.frames) for clip in clips) - 1)))
+    places = count()
+    numbers = [{frame: f"{next(places):0{digits}}" for frame in _frames_shown(clip)} for clip in clips]
+    names = [{frame: f"frame-{number}.png" for frame, number in own.items()} for own in numbers]
+    pictures = [_snippet(clip, folder.name, own, options.loop) for clip, own in zip(clips, numbers, strict=True)]
     with reporting_failure(path):
         folder.mkdir()
-        (folder / _MANIFEST).write_text("\n".join(names.values()) + "\n", encoding="utf-8")
-        path.write_text(_snippet(clip, folder.name, numbers, loop), encoding="utf-8")
+        (folder / _MANIFEST).write_text(
+            "".join(f"{name}\n" for own in names for name in own.values()), encoding="utf-8"
+        )
+        path.write_text(
+            _PREAMBLE_HINT + (_slides(clips, pictures) if options.course else pictures[0]), encoding="utf-8"
+        )
 
-    def write_shot(shot: range, pixels: Pixels) -> None:
+    def write_shot(files: list[str], pixels: Pixels) -> None:
         picture = png_bytes(pixels)
-        for frame in names.keys() & shot:
-            (folder / names[frame]).write_bytes(picture)
+        for name in files:
+            (folder / name).write_bytes(picture)
 
     with encoding_in_background(write_shot, path=path, threads=2) as submit:
-        for shot in clip.shots:
-            submit(shot, (yield).copy())
+        for clip, own in zip(clips, names, strict=True):
+            for shot in clip.shots:
+                submit([own[frame] for frame in shot if frame in own], (yield).copy())
+
+
+def _frames_shown(clip: Clip) -> Sequence[int]:
+    """An overlay waits for a click, so a beat needs no frames for its hold."""
+    return [frame for beat in clip.beats for frame in beat.moving] or clip.frames
+
+
+def _slides(clips: Sequence[Clip], pictures: Sequence[str]) -> str:
+    """The slides need no titles, since the pictures have them."""
+    slides = [comment(r"These are whole slides: \input this file outside any frame.")]
+    for heading, picture in zip(section_headings(clips), pictures, strict=True):
+        if heading is not None:
+            slides.append(f"\\section{{{escaped(heading)}}}\n")
+        slides.append(f"\\begin{{frame}}\n\\centering\n{picture}\\end{{frame}}\n")
+    return "\n".join(slides)
 
 
 @contextmanager
@@ -115,7 +139,6 @@ def _snippet(clip: Clip, folder_name: str, numbers: dict[int, str], loop: bool) 
         return f"\\animategraphics[{playing},poster=last,{FIT_ON_SLIDE}]%\n  {{{rate}}}{{{stem}}}{{{first}}}{{{last}}}"
 
     lines = [
-        r"% Needs \usepackage{animate} in the preamble. The frames are looked for beside this file.",
         r"\begingroup",
         r"\providecommand{\CurrentFilePath}{}%",
         r"\edef\gdvizhere{\CurrentFilePath}%",

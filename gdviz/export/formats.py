@@ -38,7 +38,7 @@ FORMATS = {
     ".webp": Format("webp", ("loop",), embeds_as=("image",)),
     ".html": Format("html", ("loop",), embeds_as=("player",), course=True),
     ".pptx": Format("pptx", ("loop", "embed", "deck"), course=True),
-    ".tex": Format("beamer", ("loop",), embeds_as=("latex",)),
+    ".tex": Format("beamer", ("loop",), embeds_as=("latex",), course=True),
     ".png": Format("png", ("step", "strip"), embeds_as=("image", "figure"), still=True),
     ".pdf": Format("pdf", ("step", "strip"), embeds_as=("figure",), still=True, vector=True, pages=True, course=True),
     ".svg": Format(None, ("step", "strip"), embeds_as=("image",), still=True, vector=True),

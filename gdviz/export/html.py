@@ -8,7 +8,7 @@ from typing import TextIO
 
 from gdviz.export.clip import PLAYER_LABELS, Clip
 from gdviz.export.encoding import reporting_failure
-from gdviz.export.html_chapter import Chapter, contents, handout, receive_chapter
+from gdviz.export.html_chapter import Chapter, addresses, contents, handout, receive_chapter
 from gdviz.export.mp4 import warn_if_too_large_for_windows
 from gdviz.export.pages import as_script, asset, in_notebook, script_json
 from gdviz.export.plaintext import one_line
@@ -16,10 +16,23 @@ from gdviz.export.png import png_bytes
 from gdviz.export.writer import Needs, Receiver, SaveOptions, Writer
 
 # They are joined into one script, in this order.
-_SCRIPTS = ("embedding", "lessons", "screen", "playback", "moves", "controls", "keys", "course", "start")
-_STYLES = ("player", "controls", "course", "handout")
+_SCRIPTS = (
+    "embedding",
+    "lessons",
+    "screen",
+    "playback",
+    "moves",
+    "controls",
+    "presenting",
+    "keys",
+    "contents",
+    "address",
+    "layout",
+    "start",
+)
+_STYLES = ("player", "controls", "contents", "upright", "handout")
 _CONTROLS_HEIGHT = 44
-# Below these widths the controls take two rows. Beats bring two more buttons.
+# Below these widths the controls take two rows. Beats bring three more buttons.
 _ONE_ROW_WIDTH = 480
 _ONE_ROW_WIDTH_WITH_BEATS = 640
 # A notebook shows a larger clip scaled down to these, in pixels.
@@ -71,12 +84,20 @@ def _page(
     settings = {
         "loop": options.loop,
         "byBeats": by_beats,
-        "isCourse": options.course,
         "inNotebook": for_notebook,
-        "labels": {"play": labels["play"], "pause": labels["pause"]},
+        "labels": {"play": labels["play"], "pause": labels["pause"], "unknownAddress": labels["unknown_address"]},
         "lessons": [
-            {"title": chapter.title, "background": chapter.background, "scheme": chapter.scheme, "reels": chapter.reels}
-            for chapter in chapters
+            {
+                "title": chapter.title,
+                "address": address,
+                "name": chapter.clip.name,
+                "size": chapter.clip.size,
+                "coveredRows": chapter.covered_rows,
+                "background": chapter.background,
+                "scheme": chapter.scheme,
+                "reels": chapter.reels,
+            }
+            for chapter, address in zip(chapters, addresses(chapters), strict=True)
         ],
     }
     wording = labels if by_beats else labels | {"back": labels["previous_step"], "next": labels["next_step"]}
@@ -88,7 +109,7 @@ def _page(
         background=first.background,
         scheme=first.scheme,
         controls_height=_CONTROLS_HEIGHT,
-        links=contents(chapters) if options.course else "",
+        links=contents(chapters),
         handout=handout(chapters),
         settings=script_json(settings),
         style=Template("\n".join(asset(f"export/player/{name}.css") for name in _STYLES)).substitute(

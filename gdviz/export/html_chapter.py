@@ -8,9 +8,9 @@ import base64
 import io
 import unicodedata
 from collections.abc import Generator, Sequence
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass
 from html import escape
-from itertools import count
+from itertools import count, groupby
 from pathlib import Path
 from typing import Any
 from urllib.parse import quote
@@ -24,7 +24,7 @@ from gdviz.export.mp4 import h264_encoder
 from gdviz.export.plaintext import one_line
 
 Reel = dict[str, Any]
-"""One video and its words, as player/screen.js reads them. It counts frames from its own start."""
+"""One video and its words, as player/lessons.js reads them. It counts frames from its own start."""
 
 # A seek decodes from the keyframe before it. Closer keyframes would scrub faster and make a larger page.
 _KEYFRAME_INTERVAL = 30
@@ -36,9 +36,12 @@ _COURSE_KEYFRAME_INTERVAL = 75
 class Chapter:
     """All that the page holds of one clip."""
 
+    clip: Clip
     title: str
     background: str
     scheme: str
+    covered_rows: int
+    """The rows of pixels at the picture's foot that a caption in real text may cover."""
     still: str
     """The last frame, as a data address."""
     reels: list[Reel]
@@ -61,12 +64,13 @@ def receive_chapter(
                 {
                     "isBeat": bool(clip.beats),
                     "caption": one_line(beat.caption),
+                    "captions": [[first, one_line(text)] for first, text in part.captions.items()],
                     "description": one_line(beat.description),
                     "fps": clip.fps,
                     "hold": (len(beat.frames) - len(beat.moving)) / clip.fps,
                     "steps": [one_line(step) for step in part.steps],
                     "shots": [shot.start for shot in part.shots],
-                    "stops": list(part.stops),
+                    "stops": [asdict(stop) | {"state": one_line(stop.state)} for stop in part.stops],
                     "video": base64.b64encode(video.read_bytes()).decode("ascii"),
                 }
             )
@@ -78,12 +82,21 @@ def _chapter_of(clip: Clip, reels: list[Reel], last_frame: Pixels) -> Chapter:
     still = io.BytesIO()
     Image.fromarray(last_frame).convert("RGB").save(still, "WEBP", quality=85, method=2)
     return Chapter(
+        clip=clip,
         title=one_line(clip.title) or "gdviz",
         background=f"#{red:02x}{green:02x}{blue:02x}",
         scheme="light" if 0.299 * red + 0.587 * green + 0.114 * blue > 128 else "dark",
+        covered_rows=_caption_rows(last_frame) if any(clip.captions.values()) and not clip.keeps_captions else 0,
         still=f"data:image/webp;base64,{base64.b64encode(still.getvalue()).decode('ascii')}",
         reels=reels,
     )
+
+
+def _caption_rows(frame: Pixels) -> int:
+    """Return the height of the frame's lowest band of ink, with the margin under it and one blank row over it."""
+    has_ink = (frame != frame[0, 0]).any(axis=(1, 2))[::-1]
+    margin = int(has_ink.argmax())
+    return margin + int(has_ink[margin:].argmin()) + 1
 
 
 def handout(chapters: Sequence[Chapter]) -> str:
@@ -97,22 +110,19 @@ def handout(chapters: Sequence[Chapter]) -> str:
 
 
 def contents(chapters: Sequence[Chapter]) -> str:
-    """Return one link for each reel, in order. The player takes the reels' addresses from these links."""
-    entries = []
-    for chapter, name in zip(chapters, _names(chapters), strict=True):
-        title = escape(chapter.title)
-        if not chapter.reels[0]["isBeat"]:
-            entries.append(f'<a dir="auto" href="#{quote(name)}-1">{title}</a>')
-            continue
-        links = [
-            f'<li><a href="#{quote(name)}-{number}">{escape(reel["caption"] or reel["steps"][-1])}</a></li>'
-            for number, reel in enumerate(chapter.reels, start=1)
-        ]
-        entries.append(f'<details dir="auto"><summary>{title}</summary><ol>{"".join(links)}</ol></details>')
-    return "\n".join(entries)
+    """Return a link for each chapter, under its section, and one for each beat. contents.js gives the beats' text."""
+    groups = []
+    for section, members in groupby(zip(chapters, addresses(chapters), strict=True), lambda pair: pair[0].clip.section):
+        entries = [f'<h2 dir="auto">{escape(one_line(section))}</h2>'] if section else []
+        for chapter, name in members:
+            links = [f'<li><a href="#{quote(name)}-{beat + 1}"></a></li>' for beat in range(len(chapter.clip.beats))]
+            title = f'<a href="#{quote(name)}-1">{escape(chapter.title)}</a>'
+            entries.append(f'<div class="lesson" dir="auto">{title}<ol hidden>{"".join(links)}</ol></div>')
+        groups.append(f"<section>{''.join(entries)}</section>")
+    return "\n".join(groups)
 
 
-def _names(chapters: Sequence[Chapter]) -> list[str]:
+def addresses(chapters: Sequence[Chapter]) -> list[str]:
     """Make the names in links from the titles, so that a link still works when other scenes are added or moved."""
     names: list[str] = []
     for chapter in chapters:

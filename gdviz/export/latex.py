@@ -1,4 +1,4 @@
-"""File names and comments that LaTeX reads as they are meant."""
+"""File names, comments and text that LaTeX reads as they are meant."""
 
 from gdviz.base.errors import GdvizError
 from gdviz.export.plaintext import one_line, printable
@@ -9,6 +9,11 @@ NEXT_OVERLAY = "<+|handout:+>"
 
 # There is no escape for these that works in a file name, in every engine and inside a Beamer frame.
 _SPECIAL = '%#\\{}"$^~'
+_ESCAPES = str.maketrans(
+    {character: f"\\{character}" for character in "%#{}$&_"}
+    | {"\\": r"\textbackslash{}", "^": r"\textasciicircum{}", "~": r"\textasciitilde{}"}
+    | {"<": r"\textless{}", ">": r"\textgreater{}", "|": r"\textbar{}"}
+)
 
 
 def check_latex_name(name: str) -> None:
@@ -17,6 +22,10 @@ def check_latex_name(name: str) -> None:
         found.append("unusual spacing or control characters")
     if found:
         raise GdvizError(f"LaTeX cannot read the file name {name!r}. Choose one without {' or '.join(found)}.")
+
+
+def escaped(text: str) -> str:
+    return one_line(text).translate(_ESCAPES)
 
 
 def comment(text: str) -> str:

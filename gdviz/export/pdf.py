@@ -3,20 +3,28 @@
 import io
 from collections.abc import Sequence
 
-from gdviz.export.clip import Clip
+from gdviz.export.clip import Clip, section_headings
 from gdviz.export.plaintext import one_line
 
 
 def with_bookmarks(pages: bytes, clips: Sequence[Clip]) -> bytes:
-    """Add a bookmark for each clip, with one under it for each caption.
+    """Add a bookmark for each section, with one under it for each clip, and one under that for each caption.
 
     The result is made in memory, because on a full disk pypdf raises unrelated errors, or none.
     """
     from pypdf import PdfWriter
 
     document, page, marked = PdfWriter(clone_from=io.BytesIO(pages)), 0, io.BytesIO()
-    for clip in clips:
-        parent = document.add_outline_item(title=one_line(clip.title), page_number=page, is_open=len(clips) == 1)
+    section = None
+    for clip, heading in zip(clips, section_headings(clips), strict=True):
+        if heading is not None:
+            section = document.add_outline_item(title=heading, page_number=page)
+        parent = document.add_outline_item(
+            title=one_line(clip.title),
+            page_number=page,
+            parent=section if clip.section else None,
+            is_open=len(clips) == 1,
+        )
         for caption in [one_line(beat.caption) for beat in clip.beats] or [""]:
             if caption:
                 document.add_outline_item(title=caption, page_number=page, parent=parent)

@@ -11,7 +11,7 @@ from gdviz.base.arrays import require
 from gdviz.base.errors import choose
 from gdviz.base.files import expanded
 from gdviz.base.pixels import Pixels
-from gdviz.export.clip import Clip, ClipBeat
+from gdviz.export.clip import Clip, ClipBeat, section_headings
 from gdviz.export.encoding import part_file, reporting_failure
 from gdviz.export.gif import gif_encoder, receive_palette, sampled_frames, shots_shown
 from gdviz.export.mp4 import h264_encoder, warn_if_too_large_for_windows
@@ -43,19 +43,28 @@ def check(target: Path, options: SaveOptions) -> None:
 def writer(clips: Sequence[Clip], path: Path, options: SaveOptions) -> Writer:
     presentation = new_deck() if options.deck is None else open_deck(expanded(options.deck))
     designs = {captioned: choose_design(presentation, captioned=captioned) for captioned in (False, True)}
-    sections = [
-        _Section(presentation, designs[any(one_line(beat.caption) for beat in clip.beats)], clip, options)
+    scenes = [
+        _SceneSlides(presentation, designs[any(one_line(beat.caption) for beat in clip.beats)], clip, options)
         for clip in clips
     ]
-    return Writer([section.needs() for section in sections], _receive(presentation, sections, path))
+    # PowerPoint's sections do not nest, and hold every slide. So a scene outside any section is one of its own.
+    headings = [
+        (heading if clip.section else one_line(clip.title)) if options.course else None
+        for clip, heading in zip(clips, section_headings(clips), strict=True)
+    ]
+    return Writer([scene.needs() for scene in scenes], _receive(presentation, scenes, headings, path))
 
 
-def _receive(presentation: Any, sections: Sequence["_Section"], path: Path) -> Receiver:
-    for section in sections:
-        yield from section.receive(path)
+def _receive(
+    presentation: Any, scenes: Sequence["_SceneSlides"], headings: Sequence[str | None], path: Path
+) -> Receiver:
+    for scene, heading in zip(scenes, headings, strict=True):
+        if heading is not None:
+            start_section(presentation, heading)
+        yield from scene.receive(path)
     with reporting_failure(path):
         presentation.save(str(path))
-    videos = [plan.video for section in sections if not section.embeds_gifs for plan in section.plans if plan.video]
+    videos = [plan.video for scene in scenes if not scene.embeds_gifs for plan in scene.plans if plan.video]
     warn_if_too_large_for_windows([(video.size, video.exact_fps) for video in videos], path)
 
 
@@ -74,7 +83,7 @@ class _SlidePlan(NamedTuple):
     """The video's frames from which a GIF's palette is chosen."""
 
 
-class _Section:
+class _SceneSlides:
     """The slides of one clip. They all show its plots in one place."""
 
     def __init__(self, presentation: Any, design: Design, clip: Clip, options: SaveOptions) -> None:
@@ -123,8 +132,6 @@ class _Section:
         for plan, mount in zip(self.plans, mounts, strict=True):
             palettes.append((yield from receive_palette(len(plan.samples), colors, mount)) if plan.samples else None)
 
-        if self._options.course:
-            start_section(self._presentation, one_line(self._clip.title))
         compressed = None
         for plan, mount in zip(self.plans, mounts, strict=True):
             opening_picture = mount(opening)
@@ -143,7 +150,7 @@ class _Section:
                     self._add_video(slide, plan.canvas.box, file, poster, plan.video.duration)
                 # Any other poster would flash up between this slide's last frame and the next one's first.
                 opening = pixels.copy()
-            _describe(slide.shapes[-1], one_line(self._clip.title), plan.beat.description)
+            _describe(slide.shapes[-1], one_line(self._clip.title), self._clip.resting_description(plan.beat))
             set_notes(self._presentation, slide, printable(plan.beat.notes))
 
     def _encoder(self, video: Clip, file: Path, palette: Palette | None) -> AbstractContextManager[AddShot]:

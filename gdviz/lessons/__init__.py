@@ -187,4 +187,6 @@ def _scene(name: str, points: Points | None, options: Mapping[str, Any]) -> "gdv
         script["duration"] = _SECONDS_FOR_OWN_CAPTIONS
     # `animate` would also warn of a run that diverges, which here is the lesson's point or in its captions.
     with quietly():
-        return gdviz.Scene(runs, checked_request({"fps": _FPS} | script | given))
+        scene = gdviz.Scene(runs, checked_request({"fps": _FPS} | script | given))
+    scene._name = name
+    return scene

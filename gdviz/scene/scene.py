@@ -23,7 +23,8 @@ from gdviz.run.run import Run
 from gdviz.scene.arguments import AnimateOptions, DeckOptions, FileOptions
 from gdviz.scene.planning import plan_for
 from gdviz.scene.render import description, saving
-from gdviz.scene.render.figure import build
+from gdviz.scene.render.clip import clip_of
+from gdviz.scene.render.figure import Plan, build
 from gdviz.scene.render.frames import rgb_frames
 from gdviz.scene.request import Request, checked_request
 
@@ -80,6 +81,11 @@ class Scene:
         request: The options of `gdviz.animate`, checked.
     """
 
+    section: str | None = None
+    """Plain text. In a course, neighbouring scenes with the same section are listed under it."""
+    _name: str | None = None
+    """A lesson's name, which also works in a link to its page."""
+
     def __init__(self, runs: _Entry | Sequence[_Entry], request: Request) -> None:
         given = list(runs) if isinstance(runs, list | tuple) else [runs]
         require(given, "There are no runs to animate.")
@@ -109,7 +115,7 @@ class Scene:
         Example:
             scene.save("fit.gif", "fit.mp4", max_size="5MB")
         """
-        return saving.save([self._plan], [path, *more], self._sources, **options)
+        return saving.save([self._named_plan()], [path, *more], self._sources, **options)
 
     def frames(self) -> Iterator[Array]:
         """Every frame, holds included, as a new RGB array of shape (height, width, 3)."""
@@ -137,7 +143,7 @@ class Scene:
             gdviz.animate(run, labels=scene.labels() | {"step": "Schritt"})
         """
         build(self._plan)
-        saving.clip_of(self._plan)
+        clip_of(self._named_plan())
         return dict(self._plan.say.used)
 
     @property
@@ -149,6 +155,10 @@ class Scene:
     def notes(self) -> str:
         """The captions, and each run's settings and result, for speaker notes."""
         return description.notes(self._plan)
+
+    def _named_plan(self) -> Plan:
+        require(isinstance(self.section, str | None), f"A scene's section is text or None, not {self.section!r}.")
+        return replace(self._plan, name=self._name, section=self.section)
 
     def _repr_html_(self) -> str:
         return saving.notebook_html(self._plan)
@@ -164,7 +174,7 @@ def save_deck(scenes: Sequence[Scene], path: PathLike, *more: PathLike, **option
 
     Args:
         scenes: The scenes, in order.
-        path: The .pptx, .html, .pdf or .mp4 file to write.
+        path: The .pptx, .html, .pdf, .tex or .mp4 file to write.
         more: Further files of the same scenes.
 
     Example:
@@ -173,7 +183,7 @@ def save_deck(scenes: Sequence[Scene], path: PathLike, *more: PathLike, **option
     scenes = list(scenes) if isinstance(scenes, Iterable) else []
     require(scenes and all(isinstance(scene, Scene) for scene in scenes), "save_deck takes a list of scenes.")
     sources = [source for scene in scenes for source in scene._sources]
-    return saving.save([scene._plan for scene in scenes], [path, *more], sources, course=True, **options)
+    return saving.save([scene._named_plan() for scene in scenes], [path, *more], sources, course=True, **options)
 
 
 def require_set_is_used(scenes: Sequence[Scene]) -> None:

@@ -150,7 +150,7 @@ def test_help_version_and_the_list_of_lessons(capsys):
         ("fit data.csv --lr 0.1,0.2 -o run.npz", "one run"),
         ("lesson nope -o a.gif", "learning-rate"),
         ("lesson all -o a.gif", ".pptx"),
-        ("lesson descent,momentum -o a.pptx -o a.tex", "a.tex cannot hold several scenes"),
+        ("lesson descent,momentum -o a.pptx -o a.gif", "a.gif cannot hold several scenes"),
         ("lesson descent,nope -o a.pptx", "Unknown lesson 'nope'"),
         ("lesson , -o a.pptx", "Unknown lesson"),
         ("lesson descent,momentum -o a.pdf --step 3", "step is for a file of one scene"),

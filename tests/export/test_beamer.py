@@ -1,3 +1,4 @@
+import re
 import subprocess
 from dataclasses import replace
 from pathlib import Path
@@ -6,10 +7,12 @@ import pytest
 from numbered_clips import AWKWARD, UNPRINTABLE, number_in, numbered_clip, write
 from PIL import Image, ImageOps
 from programs import require
+from pypdf import PdfReader
 from reference import line_run
 
 import gdviz
 from gdviz.base.errors import GdvizError
+from gdviz.export import ClipBeat
 from gdviz.export.snippets import snippet
 
 
@@ -105,7 +108,6 @@ def test_names_that_latex_cannot_read_are_refused(tmp_path, name):
 
 @pytest.mark.slow
 def test_pdflatex_compiles_the_snippets(tmp_path):
-    pdflatex, pdftoppm = require("pdflatex"), require("pdftoppm")
     (tmp_path / "my figures").mkdir()
     text = f"{AWKWARD}{UNPRINTABLE}\r\\undefined"
     paths = [Path("fit.tex"), Path("my figures/lr_0.1 & größe 損失, v2.tex")]
@@ -113,16 +115,47 @@ def test_pdflatex_compiles_the_snippets(tmp_path):
         write(numbered_clip(frames, title=text, description=text), tmp_path / path)
     paths.append(Path("my figures/lr_0.1 & größe 損失, v2-frames/frame-005.png"))
     slides = "\n".join(snippet("beamer", path, text) for path in paths)
-    preamble = "\\documentclass{beamer}\\usepackage{animate}\\setbeamertemplate{navigation symbols}{}"
-    (tmp_path / "talk.tex").write_text(f"{preamble}\n\\begin{{document}}\n{slides}\n\\end{{document}}\n", "utf-8")
+    assert compiled(slides, tmp_path) == [3, 6, 5]
 
+
+def course(last_section):
+    beats = [ClipBeat(range(3), 1, "One", "", ""), ClipBeat(range(3, 6), 3, "Two", "", "")]
+    first = numbered_clip(6, held={2, 4, 5}, beats=beats, section="Regression")
+    return [first, numbered_clip(3, section="Regression"), numbered_clip(5, section=last_section)]
+
+
+def test_a_course_has_a_slide_for_each_scene_under_its_sections(tmp_path):
+    text = write(course("R&D"), tmp_path / "course.tex").read_text()
+    slide = r"\begin{frame}"
+    outline = re.findall(r"^\\(?:section.*|begin{frame})", text, re.MULTILINE)
+    assert outline == [r"\section{Regression}", slide, slide, r"\section{R\&D}", slide]
+    frames = sorted((tmp_path / "course-frames").glob("*.png"))
+    assert [number_in(Image.open(frame)) for frame in frames] == [0, 1, 3, 0, 1, 2, 0, 1, 2, 3, 4]
+
+
+@pytest.mark.slow
+def test_pdflatex_compiles_a_course_and_its_sections_stay_text(tmp_path):
+    awkward = r"Größe: 5% & $x_1$ #1 {a} \end{frame} ^^M ~ <b> | [z]"
+    (tmp_path / "week 1").mkdir()
+    write(course(awkward + UNPRINTABLE), tmp_path / "week 1" / "course.tex")
+    assert compiled(r"\input{week 1/course.tex}", tmp_path) == [1, 3, 2, 4]
+    talk = PdfReader(tmp_path / "talk.pdf")
+    sections = [(mark.title, talk.get_destination_page_number(mark)) for mark in talk.outline]
+    assert sections == [("Regression", 0), (awkward, 3)]
+
+
+def compiled(slides, folder):
+    """The number on each page of talk.pdf."""
+    pdflatex, pdftoppm = require("pdflatex"), require("pdftoppm")
+    preamble = "\\documentclass{beamer}\\usepackage{animate}\\setbeamertemplate{navigation symbols}{}"
+    (folder / "talk.tex").write_text(f"{preamble}\n\\begin{{document}}\n{slides}\n\\end{{document}}\n", "utf-8")
     command = [pdflatex, "-interaction=nonstopmode", "-halt-on-error", "talk.tex"]
     for _ in range(2):  # animate needs the page count from a first run.
-        result = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True, errors="replace", timeout=300)
+        result = subprocess.run(command, cwd=folder, capture_output=True, text=True, errors="replace", timeout=300)
         assert result.returncode == 0, result.stdout[-2000:]
     assert "Overfull" not in result.stdout
-    subprocess.run([pdftoppm, "-r", "60", "-png", "talk.pdf", "page"], cwd=tmp_path, check=True)
-    assert [number_on(page) for page in sorted(tmp_path.glob("page-*.png"))] == [3, 6, 5]
+    subprocess.run([pdftoppm, "-r", "60", "-png", "talk.pdf", "page"], cwd=folder, check=True)
+    return [number_on(page) for page in sorted(folder.glob("page-*.png"))]
 
 
 def number_on(page):

@@ -198,6 +198,22 @@ def test_a_course_draws_no_frame_twice_and_slides_draw_no_holds(tmp_path, monkey
     assert all(position.caption != 3 for _, position in painted), "that beat only changes its caption"
 
 
+def test_a_scenes_section_reaches_every_file_in_its_own_wording(tmp_path):
+    small = {"panels": "cost", "size": (160, 90), "duration": 1, "fps": 2, "labels": {"Tuning": "Abstimmung"}}
+    scenes = [gdviz.animate(line_run(), title=title, **small) for title in "ABC"]
+    scenes[0].section = scenes[1].section = "Tuning"
+    assert ["Tuning" in scene.labels() for scene in scenes] == [True, True, False]
+    page, latex, deck, handout = (tmp_path / f"a.{suffix}" for suffix in ("html", "tex", "pptx", "pdf"))
+    gdviz.save_deck(scenes, page, latex, deck, handout)
+    assert page.read_text("utf-8").count(">Abstimmung</h2>") == latex.read_text().count(r"\section{Abstimmung}") == 1
+    assert Presentation(deck).element.xpath("//*[local-name()='section']/@name") == ["Abstimmung", "C"]
+    section, its_scenes, outside = PdfReader(handout).outline
+    assert [mark.title for mark in (section, *its_scenes, outside)] == ["Abstimmung", "A", "B", "C"]
+    scenes[2].section = 3
+    with pytest.raises(gdviz.GdvizError, match="section is text"):
+        gdviz.save_deck(scenes, deck)
+
+
 def test_a_course_keeps_no_figure_that_it_has_finished_with(tmp_path):
     plots, alive = [], []
 

@@ -10,6 +10,7 @@ import pytest
 from browsers import PATIENCE, QUIET
 from numbered_clips import AWKWARD, UNPRINTABLE, notebook_html, number_in, numbered_clip, write
 from PIL import Image
+from players import lecture
 from programs import require
 
 import gdviz
@@ -163,7 +164,7 @@ def test_scrubbing_is_frame_exact(page, show, fps):
 def test_without_loop_it_plays_to_the_last_frame_and_stays(page, show):
     page.emulate_media(reduced_motion="no-preference")
     show(numbered_clip(12, fps=30), loop=False)
-    page.wait_for_function("video.ended && scrubber.value == 11")
+    page.wait_for_function("video.paused && scrubber.value == 11")
     assert_shows(page, 11, "epoch 11")
     assert page.get_attribute("#play", "aria-label") == "Play"
 
@@ -207,11 +208,12 @@ def test_it_fits_any_window(page, show):
     show(numbered_clip(steps=["iteration 17,000"] * 12))
     for width, height in [(320, 400), (480, 200), (1600, 400), (460, 900)]:
         page.set_viewport_size({"width": width, "height": height})
+        page.evaluate("new Promise(requestAnimationFrame)")
         for element in ("#video", "#full-screen"):
             box = page.locator(element).bounding_box()
             assert box["x"] + box["width"] <= width
             assert box["y"] + box["height"] <= height
-        assert page.locator("#video").bounding_box()["height"] > 0.75 * height
+        assert page.locator("#video").bounding_box()["height"] >= min(0.75 * height, int(width * 9 / 16))
 
 
 def test_a_dark_clip_gets_a_dark_player(page, show):
@@ -316,6 +318,21 @@ def test_a_notebook_shows_either_the_player_or_the_last_frame_and_a_hint(page, t
         assert player["height"] == pytest.approx(player["width"] * 9 / 16 + 44, abs=1)
     else:
         assert number_in(Image.open(io.BytesIO(still.screenshot()))) == 11
+
+
+def test_the_contents_of_a_notebooks_player_lead_to_its_beats(page):
+    page.evaluate("html => { document.body.innerHTML = html }", notebook_html(lecture()))
+    player = page.query_selector("iframe").content_frame()
+    player.click("#show-contents")
+    player.click("li:last-child a")
+    assert_shows(player, 24, "epoch 24")
+
+
+def test_an_upright_page_prints_its_handout_and_no_player(page, show):
+    page.set_viewport_size({"width": 390, "height": 760})
+    show(lecture())
+    page.emulate_media(media="print")
+    assert (page.is_visible("#player"), page.is_visible("#still")) == (False, True)
 
 
 def test_quick_clicks_select_no_text_and_safari_is_told_so(page, show, tmp_path):

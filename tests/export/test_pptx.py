@@ -107,6 +107,13 @@ def test_users_text_stays_text(out, embed):
     assert sections_of(deck) == [(AWKWARD, [256, 257, 258])]
 
 
+def test_neighbours_share_their_section_and_a_scene_without_one_is_its_own(out):
+    sections = ["Regression", "Regression", None, AWKWARD + UNPRINTABLE, "Regression"]
+    write([numbered_clip(2, section=section) for section in sections], out)
+    expected = [("Regression", [256, 257]), ("A fit", [258]), (AWKWARD, [259]), ("Regression", [260])]
+    assert sections_of(Presentation(out)) == expected
+
+
 def sections_of(deck):
     found = deck.element.xpath("p:extLst/p:ext/*[local-name()='sectionLst']/*")
     return [(section.get("name"), [int(slide.get("id")) for slide in section[0]]) for section in found]

@@ -1,16 +1,22 @@
-"""Chromium and Firefox as Debian builds them, driven alike. Playwright cannot drive a Firefox that is not its own."""
+"""Chromium, Firefox and WebKit as Debian builds them, driven alike. Playwright can drive only the first of these."""
 
 import io
 import os
 import shutil
+import subprocess
+import tempfile
 import time
+from contextlib import ExitStack, contextmanager
+from pathlib import Path
 
 from PIL import Image
 from programs import require
 from selenium import webdriver
 from selenium.webdriver import ActionChains, Keys
+from selenium.webdriver.common.actions.action_builder import ActionBuilder
+from selenium.webdriver.common.actions.pointer_input import PointerInput
 
-PATIENCE = 30
+PATIENCE = 6
 QUIET = [
     "--disable-quic",
     "--no-first-run",
@@ -47,12 +53,43 @@ def _firefox(reduced_motion, downloads):
     return webdriver.Firefox(options, webdriver.FirefoxService(require("geckodriver")))
 
 
+@contextmanager
+def _webkit(reduced_motion):
+    """WebKitGTK has no headless mode, so it gets a screen of its own. It takes reduced motion from GTK's settings."""
+    driver, xvfb = require("WebKitWebDriver"), [require("Xvfb"), "-displayfd", "1", "-screen", "0", "1280x1100x24"]
+    with (
+        tempfile.TemporaryDirectory() as folder,
+        subprocess.Popen([*xvfb, "-nolisten", "tcp"], stdout=subprocess.PIPE, text=True) as screen,
+    ):
+        try:
+            Path(folder, "gtk-3.0").mkdir()
+            Path(folder, "gtk-3.0/settings.ini").write_text(
+                f"[Settings]\ngtk-enable-animations={int(not reduced_motion)}"
+            )
+            own = {"DISPLAY": f":{screen.stdout.readline().strip()}", "GDK_BACKEND": "x11", "XDG_CONFIG_HOME": folder}
+            with webdriver.WebKitGTK(service=webdriver.WebKitGTKService(driver, env=os.environ | own)) as browser:
+                browser.command_executor.client_config.timeout = 2 * PATIENCE
+                yield browser
+        finally:
+            screen.terminate()
+
+
 BROWSERS = {"chromium": _chromium, "firefox": _firefox}
+"""WebKit's driver lacks what these have: touch, a phone's width, and news of errors and requests."""
 
 
 class Browser:
     def __init__(self, name, *, reduced_motion=False, downloads=None):
-        self.driver = BROWSERS[name](reduced_motion, downloads)
+        self.name, self._running = name, ExitStack()
+        started = _webkit(reduced_motion) if name == "webkit" else BROWSERS[name](reduced_motion, downloads)
+        self.driver = self._running.enter_context(started)
+        self._toolbar = self.value("outerHeight - innerHeight")
+
+    def __enter__(self):
+        return self
+
+    def __exit__(self, *_):
+        self._running.close()
 
     def open(self, path, address="", size=(700, 440)):
         self.driver.get("about:blank")
@@ -60,9 +97,13 @@ class Browser:
         self.driver.get(path.as_uri() + address)
 
     def resize(self, width, height):
-        """The page itself, which can be narrower than any window."""
-        context = self.driver.current_window_handle
-        self.driver.browsing_context.set_viewport(context=context, viewport={"width": width, "height": height})
+        """The page itself, which can be narrower than any window. In WebKit it cannot, and needs 450 pixels."""
+        if self.name == "webkit":
+            self.driver.set_window_size(width, height + self._toolbar)
+        else:
+            context = self.driver.current_window_handle
+            self.driver.browsing_context.set_viewport(context=context, viewport={"width": width, "height": height})
+        self.wait(f"innerWidth === {width} && innerHeight === {height}")
 
     def value(self, expression):
         """In the page's own scope, which has the player's variables."""
@@ -80,6 +121,12 @@ class Browser:
     def click(self, selector):
         ActionChains(self.driver, duration=0).click(self.find(selector)).perform()
 
+    def tap(self, selector):
+        """With the wobble of a real finger."""
+        finger = ActionBuilder(self.driver, mouse=PointerInput("touch", "finger"), duration=0)
+        finger.pointer_action.move_to(self.find(selector)).pointer_down().move_by(1, 1).pointer_up()
+        finger.perform()
+
     def press(self, *keys, shift=False):
         actions = ActionChains(self.driver)
         if shift:
@@ -88,7 +135,10 @@ class Browser:
             actions.send_keys(*keys).perform()
 
     def picture(self, selector="#stage"):
-        return Image.open(io.BytesIO(self.find(selector).screenshot_as_png))
+        """It is cut from the whole window's, because WebKit's picture of one element can lack its top."""
+        box = self.value(f"document.querySelector({selector!r}).getBoundingClientRect().toJSON()")
+        window = Image.open(io.BytesIO(self.driver.get_screenshot_as_png()))
+        return window.crop([round(box[side]) for side in ("left", "top", "right", "bottom")])
 
 
 def eventually(holds, complaint):

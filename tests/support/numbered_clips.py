@@ -24,7 +24,10 @@ class Film(export.Clip):
 def numbered_clip(
     frames=12, *, held=(), steps=None, stops=None, size=(320, 180), fps=10.0, background=(255, 255, 255), **words
 ):
-    """A band across the middle shows the frame's number in binary. A held frame shows the one that it repeats."""
+    """A band across the middle shows the frame's number in binary. A held frame shows the one that it repeats.
+
+    `stops` are frames, each of which is the step of its number, or a dict from a frame to its step and its state.
+    """
     buffer = cache(lambda width, height: np.empty((height, width, 4), np.uint8))
 
     def draw(frame, asked):
@@ -37,6 +40,8 @@ def numbered_clip(
             pixels[height // 4 : -height // 4, columns, :3] = 220 if frame >> bit & 1 else 30
         return pixels
 
+    if not isinstance(stops, dict):
+        stops = {frame: (frame,) for frame in stops or range(frames) if frame not in held}
     words = {"title": "A fit", "description": "The cost falls.", "notes": "Rate: 0.01\nCost: 0.5", **words}
     return Film(
         size=size,
@@ -44,7 +49,7 @@ def numbered_clip(
         held=[frame in held for frame in range(frames)],
         draw=draw,
         steps=steps or [f"epoch {frame}" for frame in range(frames)],
-        stops=stops or [frame for frame in range(frames) if frame not in held],
+        stops=[export.ClipStop(frame, *stop) for frame, stop in stops.items()],
         **words,
     )
 

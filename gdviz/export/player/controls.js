@@ -1,11 +1,8 @@
 // The buttons, the scrubber and the words around the picture.
 
 const scrubber = element("scrubber");
-// Milliseconds for which a presentation shows its controls after the pointer has moved.
-const POINTING_TIME = 2000;
 
 let shownLesson = null;
-let pointing = 0;
 
 function announce(text) {
   element("announcement").textContent = text;
@@ -20,26 +17,46 @@ function showFrame() {
   placeThumb(reel.offset + frame);
   scrubber.setAttribute("aria-valuetext", reel.steps[frame]);
   element("step").textContent = reel.steps[frame];
+  element("previous-step").classList.toggle("faint", !neighbouringStep(-1));
+  element("next-step").classList.toggle("faint", !neighbouringStep(1));
+  element("caption").firstChild.textContent = reel.captions.findLast(([first]) => first <= frame)?.[1] ?? reel.caption;
+  showDescription();
+}
+
+/** A moving picture has no one step, so the numbers wait until it rests. */
+function showDescription() {
+  const stop = stopFor(reel, frame);
+  const rests = video.paused && stop.frame === pictureOf(reel, frame);
+  element("description").firstChild.textContent = rests ? describe(stop) : reel.description;
+}
+
+const describe = (stop) => `${stop.reel.description} ${stop.state}`.trim();
+
+/** The longest text keeps its room, so that nothing around it moves as the lesson plays. */
+function keepRoom(id, texts) {
+  element(id).dataset.longest = texts.reduce((longest, text) => (text.length >= longest.length ? text : longest));
 }
 
 function showReel() {
   const { lesson } = reel;
-  const title = lesson !== shownLesson && settings.isCourse ? lesson.title : "";
+  const title = lesson !== shownLesson && lessons.length > 1 ? lesson.title : "";
   announce([title, reel.caption].filter(Boolean).join(": "));
-  element("description").textContent = reel.description;
   if (lesson === shownLesson) return;
   shownLesson = lesson;
   document.documentElement.className = lesson.scheme;
   document.documentElement.style.setProperty("--background", lesson.background);
   scrubber.max = lesson.frames - 1;
-  const texts = lesson.reels.flatMap(({ steps }) => steps);
-  element("step").dataset.longest = texts.reduce((longest, text) => (text.length >= longest.length ? text : longest));
+  keepRoom("step", lesson.reels.flatMap(({ steps }) => steps));
+  keepRoom("caption", lesson.reels.flatMap(({ caption, captions }) => [caption, ...captions.map(([, text]) => text)]));
+  keepRoom("description", lesson.stops.map(describe));
+  tell("lessonchange");
 }
 
 function showPlayState() {
   element("play").title = element("play").ariaLabel = isPlaying() ? labels.pause : labels.play;
   element("loop").ariaPressed = looping;
   document.body.classList.toggle("playing", isPlaying());
+  showDescription();
 }
 
 function scrub() {
@@ -55,25 +72,6 @@ function setDescription(open) {
   element("describe").ariaExpanded = element("description").classList.toggle("open", open);
 }
 
-function toggleFullScreen() {
-  if (document.fullscreenElement) document.exitFullscreen();
-  else if (document.fullscreenEnabled) document.documentElement.requestFullscreen();
-}
-
-function onFullScreenChange() {
-  const presenting = byBeats && document.fullscreenElement !== null;
-  document.body.classList.toggle("presenting", presenting);
-  if (!presenting) return;
-  setDescription(false);
-  stage.focus();
-}
-
-function onPointerMove() {
-  document.body.classList.add("pointing");
-  clearTimeout(pointing);
-  pointing = setTimeout(() => document.body.classList.remove("pointing"), POINTING_TIME);
-}
-
 function showStill() {
   document.body.classList.add("still");
   element("unplayable").hidden = false;
@@ -84,11 +82,10 @@ const clicks = {
   play: togglePlay,
   previous: back,
   next,
-  "previous-step": () => step(-1),
-  "next-step": () => step(1),
+  "previous-step": () => toStep(-1),
+  "next-step": () => toStep(1),
   loop: () => setLoop(!looping),
-  describe: () => setDescription(!describing()),
-  "full-screen": toggleFullScreen,
+  describe: () => chooseDescription(!describing()),
 };
 for (const [id, action] of Object.entries(clicks)) element(id).addEventListener("click", () => action());
 scrubber.addEventListener("input", scrub);
@@ -96,9 +93,6 @@ element("speed").addEventListener("change", ({ target }) => setSpeed(Number(targ
 document.addEventListener("framechange", showFrame);
 document.addEventListener("reelchange", showReel);
 document.addEventListener("playchange", showPlayState);
-document.addEventListener("fullscreenchange", onFullScreenChange);
-document.addEventListener("pointermove", onPointerMove);
 onVideo("error", showStill);
 
 element("previous-step").hidden = element("next-step").hidden = !byBeats;
-element("full-screen").hidden = !document.fullscreenEnabled;

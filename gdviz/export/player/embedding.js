@@ -11,6 +11,7 @@ const DECK_KEY_CODES = {
   ArrowRight: 39,
   ArrowDown: 40,
   b: 66,
+  B: 66,
   ".": 190,
 };
 

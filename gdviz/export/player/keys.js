@@ -3,9 +3,10 @@
 // A control that was clicked keeps the focus, but only one that was reached by Tab keeps its own keys.
 let tabbing = true;
 
-function move(direction, event, singleStep) {
+function move(direction, event, { onScrubber = false } = {}) {
+  if (byBeats && event.shiftKey) return toStep(direction);
   const byBeat = direction > 0 ? next : back;
-  const moved = singleStep ? step(direction) : byBeat();
+  const moved = onScrubber ? toStop(direction) : byBeat();
   if (!moved) passToDeck(event);
 }
 
@@ -19,8 +20,8 @@ function passToDeck({ key, code, repeat }, { keepKeys = false } = {}) {
 }
 
 function onEscape() {
-  if (describing()) setDescription(false);
-  else if (contentsAreOpen()) setContents(false);
+  if (describing()) chooseDescription(false);
+  else if (contentsAreOpen()) chooseContents(false);
   else if (embedded) releaseKeys();
 }
 
@@ -34,21 +35,22 @@ function onKey(event) {
   switch (event.key) {
     case "PageDown":
     case "PageUp":
-      move(event.key === "PageDown" ? 1 : -1, event, event.shiftKey);
+      move(event.key === "PageDown" ? 1 : -1, event);
       break;
     case "ArrowRight":
     case "ArrowLeft":
-      move(event.key === "ArrowRight" ? 1 : -1, event, event.shiftKey || (tabbing && on("#scrubber")));
+      move(event.key === "ArrowRight" ? 1 : -1, event, { onScrubber: tabbing && on("#scrubber") });
       break;
     case "ArrowDown":
     case "ArrowUp":
       if (on("select, input, #description") && (tabbing || !byBeats)) return;
       // Some clickers send these.
-      if (byBeats) move(event.key === "ArrowDown" ? 1 : -1, event, event.shiftKey);
+      if (byBeats) move(event.key === "ArrowDown" ? 1 : -1, event);
       else passToDeck(event);
       break;
     case ".": // A clicker's button for a blank screen sends one of these.
     case "b":
+    case "B":
       // To Jupyter, B means a new cell.
       if (settings.inNotebook) return;
       if (embedded) passToDeck(event, { keepKeys: byBeats });
@@ -61,7 +63,7 @@ function onKey(event) {
       pauseAtEndOf(reels.at(-1));
       break;
     case " ":
-      if (on("button, select, summary")) {
+      if (on("button, select")) {
         if (tabbing) return;
         // Or the key's release would press that button again.
         stage.focus({ preventScroll: true });
@@ -88,7 +90,6 @@ function onKey(event) {
 document.addEventListener("keydown", (event) => document.body.classList.contains("still") || onKey(event));
 document.addEventListener("pointerdown", () => {
   tabbing = false;
-  document.body.classList.remove("blank");
 });
 window.addEventListener("message", ({ source, data }) => {
   if (source !== window.parent) return;

@@ -76,7 +76,9 @@ function followPlayback() {
   if (video.readyState >= video.HAVE_METADATA) {
     setFrame(Math.min(Math.floor(video.currentTime * reel.fps), reel.lastFrame));
   }
-  following = requestAnimationFrame(followPlayback);
+  // WebKit can reach a video's end and never say so.
+  if (frame === reel.lastFrame && !video.loop) arrive();
+  else following = requestAnimationFrame(followPlayback);
 }
 
 function playToEnd() {
@@ -91,7 +93,6 @@ function playToEnd() {
 }
 
 function arrive() {
-  if (!byBeats) return setFrame(reel.lastFrame);
   // A busy browser may have dropped the last frames.
   show(reel.lastFrame);
   if (playingThrough) holding = setTimeout(playOn, (1000 * reel.hold) / speed);

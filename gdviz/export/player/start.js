@@ -1,4 +1,4 @@
 // Everything is defined by now.
 
-if (settings.isCourse) startCourse();
+if (byBeats) startAtAddress();
 else start();

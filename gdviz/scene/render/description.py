@@ -48,14 +48,19 @@ def beat_description(plan: Plan, rest: Position) -> str:
     say, hidden = plan.say, hidden_after(plan.options.cues, rest.caption)
     panels = _panels(plan, hidden)
     means = _about_means(plan, hidden, windows_after(plan.options.cues, rest.caption))
-    return _sentences([panels and say("The picture shows {panels}", panels=panels), *_states(plan, rest), means])
+    return _sentences([panels and say("The picture shows {panels}", panels=panels), means])
+
+
+def state(plan: Plan, position: Position) -> str:
+    """The numbers of the runs in view."""
+    return _sentences(_states(plan, position))
 
 
 def beat_notes(plan: Plan, rest: Position) -> str:
     """What to say, the numbers on screen, and what the next click brings."""
     say, captions = plan.say, [plan.say.caption(caption) for caption in plan.options.captions]
     following = "".join(captions[rest.caption + 1 :][:1])
-    lines = [captions[rest.caption], *(_sentences([state]) for state in _states(plan, rest))]
+    lines = [captions[rest.caption], *(_sentences([each]) for each in _states(plan, rest))]
     hidden = hidden_after(plan.options.cues, rest.caption)
     lines += [_about(say, name, sentence(settings_of(run, say))) for run, name in _named(plan) if run not in hidden]
     lines.append(following and say("Next: {caption}", caption=following))

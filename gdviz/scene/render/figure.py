@@ -42,6 +42,9 @@ class Plan:
     say: Wording
     part_of: tuple[int, int] | None = None
     """For a picture that fills only some of a slide: the size of the whole, which sets the size of its type."""
+    name: str | None = None
+    section: str | None = None
+    """The name of the lesson that this is, and its heading in a course."""
 
     @property
     def settings(self) -> dict[str, Any]:

@@ -14,9 +14,9 @@ from gdviz import export
 from gdviz.base.files import PathLike
 from gdviz.base.messages import progress
 from gdviz.base.pixels import Pixels
-from gdviz.drawing.text.markup import plain, reads_as_plain
-from gdviz.export import Clip, ClipBeat, Needs, SaveOptions, Writer, format_of
+from gdviz.export import Clip, Needs, SaveOptions, Writer, format_of
 from gdviz.scene.render import description, stills
+from gdviz.scene.render.clip import clip_of
 from gdviz.scene.render.figure import Plan
 from gdviz.scene.render.frames import Painter
 from gdviz.scene.render.style import styled
@@ -69,39 +69,6 @@ def notebook_html(plan: Plan) -> str:
     with export.notebook_writer(clip, cell) as writer:
         _send(plan, clip, {writer: writer.needs[0]}, Painter(plan).paint)
     return cell.getvalue()
-
-
-def clip_of(plan: Plan) -> Clip:
-    """Return the scene's timing and words, without drawing anything."""
-    timeline, say, positions = plan.timeline, plan.say, plan.timeline.positions
-    title = say.own(str(plan.options.title or "Gradient descent"))
-    return Clip(
-        size=plan.options.size,
-        duration=plan.options.duration,
-        held=[frame > 0 and position == positions[frame - 1] for frame, position in enumerate(positions)],
-        stops=timeline.stops,
-        title=plain(title),
-        keeps_title=not reads_as_plain(title),
-        player_labels={name: say(label) for name, label in export.PLAYER_LABELS.items()},
-        beats=[_beat(plan, number) for number in range(len(timeline.beats) if plan.options.pauses else 0)],
-        description=description.description(plan),
-        notes=description.notes(plan),
-        steps=[f"{say(timeline.unit)} {timeline.reached(position)}" for position in positions],
-    )
-
-
-def _beat(plan: Plan, number: int) -> ClipBeat:
-    frames, positions = plan.timeline.beats[number], plan.timeline.positions
-    resting = positions[frames[-1]]
-    caption = plan.say.caption(plan.options.captions[number])
-    return ClipBeat(
-        frames,
-        rest=next(frame for frame in frames if positions[frame] == resting),
-        caption=plain(caption),
-        description=description.beat_description(plan, resting),
-        notes=description.beat_notes(plan, resting),
-        needs_typesetting=not reads_as_plain(caption),
-    )
 
 
 def _page_count(plan: Plan, path: Path, options: SaveOptions) -> int:
