@@ -1,6 +1,6 @@
 """One file for each format. The names here are all that a scene uses.
 
-A scene describes itself as a `Clip`, opens a `Writer` for each file, reads its `Needs` and sends it those pictures.
+A scene describes itself as a `Clip`, gets a `Writer` for each file, and sends its parts the pictures that they need.
 Nothing in this folder can make a scene draw.
 """
 
@@ -17,7 +17,7 @@ from gdviz.export.outputs import (
     writer_for,
 )
 from gdviz.export.snippets import DESTINATIONS, print_snippet
-from gdviz.export.writer import Needs, SaveOptions, Writer
+from gdviz.export.writer import Needs, OpenPart, Part, SaveOptions, Writer
 
 __all__ = [
     "DESTINATIONS",
@@ -27,6 +27,8 @@ __all__ = [
     "ClipBeat",
     "ClipStop",
     "Needs",
+    "OpenPart",
+    "Part",
     "SaveOptions",
     "Writer",
     "check_outputs",

@@ -5,8 +5,9 @@ One scene's file goes inside a slide of the user's. A course's file has its own 
 
 import re
 import shutil
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
+from functools import partial
 from itertools import count
 from pathlib import Path
 
@@ -17,7 +18,7 @@ from gdviz.export.clip import Clip, section_headings
 from gdviz.export.encoding import encoding_in_background, reporting_failure
 from gdviz.export.latex import FIT_ON_SLIDE, NEXT_OVERLAY, check_latex_name, comment, escaped
 from gdviz.export.png import png_bytes
-from gdviz.export.writer import Needs, Receiver, SaveOptions, Writer
+from gdviz.export.writer import Needs, Part, Receiver, SaveOptions, Writer
 
 # Lists the frames of the last export: the only files in the folder that the next one may replace or delete.
 _MANIFEST = ".written-by-gdviz"
@@ -42,23 +43,31 @@ def check(target: Path, options: SaveOptions) -> None:
 
 def writer(clips: Sequence[Clip], path: Path, options: SaveOptions) -> Writer:
     """Return the writer of `path` and of the folder `<stem>-frames` beside it."""
-    return Writer([Needs(clip.size, clip.shots) for clip in clips], _receive(clips, path, options))
-
-
-def _receive(clips: Sequence[Clip], path: Path, options: SaveOptions) -> Receiver:
     folder, digits = _frames_folder(path), max(3, len(str(sum(len(clip.frames) for clip in clips) - 1)))
     places = count()
     numbers = [{frame: f"{next(places):0{digits}}" for frame in _frames_shown(clip)} for clip in clips]
-    names = [{frame: f"frame-{number}.png" for frame, number in own.items()} for own in numbers]
     pictures = [_snippet(clip, folder.name, own, options.loop) for clip, own in zip(clips, numbers, strict=True)]
+
+    def join(written: Iterable[list[str]]) -> None:
+        manifest = "".join(f"{name}\n" for names in written for name in names)
+        with reporting_failure(path):
+            (folder / _MANIFEST).write_text(manifest, encoding="utf-8")
+            path.write_text(
+                _PREAMBLE_HINT + (_slides(clips, pictures) if options.course else pictures[0]), encoding="utf-8"
+            )
+
+    parts = [
+        Part(Needs(clip.size, clip.shots), partial(_receive, clip, own, path))
+        for clip, own in zip(clips, numbers, strict=True)
+    ]
+    return Writer(parts, join)
+
+
+def _receive(clip: Clip, numbers: dict[int, str], path: Path) -> Receiver:
+    """Write the clip's frames, and return their names."""
+    folder, names = _frames_folder(path), {frame: f"frame-{number}.png" for frame, number in numbers.items()}
     with reporting_failure(path):
-        folder.mkdir()
-        (folder / _MANIFEST).write_text(
-            "".join(f"{name}\n" for own in names for name in own.values()), encoding="utf-8"
-        )
-        path.write_text(
-            _PREAMBLE_HINT + (_slides(clips, pictures) if options.course else pictures[0]), encoding="utf-8"
-        )
+        folder.mkdir(exist_ok=True)
 
     def write_shot(files: list[str], pixels: Pixels) -> None:
         picture = png_bytes(pixels)
@@ -66,9 +75,9 @@ def _receive(clips: Sequence[Clip], path: Path, options: SaveOptions) -> Receive
             (folder / name).write_bytes(picture)
 
     with encoding_in_background(write_shot, path=path, threads=2) as submit:
-        for clip, own in zip(clips, names, strict=True):
-            for shot in clip.shots:
-                submit([own[frame] for frame in shot if frame in own], (yield).copy())
+        for shot in clip.shots:
+            submit([names[frame] for frame in shot if frame in names], (yield).copy())
+    return list(names.values())
 
 
 def _frames_shown(clip: Clip) -> Sequence[int]:

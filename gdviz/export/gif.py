@@ -23,7 +23,7 @@ from gdviz.export.encoding import check_sides, created, encoding_in_background, 
 from gdviz.export.palette import TRANSPARENT, Palette
 from gdviz.export.patch import Patch, enclose
 from gdviz.export.pillow_private import write_lzw
-from gdviz.export.writer import AddShot, Needs, Receiver, SaveOptions, Writer
+from gdviz.export.writer import AddShot, Needs, Part, Receiver, SaveOptions, Writer
 
 PALETTE_SAMPLES = 8
 """Up to this many frames are drawn an extra time, to choose the palette."""
@@ -49,7 +49,7 @@ def check(target: Path, options: SaveOptions) -> None:
 def writer(clips: Sequence[Clip], path: Path, options: SaveOptions) -> Writer:
     (clip,) = clips
     needs = Needs(clip.size, shots_shown(clip), previews=sampled_frames(clip))
-    return Writer([needs], _receive(clip, needs, path, options))
+    return Writer([Part(needs, partial(_receive, clip, needs, path, options))])
 
 
 def _receive(clip: Clip, needs: Needs, path: Path, options: SaveOptions) -> Receiver:

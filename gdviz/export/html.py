@@ -1,6 +1,7 @@
 """A player in one offline page, for one scene or a course: embedded MP4s, with controls that know steps and beats."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
+from functools import partial
 from html import escape
 from pathlib import Path
 from string import Template
@@ -13,7 +14,7 @@ from gdviz.export.mp4 import warn_if_too_large_for_windows
 from gdviz.export.pages import as_script, asset, in_notebook, script_json
 from gdviz.export.plaintext import one_line
 from gdviz.export.png import png_bytes
-from gdviz.export.writer import Needs, Receiver, SaveOptions, Writer
+from gdviz.export.writer import Needs, Part, Receiver, SaveOptions, Writer
 
 # They are joined into one script, in this order.
 _SCRIPTS = (
@@ -41,20 +42,22 @@ _HIGHEST_CELL = 640
 
 
 def writer(clips: Sequence[Clip], path: Path, options: SaveOptions) -> Writer:
-    return Writer([Needs(clip.size, clip.shots) for clip in clips], _receive_page(clips, path, options))
+    parts = [Part(Needs(clip.size, clip.shots), partial(_receive, clip, path, options.course)) for clip in clips]
+    return Writer(parts, partial(_write_page, clips, path, options))
 
 
 def cell_writer(clip: Clip, cell: TextIO) -> Writer:
     """Return a writer that puts the HTML for a notebook's cell into `cell`."""
-    return Writer([Needs(clip.size, clip.shots)], _receive_cell(clip, cell))
+    return Writer([Part(Needs(clip.size, clip.shots), partial(_receive_cell, clip, cell))])
 
 
-def _receive_page(clips: Sequence[Clip], path: Path, options: SaveOptions) -> Receiver:
-    chapters = []
-    for clip in clips:
-        chapter, _ = yield from receive_chapter(clip, path, in_course=options.course)
-        chapters.append(chapter)
-    page = _page(chapters, clips[0].player_labels, options)
+def _receive(clip: Clip, path: Path, in_course: bool) -> Receiver:
+    chapter, _ = yield from receive_chapter(clip, path, in_course=in_course)
+    return chapter
+
+
+def _write_page(clips: Sequence[Clip], path: Path, options: SaveOptions, chapters: Iterable[Chapter]) -> None:
+    page = _page(list(chapters), clips[0].player_labels, options)
     with reporting_failure(path):
         path.write_text(page, encoding="utf-8")
     warn_if_too_large_for_windows([(clip.size, clip.exact_fps) for clip in clips], path)

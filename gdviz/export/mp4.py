@@ -1,9 +1,11 @@
 """H.264 video with the settings that slide programs and browsers all play."""
 
+import io
 import math
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from fractions import Fraction
+from functools import partial
 from pathlib import Path
 
 import av
@@ -13,9 +15,9 @@ from av.video.reformatter import ColorRange, Colorspace, VideoReformatter
 from gdviz.base.messages import warn
 from gdviz.base.pixels import Pixels
 from gdviz.export.clip import Clip
-from gdviz.export.encoding import check_sides, encoding_in_background, reporting_failure
+from gdviz.export.encoding import check_sides, encoding_in_background, part_file, reporting_failure
 from gdviz.export.mp4_holds import HoldFiller, frames_to_encode
-from gdviz.export.writer import AddShot, Needs, Receiver, SaveOptions, Writer
+from gdviz.export.writer import AddShot, Needs, Part, Receiver, SaveOptions, Writer
 
 _LONGEST_SIDE = 16384
 _BT709 = 1
@@ -47,19 +49,48 @@ _MOST_BLOCKS_A_SIDE = 543
 
 def writer(clips: Sequence[Clip], path: Path, options: SaveOptions) -> Writer:
     """Return the writer of one video, at the first clip's size and the highest frame rate, so that no frame is lost."""
-    return Writer([Needs(clips[0].size, clip.shots) for clip in clips], _receive(clips, path))
-
-
-def _receive(clips: Sequence[Clip], path: Path) -> Receiver:
     size, fps = clips[0].size, max(clip.exact_fps for clip in clips)
+    receive = _receive if len(clips) == 1 else _receive_in_memory
+
+    def join(results: Iterable[bytes | None]) -> None:
+        if videos := [video for video in results if video]:
+            _concatenate(videos, fps, path)
+        warn_if_too_large_for_windows([(size, fps)], path)
+
+    return Writer([Part(Needs(size, clip.shots), partial(receive, clip, size, fps, path)) for clip in clips], join)
+
+
+def _receive(clip: Clip, size: tuple[int, int], fps: Fraction, path: Path) -> Receiver:
+    stretch = fps / clip.exact_fps
     with h264_encoder(size, fps, path) as add:
-        start = 0
-        for clip in clips:
-            stretch = fps / clip.exact_fps
-            for shot in clip.shots:
-                add(range(start + round(shot.start * stretch), start + round(shot.stop * stretch)), (yield))
-            start += round(len(clip.frames) * stretch)
-    warn_if_too_large_for_windows([(size, fps)], path)
+        for shot in clip.shots:
+            add(range(round(shot.start * stretch), round(shot.stop * stretch)), (yield))
+
+
+def _receive_in_memory(clip: Clip, size: tuple[int, int], fps: Fraction, path: Path) -> Receiver:
+    with part_file(path) as file:
+        yield from _receive(clip, size, fps, file)
+        return file.read_bytes()
+
+
+def _concatenate(videos: Sequence[bytes], fps: Fraction, path: Path) -> None:
+    """Join videos that have the same settings, without encoding them again."""
+    with reporting_failure(path), _new_mp4(path) as joined:
+        stream, frame = None, 0
+        for video in videos:
+            with av.open(io.BytesIO(video), "r") as source:
+                stream = stream or joined.add_stream_from_template(source.streams.video[0])
+                # The last packet is an empty one that marks the end.
+                for packet in (packet for packet in source.demux() if packet.size):
+                    packet.stream, packet.time_base = stream, 1 / fps
+                    packet.pts, packet.dts, packet.duration = frame, frame, 1
+                    joined.mux(packet)
+                    frame += 1
+
+
+def _new_mp4(path: Path) -> "av.container.OutputContainer":
+    # An absolute path, or FFmpeg would take the "a:" of "a:b.mp4" for a protocol.
+    return av.open(str(path.absolute()), "w", format="mp4", options={"movflags": "+faststart"})
 
 
 def warn_if_too_large_for_windows(videos: Iterable[tuple[tuple[int, int], Fraction]], path: Path) -> None:
@@ -91,8 +122,7 @@ def h264_encoder(
     tick = 1 / fps
     check_sides(size, _LONGEST_SIDE, "MP4")
     with reporting_failure(path):
-        # An absolute path, or FFmpeg would take the "a:" of "a:b.mp4" for a protocol.
-        container = av.open(str(path.absolute()), "w", format="mp4", options={"movflags": "+faststart"})
+        container = _new_mp4(path)
     try:
         with reporting_failure(path):
             settings = _X264_COMPACT if compact else _X264

@@ -3,7 +3,7 @@
 A format's file is imported only when it is wanted, because FFmpeg and python-pptx are slow to load.
 """
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from importlib import import_module
 from pathlib import Path
@@ -100,9 +100,9 @@ def write_still(picture: Pixels | bytes, path: Path) -> None:
     write_file(path, picture if isinstance(picture, bytes) else _module_for(path).png_bytes(picture))
 
 
-def write_pages(document: bytes, clips: Sequence[Clip], path: Path) -> None:
-    """Write a PDF that has a page for each beat of each clip, and add its bookmarks."""
-    write_file(path, _module_for(path).with_bookmarks(document, clips))
+def write_pages(documents: Iterable[bytes], clips: Sequence[Clip], path: Path) -> None:
+    """Write one PDF with bookmarks, from each clip's PDF that has a page for each beat."""
+    write_file(path, _module_for(path).joined(documents, clips))
 
 
 def _module_for(path: Path) -> Any:

@@ -5,6 +5,7 @@ import shutil
 import tempfile
 from collections.abc import Sequence
 from contextlib import suppress
+from functools import partial
 from pathlib import Path
 
 import imageio.v2 as imageio
@@ -13,7 +14,7 @@ from gdviz.base.arrays import require
 from gdviz.base.errors import GdvizError
 from gdviz.export.clip import Clip
 from gdviz.export.encoding import check_sides, reporting_failure
-from gdviz.export.writer import Needs, Receiver, SaveOptions, Writer
+from gdviz.export.writer import Needs, Part, Receiver, SaveOptions, Writer
 
 _LONGEST_SIDE = 16384
 _SEGMENT = re.compile(rb"\x18\x53\x80\x67\x01(.{7})", re.DOTALL)
@@ -35,7 +36,7 @@ _FFMPEG_OPTIONS = {
 def writer(clips: Sequence[Clip], path: Path, options: SaveOptions) -> Writer:
     (clip,) = clips
     check_sides(clip.size, _LONGEST_SIDE, "WebM")
-    return Writer([Needs(clip.size, clip.shots)], _receive(clip, path))
+    return Writer([Part(Needs(clip.size, clip.shots), partial(_receive, clip, path))])
 
 
 def _receive(clip: Clip, path: Path) -> Receiver:

@@ -7,6 +7,7 @@ the whole file in memory, works on one thread and compresses each frame several 
 import io
 import struct
 from collections.abc import Sequence
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -17,7 +18,7 @@ from gdviz.export.clip import Clip
 from gdviz.export.delays import delays
 from gdviz.export.encoding import check_sides, created, encoding_in_background, reporting_failure
 from gdviz.export.patch import Patch, enclose
-from gdviz.export.writer import Needs, Receiver, SaveOptions, Writer
+from gdviz.export.writer import Needs, Part, Receiver, SaveOptions, Writer
 
 _LONGEST_SIDE = 16383
 _LONGEST_DELAY = 0xFFFFFF
@@ -32,7 +33,7 @@ def writer(clips: Sequence[Clip], path: Path, options: SaveOptions) -> Writer:
     check_sides(clip.size, _LONGEST_SIDE, "WebP")
     timed = delays(clip, ticks_per_second=1000, longest=_LONGEST_DELAY)
     needs = Needs(clip.size, [shot for shot in clip.shots if shot.start in timed])
-    return Writer([needs], _receive(clip, timed, path, options))
+    return Writer([Part(needs, partial(_receive, clip, timed, path, options))])
 
 
 def _receive(clip: Clip, timed: dict[int, list[int]], path: Path, options: SaveOptions) -> Receiver:

@@ -1,14 +1,17 @@
-"""How pictures reach a file: its writer says which ones it needs, and is then sent them one at a time."""
+"""How pictures reach a file. Its writer has a part for each clip, which is sent the pictures that it needs.
 
-from collections.abc import Callable, Generator, Sequence
+The parts are independent, so they may be made in any order and in other processes. The writer then joins them.
+"""
+
+from collections.abc import Callable, Generator, Iterable, Sequence
 from dataclasses import dataclass
-from typing import NamedTuple, Self
+from typing import Any, NamedTuple, Self
 
 from gdviz.base.files import PathLike
 from gdviz.base.pixels import Pixels
 
-Receiver = Generator[None, Pixels, None]
-"""A generator that takes each picture with `yield`, and finishes its file after the last one.
+Receiver = Generator[None, Pixels, Any]
+"""A generator that takes each picture with `yield`, and after the last one returns what it made of them.
 
 A picture is opaque, C-contiguous RGBA. Its array is reused for the next one, so a receiver copies what it keeps.
 """
@@ -58,12 +61,26 @@ class Needs:
     """True for frames without the title and the beats' captions, with type as large as in the whole clip."""
 
 
-class Writer:
-    """One file on its way. Use it in a `with` block, and send it what it needs of each clip in turn."""
+class Part(NamedTuple):
+    """One clip's share of a file. It and its result can be pickled, so it holds nothing open."""
 
-    def __init__(self, needs: Sequence[Needs], receiver: Receiver) -> None:
-        self.needs = needs
-        self._receiver = receiver
+    needs: Needs
+    receive: Callable[[], Receiver]
+
+
+class Writer(NamedTuple):
+    parts: Sequence[Part]
+    join: Callable[[Iterable[Any]], object] = list
+    """Finishes the file from the parts' results, which may be drawn only as it takes them. A lone part needs none."""
+
+
+class OpenPart:
+    """A part on its way. Use it in a `with` block, send it what it needs, and then take its `result`."""
+
+    def __init__(self, part: Part) -> None:
+        self.needs = part.needs
+        self.result: Any = None
+        self._receiver = part.receive()
         self._is_finished = False
 
     def __enter__(self) -> Self:
@@ -74,8 +91,8 @@ class Writer:
         assert not self._is_finished, "The file was sent more pictures than it needs."
         try:
             self._receiver.send(pixels)
-        except StopIteration:
-            self._is_finished = True
+        except StopIteration as end:
+            self.result, self._is_finished = end.value, True
 
     def __exit__(self, failure: type[BaseException] | None, *_: object) -> None:
         self._receiver.close()

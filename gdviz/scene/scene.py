@@ -148,6 +148,7 @@ class Scene:
         Example:
             gdviz.animate(run, labels=scene.labels() | {"step": "Schritt"})
         """
+        build(self._plan)
         chosen = self._plan.options.labels or {}
         return labels_shown(self) | {text: chosen.get(text, text) for text in self._other_texts}
 
@@ -192,7 +193,7 @@ def save_deck(scenes: Sequence[Scene], path: PathLike, *more: PathLike, **option
 
 
 def labels_shown(scene: Scene) -> dict[str, str]:
-    build(scene._plan)
+    """Return the labels that the scene has shown so far, as when it was saved."""
     clip_of(scene._named_plan())
     return dict(scene._plan.say.used)
 

@@ -70,10 +70,13 @@ def notebook_html(film):
 
 
 def play(films, writer):
-    with writer:
-        for film, needs in zip(films, writer.needs, strict=True):
-            for frame in [*needs.previews, *(shot.start for shot in needs.shots)]:
-                writer.send(film.draw(frame, needs.size))
+    def result_of(film, part):
+        with export.OpenPart(part) as opened:
+            for frame in [*part.needs.previews, *(shot.start for shot in part.needs.shots)]:
+                opened.send(film.draw(frame, part.needs.size))
+        return opened.result
+
+    writer.join(result_of(*pair) for pair in zip(films, writer.parts, strict=True))
 
 
 def number_in(image, shape=16 / 9):

@@ -1,28 +1,22 @@
 """The one door from a scene to export/: describe the scene, ask what each file needs, draw that and send it."""
 
 import io
-from collections import defaultdict
-from collections.abc import Callable, Mapping, Sequence
-from contextlib import ExitStack
+from collections.abc import Callable, Sequence
 from dataclasses import replace
-from functools import lru_cache
-from itertools import product
 from pathlib import Path
 from typing import Any
 
 from gdviz import export
 from gdviz.base.files import PathLike
 from gdviz.base.messages import progress
-from gdviz.base.pixels import Pixels
-from gdviz.export import Clip, Needs, SaveOptions, Writer, format_of
+from gdviz.export import Clip, SaveOptions, Writer, format_of
 from gdviz.scene.render import description, stills
 from gdviz.scene.render.clip import clip_of
 from gdviz.scene.render.figure import Plan
 from gdviz.scene.render.frames import Painter
 from gdviz.scene.render.style import styled
-from gdviz.stage.timeline import Position, Timeline
-
-Paint = Callable[[Position], Pixels]
+from gdviz.scene.render.tasks import Pages, Paint, Shoot, Task, drawing, send
+from gdviz.stage.timeline import Timeline
 
 
 def save(plans: Sequence[Plan], paths: Sequence[PathLike], inputs: Sequence[PathLike], **given: Any) -> Path:
@@ -34,10 +28,9 @@ def save(plans: Sequence[Plan], paths: Sequence[PathLike], inputs: Sequence[Path
         paged = [path for path in with_pages if options.course or _page_count(plans[0], path, options) > 1]
         if pictures := [path for path in drafts if format_of(path).still and path not in paged]:
             _write_stills(plans[0], pictures, options)
-        if moving := [path for path in drafts if not format_of(path).still]:
-            _write_moving(plans, moving, options)
-        for path in paged:
-            export.write_pages(stills.pdf_pages(plans, path.name), [clip_of(plan) for plan in plans], path)
+        moving = [path for path in drafts if not format_of(path).still]
+        if moving or paged:
+            _write_clips(plans, moving, paged, options)
     for target in export.embeddable(targets, options.snippet):
         alt_text = description.description(plans[0])
         export.print_snippet(str(options.snippet), target, alt_text, _page_count(plans[0], target, options))
@@ -56,18 +49,13 @@ def save_painted(plan: Plan, paint: Paint, target: Path, fps: float | None, repo
         for frame in shot:
             report(frame, len(clip.frames))
 
-    with (
-        export.drafts([target]) as (path,),
-        export.writer_for([clip], path, SaveOptions()) as writer,
-        progress(len(clip.shots), path.name, " frames") as bar,
-    ):
-        _send(plan, clip, {writer: writer.needs[0]}, paint, after_shot)
+    with export.drafts([target]) as (path,), progress(len(clip.shots), path.name, " frames") as bar:
+        _write_one(plan, clip, export.writer_for([clip], path, SaveOptions()), paint, after_shot)
 
 
 def notebook_html(plan: Plan) -> str:
     clip, cell = clip_of(plan), io.StringIO()
-    with export.notebook_writer(clip, cell) as writer:
-        _send(plan, clip, {writer: writer.needs[0]}, Painter(plan).paint)
+    _write_one(plan, clip, export.notebook_writer(clip, cell), Painter(plan).paint)
     return cell.getvalue()
 
 
@@ -86,67 +74,43 @@ def _write_stills(plan: Plan, paths: Sequence[Path], options: SaveOptions) -> No
             export.write_still(picture, path)
 
 
-def _write_moving(plans: Sequence[Plan], paths: Sequence[Path], options: SaveOptions) -> None:
+def _write_clips(plans: Sequence[Plan], moving: Sequence[Path], paged: Sequence[Path], options: SaveOptions) -> None:
     """Write all the files together, so that each frame is drawn once for all those of one layout."""
     clips = [clip_of(plan) for plan in plans]
-
-    @lru_cache(maxsize=1)
-    def painter(scene: int, size: tuple[int, int], bare: bool) -> Painter:
-        resized = replace(plans[scene], options=replace(plans[scene].options, size=size))
-        return Painter(_bare(resized, clips[scene]) if bare else resized)
-
-    with ExitStack() as stack:
-        writers = [stack.enter_context(export.writer_for(clips, path, options)) for path in paths]
-        by_layout: dict[tuple[int, tuple[int, int], bool], dict[Writer, Needs]] = defaultdict(dict)
-        for scene, writer in product(range(len(plans)), writers):
-            needs = writer.needs[scene]
-            by_layout[scene, needs.size, needs.bare][writer] = needs
-        total = sum(len(clips[scene].shots) for scene, _, _ in by_layout)
-        bar = stack.enter_context(progress(total, ", ".join(path.name for path in paths), " frames"))
-        for (scene, size, bare), wanted in by_layout.items():
-            _send(plans[scene], clips[scene], wanted, painter(scene, size, bare).paint, lambda shot: bar.update())
-    for path in paths:
+    writers = [export.writer_for(clips, path, options) for path in moving]
+    shoots: dict[tuple[int, tuple[int, int], bool], Shoot] = {}
+    places: list[list[tuple[Task, int]]] = []
+    for writer in writers:
+        places.append([])
+        for scene, part in enumerate(writer.parts):
+            key = scene, part.needs.size, part.needs.bare
+            shoot = shoots.setdefault(key, Shoot(plans[scene], clips[scene]))
+            places[-1].append((shoot, len(shoot.parts)))
+            shoot.parts.append(part)
+    pages = [Pages(plan) for plan in plans if paged]
+    name = ", ".join(path.name for path in [*moving, *paged])
+    with drawing([*shoots.values(), *pages], name, may_share=len(plans) > 1) as result_of:
+        for writer, own in zip(writers, places, strict=True):
+            writer.join(result_of(shoot)[place] for shoot, place in own)
+        for path in paged:
+            export.write_pages(map(result_of, pages), clips, path)
+    for path in moving:
         if options.max_size is not None and "max_size" in format_of(path).options:
-            _shrink_gif(plans[0], clips[0], painter(0, clips[0].size, False), path, options)
+            _shrink_gif(plans[0], clips[0], path, options)
 
 
-def _shrink_gif(plan: Plan, clip: Clip, painter: Painter, path: Path, options: SaveOptions) -> None:
+def _shrink_gif(plan: Plan, clip: Clip, path: Path, options: SaveOptions) -> None:
     for colors, fps, size in export.smaller_gifs(clip, path, options):
-        smaller, smaller_clip, paint = plan, clip, painter.paint
+        smaller = plan
         if (size, fps) != (clip.size, clip.fps):
             lowered = replace(plan.options, size=size, fps=fps)
             smaller = replace(plan, options=lowered, timeline=Timeline(plan.timeline.runs, lowered))
-            smaller_clip, paint = clip_of(smaller), Painter(smaller).paint
-        with export.writer_for([smaller_clip], path, replace(options, gif_colors=colors)) as writer:
-            _send(smaller, smaller_clip, {writer: writer.needs[0]}, paint)
+        smaller_clip = clip_of(smaller)
+        writer = export.writer_for([smaller_clip], path, replace(options, gif_colors=colors))
+        _write_one(smaller, smaller_clip, writer, Painter(smaller).paint)
 
 
-def _send(
-    plan: Plan,
-    clip: Clip,
-    wanted: Mapping[Writer, Needs],
-    paint: Paint,
-    after_shot: Callable[[range], object] = lambda shot: None,
+def _write_one(
+    plan: Plan, clip: Clip, writer: Writer, paint: Paint, after_shot: Callable[[range], object] = lambda shot: None
 ) -> None:
-    """Send these writers all that they need of one clip. `paint` must draw the layout that they all ask for."""
-    draw = lru_cache(maxsize=1)(lambda frame: paint(plan.timeline.positions[frame]))
-    shots = {writer: set(needs.shots) for writer, needs in wanted.items()}
-    with styled(plan.settings):
-        for writer, needs in wanted.items():
-            for beat, size, largest_type in needs.captions:
-                text = plan.say.caption(plan.options.captions[beat])
-                writer.send(stills.caption_pixels(plan, text, size, largest_type))
-            for frame in needs.previews:
-                writer.send(draw(frame))
-        for shot in clip.shots:
-            for writer in wanted:
-                if shot in shots[writer]:
-                    writer.send(draw(shot.start))
-            after_shot(shot)
-
-
-def _bare(plan: Plan, whole: Clip) -> Plan:
-    """Return the plan for a part of a slide, which has the title and the beats' captions as text of its own."""
-    title = plan.options.title if whole.keeps_title else None
-    captions = () if whole.beats else plan.options.captions
-    return replace(plan, options=replace(plan.options, title=title, captions=captions), part_of=whole.size)
+    writer.join(send(plan, clip, writer.parts, paint, after_shot))

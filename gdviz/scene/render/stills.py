@@ -1,7 +1,7 @@
 """Stills: one moment, a strip of key moments on one page, a page for each beat, or a slide's typeset caption."""
 
 import io
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
 
 import numpy as np
@@ -11,7 +11,6 @@ from matplotlib.figure import Figure
 from matplotlib.transforms import IdentityTransform
 
 from gdviz.base.arrays import Array
-from gdviz.base.messages import progress
 from gdviz.base.numbers import short
 from gdviz.drawing.text.label import Label
 from gdviz.drawing.text.typeface import Typeface, one_line
@@ -51,24 +50,18 @@ def page_positions(plan: Plan) -> list[Position]:
     return [_usual_position(plan)]
 
 
-def pdf_pages(plans: Sequence[Plan], name: str) -> bytes:
-    """Return the pages as one PDF, so that each font is embedded once. `name` is for the progress bar."""
+def pdf_pages(plan: Plan, after_page: Callable[[], object]) -> bytes:
+    """Return the pages as one PDF, so that each font is embedded once."""
     from matplotlib.backends.backend_pdf import PdfPages
 
-    document, total = io.BytesIO(), sum(len(page_positions(plan)) for plan in plans)
+    document = io.BytesIO()
     # The fonts are written as the file closes, by the settings of that moment. Without a date, the file is repeatable.
-    with (
-        styled(plans[0].settings),
-        PdfPages(document, metadata={"CreationDate": None}) as pages,
-        progress(total, name, " pages") as bar,
-    ):
-        for plan in plans:
-            with styled(plan.settings):
-                figure, drawing = build(plan)
-                for position in page_positions(plan):
-                    drawing.update(position)
-                    pages.savefig(figure)
-                    bar.update()
+    with styled(plan.settings), PdfPages(document, metadata={"CreationDate": None}) as pages:
+        figure, drawing = build(plan)
+        for position in page_positions(plan):
+            drawing.update(position)
+            pages.savefig(figure)
+            after_page()
     return document.getvalue()
 
 
