@@ -84,7 +84,7 @@ def started(wanted: int, prepare: Callable[[], object]) -> Iterator[Callable[[_F
     def send(function: _Function) -> Outcome:
         return pool.submit(_run, prepare, _pickled(function)).result()
 
-    # loky takes on more work than it has workers, and does not give it back. A thread for each hands over one at a time.
+    # loky takes on more work than it has workers, and does not give it back. So a thread for each hands it over.
     couriers = ThreadPoolExecutor(count, "gdviz-courier", await_a_worker)
     with lifeline, our_end:
         try:

@@ -10,7 +10,8 @@ from pathlib import Path
 
 import av
 import numpy as np
-from av.video.reformatter import ColorRange, Colorspace, VideoReformatter
+from av.video.reformatter import ColorRange
+from numpy.typing import NDArray
 
 from gdviz.base.messages import warn
 from gdviz.base.pixels import Pixels
@@ -18,6 +19,7 @@ from gdviz.export.clip import Clip
 from gdviz.export.encoding import check_sides, encoding_in_background, part_file, reporting_failure
 from gdviz.export.mp4_holds import HoldFiller, frames_to_encode
 from gdviz.export.writer import AddShot, Needs, Part, Receiver, SaveOptions, Writer
+from gdviz.export.yuv import YuvPicture
 
 _LONGEST_SIDE = 16384
 _BT709 = 1
@@ -37,8 +39,6 @@ _X264 = {
 }
 # For a page, whose videos grow by a third as text: arithmetic coding and a finer search save 15% of the bytes.
 _X264_COMPACT = _X264 | {"x264-params": _X264["x264-params"] + ":cabac=1:subme=2:me=hex"}
-# The second thread works through a hold while the drawing waits. A fixed number makes the same file on any machine.
-_ENCODER_THREADS = 2
 
 # The limits of H.264's level 5.1, in blocks of 16x16 pixels. Microsoft documents its decoder up to that level.
 _BLOCK_SIDE = 16
@@ -132,14 +132,15 @@ def h264_encoder(
             codec.pix_fmt, codec.time_base = "yuv420p", tick
             codec.color_range = ColorRange.MPEG
             codec.colorspace, codec.color_primaries, codec.color_trc = _BT709, _BT709, _SRGB_TRANSFER
-            codec.thread_type, codec.thread_count = "FRAME", _ENCODER_THREADS
+            # One keeps up with the drawing, and takes a fifth less work than two.
+            codec.thread_count = 1
             if keyframe_interval is not None:
                 codec.gop_size = keyframe_interval
             container.start_encoding()
-        converter, filler = VideoReformatter(), HoldFiller(stream, settings)
+        picture, filler = YuvPicture(size), HoldFiller(stream, settings)
 
-        def encode(pixels: Pixels, times: Sequence[int]) -> list[av.Packet]:
-            frame, packets = _to_yuv(pixels, converter), []
+        def encode(planes: NDArray[np.uint8], times: Sequence[int]) -> list[av.Packet]:
+            frame, packets = av.VideoFrame.from_numpy_buffer(planes, "yuv420p"), []
             frame.time_base = tick
             for time in times:
                 frame.pts = time
@@ -149,8 +150,7 @@ def h264_encoder(
         def add(shot: range, pixels: Pixels) -> None:
             # The encoder places keyframes by counting the frames that it is given.
             times = frames_to_encode(shot) if keyframe_interval is None else shot
-            # A copy is much quicker than converting the colours, which the encoder's thread does meanwhile.
-            submit(pixels.copy(), times)
+            submit(picture.of(pixels).copy(), times)
 
         with encoding_in_background(encode, filler.mux, path=path, threads=1) as submit:
             yield add
@@ -160,14 +160,3 @@ def h264_encoder(
     finally:
         with suppress(av.FFmpegError, OSError):
             container.close()
-
-
-def _to_yuv(pixels: Pixels, converter: VideoReformatter) -> av.VideoFrame:
-    """Convert to limited-range BT.709. An odd side is made even by repeating the edge."""
-    height, width = pixels.shape[:2]
-    if height % 2 or width % 2:
-        pixels = np.pad(pixels, [(0, height % 2), (0, width % 2), (0, 0)], "edge")
-    frame = av.VideoFrame.from_numpy_buffer(pixels, "rgba")
-    return converter.reformat(
-        frame, format="yuv420p", dst_colorspace=Colorspace.ITU709, dst_color_range=ColorRange.MPEG, interpolation="AREA"
-    )
