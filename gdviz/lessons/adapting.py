@@ -4,10 +4,10 @@ from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 
-import gdviz
 from gdviz.base.messages import quietly
 from gdviz.scene.beats import Beat, annotations_of, hidden_by, parse_beats, shown_by, zooms_of
 from gdviz.scene.request import checked_request
+from gdviz.scene.scene import Scene
 
 _FPS = 20
 """Lessons are long, so they have fewer frames a second than other clips."""
@@ -15,15 +15,15 @@ _SECONDS_FOR_OWN_CAPTIONS = 14
 """The time to read about four captions."""
 
 
-def with_options(lesson: "gdviz.Scene", options: Mapping[str, Any]) -> "gdviz.Scene":
+def with_options(lesson: Scene, options: Mapping[str, Any]) -> Scene:
     """Return the scene again. The user's options win over those that the lesson gave to `animate`."""
     runs, own = lesson._arguments
     given = {name: value for name, value in options.items() if value is not None}
     merged = {"fps": _FPS} | {name: value for name, value in own.items() if value is not None}
 
-    def scene(beats: Sequence[Beat] | None) -> "gdviz.Scene":
+    def scene(beats: Sequence[Beat] | None) -> Scene:
         with quietly():
-            return gdviz.Scene(runs, checked_request(merged | {"beats": beats} | given))
+            return Scene(runs, checked_request(merged | {"beats": beats} | given))
 
     if "captions" in given and "pause" not in given:
         merged["duration"] = _SECONDS_FOR_OWN_CAPTIONS
@@ -46,14 +46,12 @@ def _replaces_beats(options: Mapping[str, Any]) -> bool:
     return has_steps or "captions" in options or "beats" in options
 
 
-def _parts(scene: "gdviz.Scene") -> list[str]:
+def _parts(scene: Scene) -> list[str]:
     """Return the names of the scene's panels and their parts, starting with the first panel's."""
     return [name.lower() for panel, runs in scene._plan.cells for name in (panel.name, *panel.revealable(runs))]
 
 
-def _on_other_panels(
-    beats: Sequence[Beat], lesson: "gdviz.Scene", other: "gdviz.Scene", *, are_the_users: bool
-) -> tuple[Beat, ...]:
+def _on_other_panels(beats: Sequence[Beat], lesson: Scene, other: Scene, *, are_the_users: bool) -> tuple[Beat, ...]:
     """Return the same beats, without what the other scene has no place for."""
     offered = _parts(other)
     missing = set(_parts(lesson)).difference(offered)

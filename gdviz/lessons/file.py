@@ -82,16 +82,7 @@ class LessonFile:
 
         They are its literal texts that start with a capital or have a space, but for docstrings, errors and settings.
         """
-        others: set[ast.AST] = set()
-        for node in ast.walk(self._tree):
-            is_docstring = isinstance(node, ast.Expr) and isinstance(node.value, ast.Constant)
-            is_takes = isinstance(node, ast.Assign) and ast.unparse(node.targets[0]) in ("TAKES", "DATA")
-            if is_docstring or is_takes or isinstance(node, ast.Raise | ast.JoinedStr | ast.Subscript):
-                others.update(ast.walk(node))
-            elif isinstance(node, ast.keyword) and node.arg in ("show", "hide"):
-                others.update(ast.walk(node))
-            elif isinstance(node, ast.Call) and ast.unparse(node.func).endswith("Beat") and len(node.args) > 1:
-                others.update(ast.walk(node.args[1]))  # This is `show` too.
+        others = {inner for node in ast.walk(self._tree) for part in _unshown(node) for inner in ast.walk(part)}
         constants = [node for node in ast.walk(self._tree) if isinstance(node, ast.Constant) and node not in others]
         in_order = [node.value for node in sorted(constants, key=lambda node: (node.lineno, node.col_offset))]
         return [text for text in in_order if isinstance(text, str) and _reads_as_words(text)]
@@ -106,6 +97,18 @@ class LessonFile:
         with replacing(target) as draft:
             draft.write_bytes(text)
         return target
+
+
+def _unshown(node: ast.AST) -> list[ast.AST]:
+    """Return the node, or the part of it, whose texts are not for the class to read."""
+    match node:
+        case ast.Expr(ast.Constant()) | ast.Raise() | ast.JoinedStr() | ast.Subscript():
+            return [node]
+        case ast.keyword("show" | "hide") | ast.Assign([ast.Name("TAKES" | "DATA")]):
+            return [node]
+        case ast.Call(ast.Name("Beat") | ast.Attribute(attr="Beat"), [_, show, *_]):
+            return [show]
+    return []
 
 
 def _reads_as_words(text: str) -> bool:

@@ -7,7 +7,6 @@ from typing import Any
 
 import msgspec
 
-import gdviz
 from gdviz.base.arrays import require
 from gdviz.base.declared import declared
 from gdviz.base.errors import GdvizError
@@ -18,10 +17,10 @@ from gdviz.lessons.file import LessonFile
 from gdviz.lessons.points import Points, sample
 from gdviz.lessons.tables import Table, Takes
 from gdviz.read.arguments import ReadingOptions
-from gdviz.scene.scene import require_set_is_used
+from gdviz.scene.scene import Scene, require_set_is_used
 
 
-def scenes_for(files: Sequence[LessonFile], data: Any, options: Mapping[str, Any]) -> list["gdviz.Scene"]:
+def scenes_for(files: Sequence[LessonFile], data: Any, options: Mapping[str, Any]) -> list[Scene]:
     """Return a scene for each lesson: on the user's data where it can take that, and otherwise on its own."""
     reading = {"x": None, "y": None}
     reading |= {name: value for name, value in options.items() if name in (*reading, *declared(ReadingOptions))}
@@ -39,7 +38,7 @@ def scenes_for(files: Sequence[LessonFile], data: Any, options: Mapping[str, Any
     return scenes
 
 
-def _on_a_table(files: Sequence[LessonFile], table: Table) -> list["gdviz.Scene"]:
+def _on_a_table(files: Sequence[LessonFile], table: Table) -> list[Scene]:
     scenes, takers, refusals = {}, defaultdict(list), defaultdict(list)
     for file in files:
         try:
@@ -63,7 +62,7 @@ def _on_a_table(files: Sequence[LessonFile], table: Table) -> list["gdviz.Scene"
     return all_scenes
 
 
-def _on_its_own_data(file: LessonFile) -> "gdviz.Scene":
+def _on_its_own_data(file: LessonFile) -> Scene:
     name, kinds = file.names.get("DATA"), _kinds(file)
     if name is None:
         return _scene(file, None)
@@ -88,10 +87,10 @@ def _kinds(file: LessonFile) -> list[Takes]:
         raise GdvizError(f"{file.name}: give TAKES as in {example}. {error}") from error
 
 
-def _scene(file: LessonFile, points: Points | None) -> "gdviz.Scene":
+def _scene(file: LessonFile, points: Points | None) -> Scene:
     make = file.names["lesson"]
     # A lesson's trial runs are not news, and its captions report the real ones, even one that diverges.
     with quietly(warnings_too=True), file.blamed():
         scene = make(points)
-    require(isinstance(scene, gdviz.Scene), f"{file.name}: lesson(data) must return what gdviz.animate returns.")
+    require(isinstance(scene, Scene), f"{file.name}: lesson(data) must return what gdviz.animate returns.")
     return scene

@@ -33,7 +33,8 @@ class Beat:
         hide: What goes out of view, by the same names as for `show`. A later beat may show it again.
         annotate: A point to ring and name, as in ("fit", (7, 4.5), "the prediction"), or a list of them. It comes once
             the beat has played, and leaves with the next beat unless that one gives it too.
-        values: They fill the {fields} of the caption and the annotations after any translation. With these, even none,
+        values: They fill the {fields} of the caption and the annotations after any translation. An array such as
+            `run.cost` gives its entry at the step where the beat rests. With values, even none,
             {W}, {b}, {x} and {y} are written in the scene's notation.
 
     Example:

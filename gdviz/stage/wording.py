@@ -22,6 +22,10 @@ class Wording(Words):
         self.notation, self.decimal_mark, self._math = options.notation, options.decimal_mark, options.math
 
     def __call__(self, template: str, /, **values: object) -> str:
+        column = template.removesuffix(STANDARDIZED.format(name=""))
+        if column != template and template != STANDARDIZED and template not in self._replacements:
+            # One translation then serves every table.
+            return self(STANDARDIZED, name=self(column))
         return filled(unmarked(super().__call__(template)), values)
 
     def number(self, text: str) -> str:
@@ -32,8 +36,6 @@ class Wording(Words):
 
     def column(self, name: str) -> str:
         """Return a column's header. One that is just x, x with a number, or y becomes the equation's symbol."""
-        if name.endswith(ending := STANDARDIZED.format(name="")) and name not in self._replacements:
-            return self(STANDARDIZED, name=self.column(name.removesuffix(ending)))
         if self(name) == name and (parts := re.fullmatch(r"(x)([1-9][0-9]*|[₁-₉][₀-₉]*|)|y", name)):
             number = unicodedata.normalize("NFKC", parts[2] or "")
             return math(self.notation.symbol("x", number) if parts[1] else "y")

@@ -1327,7 +1327,7 @@ def activations(told):
     dead = ~hidden.any(axis=1)
     # The rate of each step shows in how far the output's bias moves against its gradient.
     bias_gradients, bias_steps = 2 * errors.mean(axis=1)[:-1], np.diff(b2[:, 0])
-    calm, calm_rate = told.beats[-2].start, -bias_steps[0] / bias_gradients[0]
+    calm, calm_rate = told.beats[-2].start, -bias_steps[:100] @ bias_gradients[:100] / np.sum(bias_gradients[:100] ** 2)
 
     def jumps(beat):
         rates = np.full(len(run) - 1, calm_rate)

@@ -302,7 +302,7 @@ def test_a_small_weight_of_ridge_is_seen_to_differ_from_zero():
     frames = (picture.frame(beat[-1]) for beat in picture.timeline.beats)
     frame = next(frame for frame in frames if "neither weight is 0" in frame.text)
     # The columns are uncorrelated, so ridge divides each standardized weight by 1 + 0.8.
-    assert "2.22 and -0.0761" in frame.text
+    assert "2.222 and -0.076" in frame.text
     heights = [np.ptp(ax.get_ylim()) for ax in frame.figure.axes if ax.get_label() == "contour" and ax.get_visible()]
     assert 0.0761 / max(heights) > 0.1
 
@@ -349,9 +349,10 @@ def zooms(told):
         ("descent", {"panels": [gdviz.Surface(), "contour"]}, {"contour", "minimum"}, set()),
         ("cost", {"residuals": False}, {"data", "line"}, set()),
         ("cost", {"panels": gdviz.Fit(residuals=False)}, {"data", "line"}, set()),
-        ("logistic", {"panels": "weights,cost"}, set(), set()),
+        ("logistic", {"panels": "weights,cost"}, {"cost"}, set()),
         ("lasso", {"panels": "contour,cost"}, set(), set()),
-        ("regularization", {"panels": "fit,cost"}, {"data", "line", "cost"}, set()),
+        ("regularization", {"panels": "fit,cost"}, {"data", "line"}, set()),
+        ("adam", {"panels": "update,contour"}, {"contour"}, set()),
         ("one-step", {"panels": "fit"}, set(), set()),
         ("feature-scaling", {"panels": "cost,contour"}, set(), {"contour"}),
         ("feature-scaling", {"panels": "fit"}, set(), set()),

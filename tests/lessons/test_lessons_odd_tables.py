@@ -33,6 +33,7 @@ FALLBACKS = {
     "The exponential ran away. The straight line ends at a cost of {line}",
     "Both costs were lower earlier, so this is unsteady training, not overfitting",
     "Descent goes on, but here the weights grow little, if at all",
+    "No straight line separates these classes, so doubt remains",
     # These are for a file whose rate was changed.
     "The line moves with the point, but this step is too long",
     "Now the cost does not fall",

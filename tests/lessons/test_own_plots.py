@@ -52,12 +52,12 @@ def test_a_note_on_the_cost_keeps_clear_of_the_name_that_is_passing():
 
 
 @pytest.mark.parametrize("size", ["16:9", "9:16"])
-def test_each_gradients_bar_is_as_high_as_its_share_and_has_its_number(size):
+def test_each_gradients_bar_is_as_long_as_its_share_and_has_its_number(size):
     """`caption_claims` checks the shares themselves."""
     told = Told("activations", size=size)
     picture, shares = Picture(told.scene), np.concatenate(list(told.request.panels[-1].rows.values()))
     picture.frame(picture.timeline.beats[5][-1])
     ax = picture.ax("gradients")
-    assert [bar.get_height() for bar in ax.patches] == pytest.approx(shares)
+    assert [bar.get_width() for bar in ax.patches] == pytest.approx(shares)
     assert [float(text.get_text().rstrip("%")) / 100 for text in ax.texts] == pytest.approx(shares, rel=0.03)
     assert picture.text_faults() == []

@@ -3,7 +3,6 @@
 import re
 from dataclasses import dataclass
 from functools import cached_property
-from unittest import mock
 
 import numpy as np
 
@@ -55,14 +54,13 @@ class Beat:
 
 
 class Told:
-    """A lesson, with the beats that it gave to `gdviz.Scene`."""
+    """A lesson, with its beats and the numbers that they quote."""
 
     def __init__(self, name, data=None, **options):
-        with mock.patch.object(gdviz, "Scene", wraps=gdviz.Scene, create=True) as made:
-            self.scene = gdviz.lesson(name, data=data, **options)
-        self.request = made.call_args.args[1]
+        self.scene = gdviz.lesson(name, data=data, **options)
+        self.request = self.scene._plan.options
         self.table, self.runs, self.data = data, self.scene.runs, self.scene.runs[0].data
-        self.annotations, captions = self.scene._plan.options.annotations, self.scene._plan.options.captions
+        self.annotations, captions = self.request.annotations, self.request.captions
         ends = {"start": 0, "end": max(run.steps[-1] for run in self.runs)}
         if self.request.clock == "examples":
             # The first run takes the whole table at each step.

@@ -127,9 +127,11 @@ class Gradients(gdviz.Panel):
     def draw(self, ax: Any, runs: Any, stage: Any) -> Any:
         layers = np.arange(1, DEPTH + 1)
         for shift, shares, color in zip((-0.2, 0.2), self.rows.values(), stage.theme.classes, strict=False):
-            bars = ax.bar(layers + shift, shares, 0.38, color=color, linewidth=0, zorder=3)
-            ax.bar_label(bars, [stage.say.number(percentage(share)) for share in shares], color=color, weight="bold")
-        ax.set_xticks(layers, [stage.say("layer {number}", number=layer) for layer in layers])
-        ax.set(yticks=[], ylim=(0, 1.12 * np.max(list(self.rows.values()))))
+            bars = ax.barh(layers + shift, shares, 0.38, color=color, linewidth=0, zorder=3)
+            ax.bar_label(
+                bars, [stage.say.number(percentage(share)) for share in shares], padding=6, color=color, weight="bold"
+            )
+        ax.set_yticks(layers, [stage.say("layer {number}", number=layer) for layer in layers])
+        ax.set(xticks=[], xlim=(0, 1.2 * np.max(list(self.rows.values()))), ylim=(DEPTH + 0.5, 0.5))
         ax.grid(visible=False)
         return [], lambda position: None
