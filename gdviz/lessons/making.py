@@ -50,13 +50,15 @@ def _on_a_table(files: Sequence[LessonFile], table: Table) -> list[Scene]:
             continue
         share = f" (a fixed sample: {len(some.y):,} of {len(points.y):,} rows)" if some is not points else ""
         takers[f"{points.y_name} from {', '.join(points.x_names) or 'images'}"].append(file.name + share)
-    # A mistake in a lesson's own file raises here, before the data is blamed for it.
+    reasons = [(", ".join(file.name for file in refused), reason) for reason, refused in refusals.items()]
+    require(scenes, " ".join(f"Cannot play {names} on this data. {reason}" for names, reason in reasons))
+    # A mistake in a lesson's own file raises here, before the summary blames the data for it.
     all_scenes = [scenes.get(file) or _on_its_own_data(file) for file in files]
-    reasons = [f"{', '.join(file.name for file in refused)}: {reason}" for reason, refused in refusals.items()]
-    require(scenes, f"This data does not suit {' Nor '.join(reasons)}")
     summary = [f"Your data, {columns}: {', '.join(names)}." for columns, names in takers.items()]
     if reasons:
-        warn("\n".join([*summary, "These lessons use their own data:", *(f"  {reason}" for reason in reasons)]))
+        warn(
+            "\n".join([*summary, "These lessons use their own data:", *(f"  {names}: {why}" for names, why in reasons)])
+        )
     elif len(files) > 1 or share:
         tell("\n".join(summary))
     return all_scenes

@@ -1,7 +1,8 @@
 """`Points`: the data that a lesson is given."""
 
-from collections.abc import Mapping
+from collections.abc import Callable
 from dataclasses import dataclass, replace
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -35,13 +36,15 @@ class Points:
     has_classes: bool = False
     is_built_in: bool = False
 
-    def fit(self, model: Any = "linear", **options: Any) -> Any:
-        """Return `gdviz.fit` on these points: a run, or for a race a list."""
-        return gdviz.fit(self.x, self.y, model=model, x_name=self.x_names or None, y_name=self.y_name, **options)
+    @property
+    def fit(self) -> Callable[..., Any]:
+        """`gdviz.fit` on these points. Unless told otherwise, it fits a line even to a y of 0 and 1."""
+        return partial(gdviz.fit, self.x, self.y, model="linear", x_name=self.x_names or None, y_name=self.y_name)
 
-    def from_history(self, params: Mapping[str, Any], **options: Any) -> Any:
-        """Return `gdviz.from_history` on these points."""
-        return gdviz.from_history(params, data=(self.x, self.y), x=self.x_names or None, y=self.y_name, **options)
+    @property
+    def from_history(self) -> Callable[..., Any]:
+        """`gdviz.from_history` on these points."""
+        return partial(gdviz.from_history, data=(self.x, self.y), x=self.x_names or None, y=self.y_name)
 
     def standardized(self) -> "Points":
         """Return the points with x itself standardized. With scale="none", W and b then mean the same in all panels."""

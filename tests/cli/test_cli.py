@@ -157,7 +157,7 @@ def test_help_version_and_the_list_of_lessons(capsys):
         ("lesson all -o a.pdf --strip 3", "strip is for a file of one scene"),
         ("lesson all -o a.mp4 --snippet marp", "snippet is for a file of one scene"),
         ("lesson all -o a.pdf --embed gif", "applies to .pptx"),
-        ("lesson local-minima --data data.csv -o a.gif", "several minima"),
+        ("lesson local-minima --data data.csv -o a.gif", "takes no table"),
         ("frobnicate", "No such command"),
     ],
 )
@@ -275,7 +275,7 @@ def test_several_lessons_come_in_the_order_given_and_take_the_table_where_they_c
     names = ["momentum", "local-minima", "descent"]
     main(["lesson", ", ".join(names), "--data", "data.csv", "-o", "a.pdf", "-o", "a.mp4", *QUICK])
     told = capsys.readouterr().err
-    assert re.findall(r"The (\S+) lesson uses its own data", told) == ["local-minima"]
+    assert re.findall(r"^  (\S+): It", told, re.MULTILINE) == ["local-minima"]
     assert re.findall(r"Wrote (\S+)", told) == ["a.pdf", "a.mp4"]
     titles = [entry.title for entry in PdfReader("a.pdf").outline if not isinstance(entry, list)]
     assert titles == ["Momentum", "Local minima and saddles", "A line is a point"]

@@ -65,7 +65,7 @@ def test_several_units_are_sections():
 def takers(names, table, caplog):
     """The lessons whose runs are on the table, and the one message about that."""
     with caplog.at_level("INFO", "gdviz"):
-        scenes = gdviz.lesson(",".join(names), data=table, y="mine")
+        scenes = gdviz.lesson(",".join(names), data=table, x=list(table)[:-1], y="mine")
     (summary,) = (text for text in caplog.messages if text.startswith("Your data"))
     runs = [scene.runs[0] for scene in scenes]
     return [name for name, run in zip(names, runs, strict=True) if run.data and run.data.y_name == "mine"], summary
@@ -87,8 +87,8 @@ def test_two_columns_go_to_the_lessons_that_take_them(caplog):
     taken, summary = takers(["descent", "feature-scaling", "lasso", "logistic"], table, caplog)
     assert taken == ["feature-scaling", "lasso"]
     assert "descent: It takes one x column" in summary
-    with pytest.raises(gdviz.GdvizError, match="does not suit descent: It takes one x column"):
-        gdviz.lesson("descent", data=table, y="mine")
+    with pytest.raises(gdviz.GdvizError, match="Cannot play descent on this data. It takes one x column"):
+        gdviz.lesson("descent", data=table, x=list(table)[:-1], y="mine")
 
 
 def test_a_column_of_text_is_the_class_for_some_lessons_and_a_remark_for_the_others():
