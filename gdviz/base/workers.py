@@ -6,14 +6,19 @@ waits for a worker to start, and an error is raised here, just as it would be wi
 
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import Future, wait
-from contextlib import ExitStack, contextmanager
+from contextlib import contextmanager
+from contextvars import ContextVar
 from dataclasses import dataclass
-from typing import Any
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from gdviz.base.worker_pool import WorkerPool
 
 Advance = Callable[[int], object]
 """Moves a progress bar on."""
 
 _SECONDS_BETWEEN_SIGNAL_CHECKS = 0.1
+_standing_by: ContextVar["WorkerPool | None"] = ContextVar("gdviz_workers_standing_by", default=None)
 
 
 @dataclass(frozen=True, eq=False)
@@ -24,13 +29,28 @@ class Job:
 
 
 @contextmanager
-def shared_out(
-    jobs: Sequence[Job], most_workers: int, prepare: Callable[[], object], advance: Advance
-) -> Iterator[Callable[[Job], Any]]:
-    """Yield a function that returns a job's result. The workers end when the block does.
+def standing_by(most_workers: int, modules: Sequence[str]) -> Iterator["WorkerPool | None"]:
+    """Start workers that load these modules. The next `shared_out` in the block takes them, so it has no wait."""
+    pool = _standing_by.get()
+    try:
+        if pool is None and most_workers > 0:
+            from gdviz.base.worker_pool import new_pool  # It loads loky.
 
-    Jobs are begun in order, so ask for them in order. A worker calls `prepare` as it starts, and before each job.
-    """
+            if pool := new_pool(most_workers):
+                pool.start(modules)
+        _standing_by.set(pool)
+        yield pool
+    finally:
+        _standing_by.set(None)
+        if pool is not None:
+            pool.stop()
+
+
+@contextmanager
+def shared_out(
+    jobs: Sequence[Job], most_workers: int, modules: Sequence[str], advance: Advance
+) -> Iterator[Callable[[Job], Any]]:
+    """Yield a function that returns a job's result. Ask in order. The workers end when the block does."""
     results: dict[Job, Any] = {}
     offers: dict[Job, Future[Any]] = {}
 
@@ -56,10 +76,8 @@ def shared_out(
                 wait([offer], _SECONDS_BETWEEN_SIGNAL_CHECKS)
         return results[job]
 
-    with ExitStack() as stack:
-        if (wanted := min(most_workers, len(jobs) - 1)) > 0:
-            from gdviz.base.worker_processes import started  # It loads loky.
-
-            if submit := stack.enter_context(started(wanted, prepare)):
-                offers.update({job: submit(job.run) for job in jobs})
+    with standing_by(min(most_workers, len(jobs) - 1), modules) as pool:
+        if pool is not None:
+            # The first is for this process, which has its caches ready.
+            offers.update({job: pool.submit(job.run) for job in jobs[1:]})
         yield result_of

@@ -7,6 +7,7 @@ import click
 
 from gdviz.base.messages import warn
 from gdviz.base.words import STANDARDIZED
+from gdviz.base.workers import standing_by
 from gdviz.cli.options import ANIMATING, SAVING, TABLE, flags, given
 from gdviz.cli.reports import report_written
 from gdviz.lessons.course import UNITS
@@ -14,6 +15,8 @@ from gdviz.lessons.file import LessonFile, files_named
 
 if TYPE_CHECKING:
     from gdviz.scene.scene import Scene
+
+_CLIPS_FOR_A_WORKER = 3
 
 
 def print_lessons() -> None:
@@ -29,15 +32,19 @@ def make_lessons(name: str, data: str | None, values: dict[str, Any]) -> None:
     # These load matplotlib.
     from gdviz.cli.delivery import Delivery
     from gdviz.lessons.making import scenes_for
+    from gdviz.scene.render.tasks import MODULES
 
     delivery = Delivery(values, [data], course=len(files) > 1)
     if data is None and table:
         raise click.UsageError(f"{flags(table)} is for --data TABLE. Add the table, or leave it out.")
-    scenes = scenes_for(files, data, table | delivery.scene_options)
-    if len(scenes) > 1:
-        delivery.write_course(scenes)
-    else:
+    if len(files) == 1:
+        scenes = scenes_for(files, data, table | delivery.scene_options)
         delivery.write_scene(scenes[0])
+    else:
+        # The workers load while the lessons train.
+        with standing_by(len(files) * len(values["outputs"]) // _CLIPS_FOR_A_WORKER, MODULES):
+            scenes = scenes_for(files, data, table | delivery.scene_options)
+            delivery.write_course(scenes)
     if values["labels"] is not None and values["outputs"]:
         _warn_of_missing_labels(scenes, delivery.scene_options["labels"], values["labels"], has_table=bool(data))
 

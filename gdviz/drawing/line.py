@@ -26,12 +26,14 @@ class Line(Line2D):
         self.stale = restyled
 
     def draw(self, renderer: Any) -> None:
+        if not self.get_visible():
+            return
         if not (isinstance(renderer, RendererAgg) and self._is_plain()):
             self._pen = None
             super().draw(renderer)
             return
         points = np.column_stack(self.get_data())
-        if not (len(points) and self.get_visible()):
+        if not len(points):
             return
         if self.stale or self._pen is None or self._pen.dpi != renderer.dpi:
             self._pen = _Pen(renderer.dpi)

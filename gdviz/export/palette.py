@@ -64,7 +64,7 @@ class Palette:
     def indices_of_frame(self, pixels: Colors) -> NDArray[np.uint8]:
         """Return the same as `indices`, more quickly for a whole frame."""
         colors, lengths = _runs(pixels)
-        self._learn(*_histogram(pixels))
+        self._learn(*_merge([(colors & _RGB, lengths.astype(np.float32))]))
         return np.repeat(self.indices(colors), lengths)
 
     def _learn(self, colors: Colors, counts: Floats) -> None:

@@ -17,7 +17,7 @@ from pptx.oxml.ns import nsdecls, qn
 
 from gdviz.base.errors import GdvizError
 from gdviz.export.pptx_layout import SlideBox, layouts, title_band
-from gdviz.export.pptx_private import allow_video_beside_sound
+from gdviz.export.pptx_private import add_parts_without_searching
 
 # 13.33 by 7.5 inches, in English Metric Units.
 _WIDESCREEN = (12_192_000, 6_858_000)
@@ -60,6 +60,7 @@ def new_deck() -> Any:
     properties = presentation.core_properties
     properties.title = properties.author = properties.last_modified_by = properties.comments = ""
     properties.created = properties.modified = datetime.now(UTC)
+    add_parts_without_searching(presentation)
     return presentation
 
 
@@ -79,7 +80,7 @@ def open_deck(deck: Path) -> Any:
         ) from error
     if not usable:
         raise GdvizError(f"{deck} has no slide layout or no slide size. Save it again from your slide program.")
-    allow_video_beside_sound(presentation)
+    add_parts_without_searching(presentation)
     return presentation
 
 

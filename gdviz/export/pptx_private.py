@@ -1,6 +1,13 @@
 """The uses of python-pptx that its documentation does not promise."""
 
+from collections import defaultdict
+from collections.abc import Iterator
+from itertools import count
 from typing import Any
+
+from pptx.opc.packuri import PackURI
+from pptx.parts.image import Image, ImagePart
+from pptx.parts.media import MediaPart
 
 
 def copy_placeholder(slide: Any, placeholder: Any) -> bool:
@@ -12,9 +19,29 @@ def copy_placeholder(slide: Any, placeholder: Any) -> bool:
     return True
 
 
-def allow_video_beside_sound(presentation: Any) -> None:
-    """To add a video, python-pptx compares the `sha1` of all media in the deck, but it gives none to sound files."""
+def add_parts_without_searching(presentation: Any) -> None:
+    """Keep track of the new pictures, videos and notes, since python-pptx would search the whole deck for each one.
+
+    That takes ever longer in a course. It also fails in a deck with sound files, which it expects to have a `sha1`.
+    """
     package = getattr(presentation.part, "package", None)
-    for part in getattr(package, "iter_parts", list)():
-        if not hasattr(type(part), "sha1"):
-            part.sha1 = None
+    if package is None or not hasattr(package, "iter_parts"):
+        return
+    taken = {part.partname.rpartition(".")[0] for part in package.iter_parts()}
+    numbers: dict[str, Iterator[int]] = defaultdict(lambda: count(1))
+    added: dict[str, Any] = {}
+
+    def next_name(template: str) -> PackURI:
+        stem, _, suffix = template.rpartition(".")
+        return PackURI(next(f"{stem % number}.{suffix}" for number in numbers[stem] if stem % number not in taken))
+
+    def part_for(kind: Any, content: Any) -> Any:
+        if content.sha1 not in added:
+            added[content.sha1] = kind.new(package, content)
+        return added[content.sha1]
+
+    package.next_partname = next_name
+    package.next_image_partname = lambda suffix: next_name(f"/ppt/media/image%d.{suffix}")
+    package.next_media_partname = lambda suffix: next_name(f"/ppt/media/media%d.{suffix}")
+    package.get_or_add_image_part = lambda file: part_for(ImagePart, Image.from_file(file))
+    package.get_or_add_media_part = lambda video: part_for(MediaPart, video)

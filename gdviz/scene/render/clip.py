@@ -15,15 +15,15 @@ def clip_of(plan: Plan) -> Clip:
     title = say.own(str(plan.options.title or "Gradient descent"))
     beats = [_beat(plan, number) for number in range(len(timeline.beats) if plan.options.pauses else 0)]
     captions = _captions(plan)
+    stops = list(_stops_in_beats(timeline) if timeline.beats else timeline.stops)
+    states = description.states(plan, [positions[frame] for frame in stops]) if beats else [""] * len(stops)
     return Clip(
         size=plan.options.size,
         duration=plan.options.duration,
         held=[frame > 0 and position == positions[frame - 1] for frame, position in enumerate(positions)],
         stops=[
-            ClipStop(
-                frame, timeline.reached(positions[frame]), description.state(plan, positions[frame]) if beats else ""
-            )
-            for frame in (_stops_in_beats(timeline) if timeline.beats else timeline.stops)
+            ClipStop(frame, timeline.reached(positions[frame]), state)
+            for frame, state in zip(stops, states, strict=True)
         ],
         title=plain(title),
         keeps_title=not reads_as_plain(title),

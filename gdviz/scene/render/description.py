@@ -51,16 +51,17 @@ def beat_description(plan: Plan, rest: Position) -> str:
     return _sentences([panels and say("The picture shows {panels}", panels=panels), means])
 
 
-def state(plan: Plan, position: Position) -> str:
-    """The numbers of the runs in view."""
-    return _sentences(_states(plan, position))
+def states(plan: Plan, positions: Sequence[Position]) -> list[str]:
+    """The numbers of the runs in view, at each position."""
+    named = _named(plan)
+    return [_sentences(_states(plan, named, position)) for position in positions]
 
 
 def beat_notes(plan: Plan, rest: Position) -> str:
     """What to say, the numbers on screen, and what the next click brings."""
     say, captions = plan.say, [plan.say.caption(caption) for caption in plan.options.captions]
     following = "".join(captions[rest.caption + 1 :][:1])
-    lines = [captions[rest.caption], *(_sentences([each]) for each in _states(plan, rest))]
+    lines = [captions[rest.caption], *(_sentences([each]) for each in _states(plan, _named(plan), rest))]
     hidden = hidden_after(plan.options.cues, rest.caption)
     lines += [_about(say, name, sentence(settings_of(run, say))) for run, name in _named(plan) if run not in hidden]
     lines.append(following and say("Next: {caption}", caption=following))
@@ -125,11 +126,11 @@ def _course(run: Run, last: int, say: Wording) -> str:
     return say(template, start=start, unit=say(run.unit), step=run.steps[0], **ending)
 
 
-def _states(plan: Plan, rest: Position) -> list[str]:
+def _states(plan: Plan, named: Sequence[tuple[Run, str]], rest: Position) -> list[str]:
     hidden = hidden_after(plan.options.cues, rest.caption)
     if "line" in hidden:
         return []
-    shown = [(run, name) for run, name in _named(plan) if run not in hidden]
+    shown = [(run, name) for run, name in named if run not in hidden]
     return [_about(plan.say, name, _state(run, rest.index(run), plan.say)) for run, name in shown]
 
 

@@ -27,7 +27,8 @@ class Backdrop:
         pixels = np.asarray(renderer.buffer_rgba())
         np.copyto(pixels, self._pixels)
         for artist in self._moving:
-            artist.draw(renderer)
+            if artist.get_visible():
+                artist.draw(renderer)
         return pixels
 
 

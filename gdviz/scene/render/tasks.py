@@ -20,6 +20,9 @@ from gdviz.stage.timeline import Position
 
 Paint = Callable[[Position], Pixels]
 
+MODULES = (__name__, "gdviz.export.mp4")
+"""What a worker loads before it takes a task."""
+
 _FRAMES_IN_A_PAGE = 20
 """A PDF's page takes about as long to draw as this many frames."""
 _FRAMES_FOR_A_WORKER = 500
@@ -65,9 +68,8 @@ def drawing(tasks: Sequence[Task], name: str, *, may_share: bool) -> Iterator[Ca
     """Yield a function that returns a task's result, and show the progress under `name`."""
     total = sum(task.frames for task in tasks)
     workers = total // _FRAMES_FOR_A_WORKER if may_share else 0
-    jobs = [Job(partial(_with_labels, task), task.frames) for task in tasks]
-    prepare = partial(_use_fonts, font_manager.fontManager.ttflist)
-    with progress(total, name, " frames") as bar, shared_out(jobs, workers, prepare, bar.update) as outcome_of:
+    jobs = [Job(partial(_draw, task, font_manager.fontManager.ttflist), task.frames) for task in tasks]
+    with progress(total, name, " frames") as bar, shared_out(jobs, workers, MODULES, bar.update) as outcome_of:
 
         def result_of(task: Task) -> Any:
             result, labels = outcome_of(jobs[tasks.index(task)])
@@ -77,14 +79,11 @@ def drawing(tasks: Sequence[Task], name: str, *, may_share: bool) -> Iterator[Ca
         yield result_of
 
 
-def _with_labels(task: Task, advance: Advance) -> tuple[Any, dict[str, str]]:
+def _draw(task: Task, fonts: list[font_manager.FontEntry], advance: Advance) -> tuple[Any, dict[str, str]]:
     """Return the task's result and the labels that it showed, which a worker notes in its own copy of the plan."""
-    return task.draw(advance), task.plan.say.used
-
-
-def _use_fonts(fonts: list[font_manager.FontEntry]) -> None:
-    """A worker would not know of the fonts that were added since matplotlib made its list."""
+    # A worker would not know of the fonts that were added since matplotlib made its list.
     font_manager.fontManager.ttflist = fonts
+    return task.draw(advance), task.plan.say.used
 
 
 def send(

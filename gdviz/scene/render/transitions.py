@@ -26,7 +26,7 @@ _SWAP = (0.4, 0.6)
 def fade(earlier: Array, later: Array, share: float) -> None:
     """Mix `earlier` into `later`, of which `share` stays. Only the pixels that differ are worked out."""
     old, new = packed(earlier), packed(later)
-    differs = old != new
+    differs = np.flatnonzero(old != new)
     rows = [Image.fromarray(colors[differs].view(np.uint8).reshape(1, -1)) for colors in (old, new)]
     new[differs] = np.frombuffer(Image.blend(rows[0], rows[1], share).tobytes(), new.dtype)
 

@@ -4,6 +4,7 @@ loky starts a new Python on every platform, and does not run the user's script a
 classes and lambdas that a script or a notebook defines.
 """
 
+import gc
 import io
 import logging
 import os
@@ -12,9 +13,10 @@ import signal
 import sys
 import threading
 import warnings
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
-from contextlib import contextmanager, suppress
+from contextlib import suppress
+from importlib import import_module
 from logging.handlers import BufferingHandler
 from multiprocessing import Pipe, resource_tracker
 from types import FunctionType, ModuleType
@@ -23,12 +25,14 @@ from typing import Any, NamedTuple
 import cloudpickle
 import loky
 import psutil
+from loky.backend import get_context
 
 from gdviz.base.messages import warn
 
 _MOST_WORKERS = 7
 """With more, the time would go to the work that cannot be shared."""
 _BYTES_FOR_A_WORKER = 500_000_000
+_OBJECTS_BETWEEN_COLLECTIONS = 200_000
 _ENVIRONMENT = {
     # A file such as random.py in the current folder must not take the place of Python's own.
     "PYTHONSAFEPATH": "1",
@@ -56,43 +60,44 @@ class Outcome(NamedTuple):
         return self.result
 
 
-@contextmanager
-def started(wanted: int, prepare: Callable[[], object]) -> Iterator[Callable[[_Function], Future[Outcome]] | None]:
-    """Yield a function that queues work, or None if there can be no workers. Work can be cancelled until it begins."""
+class WorkerPool:
+    def __init__(self, count: int) -> None:
+        self._lifeline = Pipe(duplex=False)
+        self._processes = loky.ProcessPoolExecutor(
+            count, context=get_context("loky"), initializer=_begin, initargs=(self._lifeline[0],), env=_ENVIRONMENT
+        )
+        # loky takes on more work than it has workers, and keeps it. So a thread for each worker hands the work over.
+        self._couriers = ThreadPoolExecutor(count, "gdviz-courier", _block_ctrl_c)
+        self._count = count
+
+    def start(self, modules: Sequence[str]) -> None:
+        """Each courier's first errand keeps it from taking work until a worker has loaded these."""
+        for _ in range(self._count):
+            self._couriers.submit(self._call, _load, modules)
+
+    def submit(self, function: _Function) -> Future[Outcome]:
+        """Queue a function. It can be cancelled until a worker is free for it."""
+        return self._couriers.submit(lambda: self._call(_run, _pickled(function)))
+
+    def stop(self) -> None:
+        self._couriers.shutdown(wait=False, cancel_futures=True)
+        self._processes.shutdown(kill_workers=True)
+        self._couriers.shutdown()
+        for end in self._lifeline:
+            end.close()
+
+    def _call(self, function: Callable[[Any], Any], argument: Any) -> Any:
+        return self._processes.submit(function, argument).result()
+
+
+def new_pool(wanted: int) -> WorkerPool | None:
+    """Return as many workers as there are spare cores and memory for, or None."""
     count = min(wanted, _MOST_WORKERS, loky.cpu_count() - 1, psutil.virtual_memory().available // _BYTES_FOR_A_WORKER)
-    lifeline, our_end = Pipe(duplex=False)
-    pool = None
     # A frozen application has no Python to start, and a sandbox may have no semaphores.
     if count > 0 and not getattr(sys, "frozen", False):
         with suppress(OSError, NotImplementedError):
-            pool = loky.ProcessPoolExecutor(
-                count,
-                context=loky.backend.get_context("loky"),
-                initializer=_begin,
-                initargs=(lifeline,),
-                env=_ENVIRONMENT,
-            )
-    if pool is None:
-        yield None
-        return
-
-    def await_a_worker() -> None:
-        with suppress(Exception):  # Each function that is sent then fails too.
-            _block_ctrl_c()
-            pool.submit(prepare).result()
-
-    def send(function: _Function) -> Outcome:
-        return pool.submit(_run, prepare, _pickled(function)).result()
-
-    # loky takes on more work than it has workers, and does not give it back. So a thread for each hands it over.
-    couriers = ThreadPoolExecutor(count, "gdviz-courier", await_a_worker)
-    with lifeline, our_end:
-        try:
-            yield lambda function: couriers.submit(send, function)
-        finally:
-            couriers.shutdown(wait=False, cancel_futures=True)
-            pool.shutdown(kill_workers=True)
-            couriers.shutdown()
+            return WorkerPool(count)
+    return None
 
 
 def _block_ctrl_c() -> None:
@@ -129,11 +134,17 @@ def _begin(lifeline: Any) -> None:
         os._exit(1)
 
     signal.signal(signal.SIGINT, signal.SIG_IGN)
+    gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
     threading.Thread(target=end_with_the_parent, daemon=True).start()
 
 
-def _run(prepare: Callable[[], object], pickled: bytes) -> Outcome:
-    prepare()
+def _load(modules: Sequence[str]) -> None:
+    for module in modules:
+        import_module(module)
+    gc.freeze()  # The libraries hold no garbage, and searching them for it takes time.
+
+
+def _run(pickled: bytes) -> Outcome:
     log = BufferingHandler(capacity=sys.maxsize)
     logging.getLogger("gdviz").handlers = [log]
     with warnings.catch_warnings(record=True) as caught:
