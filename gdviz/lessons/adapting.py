@@ -6,6 +6,7 @@ from typing import Any
 
 from gdviz.base.messages import quietly
 from gdviz.scene.beats import Beat, annotations_of, hidden_by, parse_beats, shown_by, zooms_of
+from gdviz.scene.parsing import parse_hidden
 from gdviz.scene.request import checked_request
 from gdviz.scene.scene import Scene
 
@@ -20,6 +21,7 @@ def with_options(lesson: Scene, options: Mapping[str, Any]) -> Scene:
     runs, own = lesson._arguments
     given = {name: value for name, value in options.items() if value is not None}
     merged = {"fps": _FPS} | {name: value for name, value in own.items() if value is not None}
+    given["hide"] = [*parse_hidden(merged.get("hide", ())), *parse_hidden(given.get("hide", ()))]
 
     def scene(beats: Sequence[Beat] | None) -> Scene:
         with quietly():

@@ -122,15 +122,17 @@ def kind_of_output(losses: Array, costs: Array, params: Iterable[Array], y: Arra
     if not midway:
         return kind_at_zero  # All the kinds that are left are cut there.
     squared = means[:, _SQUARED] / y.var()
+    wavers = len(squared) > _LAST_FEW and np.mean(np.diff(squared) > 0) >= _OFTEN
     if is_nearer.any():
-        # A logit that is passing through may look like a label for a while.
+        # A logit that is passing through may look like a label for a while, but it never comes to rest there.
+        if wavers and is_nearer[_SQUARED] and squared[1:].max() < 1:
+            return "label"
         costs_agree = misfits[0].argmin() == _SQUARED and closest[_SQUARED] < _AS_CLOSE * closest[at_zero].min()
         return "label" if are_many and costs_agree and squared[-1] < _LEARNT else "unknown"
     # Outputs that are still on their way to the labels may be far from them too. Only a logit or a margin moves away.
     ending = squared[-_LAST_FEW:].min()
     has_moved_away = ending > min(squared[0], _RISEN * squared.min())
     # It may have done so before the first snapshot. It then wavers in one place, where it beats any constant.
-    wavers = len(squared) > _LAST_FEW and np.mean(np.diff(squared) > 0) >= _OFTEN
     has_settled = wavers and means[-1, _OF_A_LOGIT] < _entropy(y)
     return kind_at_zero if ending > _ASTRAY and (has_moved_away or has_settled) else "unknown"
 

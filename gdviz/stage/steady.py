@@ -50,7 +50,7 @@ class SteadyFormat:
         digits = max(_whole_digits(largest * 1.0005), needed, wanted)
         if digits > _MOST_DIGITS or largest >= _LARGEST_PLAIN or largest < _SMALLEST_PLAIN:
             # The early values of a series that blows up are small beside its last, but are no rounding errors.
-            negligible = largest * _ROUNDING if ends_at_zero else 0
+            negligible = _ROUNDING * (largest if ends_at_zero else float(np.quantile(np.abs(values), 0.1)))
             return cls(0, significant + _extra_digits(values, reference), 1, fades, negligible)
         commas = (_whole_digits(largest) - 1) // 3 if largest >= _GROUPED_FROM else 0
         return cls(digits, significant, commas + (_whole_digits(reference) < digits or not commas), fades)

@@ -323,6 +323,10 @@ def test_a_lesson_reports_no_training_and_no_divergence_but_animate_does(caplog)
     assert "diverged" in caplog.text
 
 
+def test_what_the_user_hides_adds_to_what_the_lesson_hides():
+    assert set(Told("descent", hide="grid").request.hide) == {"grid", "settings"}
+
+
 def test_the_rate_that_diverges_is_not_given_away():
     picture = Picture(gdviz.lesson("learning-rate"))
     *earlier, last = (picture.frame(frames[-1]).text for frames in picture.timeline.beats)

@@ -189,3 +189,15 @@ def test_a_module_that_ends_in_a_sigmoid_needs_no_usual_loss():
         cost().backward()
         optimizer.step()
     assert gdviz.info(rec.run)["accuracy"] == np.mean((model(x)[:, 0] > 0.5).numpy() == Y)
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_a_squared_loss_that_settles_within_its_first_epoch_is_cut_midway(seed):
+    random, W, b = np.random.default_rng(seed), np.zeros(3), 0.0
+    rec = gdviz.Recorder(data=(X, Y), predict=lambda rows: rows @ W + b)
+    for _ in range(5):
+        for rows in np.split(random.permutation(300), 20):
+            gaps = X[rows] @ W + b - Y[rows]
+            W, b = W - 0.2 * gaps @ X[rows] / len(rows), b - 0.2 * gaps.mean()
+        rec.log(cost=np.mean(gaps**2))
+    assert gdviz.info(rec.run)["accuracy"] == np.mean((X @ W + b > 0.5) == Y)

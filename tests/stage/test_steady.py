@@ -38,3 +38,8 @@ def test_the_equation_gives_a_tiny_or_huge_weight_with_its_power_of_ten(slope):
     run = gdviz.from_history({"W": slope * np.array([0.5, 1]), "b": [0, 0]}, data=(x, slope * x), loss="squared")
     shown = re.search(rf"y = ({NUMBER}) x", Picture(run, panels="fit", duration=1, fps=2).text)[1]
     assert as_number(shown) == pytest.approx(slope, rel=1e-3, abs=0)
+
+
+def test_the_rounding_error_of_a_weight_that_starts_at_zero_is_written_as_zero():
+    form = SteadyFormat.of(np.array([-1.4e-20, *np.linspace(3e-5, -7e-5, 30)]))
+    assert (form.size(-1.4e-20), form.is_negative(-1.4e-20)) == ("0", False)

@@ -76,12 +76,12 @@ def lesson(data: gdviz.Points) -> gdviz.Scene:
 
 
 def with_two_columns(data: gdviz.Points) -> gdviz.Points:
-    """Return two standardized columns. A lone one is joined by the square of its standardized values."""
+    """Return two standardized columns. A lone one is joined by its square, taken about its mean μ."""
     if data.x.ndim == 1:
         if len(np.unique(data.x)) < 3:
             raise gdviz.GdvizError("It needs two x columns, or one with at least three values.")
         x, (name,) = data.standardized().x, data.x_names
-        data = replace(data, x=np.column_stack([x, x**2]), x_names=(name, f"{name}²"))
+        data = replace(data, x=np.column_stack([x, x**2]), x_names=(name, f"({name} − μ)²"))
     return replace(data, x=data.standardized().x)
 
 
