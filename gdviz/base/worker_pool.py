@@ -33,6 +33,7 @@ _MOST_WORKERS = 7
 """With more, the time would go to the work that cannot be shared."""
 _BYTES_FOR_A_WORKER = 500_000_000
 _OBJECTS_BETWEEN_COLLECTIONS = 200_000
+_SECONDS_FOR_A_THREAD_TO_END = 5
 _ENVIRONMENT = {
     # A file such as random.py in the current folder must not take the place of Python's own.
     "PYTHONSAFEPATH": "1",
@@ -81,7 +82,13 @@ class WorkerPool:
 
     def stop(self) -> None:
         self._couriers.shutdown(wait=False, cancel_futures=True)
+        queue: Any = getattr(self._processes, "_call_queue", None)
         self._processes.shutdown(kill_workers=True)
+        # loky leaves its queue's thread behind. That may be stuck sending to a killed worker, or be cut off as Python
+        # exits, which prints a warning of leaked semaphores. These names are private, so they may be missing.
+        with suppress(AttributeError):
+            queue._reader.close()
+            queue._thread.join(_SECONDS_FOR_A_THREAD_TO_END)
         self._couriers.shutdown()
         for end in self._lifeline:
             end.close()

@@ -18,39 +18,42 @@ Advance = Callable[[int], object]
 """Moves a progress bar on."""
 
 _SECONDS_BETWEEN_SIGNAL_CHECKS = 0.1
-_standing_by: ContextVar["WorkerPool | None"] = ContextVar("gdviz_workers_standing_by", default=None)
+_pool: ContextVar["WorkerPool | None"] = ContextVar("gdviz_worker_pool", default=None)
 
 
 @dataclass(frozen=True, eq=False)
 class Job:
     run: Callable[[Advance], Any]
-    size: int
+    size: int = 1
     """How far it advances the progress in all."""
 
 
 @contextmanager
-def standing_by(most_workers: int, modules: Sequence[str]) -> Iterator["WorkerPool | None"]:
-    """Start workers that load these modules. The next `shared_out` in the block takes them, so it has no wait."""
-    pool = _standing_by.get()
-    try:
-        if pool is None and most_workers > 0:
-            from gdviz.base.worker_pool import new_pool  # It loads loky.
+def standing_by(most_workers: int, modules: Sequence[str]) -> Iterator[None]:
+    """Have workers for any jobs that are shared out in the block, unless there are some already.
 
-            if pool := new_pool(most_workers):
-                pool.start(modules)
-        _standing_by.set(pool)
-        yield pool
+    They load these modules before they take a job.
+    """
+    if most_workers < 1 or _pool.get() is not None:
+        yield
+        return
+    from gdviz.base.worker_pool import new_pool  # It loads loky.
+
+    token = _pool.set(pool := new_pool(most_workers))
+    try:
+        if pool is not None:
+            pool.start(modules)
+        yield
     finally:
-        _standing_by.set(None)
+        _pool.reset(token)
         if pool is not None:
             pool.stop()
 
 
 @contextmanager
-def shared_out(
-    jobs: Sequence[Job], most_workers: int, modules: Sequence[str], advance: Advance
-) -> Iterator[Callable[[Job], Any]]:
-    """Yield a function that returns a job's result. Ask in order. The workers end when the block does."""
+def shared_out(jobs: Sequence[Job], advance: Advance = lambda count: None) -> Iterator[Callable[[Job], Any]]:
+    """Yield a function that returns a job's result. Jobs are begun in order, so ask in order."""
+    pool = _pool.get()
     results: dict[Job, Any] = {}
     offers: dict[Job, Future[Any]] = {}
 
@@ -76,8 +79,14 @@ def shared_out(
                 wait([offer], _SECONDS_BETWEEN_SIGNAL_CHECKS)
         return results[job]
 
-    with standing_by(min(most_workers, len(jobs) - 1), modules) as pool:
-        if pool is not None:
-            # The first is for this process, which has its caches ready.
-            offers.update({job: pool.submit(job.run) for job in jobs[1:]})
+    if pool is None:
         yield result_of
+        return
+    try:
+        # The first is for this process, which has nothing to load.
+        offers.update({job: pool.submit(job.run) for job in jobs[1:]})
+        yield result_of
+    except BaseException:
+        # At once, since the caller is about to remove the files that the jobs write.
+        pool.stop()
+        raise

@@ -25,26 +25,29 @@ def print_lessons() -> None:
 
 
 def make_lessons(name: str, data: str | None, values: dict[str, Any]) -> None:
-    files, table = files_named(name), given(values, TABLE)
+    files = files_named(name)
     if any(output.lower().endswith(".py") for output in values["outputs"]):
         _copy(files, data, values)
         return
+    clips = len(files) * len(values["outputs"]) if len(files) > 1 else 0
+    # Started this early, the workers load while this process does, and can help to train.
+    with standing_by(clips // _CLIPS_FOR_A_WORKER, ["gdviz.lessons.making"]):
+        _play(files, data, values)
+
+
+def _play(files: Sequence[LessonFile], data: str | None, values: dict[str, Any]) -> None:
     # These load matplotlib.
     from gdviz.cli.delivery import Delivery
     from gdviz.lessons.making import scenes_for
-    from gdviz.scene.render.tasks import MODULES
 
-    delivery = Delivery(values, [data], course=len(files) > 1)
+    delivery, table = Delivery(values, [data], course=len(files) > 1), given(values, TABLE)
     if data is None and table:
         raise click.UsageError(f"{flags(table)} is for --data TABLE. Add the table, or leave it out.")
-    if len(files) == 1:
-        scenes = scenes_for(files, data, table | delivery.scene_options)
-        delivery.write_scene(scenes[0])
+    scenes = scenes_for(files, data, table | delivery.scene_options)
+    if len(scenes) > 1:
+        delivery.write_course(scenes)
     else:
-        # The workers load while the lessons train.
-        with standing_by(len(files) * len(values["outputs"]) // _CLIPS_FOR_A_WORKER, MODULES):
-            scenes = scenes_for(files, data, table | delivery.scene_options)
-            delivery.write_course(scenes)
+        delivery.write_scene(scenes[0])
     if values["labels"] is not None and values["outputs"]:
         _warn_of_missing_labels(scenes, delivery.scene_options["labels"], values["labels"], has_table=bool(data))
 

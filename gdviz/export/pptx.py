@@ -17,6 +17,7 @@ from gdviz.export.pptx_canvas import SlideCanvas
 from gdviz.export.pptx_deck import add_empty_slide, new_deck, open_deck, set_background, set_notes, start_section
 from gdviz.export.pptx_layout import Design, SlideBox, choose_design
 from gdviz.export.pptx_media import SceneMedia, SlideMedia
+from gdviz.export.pptx_private import save_quickly
 from gdviz.export.pptx_text import add_caption, add_title, caption_band
 from gdviz.export.pptx_timing import play_on_entry
 from gdviz.export.writer import Part, SaveOptions, Writer
@@ -53,7 +54,7 @@ def writer(clips: Sequence[Clip], path: Path, options: SaveOptions) -> Writer:
                 start_section(presentation, heading)
             scene.add_slides(media, path)
         with reporting_failure(path):
-            presentation.save(str(path))
+            save_quickly(presentation, path)
         plans = [plan for scene in scenes if not scene.media.embeds_gifs for plan in scene.media.plans]
         warn_if_too_large_for_windows([(plan.video.size, plan.video.exact_fps) for plan in plans if plan.video], path)
 

@@ -3,9 +3,12 @@
 from collections import defaultdict
 from collections.abc import Iterator
 from itertools import count
+from pathlib import Path
 from typing import Any
+from zipfile import ZIP_DEFLATED, ZIP_STORED
 
 from pptx.opc.packuri import PackURI
+from pptx.opc.serialized import PackageWriter
 from pptx.parts.image import Image, ImagePart
 from pptx.parts.media import MediaPart
 
@@ -45,3 +48,23 @@ def add_parts_without_searching(presentation: Any) -> None:
     package.next_media_partname = lambda suffix: next_name(f"/ppt/media/media%d.{suffix}")
     package.get_or_add_image_part = lambda file: part_for(ImagePart, Image.from_file(file))
     package.get_or_add_media_part = lambda video: part_for(MediaPart, video)
+
+
+class _VideoStoringWriter(PackageWriter):
+    def _write_parts(self, phys_writer: Any) -> None:
+        archive = phys_writer._zipf
+
+        def write(name: PackURI, content: bytes) -> None:
+            archive.writestr(name.membername, content, ZIP_STORED if name.ext == "mp4" else ZIP_DEFLATED)
+
+        phys_writer.write = write
+        super()._write_parts(phys_writer)
+
+
+def save_quickly(presentation: Any, path: Path) -> None:
+    """Save without compressing the videos again, which takes most of the time and gains a fortieth of their size."""
+    try:
+        package = presentation.part.package
+        _VideoStoringWriter.write(str(path), package._rels, tuple(package.iter_parts()))
+    except AttributeError:
+        presentation.save(str(path))

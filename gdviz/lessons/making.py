@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
+from functools import partial
 from typing import Any
 
 import msgspec
@@ -11,7 +12,9 @@ from gdviz.base.arrays import require
 from gdviz.base.declared import declared
 from gdviz.base.errors import GdvizError
 from gdviz.base.messages import quietly, tell, warn
+from gdviz.base.workers import Advance, Job, shared_out
 from gdviz.lessons.adapting import with_options
+from gdviz.lessons.course import LESSONS
 from gdviz.lessons.datasets import DATASETS
 from gdviz.lessons.file import LessonFile
 from gdviz.lessons.points import Points, sample
@@ -26,7 +29,7 @@ def scenes_for(files: Sequence[LessonFile], data: Any, options: Mapping[str, Any
     reading |= {name: value for name, value in options.items() if name in (*reading, *declared(ReadingOptions))}
     drawing = {name: value for name, value in options.items() if name not in reading}
     if data is None:
-        lessons = [_on_its_own_data(file) for file in files]
+        lessons = _on_their_own_data(files)
     else:
         lessons = _on_a_table(files, Table(data, reading, [kind for file in files for kind in _kinds(file)]))
     scenes = [with_options(lesson, drawing) for lesson in lessons]
@@ -62,6 +65,17 @@ def _on_a_table(files: Sequence[LessonFile], table: Table) -> list[Scene]:
     elif len(files) > 1 or share:
         tell("\n".join(summary))
     return all_scenes
+
+
+def _on_their_own_data(files: Sequence[LessonFile]) -> list[Scene]:
+    """Built-in lessons may train in workers. A teacher's file is run here, and only once."""
+    jobs = {file: Job(partial(_training, file)) for file in files if file.name in LESSONS}
+    with shared_out(list(jobs.values())) as result_of:
+        return [result_of(jobs[file]) if file in jobs else _on_its_own_data(file) for file in files]
+
+
+def _training(file: LessonFile, _: Advance) -> Scene:
+    return _on_its_own_data(file)
 
 
 def _on_its_own_data(file: LessonFile) -> Scene:

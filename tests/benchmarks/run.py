@@ -7,11 +7,13 @@ Run it on an idle Linux or macOS machine.
 import argparse
 import compileall
 import importlib.util
+import io
 import os
 import platform
 import statistics
 import subprocess
 import sys
+import tarfile
 import tempfile
 import time
 from pathlib import Path
@@ -19,6 +21,8 @@ from typing import NamedTuple
 
 HERE = Path(__file__).resolve().parent
 ROUTES = {"ffmpeg": "FFMpegWriter", "pillow": "PillowWriter", "imageio": "imageio"}
+EARLIER = "407c038"
+"""The commit that a course is compared with. It drew in one process, and had twenty lessons."""
 QUICK = 3
 """Jobs of about a second are the noisiest and the cheapest, so they run this many times as often."""
 
@@ -176,10 +180,34 @@ def writers(repeats):
 
 
 def course(repeats):
-    command = ("-m", "gdviz", "lesson", "all", "-o", "course.pptx")
-    ours = medians(repeats, ours=command)["ours"]
-    measure, cores, frames = "`gdviz lesson all`, whole process", ours.processor / ours.whole, frames_in("course.pptx")
-    row(measure, f"{ours.whole:.2f} s, {frames:,} frames", "", f"{cores:.1f} cores busy")
+    archive = subprocess.run(["git", "archive", EARLIER, "gdviz"], cwd=HERE.parents[1], capture_output=True, check=True)
+    with tarfile.open(fileobj=io.BytesIO(archive.stdout)) as files:
+        files.extractall(EARLIER, filter="data")
+    compileall.compile_dir(EARLIER, quiet=1)
+    earlier = ("-c", f"import sys; sys.path.insert(0, '{EARLIER}'); import gdviz.__main__", "lesson")
+    ours = ("-m", "gdviz", "lesson")
+    twenty = ",".join(line.split()[0] for line in once(*earlier)[0].splitlines())
+    cases = {
+        "Twenty lessons to PowerPoint": (twenty, "pptx"),
+        "Two lessons to PowerPoint, HTML and PDF": ("descent,momentum", "pptx", "html", "pdf"),
+        "Two lessons to PowerPoint": ("descent,momentum", "pptx"),
+        "One lesson to PowerPoint": ("descent", "pptx"),
+    }
+    for measure, (names, *suffixes) in cases.items():
+        jobs = {
+            side: (*command, names, *(f"-o{side}.{suffix}" for suffix in suffixes))
+            for side, command in (("now", ours), ("then", earlier))
+        }
+        found = medians(repeats, **jobs)
+        now, then = (course_cell(result, f"{side}.pptx") for side, result in found.items())
+        row(measure, now, f"{then}, commit {EARLIER}", f"{found['now'].whole / found['then'].whole:.2f}x the time")
+    whole = medians(repeats, ours=(*ours, "all", "-o", "course.pptx"))["ours"]
+    largest = f"{whole.megabytes:.0f} MB in the largest process"
+    row("`gdviz lesson all`, whole process", course_cell(whole, "course.pptx"), "", largest)
+
+
+def course_cell(result, deck):
+    return f"{result.whole:.2f} s, {frames_in(deck):,} frames, {result.processor / result.whole:.1f} cores busy"
 
 
 def frames_in(deck):

@@ -10,7 +10,7 @@ from matplotlib import font_manager
 
 from gdviz.base.messages import progress
 from gdviz.base.pixels import Pixels
-from gdviz.base.workers import Advance, Job, shared_out
+from gdviz.base.workers import Advance, Job, shared_out, standing_by
 from gdviz.export import Clip, Needs, OpenPart, Part
 from gdviz.scene.render import stills
 from gdviz.scene.render.figure import Plan
@@ -19,9 +19,6 @@ from gdviz.scene.render.style import styled
 from gdviz.stage.timeline import Position
 
 Paint = Callable[[Position], Pixels]
-
-MODULES = (__name__, "gdviz.export.mp4")
-"""What a worker loads before it takes a task."""
 
 _FRAMES_IN_A_PAGE = 20
 """A PDF's page takes about as long to draw as this many frames."""
@@ -67,9 +64,13 @@ Task = Shoot | Pages
 def drawing(tasks: Sequence[Task], name: str, *, may_share: bool) -> Iterator[Callable[[Task], Any]]:
     """Yield a function that returns a task's result, and show the progress under `name`."""
     total = sum(task.frames for task in tasks)
-    workers = total // _FRAMES_FOR_A_WORKER if may_share else 0
+    workers = min(total // _FRAMES_FOR_A_WORKER, len(tasks) - 1) if may_share else 0
     jobs = [Job(partial(_draw, task, font_manager.fontManager.ttflist), task.frames) for task in tasks]
-    with progress(total, name, " frames") as bar, shared_out(jobs, workers, MODULES, bar.update) as outcome_of:
+    with (
+        standing_by(workers, [__name__]),
+        progress(total, name, " frames") as bar,
+        shared_out(jobs, bar.update) as outcome_of,
+    ):
 
         def result_of(task: Task) -> Any:
             result, labels = outcome_of(jobs[tasks.index(task)])
