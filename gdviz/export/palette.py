@@ -57,17 +57,22 @@ class Palette:
         unknown = np.flatnonzero(indices == TRANSPARENT)
         if len(unknown):
             new = keys[unknown]
-            self._learn(*(_histogram(new) if len(new) > _ROWS_AT_ONCE else (new, np.ones(len(new), np.float32))))
+            distinct, counts = _histogram(new) if len(new) > _ROWS_AT_ONCE else (new, np.ones(len(new), np.float32))
+            self._index_of[distinct] = self._chosen(distinct, counts)
             indices[unknown] = self._index_of.take(new)
         return indices
 
-    def indices_of_frame(self, pixels: Colors) -> NDArray[np.uint8]:
+    def indices_of_frame(self, pixels: Colors, *, is_the_last: bool = False) -> NDArray[np.uint8]:
         """Return the same as `indices`, more quickly for a whole frame."""
         colors, lengths = _runs(pixels)
-        self._learn(*_merge([(colors & _RGB, lengths.astype(np.float32))]))
-        return np.repeat(self.indices(colors), lengths)
+        distinct, group = np.unique(colors & _RGB, return_inverse=True)
+        chosen = self._chosen(distinct, np.bincount(group, lengths).astype(np.float32))
+        if not is_the_last:  # Touching the table's pages takes as long as all the rest.
+            self._index_of[distinct] = chosen
+        return np.repeat(chosen[group], lengths)
 
-    def _learn(self, colors: Colors, counts: Floats) -> None:
+    def _chosen(self, colors: Colors, counts: Floats) -> NDArray[np.uint8]:
+        """Return each colour's index, after giving spare entries to any that the samples missed."""
         nearest, errors = _nearest(_unpack(colors), self._entries)
         spare = self._room - len(self._entries)
         missed = errors > _MISSED_DISTANCE**2
@@ -75,7 +80,7 @@ class Palette:
             wanted = len(self._entries) + max(1, spare // 3)
             self._entries = _extend(self._entries, colors[missed], counts[missed], wanted)
             nearest, _ = _nearest(_unpack(colors), self._entries)
-        self._index_of[colors] = nearest + 1
+        return (nearest + 1).astype(np.uint8)
 
 
 def _runs(pixels: Colors) -> tuple[Colors, NDArray[np.intp]]:

@@ -27,7 +27,7 @@ def indexed_png_bytes(pixels: Pixels) -> bytes:
     """Return a PNG in a GIF's 256 colours, which look the same and take a third of the room."""
     height, width = pixels.shape[:2]
     palette = Palette([packed(pixels)], 256)
-    image = Image.fromarray(palette.indices_of_frame(packed(pixels)).reshape(height, width))
+    image = Image.fromarray(palette.indices_of_frame(packed(pixels), is_the_last=True).reshape(height, width))
     image.putpalette(palette.table())
     encoded = io.BytesIO()
     image.save(encoded, "PNG", compress_level=int(_SETTINGS["compression_level"]))

@@ -10,7 +10,7 @@ from gdviz.base.arrays import require
 from gdviz.base.errors import choose
 from gdviz.base.files import expanded
 from gdviz.export.clip import Clip, ClipBeat, section_headings
-from gdviz.export.encoding import part_file, reporting_failure
+from gdviz.export.encoding import reporting_failure
 from gdviz.export.mp4 import warn_if_too_large_for_windows
 from gdviz.export.plaintext import one_line, printable
 from gdviz.export.pptx_canvas import SlideCanvas
@@ -52,7 +52,7 @@ def writer(clips: Sequence[Clip], path: Path, options: SaveOptions) -> Writer:
         for scene, heading, media in zip(scenes, headings, results, strict=True):
             if heading is not None:
                 start_section(presentation, heading)
-            scene.add_slides(media, path)
+            scene.add_slides(media)
         with reporting_failure(path):
             save_quickly(presentation, path)
         plans = [plan for scene in scenes if not scene.media.embeds_gifs for plan in scene.media.plans]
@@ -76,15 +76,13 @@ class _SceneSlides:
         size = _pixels_for(room, clip.size, presentation.slide_height)
         self.media = SceneMedia(clip, SlideCanvas(size, room.fitted(size)), self._band, options, _media_suffix(options))
 
-    def add_slides(self, results: Sequence[SlideMedia], path: Path) -> None:
+    def add_slides(self, results: Sequence[SlideMedia]) -> None:
         for plan, (poster, background, video) in zip(self.media.plans, results, strict=True):
             slide = self._add_slide(plan.beat, background)
             if video is None or plan.video is None:
                 slide.shapes.add_picture(io.BytesIO(poster), *plan.canvas.box)
             else:
-                with part_file(path) as file, reporting_failure(path):
-                    file.write_bytes(video)
-                    self._add_video(slide, plan.canvas.box, file, poster, plan.video.duration)
+                self._add_video(slide, plan.canvas.box, video, poster, plan.video.duration)
             _describe(slide.shapes[-1], one_line(self._clip.title), self._clip.resting_description(plan.beat))
             set_notes(self._presentation, slide, printable(plan.beat.notes))
 
@@ -99,9 +97,8 @@ class _SceneSlides:
             set_background(slide, background)
         return slide
 
-    def _add_video(self, slide: Any, box: SlideBox, file: Path, poster: bytes, seconds: float) -> None:
-        # python-pptx takes the kind of file from its name.
-        media = str(file.rename(file.with_name(f"clip{_media_suffix(self._options)}")))
+    def _add_video(self, slide: Any, box: SlideBox, video: bytes, poster: bytes, seconds: float) -> None:
+        media = io.BytesIO(video)
         if self.media.embeds_gifs:
             slide.shapes.add_picture(media, *box)
         else:

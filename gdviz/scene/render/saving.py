@@ -89,7 +89,7 @@ def _write_clips(plans: Sequence[Plan], moving: Sequence[Path], paged: Sequence[
             shoot.parts.append(part)
     pages = [Pages(plan) for plan in plans if paged]
     name = ", ".join(path.name for path in [*moving, *paged])
-    with drawing([*shoots.values(), *pages], name, may_share=len(plans) > 1) as result_of:
+    with drawing([*shoots.values(), *pages], name, is_a_course=len(plans) > 1) as result_of:
         for writer, own in zip(writers, places, strict=True):
             writer.join(result_of(shoot)[place] for shoot, place in own)
         for path in paged:

@@ -1,5 +1,6 @@
 """The drawing that a save needs, as tasks that are independent. A course's tasks are shared among the cores."""
 
+import gc
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass, field, replace
@@ -61,11 +62,11 @@ Task = Shoot | Pages
 
 
 @contextmanager
-def drawing(tasks: Sequence[Task], name: str, *, may_share: bool) -> Iterator[Callable[[Task], Any]]:
+def drawing(tasks: Sequence[Task], name: str, *, is_a_course: bool) -> Iterator[Callable[[Task], Any]]:
     """Yield a function that returns a task's result, and show the progress under `name`."""
     total = sum(task.frames for task in tasks)
-    workers = min(total // _FRAMES_FOR_A_WORKER, len(tasks) - 1) if may_share else 0
-    jobs = [Job(partial(_draw, task, font_manager.fontManager.ttflist), task.frames) for task in tasks]
+    workers = min(total // _FRAMES_FOR_A_WORKER, len(tasks) - 1) if is_a_course else 0
+    jobs = [Job(partial(_draw, task, font_manager.fontManager.ttflist, is_a_course), task.frames) for task in tasks]
     with (
         standing_by(workers, [__name__]),
         progress(total, name, " frames") as bar,
@@ -80,11 +81,16 @@ def drawing(tasks: Sequence[Task], name: str, *, may_share: bool) -> Iterator[Ca
         yield result_of
 
 
-def _draw(task: Task, fonts: list[font_manager.FontEntry], advance: Advance) -> tuple[Any, dict[str, str]]:
+def _draw(
+    task: Task, fonts: list[font_manager.FontEntry], frees_memory: bool, advance: Advance
+) -> tuple[Any, dict[str, str]]:
     """Return the task's result and the labels that it showed, which a worker notes in its own copy of the plan."""
     # A worker would not know of the fonts that were added since matplotlib made its list.
     font_manager.fontManager.ttflist = fonts
-    return task.draw(advance), task.plan.say.used
+    result = task.draw(advance)
+    if frees_memory:
+        gc.collect(generation=1)  # A figure is a cycle of references, and holds several whole pictures.
+    return result, task.plan.say.used
 
 
 def send(
