@@ -121,3 +121,25 @@ def test_a_func_animation_makes_room_at_any_resolution(tmp_path):
         widths.add(int((np.asarray(clip.convert("RGB"))[180] == [255, 0, 0]).all(axis=1).sum()))
     expected = {int((frame[90] == [255, 0, 0]).all(axis=1).sum()) for frame in scene.frames()}
     assert sorted(widths) == pytest.approx(2 * np.array(sorted(expected)), abs=5)
+
+
+def test_a_curve_below_two_runs_plots_takes_its_whole_row():
+    runs = gdviz.fit(X, Y, lr=[0.05, 0.2], epochs=5)
+    axes = Picture(runs, panels="contour,cost", apart=True, size="4:3").figure.axes
+    *plots, curve = (ax.get_position() for ax in axes if ax.get_label() in ("contour", "cost"))
+    assert curve.y1 < plots[0].y0
+    assert curve.x1 > plots[1].x0 + plots[1].width / 2
+
+
+def test_a_caption_that_wraps_leaves_no_word_alone():
+    caption = "Each step keeps 87% of the last one, and adds a push along the negative gradient"
+    texts = Picture(RUN, beats=[Beat(caption)], size="4:3").frame(0).text.split(" | ")
+    lines = [text for text in texts if len(text) > 5 and text in caption]
+    assert " ".join(lines) == caption
+    assert [len(line) > len(caption) / 3 for line in lines] == [True, True]
+
+
+def test_the_frame_is_blank_only_for_an_instant_when_all_panels_change():
+    beats = [Beat(), Beat(show="contour", hide="fit")]
+    frames = gdviz.animate(RUN, panels="fit,contour", beats=beats, **SMALL).frames()
+    assert sum((frame[60:200] == 255).all() for frame in frames) <= 1

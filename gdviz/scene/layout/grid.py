@@ -60,7 +60,9 @@ def arrange(
     if first_is_main and count == 5 and aspect > 1.5 and body.height >= _LOWEST_STACK * small:
         main, rest = _row(body, [0.42, 0.58])
         return [main, *_grid(rest, weights[1:], _ASPECT)]
-    return _grid(body, weights, _ASPECT)
+    *cells, last = _grid(body, weights, _ASPECT)
+    # A curve takes what is left of its row.
+    return [*cells, last._replace(width=round(body.right - last.left)) if last_is_low else last]
 
 
 def multiples(body: Box, count: int, y_name: float, x_name: float) -> list[Box]:

@@ -44,8 +44,10 @@ def rearrange(earlier: Array, later: Array, before: Seats, after: Seats, share: 
     old, new = (packed(pixels).reshape(pixels.shape[:2]) for pixels in (earlier, later))
     background = new[0, 0]
 
-    pieces = [(before[cell], _faint(old, before[cell], 1 - _progress(share, 0, _FADE))) for cell in leaving]
-    pieces += [(after[cell], _faint(new, after[cell], _progress(share, 1 - _FADE, 1))) for cell in arriving]
+    # With no panel to move, a pause between the fades would leave the frame blank.
+    fading = _FADE if before.keys() & after.keys() else 0.5
+    pieces = [(before[cell], _faint(old, before[cell], 1 - _progress(share, 0, fading))) for cell in leaving]
+    pieces += [(after[cell], _faint(new, after[cell], _progress(share, 1 - fading, 1))) for cell in arriving]
     for cell in sorted(before.keys() & after.keys()):
         edges = (before[cell] + moved * (after[cell] - before[cell])).round()
         piece = _stretched(new, after[cell], edges) if swapped else _stretched(old, before[cell], edges)
