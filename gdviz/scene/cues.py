@@ -1,12 +1,14 @@
 """From beats as the teacher wrote them, or from pauses, to cues: the same, checked against the runs and panels."""
 
 import math
+import re
 import unicodedata
 from collections.abc import Collection, Sequence
 from dataclasses import replace
 
 from gdviz.base.arrays import require
-from gdviz.drawing.text.markup import plain
+from gdviz.base.messages import warn
+from gdviz.drawing.text.markup import SPAN, plain
 from gdviz.run.run import Run
 from gdviz.scene.beats import Beat, zooms_of
 from gdviz.scene.cells import Cell, require_able
@@ -22,6 +24,7 @@ _LETTERS_A_SECOND = 17
 """As subtitles for adults are timed."""
 _WIDE_LETTER = 3
 """A Chinese or Japanese character takes as long to read as this many letters."""
+_OPEN_FIELD = re.compile(r"\{[A-Za-z_]\w*(?::[^{}\s]+)?\}")
 
 
 def with_cues(request: Request, whole: Sequence[Run], shown: Sequence[Run], cells: Sequence[Cell]) -> Request:
@@ -44,6 +47,8 @@ def with_cues(request: Request, whole: Sequence[Run], shown: Sequence[Run], cell
     waiting = Cue(clock.start)
     for number, (beat, (shows, hidden, notes)) in enumerate(zip(beats, seen, strict=True), start=1):
         before, step = steps[number - 1], steps[number]
+        caption = Caption(step, beat.caption, beat.values)
+        _warn_of_open_fields([say.caption(caption), *map(say.caption, notes)], number)
         zooms = {zoom.name: _window(zoom, cells, number) for zoom in zooms_of(beat)}
         waiting = Cue(
             min(max(step, part.start), part.end),
@@ -54,14 +59,23 @@ def with_cues(request: Request, whole: Sequence[Run], shown: Sequence[Run], cell
         # A beat that is outside the part has no place, but what it revealed must still come.
         overlap = min(max(before, step), part.end) - max(min(before, step), part.start)
         if waiting.step == step or overlap > 0:
-            captions.append(Caption(waiting.step, beat.caption, beat.values))
-            cues.append(replace(waiting, seconds_to_read=_seconds_to_read(plain(say.caption(captions[-1])))))
+            captions.append(replace(caption, step=waiting.step))
+            cues.append(replace(waiting, seconds_to_read=_seconds_to_read(plain(say.caption(caption)))))
             waiting = Cue(step)
+            # What a later beat brings back was put away on purpose.
+            to_come = frozenset.intersection(*(each.hidden for each in seen[:number]))
     require(cues, "No beat falls within these steps. Choose others, or leave steps out.")
-    cues[-1] = replace(cues[-1], hidden=cues[-1].hidden - waiting.shows, shows=cues[-1].shows | waiting.shows)
+    late = waiting.shows & to_come
+    cues[-1] = replace(cues[-1], hidden=cues[-1].hidden - late, shows=cues[-1].shows | late)
     cues = [replace(cue, arrangement=cells_in_view(cells, shown, cue.hidden)) for cue in cues]
     annotations = (*request.annotations, *all_notes)
     return replace(request, cues=_with_changes(cues, all_notes), captions=tuple(captions), annotations=annotations)
+
+
+def _warn_of_open_fields(texts: Sequence[str], number: int) -> None:
+    if fields := _OPEN_FIELD.findall(re.sub(SPAN, "", " ".join(texts))):
+        advice = 'Give a plain field and its value, as in Beat("It costs {cost}", values={"cost": run.cost}).'
+        warn(f"Beat {number} shows {', '.join(fields)} as it is typed. {advice}")
 
 
 def _with_changes(cues: Sequence[Cue], notes: Collection[Annotation]) -> tuple[Cue, ...]:

@@ -1,5 +1,6 @@
 """What is in view after each beat, from the names that the beats show, hide and annotate."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import replace
 from typing import NamedTuple
@@ -10,6 +11,7 @@ from gdviz.analysis.describe import INFERRED
 from gdviz.analysis.race import race_labels
 from gdviz.base.arrays import require
 from gdviz.base.errors import GdvizError
+from gdviz.base.numbers import MINUS, short
 from gdviz.base.words import Words
 from gdviz.run.run import Run
 from gdviz.scene.beats import Beat, annotations_of, hidden_by, shown_by
@@ -18,6 +20,8 @@ from gdviz.scene.defaults import default_panels
 from gdviz.scene.request import Request
 from gdviz.stage.options import Annotation, Arrangement, Part
 from gdviz.stage.panel import Panel, is_flat, options_of
+
+_SETTING = re.compile(r"\d+(\.\d+)?(e[-+]?\d+)?")
 
 
 class Visibility(NamedTuple):
@@ -94,6 +98,9 @@ def _parts_called(
     wanted = name.strip().lower().replace(INFERRED.format(rate=""), "")
     if wanted in known:
         return known[wanted]
+    for text, found in known.items():
+        if _with_plain_numbers(text) == _with_plain_numbers(wanted):
+            return found
     # A setting may have turned off a part that a lesson reveals.
     for panel in request.panels or default_panels(runs, request):
         if panel.name in request.settings and wanted in request.completed(panel).revealable(runs):
@@ -103,6 +110,11 @@ def _parts_called(
     offered += [repr(label) for run, label in zip(runs, labels, strict=True) if run.name or len(runs) > 1]
     choices = ", ".join(dict.fromkeys(offered))
     raise GdvizError(f"{action} {name!r}, which this scene does not have. Choose from: {choices}.")
+
+
+def _with_plain_numbers(name: str) -> str:
+    """The picture rounds a setting and has its own minus sign, so "rate 1e-05" must find "rate 1e−5"."""
+    return _SETTING.sub(lambda number: short(float(number[0]), 4), name.replace(MINUS, "-").replace(",", ""))
 
 
 def _matches(given: Panel, panel: Panel) -> bool:

@@ -61,6 +61,33 @@ def test_what_beats_before_the_steps_have_hidden_stays_hidden():
     assert seen("Cost surface", beats, steps=(10, 30)) == [False, True]
 
 
+def test_a_beat_after_the_steps_does_not_bring_back_what_the_last_one_hid():
+    beats = [Beat(to=2), Beat(hide="contour", to=20), Beat(show="contour", to="end")]
+    assert seen("Cost surface", beats, steps=(0, 10)) == [True, False]
+
+
+@pytest.mark.parametrize("rate", [1e-5, 0.0123456])
+def test_a_run_is_found_by_its_rate_however_that_is_written(rate):
+    runs = gdviz.fit(X, Y, lr=[rate, 0.1], epochs=3)
+    cues = gdviz.animate(runs, beats=[Beat(), Beat(hide=f"rate {rate}")])._plan.options.cues
+    assert cues[1].hides == {runs[0]}
+
+
+@pytest.mark.parametrize(
+    ("beat", "field"),
+    [
+        (Beat("It costs {cost}"), "{cost}"),
+        (Beat("It costs {cost:.2f}", values={"cost": 1.0}), "{cost:.2f}"),
+        (Beat(annotate=("fit", POINT, "{cots}"), values={"cost": 1.0}), "{cots}"),
+        (Beat(r"{W} costs {cost} on {0, 1}, with $\frac{a}{m}$", values={"cost": 1.0}), None),
+    ],
+)
+def test_a_field_that_stays_unfilled_gets_a_warning(beat, field, caplog):
+    gdviz.animate(RUN, beats=[beat], math=True)
+    warnings = [record.getMessage() for record in caplog.records if record.levelname == "WARNING"]
+    assert [text.split(" as it")[0] for text in warnings] == [f"Beat 1 shows {field}"] * bool(field)
+
+
 @pytest.mark.parametrize(
     "note", [NOTE, ("Contour", tuple(RUN.thetas[-1]), "the middle"), ("cost", (50, RUN.cost[50]), "the middle")]
 )
