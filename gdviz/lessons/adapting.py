@@ -8,6 +8,7 @@ from gdviz.base.messages import quietly
 from gdviz.scene.beats import Beat, annotations_of, hidden_by, parse_beats, shown_by, zooms_of
 from gdviz.scene.request import checked_request
 from gdviz.scene.scene import Scene
+from gdviz.stage.theme import make_theme
 
 _FPS = 20
 """Lessons are long, so they have fewer frames a second than other clips."""
@@ -20,6 +21,8 @@ def with_options(lesson: Scene, options: Mapping[str, Any]) -> Scene:
     runs, own = lesson._arguments
     given = {name: value for name, value in options.items() if value is not None}
     merged = {"fps": _FPS} | {name: value for name, value in own.items() if value is not None}
+    if not _keeps_palette(lesson, given):
+        merged.pop("colors", None)
 
     def scene(beats: Sequence[Beat] | None) -> Scene:
         with quietly():
@@ -38,6 +41,13 @@ def with_options(lesson: Scene, options: Mapping[str, Any]) -> Scene:
     if "steps" in given or "plane" in given or any(getattr(panel, "plane", None) for panel in panels or ()):
         beats = tuple(replace(beat, zoom=None, annotate=None) for beat in beats)
     return scene(beats)
+
+
+def _keeps_palette(lesson: Scene, options: Mapping[str, Any]) -> bool:
+    """False if the user's theme has other colours for runs than the one that the lesson chose its own for."""
+    own = replace(lesson._plan.options, colors=None)
+    theirs = replace(own, **{name: options[name] for name in ("theme", "background") if name in options})
+    return make_theme(theirs).runs == make_theme(own).runs
 
 
 def _replaces_beats(options: Mapping[str, Any]) -> bool:

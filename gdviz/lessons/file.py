@@ -2,12 +2,14 @@
 
 import ast
 import re
+import sys
 import traceback
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
+from types import ModuleType
 from typing import Any
 
 from gdviz.base.errors import GdvizError
@@ -56,7 +58,9 @@ class LessonFile:
     @cached_property
     def names(self) -> dict[str, Any]:
         """All that the file defines. It is not imported, since Python's cache can miss an edit of the same length."""
-        names = {"__name__": "lesson", "__file__": str(self.path)}
+        # Python looks a class's module up by its name, as when it makes a dataclass.
+        module = sys.modules["gdviz_lesson"] = ModuleType("gdviz_lesson")
+        module.__file__, names = str(self.path), vars(module)
         code = compile(self._tree, self.path, "exec")
         with self.blamed():
             exec(code, names)

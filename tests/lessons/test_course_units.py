@@ -87,7 +87,7 @@ def test_two_columns_go_to_the_lessons_that_take_them(caplog):
     taken, summary = takers(["descent", "feature-scaling", "lasso", "logistic"], table, caplog)
     assert taken == ["feature-scaling", "lasso"]
     assert "descent: It takes one x column" in summary
-    with pytest.raises(gdviz.GdvizError, match="Cannot play descent on this data. It takes one x column"):
+    with pytest.raises(gdviz.GdvizError, match=r"Cannot play descent on this data\. It takes one x column"):
         gdviz.lesson("descent", data=table, x=list(table)[:-1], y="mine")
 
 

@@ -1,13 +1,16 @@
 """A lesson is a file that a teacher can copy, edit and play."""
 
 import ast
+import gc
 import json
 import re
+import runpy
 import sys
 from dataclasses import fields
 
 import numpy as np
 import pytest
+from matplotlib import pyplot
 from odd_tables import CLASSES, NOISE, X
 from pages import ROOT
 from pptx import Presentation
@@ -19,6 +22,7 @@ from gdviz.drawing.theme import Theme
 from gdviz.lessons.course import LESSONS
 from gdviz.lessons.file import files_named
 from gdviz.stage.stage import Stage
+from gdviz.stage.theme import make_theme
 
 Y = 3 * X + 5 * NOISE
 QUICKLY = ["--size", "320x180", "--duration", "0.2"]
@@ -161,3 +165,40 @@ def test_a_labels_file_that_lacks_some_gets_one_warning(tmp_path, capsys, caplog
         main(["lesson", "descent,cost", "--data", "data.csv", "--labels", "de.json", "-o", "a.html", *QUICKLY])
         warnings = [record.getMessage() for record in caplog.records if record.levelname == "WARNING"]
         assert [text.split("\n  ")[1:] for text in warnings] == [lacking] * bool(lacking)
+
+
+def test_a_file_may_have_a_dataclass_with_postponed_annotations():
+    settings = "@dataclasses.dataclass\nclass Settings:\n    rate: 'float' = 0.3\n\n\nRATE = Settings().rate"
+    path = copy_of("descent", ("import gdviz\n", "import dataclasses\nimport gdviz\n"), ("RATE = 0.05", settings))
+    assert gdviz.lesson(path).runs[0].settings.lr == 0.3
+
+
+def test_a_step_onto_the_minimum_leaves_a_slope_of_zero():
+    assert "eased to 0," in gdviz.lesson(copy_of("one-step", ("RATE = 0.2", "RATE = 0.5"))).notes
+
+
+def test_logistic_plays_with_few_steps():
+    assert len(gdviz.lesson(copy_of("logistic", ("STEPS = 200", "STEPS = 5"))).runs[0]) == 6
+
+
+@pytest.mark.parametrize(
+    ("options", "first"),
+    [
+        ({"theme": "projector"}, "#0072b2"),
+        ({"theme": "dark"}, "#ff9142"),
+        ({"background": "black"}, "#ff9142"),
+        ({"theme": "print"}, "#000000"),
+        ({"theme": "dark", "colors": "red"}, "#ff0000"),
+    ],
+)
+def test_a_lessons_colours_give_way_to_another_palette(options, first):
+    assert make_theme(gdviz.lesson("learning-rate", **options)._plan.options).runs[0] == first
+
+
+@pytest.mark.filterwarnings("ignore::UserWarning")
+def test_running_a_copy_without_a_screen_says_what_to_do(caplog):
+    pyplot.switch_backend("agg")
+    runpy.run_path(str(copy_of("descent")), run_name="__main__")
+    pyplot.close("all")
+    gc.collect()  # matplotlib warns of an animation that was never played.
+    assert "Write a file instead" in caplog.text

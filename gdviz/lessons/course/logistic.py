@@ -22,7 +22,8 @@ SURE = np.log(0.8 / 0.2)
 def lesson(data: gdviz.Points) -> gdviz.Scene:
     run = data.fit(model="logistic", scale="standard", lr=RATE, epochs=STEPS)
     weights = run.params["W"].reshape(len(run.steps), -1)
-    first, turned, last = weights[[0, TURNED, -1]] * data.x.std(axis=0)
+    early = min(TURNED, STEPS)
+    first, turned, last = weights[[0, early, -1]] * data.x.std(axis=0)
     counts = np.array(gdviz.info(run)["confusion"])
     ending, has_learnt = "It ends with a training accuracy of {accuracy}, at a log loss of {cost}", False
     if abs(run.cost[-1] - np.log(2)) < 1e-6:
@@ -50,7 +51,7 @@ def lesson(data: gdviz.Points) -> gdviz.Scene:
         Beat("Now each point has a class. How could we predict it for a new point?", show="data"),
         *guess,
         Beat(loss, show="cost", hide=None if is_flat else sigmoid),
-        Beat(turning, to=TURNED),
+        Beat(turning, to=early),
         Beat("Will more steps make the model surer of its answers?"),
         Beat(how_sure(data, data.x @ weights[-1] + run.params["b"][-1], grows=bool(grows)), to="end"),
         Beat(ending, values=facts),

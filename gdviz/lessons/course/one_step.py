@@ -17,6 +17,8 @@ def lesson(data: gdviz.Points) -> gdviz.Scene:
     run = data.fit(loss=LOSS, lr=RATE, epochs=STEPS, scale="none")
     # Each step is the rate times the slope, so one more step gives the slope at every snapshot.
     slopes = -np.diff(data.fit(loss=LOSS, lr=RATE, epochs=STEPS + 1, scale="none").params["W"]) / RATE
+    # At a rate of 0.5, one step leaves only rounding error.
+    slopes[np.abs(slopes) < 1e-12 * abs(slopes[0])] = 0
     facts = {"rate": RATE, "slope": slopes[: len(run.steps)], "cost": run.cost, "step": run.steps}
     second = "The slope has eased to {slope}, so the next step is shorter"
     if abs(slopes[1]) > 0.99 * abs(slopes[0]):

@@ -14,6 +14,7 @@ from matplotlib.animation import FuncAnimation
 from matplotlib.artist import Artist
 
 from gdviz.base.arrays import Array, require
+from gdviz.base.messages import warn
 from gdviz.drawing.matplotlib_private import AnimationHooks, read_settings
 from gdviz.scene.render.figure import Plan, build
 from gdviz.scene.render.live_ticks import live_ticks
@@ -166,6 +167,8 @@ def func_animation(plan: Plan) -> FuncAnimation:
 
 def show(plan: Plan) -> None:
     animation = func_animation(plan)
+    if pyplot.get_backend().lower() == "agg":
+        warn("matplotlib cannot open a window here. Write a file instead, such as an .html to play in a browser.")
     pyplot.show()
     # A window that outlives this call, as in an interactive session, must keep its animation alive.
     animation.figure.animation = animation  # type: ignore[attr-defined]
