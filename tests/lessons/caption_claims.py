@@ -824,7 +824,7 @@ def overfitting(told):
             not turned_up,
             not told.annotations,
         ),
-        "That is overfitting. Stopping early would have done better on new points": lambda _: (
+        "That is overfitting. Stopping early would have given a lower test cost": lambda _: (
             turned_up,
             train < train_then,
             told.annotations[0].point[0] == run.steps[best],
@@ -930,7 +930,7 @@ def lasso(told):
         )
 
     return {
-        "The ellipses map the MSE over two weights. We start at its lowest point": lambda _: tuple(
+        "The ellipses map the MSE over two weights. Ridge will start at its lowest point": lambda _: tuple(
             near(run.params["W"][0], best) for run in told.runs
         ),
         "Ridge adds a penalty that is equal all round a circle": lambda _: near(

@@ -55,7 +55,7 @@ def lesson(data: gdviz.Points) -> gdviz.Scene:
         )
         onward = "From here it comes to fit its own points better, and the others worse"
         stop = ("cost", (step, lowest), "stop here")
-        verdict = Beat("That is overfitting. Stopping early would have done better on new points", annotate=stop)
+        verdict = Beat("That is overfitting. Stopping early would have given a lower test cost", annotate=stop)
     elif turned_up:
         verdict = Beat("Both costs were lower earlier, so this is unsteady training, not overfitting")
     ending = Beat("The training cost ends at {train}, and the test cost at {test}", values=facts)
