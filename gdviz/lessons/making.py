@@ -74,9 +74,7 @@ def _on_its_own_data(file: LessonFile) -> Scene:
         own = DATASETS[name]()
         source, columns = (own.x, own.y), {"x": own.x_names or None, "y": own.y_name}
     else:
-        require(
-            source.is_file(), f"{file.name}: DATA must be a table beside the file, or one of {', '.join(DATASETS)}."
-        )
+        require(source.is_file(), f"{file.name}: DATA must be a table beside it, or one of {', '.join(DATASETS)}.")
     try:
         points, kind = Table(source, columns, kinds).points_for(kinds)
     except GdvizError as refusal:

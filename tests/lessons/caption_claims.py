@@ -829,6 +829,12 @@ def overfitting(told):
             train < train_then,
             told.annotations[0].point[0] == run.steps[best],
         ),
+        "It has come to fit its own points better, and the others worse. That is overfitting": lambda _: (
+            turned_up,
+            train < train_then,
+            train_then * told.y.var() > told.least,
+            not told.annotations,
+        ),
         "Both costs were lower earlier, so this is unsteady training, not overfitting": lambda _: (
             turned_up,
             train >= train_then,

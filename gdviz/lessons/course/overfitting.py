@@ -16,6 +16,8 @@ MEMORIZED = 0.002
 """At a cost of this share of y's variance, the curve passes through the training points."""
 ALL_BUT_SURE = 0.03
 """At this log loss, a typical training point gets 97% for its own class."""
+TREND = 1.5
+"""A model has found the trend once its cost is within this factor of a straight line's."""
 RISE = 0.1
 SMALLEST_RISE = 0.001
 """The test cost has turned up if it ends 10% above its lowest, and by a share of y's variance that can be seen."""
@@ -46,7 +48,11 @@ def lesson(data: gdviz.Points) -> gdviz.Scene:
     ]
     onward = "Descent sees only the training points"
     verdict = Beat("The test cost ends near its lowest, so stopping early would gain little")
-    if turned_up and run.cost[-1] < run.cost[best]:
+    is_overfitted = turned_up and run.cost[-1] < run.cost[best]
+    # The test cost may dip by chance before the model has even found the trend. That is no place to stop.
+    if is_overfitted and not data.has_classes and run.cost[best] * train.y.var() > TREND * train.least_cost():
+        verdict = Beat("It has come to fit its own points better, and the others worse. That is overfitting")
+    elif is_overfitted:
         close = gdviz.Cost(ylim=(0, HEADROOM * run.test_cost[best:].max()))
         if best > 0:
             beats.append(Beat(onward, to=step))
