@@ -82,16 +82,18 @@ def _on_its_own_data(file: LessonFile) -> Scene:
     name, kinds = file.names.get("DATA"), _kinds(file)
     if name is None:
         return _scene(file, None)
-    path = file.path.parent / str(name)
-    if isinstance(name, str) and name in DATASETS:
-        points = replace(DATASETS[name](), is_built_in=True)
-        return _scene(file, sample(points, kinds[0].rows if kinds else None))
-    require(path.is_file(), f"{file.name}: DATA must be a table beside the file, or one of {', '.join(DATASETS)}.")
+    source: Any = file.path.parent / str(name)
+    columns: dict[str, Any] = {"x": None, "y": None}
+    if is_built_in := str(name) in DATASETS:
+        own = DATASETS[name]()
+        source, columns = (own.x, own.y), {"x": own.x_names or None, "y": own.y_name}
+    else:
+        require(source.is_file(), f"{file.name}: DATA must be a table beside it, or one of {', '.join(DATASETS)}.")
     try:
-        points, kind = Table(path, {"x": None, "y": None}, kinds).points_for(kinds)
+        points, kind = Table(source, columns, kinds).points_for(kinds)
     except GdvizError as refusal:
-        raise GdvizError(f"{name} does not suit {file.name}: {refusal}") from refusal
-    return _scene(file, sample(points, kind.rows))
+        raise GdvizError(f"Cannot play {file.name} on {name}. {refusal}") from refusal
+    return _scene(file, replace(sample(points, kind.rows), is_built_in=is_built_in))
 
 
 def _kinds(file: LessonFile) -> list[Takes]:
