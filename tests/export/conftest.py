@@ -19,7 +19,7 @@ def pages(tmp_path_factory):
     dark = lecture(
         title="Momentum", section="Tuning", background=(16, 20, 24), steps=["Trainingsschritt Nummer 17.000"] * 30
     )
-    write([first, numbered_clip(title="Plain", section="Regression"), dark], folder / "course.html")
+    write([first, numbered_clip(title="Plain", fps=0.05, section="Regression"), dark], folder / "course.html")
     (folder / "deck.html").write_text(DECK)
     return folder
 

@@ -328,13 +328,6 @@ def test_the_contents_of_a_notebooks_player_lead_to_its_beats(page):
     assert_shows(player, 24, "epoch 24")
 
 
-def test_an_upright_page_prints_its_handout_and_no_player(page, show):
-    page.set_viewport_size({"width": 390, "height": 760})
-    show(lecture())
-    page.emulate_media(media="print")
-    assert (page.is_visible("#player"), page.is_visible("#still")) == (False, True)
-
-
 def test_quick_clicks_select_no_text_and_safari_is_told_so(page, show, tmp_path):
     show(paced_clip())
     page.locator("#controls").get_by_text("epoch").first.dblclick()

@@ -155,10 +155,6 @@ def test_a_clip_without_beats_plays_to_its_end_and_steps_back(browser, tmp_path)
     for key, frame in [(BACK, 4), (Keys.HOME, 0), (Keys.RIGHT, 4)]:
         browser.press(key)
         assert_rests_on(browser, frame)
-    browser.click("#loop")
-    browser.value("var rounds = 0; video.addEventListener('seeked', () => { rounds += !video.paused })")
-    browser.press(" ")
-    browser.wait("rounds > 1 && !video.paused")
 
 
 @pytest.mark.slow
@@ -184,11 +180,11 @@ def test_space_pauses_after_a_click_and_escape_closes_the_description(browser, p
     browser.click("#describe")
     browser.press(" ")
     assert_rests_on(browser, 3)
-    picture, description = browser.find("#stage").rect, browser.find("#description").rect
+    picture, description = browser.box("#stage"), browser.box("#description")
     assert description["height"] > 20
-    assert description["y"] >= picture["y"] + picture["height"] - 1
+    assert description["y"] >= picture["bottom"] - 1
     browser.press(Keys.ESCAPE)
-    assert browser.find("#description").rect["height"] < 5
+    assert browser.box("#description")["height"] < 5
 
 
 @pytest.mark.slow

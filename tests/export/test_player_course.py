@@ -6,7 +6,7 @@ from dataclasses import replace
 import pytest
 from browsers import eventually
 from numbered_clips import AWKWARD, UNPRINTABLE, numbered_clip, write
-from players import BACK, CAPTIONS, NEXT, assert_rests_on, lecture
+from players import BACK, CAPTIONS, NEXT, assert_rests_on, lecture, without_webkit
 from selenium.webdriver import Keys
 
 import gdviz
@@ -25,6 +25,7 @@ def test_addresses_are_readable_and_distinct(tmp_path):
 
 
 @pytest.mark.slow
+@without_webkit
 def test_a_course_goes_from_lesson_to_lesson_and_its_address_follows(browser, pages):
     browser.open(pages / "course.html", "#the-cost-at-first-3")
     assert_rests_on(browser, 24)
@@ -57,6 +58,15 @@ def test_links_and_addresses_lead_to_their_beats(browser, pages):
     browser.driver.back()
     browser.wait("announcement.textContent === 'A question'")
     assert browser.text("a[aria-current]") == "A question"
+
+
+@pytest.mark.slow
+def test_a_burst_of_presses_ends_on_the_right_picture_and_leaves_one_video(browser, tmp_path):
+    browser.open(write([lecture(title=title) for title in "AB"], tmp_path / "course.html"), "#a-3")
+    assert_rests_on(browser, 24)
+    browser.press(NEXT, Keys.HOME, Keys.END, BACK, BACK, BACK, BACK)
+    assert_rests_on(browser, 10)
+    browser.wait("location.hash === '#a-2' && stage.children.length === 1")
 
 
 @pytest.mark.slow

@@ -40,11 +40,7 @@ def test_every_control_fits_a_phone_and_a_finger(browser, pages, size):
 
 
 def boxes(browser, *names):
-    return [browser.find(f"#{name}").rect for name in names]
-
-
-def bottom(box):
-    return box["y"] + box["height"]
+    return [browser.box(f"#{name}") for name in names]
 
 
 @pytest.mark.parametrize("beats", [True, False])
@@ -62,7 +58,7 @@ def test_an_upright_window_has_the_caption_as_text_in_place_of_the_small_one(bro
     picture, caption, below = boxes(browser, "stage", "caption", "contents" if beats else "description")
     assert (picture["width"], picture["height"]) == (480, 270)
     assert below["height"] > 100
-    assert below["y"] == pytest.approx(bottom(caption), abs=1)
+    assert below["y"] == pytest.approx(caption["bottom"], abs=1)
     # It covers the rows that another caption would change, and begins where the picture has no ink.
     covered_from = round(caption["y"] - picture["y"])
     frame, other = (list(each.frames())[-1] for each in (scene, relabelled(scene, words)))
@@ -81,7 +77,7 @@ def test_a_caption_that_needs_typesetting_stays_in_view(browser, tmp_path):
     scene = gdviz.animate(line_run(), panels="fit", size=(480, 270), fps=2, beats=beats, math=True)
     browser.open(scene.save(tmp_path / "a.html"), size=(480, 900))
     picture, caption = boxes(browser, "stage", "caption")
-    assert caption["y"] == pytest.approx(bottom(picture), abs=1)
+    assert caption["y"] == pytest.approx(picture["bottom"], abs=1)
     assert browser.find("#caption").text.startswith("The mean is")
 
 
@@ -93,7 +89,7 @@ def test_the_contents_never_cover_the_picture_as_a_tablet_turns(browser, pages):
     browser.resize(768, 1024)
     browser.wait("stage.offsetWidth === 768")
     picture, contents, controls = boxes(browser, "stage", "contents", "controls")
-    assert bottom(picture) <= contents["y"] < bottom(contents) == pytest.approx(controls["y"], abs=1)
+    assert picture["bottom"] <= contents["y"] < contents["bottom"] == pytest.approx(controls["y"], abs=1)
     assert_rests_on(browser, 3)
     browser.click("#show-contents")
     browser.resize(1024, 768)
@@ -104,12 +100,15 @@ def test_the_contents_never_cover_the_picture_as_a_tablet_turns(browser, pages):
 def test_a_finger_goes_through_a_course_on_a_phone(browser, pages):
     browser.open(pages / "course.html", size=(360, 700))
     assert_rests_on(browser, 3)
-    for target, frame in [("#stage", 10), ("#next-step", 22), ("#next", 24), ("#previous", 10), ("#scrubber", 10)]:
+    for target, frame in [("#stage", 10), ("#next-step", 22), ("#next", 24), ("#previous", 10)]:
         browser.tap(target)
         browser.wait(f"element('step').textContent === 'epoch {frame}'")
         assert_rests_on(browser, frame)
     browser.tap("li:first-child a")
     browser.wait("caption.textContent === 'The data'")
+    browser.tap("#scrubber")
+    browser.wait("caption.textContent !== 'The data'")
+    browser.press(Keys.HOME)
     browser.press("b")
     browser.tap("#player")
     browser.wait("!document.body.matches('.blank')")

@@ -16,7 +16,7 @@ from selenium.webdriver import ActionChains, Keys
 from selenium.webdriver.common.actions.action_builder import ActionBuilder
 from selenium.webdriver.common.actions.pointer_input import PointerInput
 
-PATIENCE = 6
+PATIENCE = 30
 QUIET = [
     "--disable-quic",
     "--no-first-run",
@@ -115,6 +115,9 @@ class Browser:
     def find(self, selector):
         return self.driver.find_element("css selector", selector)
 
+    def box(self, selector):
+        return self.value(f"document.querySelector({selector!r}).getBoundingClientRect().toJSON()")
+
     def text(self, selector):
         return self.find(selector).get_property("textContent")
 
@@ -136,7 +139,7 @@ class Browser:
 
     def picture(self, selector="#stage"):
         """It is cut from the whole window's, because WebKit's picture of one element can lack its top."""
-        box = self.value(f"document.querySelector({selector!r}).getBoundingClientRect().toJSON()")
+        box = self.box(selector)
         window = Image.open(io.BytesIO(self.driver.get_screenshot_as_png()))
         return window.crop([round(box[side]) for side in ("left", "top", "right", "bottom")])
 

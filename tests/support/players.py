@@ -11,7 +11,10 @@ NEXT, BACK = Keys.PAGE_DOWN, Keys.PAGE_UP
 CAPTIONS = ["The data", "A question", "Two steps"]
 
 without_webkit = pytest.mark.parametrize("browser", BROWSERS, indirect=True)
-"""For a test that needs a finger, a phone's width or a window with the focus."""
+"""For a test that needs a finger, a phone's width, a window with the focus, or a video that loops.
+
+WebKitGTK can hang on a looping video, in any page.
+"""
 
 
 def lecture(captions=CAPTIONS, **more):

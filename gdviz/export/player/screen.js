@@ -4,6 +4,8 @@ const stage = element("stage");
 const emptyVideo = element("video").cloneNode();
 // Milliseconds. A browser says that a picture is ready a little before it paints it.
 const TIME_TO_PAINT = 250;
+// Videos that quick presses have skipped. WebKitGTK can freeze if one is discarded just after it began to load.
+const MOST_LOADING = 8;
 
 let video = element("video");
 
@@ -11,7 +13,8 @@ function loadVideo(reel) {
   video.pause();
   video.removeAttribute("id");
   video.ariaHidden = true;
-  if (video.classList.contains("loading") || !video.src) discard(video);
+  if (!video.src) discard(video);
+  [...stage.querySelectorAll(".loading")].slice(0, -MOST_LOADING).forEach(discard);
 
   video = emptyVideo.cloneNode();
   video.classList.add("loading");
