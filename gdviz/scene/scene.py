@@ -54,7 +54,9 @@ def animate(runs: _Entry | Sequence[_Entry], **options: Unpack[AnimateOptions]) 
     Example:
         gdviz.animate(run, panels=["fit", "cost"], residuals=True, title="A line").save("fit.gif")
     """
-    return scene_for(runs, checked_request(options))
+    scene = scene_for(runs, checked_request(options))
+    scene._arguments = (runs, options)
+    return scene
 
 
 def scene_for(runs: _Entry | Sequence[_Entry], request: Request) -> "Scene":
@@ -85,6 +87,10 @@ class Scene:
     """Plain text. In a course, neighbouring scenes with the same section are listed under it."""
     _name: str | None = None
     """A lesson's name, which also works in a link to its page."""
+    _arguments: tuple[Any, Mapping[str, Any]]
+    """What `animate` was given, from which a lesson is made again with its user's options."""
+    _other_texts: Sequence[str] = ()
+    """What a lesson would show on other data."""
 
     def __init__(self, runs: _Entry | Sequence[_Entry], request: Request) -> None:
         given = list(runs) if isinstance(runs, list | tuple) else [runs]
@@ -142,9 +148,8 @@ class Scene:
         Example:
             gdviz.animate(run, labels=scene.labels() | {"step": "Schritt"})
         """
-        build(self._plan)
-        clip_of(self._named_plan())
-        return dict(self._plan.say.used)
+        chosen = self._plan.options.labels or {}
+        return labels_shown(self) | {text: chosen.get(text, text) for text in self._other_texts}
 
     @property
     def description(self) -> str:
@@ -184,6 +189,12 @@ def save_deck(scenes: Sequence[Scene], path: PathLike, *more: PathLike, **option
     require(scenes and all(isinstance(scene, Scene) for scene in scenes), "save_deck takes a list of scenes.")
     sources = [source for scene in scenes for source in scene._sources]
     return saving.save([scene._named_plan() for scene in scenes], [path, *more], sources, course=True, **options)
+
+
+def labels_shown(scene: Scene) -> dict[str, str]:
+    build(scene._plan)
+    clip_of(scene._named_plan())
+    return dict(scene._plan.say.used)
 
 
 def require_set_is_used(scenes: Sequence[Scene]) -> None:

@@ -6,12 +6,12 @@ from collections.abc import Sequence
 from typing import Any
 
 from gdviz.base.numbers import MINUS, for_print
-from gdviz.base.words import Words, filled
+from gdviz.base.words import STANDARDIZED, Words, filled
 from gdviz.drawing.text.markup import as_tex, math, plain, unmarked, with_math
 from gdviz.maths.dates import TimeScale
 from gdviz.run.run import Run
 from gdviz.stage.look import Look
-from gdviz.stage.options import Caption
+from gdviz.stage.options import Annotation, Caption
 
 _NUMBER = re.compile(rf"[-{MINUS}]?\d[\d,]*(\.\d+)?(e[-{MINUS}]?\d+)?%?")
 
@@ -22,6 +22,10 @@ class Wording(Words):
         self.notation, self.decimal_mark, self._math = options.notation, options.decimal_mark, options.math
 
     def __call__(self, template: str, /, **values: object) -> str:
+        column = template.removesuffix(STANDARDIZED.format(name=""))
+        if column != template and template != STANDARDIZED and template not in self._replacements:
+            # One translation then serves every table.
+            return self(STANDARDIZED, name=self(column))
         return filled(unmarked(super().__call__(template)), values)
 
     def number(self, text: str) -> str:
@@ -70,13 +74,13 @@ class Wording(Words):
         """Return the teacher's own title, label or annotation, with its mathematics marked if `math` is on."""
         return with_math(self(text)) if self._math else self(text)
 
-    def caption(self, caption: Caption) -> str:
-        """Return a caption's text. In a lesson's, its values and the notation's symbols fill the fields."""
+    def caption(self, caption: Caption | Annotation) -> str:
+        """Return a caption's or an annotation's text. Any values and the notation's symbols fill the fields."""
         text = self.own(caption.text)
         if caption.values is None:
             return text
-        values = {name: unmarked(str(value)) for name, value in caption.values.items()}
-        values = {name: self.number(value) if _NUMBER.fullmatch(value) else value for name, value in values.items()}
+        quoted = {name: str(value) for name, value in caption.values.items() if f"{{{name}}}" in caption.text}
+        values = {name: self.number(each) if _NUMBER.fullmatch(each) else self(each) for name, each in quoted.items()}
         return filled(text, self._symbols() | values)
 
     def _symbols(self) -> dict[str, str]:

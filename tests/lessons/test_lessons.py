@@ -13,7 +13,7 @@ from told import Told
 
 import gdviz
 from gdviz.cli import main
-from gdviz.lessons import LESSONS
+from gdviz.lessons.course import LESSONS
 
 RANDOM = np.random.default_rng(11)
 AREA = RANDOM.uniform(1800, 5200, 70)
@@ -190,7 +190,21 @@ POWER = str.maketrans("⁻⁰¹²³⁴⁵⁶⁷⁸⁹", "-0123456789")
 TIMELESS = {"limit", "rate", "raw", "rows", "share", "size", "updates", "passes", "clean", "gravity"}
 TIMELESS |= {"W", "b", "x", "y", "Wx_b"}
 DERIVED = {"twice", "names", "squared", "absolute", "huber", "first", "second"}
-DERIVED |= {"alone", "hidden", "dead", "units", "steps", "chance", "worst", "true", "taken", "times", "least"}
+DERIVED |= {
+    "alone",
+    "hidden",
+    "dead",
+    "units",
+    "steps",
+    "chance",
+    "worst",
+    "true",
+    "taken",
+    "name",
+    "count",
+    "times",
+    "least",
+}
 RATES = {"slow", "good", "double", "high"}
 
 
@@ -288,7 +302,7 @@ def test_a_small_weight_of_ridge_is_seen_to_differ_from_zero():
     frames = (picture.frame(beat[-1]) for beat in picture.timeline.beats)
     frame = next(frame for frame in frames if "neither weight is 0" in frame.text)
     # The columns are uncorrelated, so ridge divides each standardized weight by 1 + 0.8.
-    assert "2.22 and -0.0761" in frame.text
+    assert "2.222 and -0.076" in frame.text
     heights = [np.ptp(ax.get_ylim()) for ax in frame.figure.axes if ax.get_label() == "contour" and ax.get_visible()]
     assert 0.0761 / max(heights) > 0.1
 
@@ -298,7 +312,7 @@ def test_a_lesson_says_when_it_samples_the_table(caplog):
         gdviz.lesson("outliers", data=(AREA[:20], PRICE[:20]))
         assert not caplog.text
         gdviz.lesson("outliers", data=(AREA[:21], PRICE[:21]))
-    assert caplog.messages == ["The outliers lesson uses a fixed sample: 20 of 21 rows."]
+    assert caplog.messages == ["Your data, y from x: outliers (a fixed sample: 20 of 21 rows)."]
 
 
 def test_a_lesson_reports_no_training_and_no_divergence_but_animate_does(caplog):
@@ -307,6 +321,10 @@ def test_a_lesson_reports_no_training_and_no_divergence_but_animate_does(caplog)
         assert caplog.messages == []
         gdviz.animate(runs)
     assert "diverged" in caplog.text
+
+
+def test_what_the_user_hides_adds_to_what_the_lesson_hides():
+    assert set(Told("descent", hide="grid").request.hide) == {"grid", "settings"}
 
 
 def test_the_rate_that_diverges_is_not_given_away():
@@ -335,9 +353,10 @@ def zooms(told):
         ("descent", {"panels": [gdviz.Surface(), "contour"]}, {"contour", "minimum"}, set()),
         ("cost", {"residuals": False}, {"data", "line"}, set()),
         ("cost", {"panels": gdviz.Fit(residuals=False)}, {"data", "line"}, set()),
-        ("logistic", {"panels": "weights,cost"}, set(), set()),
+        ("logistic", {"panels": "weights,cost"}, {"cost"}, set()),
         ("lasso", {"panels": "contour,cost"}, set(), set()),
-        ("regularization", {"panels": "fit,cost"}, {"data", "line", "cost"}, set()),
+        ("regularization", {"panels": "fit,cost"}, {"data", "line"}, set()),
+        ("adam", {"panels": "update,contour"}, {"contour"}, set()),
         ("one-step", {"panels": "fit"}, set(), set()),
         ("feature-scaling", {"panels": "cost,contour"}, set(), {"contour"}),
         ("feature-scaling", {"panels": "fit"}, set(), set()),

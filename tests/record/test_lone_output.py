@@ -1,5 +1,6 @@
 """A lone output is cut where its loss says, or nothing is counted."""
 
+import cut_battery
 import numpy as np
 import pytest
 
@@ -53,6 +54,27 @@ def test_a_few_rough_costs_give_the_true_accuracy_or_a_message(name):
         assert found == (None if NO_CUT in "".join(run.notes) else accuracy)
         unproven += found is None
     assert unproven
+
+
+@pytest.mark.parametrize("loss", ["log", "hinge"])
+@pytest.mark.parametrize("seed", range(4))
+def test_a_loop_that_has_settled_by_its_first_log_is_counted(loss, seed):
+    random, loss = np.random.default_rng(seed), cut_battery.LOSSES[loss]
+    y = random.integers(0, 2, 2000)
+    x, W = random.normal(size=(2000, 3)) + (y[:, None] - 0.5) * [1, 0, 0], np.zeros(3)
+    rec = gdviz.Recorder(data=(x, y), predict=lambda rows: rows @ W)
+    for _ in range(10):
+        for rows in random.permutation(2000).reshape(-1, 40):
+            sums = x[rows] @ W
+            W -= 0.5 * (loss(sums + 1e-6, y[rows]) - loss(sums - 1e-6, y[rows])) / 2e-6 @ x[rows] / 40
+        rec.log(cost=loss(sums, y[rows]).mean())
+    assert gdviz.info(rec.run)["accuracy"] == np.mean((x @ W > 0) == y)
+
+
+def test_the_battery_has_no_wrong_cut():
+    counts, wrong = cut_battery.tally([*range(40), 45, 819, 1209, 1909, 2002, 3586, 3595, 30291, 30817])
+    assert not wrong
+    assert counts["usual, batches", "counted"]
 
 
 def test_a_history_whose_costs_do_not_show_the_cut_says_so():
@@ -167,3 +189,15 @@ def test_a_module_that_ends_in_a_sigmoid_needs_no_usual_loss():
         cost().backward()
         optimizer.step()
     assert gdviz.info(rec.run)["accuracy"] == np.mean((model(x)[:, 0] > 0.5).numpy() == Y)
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_a_squared_loss_that_settles_within_its_first_epoch_is_cut_midway(seed):
+    random, W, b = np.random.default_rng(seed), np.zeros(3), 0.0
+    rec = gdviz.Recorder(data=(X, Y), predict=lambda rows: rows @ W + b)
+    for _ in range(5):
+        for rows in np.split(random.permutation(300), 20):
+            gaps = X[rows] @ W + b - Y[rows]
+            W, b = W - 0.2 * gaps @ X[rows] / len(rows), b - 0.2 * gaps.mean()
+        rec.log(cost=np.mean(gaps**2))
+    assert gdviz.info(rec.run)["accuracy"] == np.mean((X @ W + b > 0.5) == Y)
