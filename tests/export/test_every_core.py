@@ -95,7 +95,16 @@ def contents(path):
 
 def test_an_unguarded_script_gets_the_files_that_one_process_writes(tmp_path):
     names = ["c.pptx", "c.html", "c.mp4", "c.pdf", "c.tex"]
-    script = f"gdviz.save_deck([scene(Mine()), scene(Mine(), theme='dark'), scene('contour')], *{names})"
+    script = f"""
+class Tinted(gdviz.Panel):
+    color: str = "grey"
+
+    def draw(self, ax, runs, stage):
+        ax.set_facecolor(self.color)
+        return Mine().draw(ax, runs, stage)
+
+gdviz.save_deck([scene(Mine()), scene(Tinted(), set={{"tinted.color": "teal"}}), scene("contour")], *{names})
+"""
     shared, alone = tmp_path / "shared", tmp_path / "alone"
     processes = [start(shared, script), start(alone, script, LOKY_MAX_CPU_COUNT="1")]
     assert [finish(process) for process in processes] == [("", "")] * 2
@@ -177,6 +186,21 @@ def test_a_notebook_shares_its_own_panels(tmp_path):
     NotebookClient(new_notebook(cells=cells), resources={"metadata": {"path": str(tmp_path)}}).execute()
     assert (tmp_path / "worker.txt").exists()
     assert len(Presentation(tmp_path / "c.pptx").slides) == 4
+
+
+@pytest.mark.slow
+def test_the_command_writes_the_same_lessons_on_one_core_and_runs_a_teachers_file_once(tmp_path):
+    script = """
+import sys, gdviz.cli
+gdviz.cli.main(["lesson", "descent", "-o", "mine.py"])
+with open("mine.py", "a") as file:
+    file.write("print('run', flush=True)")
+sys.argv[1:] = "lesson cost,overfitting,mine.py,xor,one-step,lasso --size 640x360 --fps 4 -o c.pptx".split()
+gdviz.cli.console()
+"""
+    processes = [start(tmp_path / "shared", script), start(tmp_path / "alone", script, LOKY_MAX_CPU_COUNT="1")]
+    assert [finish(process)[0].splitlines().count("run") for process in processes] == [1, 1]
+    assert contents(tmp_path / "shared/c.pptx") == contents(tmp_path / "alone/c.pptx")
 
 
 def wait_until(has_happened, process):
