@@ -9,9 +9,7 @@ from functools import partial
 from pathlib import Path
 
 import av
-import numpy as np
 from av.video.reformatter import ColorRange
-from numpy.typing import NDArray
 
 from gdviz.base.messages import warn
 from gdviz.base.pixels import Pixels
@@ -139,8 +137,8 @@ def h264_encoder(
             container.start_encoding()
         picture, filler = YuvPicture(size), HoldFiller(stream, settings)
 
-        def encode(planes: NDArray[np.uint8], times: Sequence[int]) -> list[av.Packet]:
-            frame, packets = av.VideoFrame.from_numpy_buffer(planes, "yuv420p"), []
+        def encode(frame: av.VideoFrame, times: Sequence[int]) -> list[av.Packet]:
+            packets = []
             frame.time_base = tick
             for time in times:
                 frame.pts = time
@@ -150,7 +148,7 @@ def h264_encoder(
         def add(shot: range, pixels: Pixels) -> None:
             # The encoder places keyframes by counting the frames that it is given.
             times = frames_to_encode(shot) if keyframe_interval is None else shot
-            submit(picture.of(pixels).copy(), times)
+            submit(av.VideoFrame.from_ndarray(picture.of(pixels), "yuv420p"), times)
 
         with encoding_in_background(encode, filler.mux, path=path, threads=1) as submit:
             yield add
