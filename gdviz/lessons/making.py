@@ -33,7 +33,7 @@ def scenes_for(files: Sequence[LessonFile], data: Any, options: Mapping[str, Any
     require_set_is_used(scenes)
     has_sections = len({file.unit for file in files}) > 1
     for scene, file in zip(scenes, files, strict=True):
-        scene._other_texts = file.texts()
+        scene._name, scene._other_texts = file.path.stem.replace("_", "-").lower(), file.texts()
         scene.section = file.unit.capitalize() if has_sections and file.unit else None
     return scenes
 
