@@ -63,6 +63,8 @@ class Outcome(NamedTuple):
 
 class WorkerPool:
     def __init__(self, count: int) -> None:
+        # loky replaces a worker that has grown by 300 MB. That bounds memory, and is no news to the user.
+        warnings.filterwarnings("ignore", "A worker (was restarted|stopped) while some jobs", module="loky")
         self._lifeline = Pipe(duplex=False)
         self._processes = loky.ProcessPoolExecutor(
             count, context=get_context("loky"), initializer=_begin, initargs=(self._lifeline[0],), env=_ENVIRONMENT
@@ -152,6 +154,7 @@ def _load(modules: Sequence[str]) -> None:
 
 
 def _run(pickled: bytes) -> Outcome:
+    gc.collect()  # Free the last job's runs.
     log = BufferingHandler(capacity=sys.maxsize)
     logging.getLogger("gdviz").handlers = [log]
     with warnings.catch_warnings(record=True) as caught:

@@ -6,7 +6,7 @@ waits for a worker to start, and an error is raised here, just as it would be wi
 
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import Future, wait
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from contextvars import ContextVar
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
@@ -83,8 +83,9 @@ def shared_out(jobs: Sequence[Job], advance: Advance = lambda count: None) -> It
         yield result_of
         return
     try:
-        # The first is for this process, which has nothing to load.
-        offers.update({job: pool.submit(job.run) for job in jobs[1:]})
+        # The first is for this process, which has nothing to load. A pool that has been stopped takes none.
+        with suppress(RuntimeError):
+            offers.update((job, pool.submit(job.run)) for job in jobs[1:])
         yield result_of
     except BaseException:
         # At once, since the caller is about to remove the files that the jobs write.

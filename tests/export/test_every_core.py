@@ -203,6 +203,26 @@ gdviz.cli.console()
     assert contents(tmp_path / "shared/c.pptx") == contents(tmp_path / "alone/c.pptx")
 
 
+@pytest.mark.slow
+def test_a_worker_that_grows_is_replaced_without_a_word(tmp_path):
+    script = """
+def hoard():
+    os.hoard = b"x" * 400_000_000
+    time.sleep(1.1)  # loky looks at a worker's memory once a second.
+    Path(f"{os.getpid()}.pid").touch()
+
+class Patient(Mine):
+    def draw(self, ax, runs, stage):
+        while len(list(Path().glob("*.pid"))) < 2:
+            time.sleep(0.02)
+        return super().draw(ax, runs, stage)
+
+gdviz.save_deck([scene(Patient()), scene(Mine(hoard)), scene(Mine(hoard))], "c.pptx")
+"""
+    assert finish(start(tmp_path, script, LOKY_MAX_CPU_COUNT="2")) == ("", "")
+    assert len(Presentation(tmp_path / "c.pptx").slides) == 6
+
+
 def wait_until(has_happened, process):
     while not has_happened():
         assert process.poll() is None
