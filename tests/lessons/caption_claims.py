@@ -127,7 +127,7 @@ def debugging(told):
         "But it stops at {cost}, and the least is {least}. Is the rate to blame?": lambda beat: beat.quotes(
             told.no_cost, cost=mse[-1], least=least
         ),
-        "Compare one step with the true gradient. Which parameter is wrong?": ASKS,
+        "Compare one step with the true gradient. Is it {W} or {b} that goes wrong?": ASKS,
         "{b} is right, but {W} takes the same step as {b}. What was left out?": lambda _: (
             near(steps[:, 1], true_steps[:, 1], 1e-4),
             near(steps[:, 0], steps[:, 1], 1e-4),

@@ -21,13 +21,13 @@ def lesson(data: gdviz.Points) -> gdviz.Scene:
     if [found["cause"] for found in gdviz.info(run)["diagnosis"]] != ["wrong-gradient"]:
         raise gdviz.GdvizError("On this data its bug does not show. Choose another x or y.")
     facts = {"cost": run.cost, "least": data.least_cost()}
-    compare = "Compare one step with the true gradient. Which parameter is wrong?"
+    compare = "Compare one step with the true gradient. Is it {W} or {b} that goes wrong?"
     cure = "Put {x} back in, and start again at the same rate"
     beats = [
         Beat("This loop has a bug. Can you tell what it is?"),
         Beat("The cost falls and levels off, as a healthy one does", to="end"),
         Beat("But it stops at {cost}, and the least is {least}. Is the rate to blame?", values=facts),
-        Beat(compare, show=["contour", "step"], hide=["fit", "cost"], to=1),
+        Beat(compare, show=["contour", "step"], hide=["fit", "cost"], to=1, values=facts),
         Beat("{b} is right, but {W} takes the same step as {b}. What was left out?", values=facts),
         Beat("The gradient of {W} must multiply each error by its {x}", values=facts),
         Beat(cure, show=["cured", "fit"], hide="step", to="start", values=facts),
