@@ -42,5 +42,6 @@ def lesson(data: gdviz.Points) -> gdviz.Scene:
         panels=["slice", gdviz.Cost(yscale="linear", ylim=(None, HEADROOM * runs[0].cost[0]))],
         colors="#0072b2,#009e73,#b8519a,#d55e00",
         hide="settings",
+        fps=15,
         beats=beats,
     )

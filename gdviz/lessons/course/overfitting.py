@@ -27,7 +27,9 @@ def lesson(data: gdviz.Points) -> gdviz.Scene:
     train, test = data.split(TRAINING_ROWS)
     loss, least = ("logistic", ALL_BUT_SURE) if data.has_classes else ("squared", MEMORIZED)
     options = {"model": MODEL, "loss": loss, "scale": "standard", "test": (test.x, test.y), "lr": RATE}
-    trial = train.fit(epochs=6000, **options)
+    trial = train.fit(epochs=1200, **options)
+    if trial.cost.min() > least:
+        trial = train.fit(epochs=6000, **options)
     # End once the training points are all but memorized.
     memorized = trial.cost <= max(least, 1.01 * trial.cost.min())
     run = train.fit(epochs=max(50, int(trial.steps[memorized.argmax()])), **options)
