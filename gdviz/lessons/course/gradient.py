@@ -6,7 +6,6 @@ import gdviz
 from gdviz import Beat
 
 DATA = "four-students"
-TAKES = {"rows": 12}
 RATE = 0.05
 START = (1.0, 2.0)
 """On the built-in points, these give arithmetic that can be done in the head."""
