@@ -157,6 +157,7 @@ def lesson(name: str | None, data: str | None, **values: Any) -> None:
     examples=[
         "explore data.csv -o lab.html",
         "explore data.csv --x TV --y Sales --scale none --controls lr,start -o ravine.html",
+        'explore data.csv --task "Find the largest rate that converges." --hide limit -o homework.html',
         "explore run.npz --notation theta -o lab.html --snippet revealjs",
         "explore --function rosenbrock --optimizer momentum -o valley.html",
     ],

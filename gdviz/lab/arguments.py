@@ -10,11 +10,20 @@ from gdviz.train.arguments import TrainingOptions
 
 CONTROLS = ("lr", "start", "optimizer", "momentum", "batch_size", "epochs", "scale", "points", "ghost", "command")
 
+ANSWERS = ("limit", "minimum")
+
 
 class PageOptions(TypedDict, total=False):
     controls: Annotated[
         str | Iterable[str] | None,
         Option(f"Offer only these of {', '.join(CONTROLS)}; or none. By default, all that apply.", metavar="NAMES"),
+    ]
+    task: Annotated[
+        str | None, Option("Your instructions, as plain text. The page then opens at step 0.", metavar="TEXT")
+    ]
+    hide: Annotated[
+        str | Iterable[str] | None,
+        Option(f"Answers to keep off the page: {', '.join(ANSWERS)}, or both.", metavar="NAMES"),
     ]
     title: Annotated[str | None, Option("A title above the plots.")]
     math: Annotated[bool, Option("Typeset $...$ in your title.", False)]

@@ -1,4 +1,4 @@
-"""Which controls a page offers."""
+"""Which controls a page offers, and which answers it hides."""
 
 import re
 from collections.abc import Iterable
@@ -6,7 +6,7 @@ from typing import Any
 
 from gdviz.base.arrays import require
 from gdviz.base.errors import choose
-from gdviz.lab.arguments import CONTROLS
+from gdviz.lab.arguments import ANSWERS, CONTROLS
 from gdviz.lab.opening import Opening
 from gdviz.lab.views import SurfaceView
 from gdviz.maths.optimizers import OPTIMIZERS
@@ -15,13 +15,19 @@ _OTHER_NAMES = {"rate": "lr", "init": "start", "batch": "batch_size", "steps": "
 
 
 def parse_controls(controls: Any) -> list[str] | None:
-    if controls is None:
-        return None
-    require(isinstance(controls, Iterable), f"controls takes names, as in ['lr', 'start'], not {controls!r}.")
-    typed = controls.split(",") if isinstance(controls, str) else controls
+    return None if controls is None else _names_in(controls, "controls", "control", CONTROLS)
+
+
+def parse_hidden(hide: Any) -> list[str]:
+    return [] if hide is None else _names_in(hide, "hide", "answer", ANSWERS)
+
+
+def _names_in(given: Any, option: str, kind: str, known: tuple[str, ...]) -> list[str]:
+    require(isinstance(given, Iterable), f"{option} takes names, as in {list(known[:2])}, not {given!r}.")
+    typed = given.split(",") if isinstance(given, str) else given
     names = [re.sub("[ -]", "_", str(name).strip().lower()) for name in typed]
-    known = {name: name for name in CONTROLS}
-    return [choose("control", _OTHER_NAMES.get(name, name), known) for name in names if name not in ("", "none")]
+    choices = {name: name for name in known}
+    return [choose(kind, _OTHER_NAMES.get(name, name), choices) for name in names if name not in ("", "none")]
 
 
 def offered(wanted: list[str] | None, opening: Opening, views: list[SurfaceView]) -> list[str]:

@@ -17,7 +17,7 @@ from gdviz.export.snippets import check_snippet, print_snippet
 from gdviz.lab import settings
 from gdviz.lab.arguments import ExploreOptions, LabFileOptions
 from gdviz.lab.command import command_of
-from gdviz.lab.controls import offered, parse_controls
+from gdviz.lab.controls import offered, parse_controls, parse_hidden
 from gdviz.lab.document import document
 from gdviz.lab.labels import LABELS
 from gdviz.lab.opening import Opening
@@ -68,6 +68,8 @@ class Lab:
 
     def __init__(self, given: Run | TableLike | None, function: str | None, options: Mapping[str, Any]) -> None:
         wanted, look = parse_controls(options.get("controls")), _checked_look(options)
+        task, hidden = options.get("task", ""), parse_hidden(options.get("hide"))
+        require(isinstance(task, str), f"task takes text, not {task!r}.")
         theme, say, columns = make_theme(look), Wording(look), _among(options, TableOptions)
         title = say.own(str(options["title"])) if options.get("title") else ""
         source = source_of(given, function, columns, _among(options, TrainingOptions))
@@ -79,6 +81,8 @@ class Lab:
         self._title = plain(title) or say(LABELS["course"])
         self._settings = {
             "title": typeset(title),
+            "task": task.strip(),
+            "hidden": hidden,
             "font": theme.font,
             "controls": offered(wanted, opening, views),
             "rows": source.rows,
@@ -125,17 +129,22 @@ class Lab:
         return document(self._settings | {"inNotebook": for_notebook}, self._theme, self._title)
 
     def _repr_html_(self) -> str:
-        from gdviz.scene.notebook import last_frame_png
+        from gdviz.scene.notebook import blank_png, last_frame_png
 
-        with quietly():
-            still, description = last_frame_png(self._run, _among(self._options, LookOptions) | {"font": None})
+        if self._settings["task"] or self._settings["hidden"]:
+            # The run's last frame and its description would give the answers away.
+            still, description, hint = blank_png(), self._settings["task"] or self._title, "untrusted_task"
+        else:
+            with quietly():
+                still, description = last_frame_png(self._run, _among(self._options, LookOptions) | {"font": None})
+            hint = "untrusted"
         return in_notebook(
             self._page(for_notebook=True),
             width=_NOTEBOOK_WIDTH,
             title=self._title,
             description=description,
             still=still,
-            hint=self._say(LABELS["untrusted"]),
+            hint=self._say(LABELS[hint]),
             below_still=_BELOW_THE_STILL,
         )
 

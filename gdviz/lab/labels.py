@@ -53,6 +53,8 @@ LABELS = {
     "copy_by_hand": "Selected. Copy it with your keyboard or menu.",
     "download": "Download the points",
     "needs_points": "The command reads {file}.",
+    "needs_table": "The command reads {file}. If you do not have that file, download the points.",
+    "copied_again": "The command has changed, and now reads the download.",
     "limit": "limit {limit}",
     "rate_value": "Type the rate",
     "fit_plot": "The points and the fit",
@@ -66,6 +68,7 @@ LABELS = {
     "sample": "A sample: {some} of {all} rows.",
     "overshoots": "Each step overshoots the minimum by more than the last.",
     "swings_grow": "The rate is over the limit. The swings grow, so a longer run would diverge.",
+    "swings_grow_unmarked": "The swings grow, so a longer run would diverge.",
     "at_limit": "Right at the limit, a swing never dies down.",
     "too_steep": "The steps are too long for so steep a slope. Try a lower rate.",
     "no_bottom": "The cost has no bottom here, so it falls for ever.",
@@ -76,4 +79,5 @@ LABELS = {
     "points_full": "There is no room for more points.",
     "no_script": "This page needs JavaScript.",
     "untrusted": "This is a picture. To try it yourself, trust the notebook or run the cell again.",
+    "untrusted_task": "To see the page, trust the notebook or run the cell again.",
 }

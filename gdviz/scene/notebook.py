@@ -37,6 +37,13 @@ def last_frame_png(run: Run, look: Mapping[str, Any]) -> tuple[bytes, str]:
     return png.getvalue(), description
 
 
+def blank_png() -> bytes:
+    """Return a transparent picture as large as a frame."""
+    png = io.BytesIO()
+    Image.new("LA", _SIZE).save(png, "png")
+    return png.getvalue()
+
+
 def run_html(run: Run, *, is_finished: bool = True) -> str:
     """Return the last frame under a heading, and any diagnosis. The picture has the settings and the result."""
     found = hooks.diagnosis(run) if is_finished else []

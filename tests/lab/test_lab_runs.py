@@ -253,7 +253,7 @@ def test_the_copied_command_makes_the_pages_run(options, address, student, tmp_p
     student.open(gdviz.explore(table, **{"epochs": 40, **options}).save(tmp_path / "lab.html"), f"#{address}")
     student.click("#more")
     student.click("#copy-command")
-    assert (".csv" in student.text("#needs-points")) == ("points" in address)
+    assert ("my data.csv" in student.text("#needs-points")) == ("points" not in address)
     if "points" in address:
         student.download()
     assert_same(student.run(), copied_run(student, monkeypatch))

@@ -4,7 +4,7 @@ import { fingerprint } from "./fingerprint.js";
 import { objection } from "./points.js";
 import { hasValueAt } from "./problem.js";
 import { OPENING, offers, settings } from "./settings.js";
-import { change, NO_GHOSTS, onRedraw, state } from "./state.js";
+import { change, NO_GHOSTS, OPENING_POSITION, onRedraw, state } from "./state.js";
 import { say } from "./typeset.js";
 
 /** @import { Edits, Setup } from "./settings.js" */
@@ -51,7 +51,7 @@ function queryOf(setup) {
 
 export function stateAsText({ setup, position, showsArithmetic, otherRate, ghosts } = state) {
   const query = queryOf(setup);
-  if (position !== null) query.set("step", String(Math.round(position)));
+  if (position !== OPENING_POSITION) query.set("step", position === null ? "end" : String(Math.round(position)));
   if (showsArithmetic) query.set("arithmetic", "on");
   if (otherRate !== null) query.set("other_lr", String(otherRate));
   for (const [place, ghost] of ghosts.entries()) if (ghost) query.set(`ghost${place + 1}`, String(queryOf(ghost)));
@@ -130,13 +130,14 @@ function setupIn(query) {
 export function restoreState(text) {
   const query = new URLSearchParams(text);
   const step = numberIn(query.get("step"));
+  const restingPosition = query.get("step") === "end" ? null : OPENING_POSITION;
   const otherRate = numberIn(query.get("other_lr"));
   const ghosts = NO_GHOSTS.map((_, place) => (offers("ghost") ? query.get(`ghost${place + 1}`) : null));
   change({
     setup: setupIn(query),
     ghosts: ghosts.map((ghost) => (ghost === null ? null : setupIn(new URLSearchParams(ghost)))),
     otherRate: otherRate > 0 && (offers("lr") || offers("momentum")) ? otherRate : null,
-    position: isWholeWithin(step, 0, Infinity) ? step : null,
+    position: isWholeWithin(step, 0, Infinity) ? step : restingPosition,
     showsArithmetic: query.has("arithmetic"),
     playing: false,
     selected: null,

@@ -5,7 +5,7 @@ import { changeDetector, find } from "./elements.js";
 import { clamp } from "./numbers.js";
 import { Plot, padded, rangeOf } from "./plot.js";
 import { settings } from "./settings.js";
-import { change, onRedraw, shown, shownGhosts } from "./state.js";
+import { change, onRedraw, shown, shownGhosts, showsAhead } from "./state.js";
 import { dots, marker, stroke, through } from "./strokes.js";
 import { say, typeset } from "./typeset.js";
 
@@ -82,7 +82,7 @@ function placeOfCost({ costs }, position) {
 function ghostCosts({ ghost, position, className }) {
   return [
     costsUpTo(ghost, position, `path ghost ${className}`),
-    ...(position < ghost.last ? [costsUpTo(ghost, ghost.last, `ghost-ahead ${className}`)] : []),
+    ...(showsAhead(ghost, position) ? [costsUpTo(ghost, ghost.last, `ghost-ahead ${className}`)] : []),
     dots(costPlot, [placeOfCost(ghost, position)], `ghost-marker ${className}`),
   ];
 }
@@ -99,7 +99,7 @@ function drawCosts() {
   costPlot.drawAxes({ wholeSteps: true });
   costPlot.moving.replaceChildren(
     ...ghosts.flatMap(ghostCosts),
-    ...(position < descent.last ? [costsUpTo(descent, descent.last, "path ahead")] : []),
+    ...(showsAhead(descent, position) ? [costsUpTo(descent, descent.last, "path ahead")] : []),
     costsUpTo(descent, position, "path"),
     ...marker(costPlot, placeOfCost(descent, position)),
   );

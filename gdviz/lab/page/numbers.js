@@ -55,9 +55,28 @@ function written(value, digits, trim) {
   return forPrint(trim(value.toFixed(Math.max(0, digits - 1 - Math.floor(Math.log10(size))))), size >= 1e4);
 }
 
+/**
+ * With every digit, and short enough for a field.
+ * @param {number} value
+ */
+export function editable(value) {
+  return (value < LEAST_PLAIN ? value.toExponential() : String(value)).replace(".", settings.decimalMark);
+}
+
 /** @param {number} value */
 export function count(value) {
   return forPrint(String(value), true);
+}
+
+/**
+ * A number as it was typed or pasted, with either decimal mark, and with a power as in 3e-5 or 3×10⁻⁵.
+ * @param {string} text
+ */
+export function typedNumber(text) {
+  // This makes raised digits plain, so 10⁻⁵ needs its caret first.
+  const plain = text.replace(/10(?=[⁻⁰¹²³⁴-⁹])/, "10^").normalize("NFKC");
+  const power = plain.replace(/\s/g, "").replace(/[−–]/g, "-").replace(/^10\^/, "1e");
+  return Number(power.replace(/[×x*·]10\^/, "e").replace(",", "."));
 }
 
 /**

@@ -11,6 +11,8 @@ import { change } from "./state.js";
 const TICK_GAP = { across: 5, up: 2.1 };
 const DIGIT_WIDTH = 0.58;
 const RIGHT_MARGIN = 1.1;
+/** In pixels. A pointer has little room beyond a plot, so its way there counts double by this far, and more after. */
+const DOUBLES_AT = 10;
 
 export class Plot {
   #hasNewAxes = changeDetector();
@@ -71,6 +73,24 @@ export class Plot {
   valuesAt([x, y]) {
     const [across, up] = this.perPixel;
     return [this.across[0] + clamp(x, 0, this.width) * across, this.up[1] - clamp(y, 0, this.height) * up];
+  }
+
+  /**
+   * For one drag. Returns a function that widens the axes to hold a place beyond them, and says where it then lies.
+   * A place within the axes as they were brings those back.
+   * @param {boolean} widensUp
+   */
+  stretcher(widensUp) {
+    const { across, up, width, height, em } = this;
+    /** @type {(at: number, side: number) => number[]} As shares of the side: the room before it, and after it. */
+    const roomFor = (at, side) => [-at, at - side].map((way) => (way > 0 ? (way + way ** 2 / DOUBLES_AT) / side : 0));
+    /** @type {(range: Range, room: number[]) => Range} */
+    const widened = ([low, high], [below, above]) => [low - below * (high - low), high + above * (high - low)];
+    return (/** @type {number[]} */ [x, y]) => {
+      this.across = widened(across, roomFor(x, width));
+      if (widensUp) this.up = widened(up, roomFor(height - y, height));
+      return [clamp(x, em / 2, width - em / 2), clamp(y, em / 2, height - em / 2)];
+    };
   }
 
   get perPixel() {

@@ -58,11 +58,12 @@ function pointTarget(number) {
   const at = placeInFit(before);
   const begin = () => {
     change({ selected: number });
+    const stretchTo = fit.stretcher(knownData().classes.length === 0);
     return (/** @type {number[]} */ place) => {
       // A value that was not moved is not rounded either.
       editPoint(
         number,
-        pointAt(place).map((value, axis) => (place[axis] === at[axis] ? before[axis] : value)),
+        pointAt(stretchTo(place)).map((value, axis) => (place[axis] === at[axis] ? before[axis] : value)),
       );
     };
   };

@@ -2,8 +2,8 @@
 
 import { changeDetector, find, findInput, setText } from "./elements.js";
 import { inEachDecade, Ladder } from "./ladder.js";
-import { roundedDown, short } from "./numbers.js";
-import { settings } from "./settings.js";
+import { editable, roundedDown, short, typedNumber } from "./numbers.js";
+import { hides, settings } from "./settings.js";
 import { change, changeSetup, onRedraw, shown } from "./state.js";
 import { say, typeset } from "./typeset.js";
 
@@ -24,8 +24,9 @@ const HIGHEST_RATE = 1e29;
 function ratesFor({ setup, optimizer, problem }) {
   const { rates } = settings.views[setup.view];
   const suitable = optimizer.limit ? rates.sgd : rates[setup.optimizer];
-  const highest =
-    optimizer.limit && problem.curvature ? WELL_PAST_THE_LIMIT / problem.curvature : suitable * RATE_REACH;
+  // The slider's end would tell a hidden limit.
+  const curvature = optimizer.limit && !hides("limit") && problem.curvature;
+  const highest = curvature ? WELL_PAST_THE_LIMIT / curvature : suitable * RATE_REACH;
   return inEachDecade(RATE_DIGITS, Math.min(suitable, highest) / RATE_REACH, highest);
 }
 
@@ -49,7 +50,7 @@ export function startRateControl() {
     change({});
   });
   field.addEventListener("change", () => {
-    const lr = Number(field.value.replace(",", ".").replace("−", "-"));
+    const lr = typedNumber(field.value);
     isTyping = false;
     if (lr > 0 && lr < HIGHEST_RATE) changeSetup({ lr });
     else change({ message: say("bad_rate", { example: short(0.01) }) });
@@ -57,11 +58,11 @@ export function startRateControl() {
 
   onRedraw(() => {
     const { descent } = shown();
-    const { lr, limit } = descent;
+    const [lr, limit] = [descent.lr, hides("limit") ? null : descent.limit];
     const limitText = limit === null ? "" : say("limit", { limit: roundedDown(limit) });
     ladder.show(ratesFor(descent), lr, [short(lr), limitText].filter(Boolean).join("; "));
     if (hasNewRate(lr)) isTyping = false;
-    if (!isTyping) field.value = String(lr).replace(".", settings.decimalMark);
+    if (!isTyping) field.value = editable(lr);
     track.style.setProperty("--limit", String(limit === null ? 1 : ladder.shareOf(limit)));
     track.classList.toggle("limited", limit !== null);
     setText(find("#limit"), limitText);

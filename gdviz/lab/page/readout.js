@@ -2,7 +2,7 @@
 
 import { changeDetector, element, find, keepGreatestHeight, setText } from "./elements.js";
 import { count, roundedDown, short, steady } from "./numbers.js";
-import { offers, settings } from "./settings.js";
+import { hides, isHomework, offers, settings } from "./settings.js";
 import { onRedraw, shown, state } from "./state.js";
 import { say, typeset } from "./typeset.js";
 
@@ -28,12 +28,15 @@ export function phrasesOf({ optimizer, setup, lr, batch }) {
   return phrases;
 }
 
-/** @param {Descent} descent */
-function verdictText({ verdict: { reason, divergedAt }, limit }) {
-  if (!reason) return "";
+/** @type {(descent: Descent, step: number) => string} */
+function verdictText({ verdict: { reason, divergedAt }, limit, last }, step) {
+  if (!reason || (isHomework && step < last)) return "";
+  if (hides("limit") && reason === "at_limit") return "";
+  if (hides("limit") && reason === "swings_grow") return say("swings_grow_unmarked");
   if (divergedAt === null) return say(reason);
   const diverged = say("diverged", { unit: say("step"), step: count(divergedAt) });
-  const stable = limit !== null && reason === "overshoots" ? `; ${say("stable", { limit: roundedDown(limit) })}` : "";
+  const namesLimit = limit !== null && reason === "overshoots" && !hides("limit");
+  const stable = namesLimit ? `; ${say("stable", { limit: roundedDown(limit) })}` : "";
   return `${diverged.charAt(0).toUpperCase()}${diverged.slice(1)}${stable}. ${say(reason)}`;
 }
 
@@ -62,7 +65,7 @@ function drawReadout() {
   if (hasNewNumbers(descent, step)) drawNumbers(descent, step);
   setText(find("#phrases"), phrasesOf(descent).join(SEPARATOR));
 
-  const verdict = verdictText(descent);
+  const verdict = verdictText(descent, step);
   setText(find("#verdict"), verdict);
   setText(find("#message"), state.message);
   setText(find("#hint"), state.message || verdict ? "" : hintText());
@@ -74,6 +77,8 @@ export function startReadout() {
   const points = settings.data?.points.length ?? 0;
   find("#title").append(...typeset(settings.title));
   find("#title").hidden = settings.title.length === 0;
+  find("#task").append(settings.task);
+  find("#task").hidden = settings.task === "";
   if (settings.rows > points) find("#sample").append(say("sample", { some: count(points), all: count(settings.rows) }));
   keepGreatestHeight(find("header"));
   onRedraw(drawReadout);

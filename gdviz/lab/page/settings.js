@@ -92,6 +92,8 @@
 /**
  * @typedef {object} Settings
  * @property {Part[]} title
+ * @property {string} task
+ * @property {("limit" | "minimum")[]} hidden
  * @property {string | null} font
  * @property {boolean} inNotebook
  * @property {string[]} controls
@@ -121,6 +123,14 @@ export const OPENING = { ...settings.opening, edits: new Map() };
 export function offers(control) {
   return settings.controls.includes(control);
 }
+
+/** @param {"limit" | "minimum"} answer */
+export function hides(answer) {
+  return settings.hidden.includes(answer);
+}
+
+/** Such a page opens at step 0, and shows nothing of a run before it happens. A run's end would give the minimum. */
+export const isHomework = settings.task !== "" || hides("minimum");
 
 /** For code that runs only on a page with data. */
 export function knownData() {

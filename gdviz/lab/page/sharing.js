@@ -22,25 +22,25 @@ function readsPoints() {
 
 /**
  * The text also stays on show, in case the browser denies the page the clipboard.
- * @param {"command" | "link"} what
+ * @type {(what: "command" | "link", advice?: string) => Promise<void>}
  */
-async function copy(what) {
+async function copy(what, advice = "") {
   shared = what;
   pause();
   redraw();
   const field = findInput("#copied");
   field.select();
-  field.scrollIntoView({ block: "nearest" });
   let isCopied = true;
   try {
     await navigator.clipboard.writeText(field.value);
   } catch {
     // The older way copies the selection, which a frame is allowed to.
-    field.focus();
+    field.focus({ preventScroll: true });
     isCopied = document.execCommand("copy");
   }
-  const advice = what === "link" && !isOnTheWeb ? ` ${say("paste_into_copy")}` : "";
-  change({ message: say(isCopied ? "copied" : "copy_by_hand") + advice });
+  // Where not all fits, as on a phone, the download comes first.
+  for (const part of ["#shared", "#needs-points"]) find(part).scrollIntoView({ block: "nearest" });
+  change({ message: `${say(isCopied ? "copied" : "copy_by_hand")} ${advice}`.trim() });
 }
 
 function downloadPoints() {
@@ -51,7 +51,7 @@ function downloadPoints() {
   setTimeout(() => URL.revokeObjectURL(address), 60_000);
   if (readsPoints()) return;
   hasDownloaded = true;
-  copy("command");
+  copy("command", say("copied_again"));
 }
 
 function drawShared() {
@@ -63,8 +63,12 @@ function drawShared() {
   if (field.value !== text) field.value = text;
   field.setAttribute("aria-label", say(shared));
   find("#download").hidden = shared !== "command" || !settings.data;
-  const namesFile = shared === "command" && readsPoints();
-  setText(find("#needs-points"), namesFile ? say("needs_points", { file: pointsFileName(shown().descent) }) : "");
+  setText(find("#needs-points"), shared === "command" && settings.data ? neededFileText() : "");
+}
+
+function neededFileText() {
+  if (readsPoints()) return say("needs_points", { file: pointsFileName(shown().descent) });
+  return say("needs_table", { file: settings.command.source?.[0] ?? "" });
 }
 
 function startOpeningLinks() {
@@ -83,7 +87,7 @@ function startOpeningLinks() {
 
 export function startSharing() {
   find("#copy-command").addEventListener("click", () => copy("command"));
-  find("#copy-link").addEventListener("click", () => copy("link"));
+  find("#copy-link").addEventListener("click", () => copy("link", isOnTheWeb ? "" : say("paste_into_copy")));
   find("#download").addEventListener("click", downloadPoints);
   startOpeningLinks();
   onRedraw(drawShared);

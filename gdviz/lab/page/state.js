@@ -1,7 +1,7 @@
 // What the student has chosen. Every change goes through here, and leads to one redraw in the next frame.
 
 import { descentOf } from "./descent.js";
-import { OPENING } from "./settings.js";
+import { isHomework, OPENING } from "./settings.js";
 
 /** @import { Descent } from "./descent.js" */
 /** @import { Setup } from "./settings.js" */
@@ -9,13 +9,15 @@ import { OPENING } from "./settings.js";
 /** @type {(Setup | null)[]} A place for each colour, so that a ghost keeps its own when another goes. */
 export const NO_GHOSTS = [null, null, null];
 
+export const OPENING_POSITION = isHomework ? 0 : null;
+
 export const state = {
   setup: OPENING,
   ghosts: NO_GHOSTS,
   /** @type {number | null} The rate on the other side of the switch for standardizing x. */
   otherRate: null,
   /** @type {number | null} A step, or between two while playing. Null stays with the run's end. */
-  position: null,
+  position: OPENING_POSITION,
   playing: false,
   /** While it is true, axes stay still. */
   dragging: false,
@@ -62,6 +64,14 @@ export function shown() {
   const descent = descentOf(state.setup);
   const position = Math.min(state.position ?? descent.last, descent.last);
   return { descent, position, step: Math.round(position) };
+}
+
+/**
+ * Whether the rest of a run's way is drawn faint.
+ * @type {(descent: Descent, position: number) => boolean}
+ */
+export function showsAhead(descent, position) {
+  return position < descent.last && !isHomework;
 }
 
 /** Each is drawn at the same step as the run on show, or at its own end if it has no such step. */

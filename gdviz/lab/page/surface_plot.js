@@ -3,11 +3,12 @@
 import { distance } from "./dragging.js";
 import { changeDetector, find, shape } from "./elements.js";
 import { clamp } from "./numbers.js";
-import { settings } from "./settings.js";
+import { hides, settings } from "./settings.js";
 import { allowMovingStart, drawStartHandle } from "./start_handle.js";
-import { onRedraw, shown, shownGhosts, state } from "./state.js";
+import { onRedraw, shown, shownGhosts, showsAhead, state } from "./state.js";
 import { dots, marker, stroke, through } from "./strokes.js";
 import { drawLandscape, frameSurface, placeOnSurface, surface } from "./surface_frame.js";
+import { trail } from "./trail.js";
 import { say, typeset } from "./typeset.js";
 
 /** @import { Descent } from "./descent.js" */
@@ -16,11 +17,6 @@ import { say, typeset } from "./typeset.js";
 
 const STAR = "M0-10 2.9-3.6 9.5-3.1 4.6 1.6 5.9 8.1 0 4.8-5.9 8.1-4.6 1.6-9.5-3.1-2.9-3.6Z";
 const CROSS = "M-7-7 7 7M-7 7 7-7";
-/** A path this many times as long as the plot is wide would fill in solid, and so is drawn thin. */
-const TANGLED = 10;
-/** In pixels. Steps that lie closer together get no dots. */
-const DOT_GAP = 9;
-const MOST_DOTS = 300;
 
 const hasNewView = changeDetector();
 
@@ -52,14 +48,7 @@ function pixelsOf(descent, position) {
 
 /** @type {(descent: Descent, position: number, className: string) => SVGElement[]} */
 function pathOf(descent, position, className) {
-  const [xs, ys] = pixelsOf(descent, position);
-  const { d, length } = through(surface, xs, ys);
-  if (length > TANGLED * surface.width) return [stroke(d, `${className} thin`)];
-  const apart = [];
-  for (let step = 1; step <= position && apart.length < MOST_DOTS; step++) {
-    if (Math.hypot(xs[step] - xs[step - 1], ys[step] - ys[step - 1]) > DOT_GAP) apart.push([xs[step], ys[step]]);
-  }
-  return [stroke(d, className), dots(surface, apart, className)];
+  return trail(surface, ...pixelsOf(descent, position), Math.floor(position), className);
 }
 
 /** @param {ShownGhost} shownGhost */
@@ -68,7 +57,7 @@ function ghostOnSurface({ ghost, position, className }) {
   const place = placeOnSurface(problem, thetaFor(problem, ghost, position));
   return [
     ...pathOf(ghost, position, `path ghost ${className}`),
-    ...(position < ghost.last
+    ...(showsAhead(ghost, position)
       ? [stroke(through(surface, ...pixelsOf(ghost, ghost.last)).d, `ghost-ahead ${className}`)]
       : []),
     dots(surface, [place], `ghost-marker ${className}`),
@@ -128,12 +117,13 @@ function drawSurface() {
   drawLandscape(descent);
 
   const start = placeOnSurface(problem, descent.thetaAt(0));
-  const stars = problem.minima.map((theta) => placeOnSurface(problem, theta)).filter((star) => surface.holds(star));
+  const minima = hides("minimum") ? [] : problem.minima;
+  const stars = minima.map((theta) => placeOnSurface(problem, theta)).filter((star) => surface.holds(star));
   const isClear = stars.length === 1 && distance(stars[0], start) > 3 * surface.em;
   // A curve rises on both sides of its minimum, which leaves room only below.
   const awayFrom = isClear && problem.size === 1 ? [stars[0][0], 0] : start;
   surface.moving.replaceChildren(
-    ...(position < descent.last ? pathOf(descent, descent.last, "path ahead") : []),
+    ...(showsAhead(descent, position) ? pathOf(descent, descent.last, "path ahead") : []),
     ...pathOf(descent, position, "path"),
     // Above the path, which often takes the same way.
     ...shownGhosts().flatMap(ghostOnSurface),
