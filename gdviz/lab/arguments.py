@@ -8,7 +8,11 @@ from gdviz.read.arguments import TableOptions
 from gdviz.scene.arguments import LookOptions
 from gdviz.train.arguments import TrainingOptions
 
-CONTROLS = ("lr", "start", "optimizer", "momentum", "batch_size", "epochs", "scale", "points", "ghost", "command")
+CONTROLS = (
+    *("lr", "start", "optimizer", "momentum", "batch_size", "epochs", "scale"),
+    *("layers", "activation", "degree", "loss", "penalty", "test"),
+    *("points", "ghost", "command"),
+)
 
 
 class PageOptions(TypedDict, total=False):
@@ -16,6 +20,7 @@ class PageOptions(TypedDict, total=False):
         str | Iterable[str] | None,
         Option(f"Offer only these of {', '.join(CONTROLS)}; or none. By default, all that apply.", metavar="NAMES"),
     ]
+    test: Annotated[float | None, Option("A share of the rows to hold back, such as 0.2.", metavar="SHARE")]
     title: Annotated[str | None, Option("A title above the plots.")]
     math: Annotated[bool, Option("Typeset $...$ in your title.", False)]
 

@@ -13,7 +13,6 @@ from gdviz.lab.opening import Opening
 from gdviz.lab.sources import Source
 from gdviz.maths.data import Data
 from gdviz.maths.functions import FUNCTIONS
-from gdviz.maths.losses import CONVENTIONS
 
 _LOOK = ("title", "theme", "colors", "background", "font", "notation", "line_width", "text_size", "decimal_mark")
 _BARE = re.compile(r"[\w.,:/+=-]+")
@@ -31,20 +30,15 @@ def command_of(
     if run.function is not None:
         name = next((name for name, each in FUNCTIONS.items() if each == run.function), run.function.formula)
         return {"source": _flags({"function": name}), "fixed": words}
-    if run.penalty is not None:
-        words = _flags({"l1": run.penalty.l1 or None, "l2": run.penalty.l2 or None}) + words
-    rows = len(opening.data.y)
-    convention = next((name for name, loss in CONVENTIONS.items() if loss(rows) == opening.loss), None)
+    rows = len((source.points or opening.data).y)
     # The loss is enough for a table's default classifier, and naming one could make a text column y.
     is_default_classifier = source.table is not None and opening.data.classes and "model" not in options
-    model = [] if is_default_classifier else ["--model", run.known_model.spec]
     # A pipe cannot be read again.
     is_whole_table = source.table is not None and Path(source.table).expanduser().is_file() and source.rows == rows
     return {
         "source": [_quoted(_shown(source.table)), *_flags(columns)] if source.table and is_whole_table else None,
-        "fixed": [*model, *words],
-        "loss": convention or opening.loss.spec,
-        "lossNeedsFactor": convention is None,
+        "fixed": words,
+        "namesModel": not is_default_classifier,
         "seed": str(run.settings.seed or 0),
         "header": _header(opening.data),
     }
@@ -84,5 +78,4 @@ def _header(data: Data) -> list[str]:
     names = list(data.x_names)
     for scale in data.time_scales:
         names[scale.column] += f" ({scale.in_words})"
-    # After an apostrophe, a name is neither a formula to a spreadsheet nor a row of data to gdviz.
-    return [name if name[:1].isalpha() else f"'{name}" for name in map(one_line, [*names, data.y_name])]
+    return list(map(one_line, [*names, data.y_name]))

@@ -12,6 +12,8 @@ from gdviz.lab.views import SurfaceView
 from gdviz.maths.optimizers import OPTIMIZERS
 
 _OTHER_NAMES = {"rate": "lr", "init": "start", "batch": "batch_size", "steps": "epochs", "standardize": "scale"}
+_OTHER_NAMES |= {"units": "layers", "l1": "penalty", "l2": "penalty"}
+_FOR_DATA = ("batch_size", "scale", "layers", "activation", "degree", "loss", "penalty", "test", "points")
 
 
 def parse_controls(controls: Any) -> list[str] | None:
@@ -25,20 +27,36 @@ def parse_controls(controls: Any) -> list[str] | None:
 
 
 def offered(wanted: list[str] | None, opening: Opening, views: list[SurfaceView]) -> list[str]:
-    data, reasons = opening.run.data, {}
-    if len(views) == 1:
-        reasons["scale"] = "standardizing x would give the model an intercept"
-    if data is None:
-        reasons = dict.fromkeys(("batch_size", "scale", "points"), "a function has no data")
-    elif data.features > 1:
-        reasons["points"] = "points with two x columns have no flat picture"
+    """By default, all. The page itself hides those that do not suit its table, since that can be replaced."""
     if wanted is None:
-        return [name for name in CONTROLS if name not in reasons]
+        return [name for name in CONTROLS if opening.run.data is not None or name not in _FOR_DATA]
+    reasons = _reasons_against(opening, views)
+    if "layers" not in wanted and not opening.hidden:
+        reasons["activation"] = "the model has no hidden layer"
+    if "layers" not in wanted and opening.hidden:
+        reasons["degree"] = "a network takes x as it is"
     if "optimizer" not in wanted and with_momentum(opening.optimizer) is None:
         reasons["momentum"] = f"{opening.optimizer} has none"
     for name in wanted:
         require(name not in reasons, f"This page can have no control for {name}: {reasons.get(name)}. Leave it out.")
     return wanted
+
+
+def _reasons_against(opening: Opening, views: list[SurfaceView]) -> dict[str, str]:
+    if opening.run.data is None:
+        return dict.fromkeys(_FOR_DATA, "a function has no data")
+    data, model, reasons = opening.data, opening.plain_model, {}
+    if len(views) == 1:
+        reasons["scale"] = "standardizing x would give the model an intercept"
+    if data.features > 2:
+        reasons["degree"] = "powers take one or two x columns"
+    if model.spec not in ("linear", "logistic", "softmax"):
+        reasons |= dict.fromkeys(("layers", "activation", "degree"), f"{model.spec} cannot be extended")
+    if data.classes:
+        reasons["loss"] = "classes have only the logistic loss"
+    if data.features > (2 if data.classes else 1):
+        reasons["points"] = "these points have no flat picture"
+    return reasons
 
 
 def with_momentum(optimizer: str) -> str | None:

@@ -3,19 +3,21 @@
 import posixpath
 import re
 from html import escape
+from itertools import cycle, islice
 from string import Template
 from typing import Any
 
+from gdviz.base import limits
 from gdviz.drawing.theme import Theme
 from gdviz.export.pages import as_script, asset, script_json
 from gdviz.export.plaintext import one_line
 from gdviz.lab.labels import LABELS
 from gdviz.stage.theme import is_dark
 
-_STYLES = ("page", "plots", "controls", "formulas")
+_STYLES = ("page", "plots", "controls", "formulas", "models")
 _IMPORTED = re.compile(r'^import [^;]*"([^"]+)";', re.MULTILINE)
-_TYPES_AND_INDENTS = re.compile(r"/\*\*.*?\*/|^ +", re.MULTILINE | re.DOTALL)
-"""These are a fifth of the scripts, and of no use to a browser."""
+_COMMENTS_AND_INDENTS = re.compile(r"^\s*(?:/\*.*?\*/\s*|//[^\n]*\s*)*|/\*\*.*?\*/", re.MULTILINE | re.DOTALL)
+"""These are a quarter of the scripts, and of no use to a browser."""
 
 
 def document(settings: dict[str, Any], theme: Theme, title: str) -> str:
@@ -29,17 +31,18 @@ def document(settings: dict[str, Any], theme: Theme, title: str) -> str:
         title=escape(one_line(title)),
         variables=escape("; ".join(f"--{name}: {value}" for name, value in _variables(theme).items())),
         scheme="dark" if is_dark(theme.background) else "light",
-        style="\n".join(asset(f"lab/page/{name}.css") for name in _STYLES),
+        style=_COMMENTS_AND_INDENTS.sub("", "\n".join(asset(f"lab/page/{name}.css") for name in _STYLES)),
         settings=script_json(settings),
-        script=_TYPES_AND_INDENTS.sub("", "\n".join(map(as_script, modules.values()))),
+        script=_COMMENTS_AND_INDENTS.sub("", "\n".join(map(as_script, modules.values()))),
     )
 
 
 def _variables(theme: Theme) -> dict[str, Any]:
     """Return the values of the style sheets' variables."""
-    colors = {name: getattr(theme, name) for name in ("background", "ink", "points", "valley", "alert")}
+    colors = {name: getattr(theme, name) for name in ("background", "ink", "points", "valley", "alert", "test")}
+    classes = islice(cycle(theme.classes), limits.CLASSES)
     colors |= {f"run-{number}": color for number, color in enumerate(theme.runs[:4])}
-    colors |= {f"class-{number}": color for number, color in enumerate(theme.classes[:2])}
+    colors |= {f"class-{number}": color for number, color in enumerate(classes)}
     return colors | {"line": theme.line / Theme.line, "text": round(theme.small / Theme.small, 3)}
 
 

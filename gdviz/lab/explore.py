@@ -32,7 +32,7 @@ from gdviz.scene.arguments import LookOptions
 from gdviz.stage.look import Look, parsed_look
 from gdviz.stage.theme import make_theme
 from gdviz.stage.wording import Wording
-from gdviz.train.arguments import TrainingOptions
+from gdviz.train.arguments import FitOptions
 
 _NOTEBOOK_WIDTH = 960
 _BELOW_THE_STILL = 100
@@ -46,7 +46,7 @@ def explore(
     function: str | None = None,
     **options: Unpack[ExploreOptions],
 ) -> "Lab":
-    """One offline page on which students try gradient descent themselves, with one or two parameters.
+    """One offline page on which students try gradient descent themselves, from a line to a network.
 
     The page contains the data. For a table or a function, the options of `fit` set the run that it opens with.
 
@@ -70,9 +70,9 @@ class Lab:
         wanted, look = parse_controls(options.get("controls")), _checked_look(options)
         theme, say, columns = make_theme(look), Wording(look), _among(options, TableOptions)
         title = say.own(str(options["title"])) if options.get("title") else ""
-        source = source_of(given, function, columns, _among(options, TrainingOptions))
+        source = source_of(given, function, columns, _among(options, FitOptions))
         look.notation.check_names([source.run])
-        opening = Opening(source.run)
+        opening = Opening(source)
         views, own_view = views_of(opening)
         self._inputs = [given] if isinstance(given, str | os.PathLike) else []
         self._run, self._say, self._theme, self._options = source.run, say, theme, options

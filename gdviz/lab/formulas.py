@@ -6,17 +6,19 @@ from typing import Any
 from gdviz.base.numbers import MINUS, RAISED
 from gdviz.drawing.text.markup import live, math, unmarked
 from gdviz.lab.typeset import Part, typeset
+from gdviz.maths.models.base import Model
 from gdviz.maths.optimizers import Optimizer
+from gdviz.maths.penalties import Penalty
 from gdviz.panels.shared.sloped import sloped_tex
 from gdviz.panels.update.rule import NEVER_NUMBERS, Place, RuleSymbols, tex_of
 from gdviz.run.run import Run
 from gdviz.stage.wording import Wording
 
 
-def equation(run: Run, say: Wording) -> list[Part]:
-    """Return the fitted equation. The second term's slot includes its sign."""
-    model, x = run.known_model, say.notation.symbol("x")
-    if not (model.bias or run.scaling_used.x_shift.any() or run.scaling_used.y_shift):
+def equation(model: Model, say: Wording, *, is_shifted: bool = False) -> list[Part]:
+    """Return the fitted equation. The second term's slot includes its sign. A shift of the data makes that term."""
+    x = say.notation.symbol("x")
+    if not (model.bias or is_shifted):
         total = rf"{live('W FIRST')}\,{x}"
     elif say.notation.intercept_first:
         total = rf"{live('b FIRST')}{live('W ADDED')}\,{x}"
@@ -58,12 +60,12 @@ def arithmetic(rule: Optimizer, run: Run, say: Wording, *, shrinks: bool) -> dic
     return {"lines": lines, "definitions": [typeset(definition) for definition in symbols.definitions()]}
 
 
-def sloped(run: Run, say: Wording) -> dict[str, dict[str, list[Part]]]:
+def sloped(say: Wording) -> dict[str, dict[str, list[Part]]]:
     """Return the cost that a gradient is taken of, for each kind of step and of batch."""
     return {
         step: {
             "full": typeset(math(sloped_tex(say, penalty, in_batches=False))),
             "batch": typeset(math(sloped_tex(say, penalty, in_batches=True))),
         }
-        for step, penalty in (("plain", None), ("shrunk", run.penalty))
+        for step, penalty in (("plain", None), ("shrunk", Penalty(l1=1)), ("shrunkWithL2", Penalty(l1=1, l2=1)))
     }

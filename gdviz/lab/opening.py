@@ -1,6 +1,7 @@
 """The training that a page opens with: the run's own, as far as the page's controls can set it."""
 
 import math
+import re
 from dataclasses import dataclass, replace
 from functools import cached_property
 
@@ -8,9 +9,12 @@ import numpy as np
 
 from gdviz.analysis.divergence import useful_span
 from gdviz.analysis.rates import rate_of, rates_of
-from gdviz.lab.sources import MOST_STEPS, sampled
+from gdviz.lab.sources import MOST_STEPS, Source, sampled
 from gdviz.maths.data import Data
 from gdviz.maths.losses import Loss
+from gdviz.maths.models import parse_model
+from gdviz.maths.models.base import Model
+from gdviz.maths.models.network import Network
 from gdviz.maths.optimizers import OPTIMIZERS, Momentum
 from gdviz.maths.schedules import SCHEDULES
 from gdviz.run.run import Run
@@ -21,12 +25,29 @@ _STEPS_TO_TRY = 100
 
 @dataclass(frozen=True)
 class Opening:
-    run: Run
+    source: Source
+
+    @property
+    def run(self) -> Run:
+        return self.source.run
+
+    @property
+    def hidden(self) -> tuple[int, ...]:
+        """The number of units in each hidden layer."""
+        model = self.run.model and self.run.known_model
+        return model.hidden if isinstance(model, Network) else ()
+
+    @cached_property
+    def plain_model(self) -> Model:
+        """What is left of the model without its hidden layers and its powers of x."""
+        if self.hidden:
+            return parse_model({0: "linear", 2: "logistic"}.get(len(self.data.classes), "softmax"))
+        return parse_model(re.sub(r":\d+", "", self.run.known_model.spec).replace("poly", "linear"))
 
     @cached_property
     def data(self) -> Data:
-        """The page's points, for a run that has any. It shows a y of numbers without their words."""
-        return sampled(replace(self.run.known_data, label_names=()))
+        """The points to train on, for a run that has any. It shows a y of numbers without their words."""
+        return sampled(replace(self.run.known_data, label_names=()), self.run.known_model)
 
     @cached_property
     def loss(self) -> Loss:
@@ -78,10 +99,12 @@ class Opening:
 
     @property
     def steps(self) -> int:
+        """The run's length. A network's is counted in epochs."""
         steps = int(self.run.steps[-1] - self.run.steps[0])
         per_epoch = 1 if self.batch_size is None else math.ceil(len(self.data.y) / self.batch_size)
         if self.run.unit == "epoch":
             steps *= per_epoch
         if useful_span(self.run).diverged_from is not None and self.schedule == "constant":
             steps = max(steps, _STEPS_TO_TRY)
-        return per_epoch * min(math.ceil((steps or _STEPS_TO_TRY) / per_epoch), MOST_STEPS // per_epoch)
+        epochs = self.source.epochs or math.ceil((steps or _STEPS_TO_TRY) / per_epoch)
+        return min(epochs, MOST_STEPS) if self.hidden else per_epoch * min(epochs, MOST_STEPS // per_epoch)

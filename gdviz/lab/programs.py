@@ -1,15 +1,17 @@
 """The definitions in `maths/`, traced into programs that the page evaluates."""
 
+from collections.abc import Callable
 from dataclasses import replace
 from typing import Any
 
 import numpy as np
 
 from gdviz.lab.tracing import Program, Tape
+from gdviz.maths.activations import Activation
 from gdviz.maths.formula import parse_formula
 from gdviz.maths.functions import Function
-from gdviz.maths.losses import Loss, sigmoid
-from gdviz.maths.models.base import Model
+from gdviz.maths.losses import LogLoss, Loss
+from gdviz.maths.models import network
 from gdviz.maths.optimizers import Optimizer
 from gdviz.maths.penalties import Penalty
 from gdviz.maths.schedules import Schedule
@@ -48,32 +50,38 @@ def share_of_rate(schedule: Schedule) -> Program:
     return tape.program({"share": schedule.share(tape.input("done"))})
 
 
-def point_loss(model: Model, loss: Loss, features: int) -> Program:
+def layer(activation: Activation) -> dict[str, Program]:
+    """Trace a dense layer's two passes. A value has a row for each unit, and a column for each point."""
     tape = Tape()
-    theta, inputs = _theta_and_inputs(tape, model, features)
-    return tape.program({"value": loss.value(model.output(theta[None], inputs), tape.input("y"))})
-
-
-def point_gradient(model: Model, loss: Loss, features: int) -> Program:
+    sums = network.weighted_sums(*map(tape.input, ("weights", "biases", "before")))
+    forward = tape.program({"values": activation.value(sums)})
     tape = Tape()
-    theta, inputs = _theta_and_inputs(tape, model, features)
-    gradient = model.summed_gradient(theta, inputs, tape.input("y")[None], loss)
-    return tape.program({f"g{column}": gradient[column] for column in range(theta.shape[0])})
+    by_sums = network.slopes_by_sums(activation, tape.input("values"), tape.input("slopes"))
+    by_weights, by_biases = network.slopes_by_parameters(tape.input("before"), by_sums)
+    by_before = network.slopes_by_inputs(tape.input("weights"), by_sums)
+    backward = tape.program({"by_weights": by_weights, "by_biases": by_biases, "by_before": by_before})
+    return {"forward": forward, "backward": backward}
 
 
-def _theta_and_inputs(tape: Tape, model: Model, features: int) -> tuple[Any, Any]:
-    """Return the parameters of a weighted sum, and the inputs of one point."""
-    row: list[Any] = [tape.input(f"x{column}") for column in range(features)]
-    if model.bias:
-        row.append(1.0)
-    return tape.vector([tape.input(f"theta{column}") for column in range(len(row))]), tape.vector(row)[None]
-
-
-def height(model: Model) -> Program:
-    """Trace the fitted curve's height, as a function of the weighted sum."""
+def of_one_input(function: Callable[[Any], Any]) -> Program:
     tape = Tape()
-    output = model.output(tape.input("sum")[None, None], np.ones((1, 1)))
-    return tape.program({"height": sigmoid(output) if model.needs_classes else output})
+    return tape.program({"result": function(tape.input("input"))})
+
+
+def point_losses(loss: Loss) -> Program:
+    tape = Tape()
+    if loss.takes_threshold:
+        loss = replace(loss, threshold=tape.input("threshold"))
+    output, y = tape.input("output"), tape.input("y")
+    return tape.program({"value": loss.value(output, y), "slopes": loss.slope(output, y)})
+
+
+def softmax_losses(loss: LogLoss) -> Program:
+    """Here y has a row for each class, with 1 for the points that are in it."""
+    tape = Tape()
+    logits, is_right = tape.input("output").T, tape.input("y").T
+    slopes = loss.softmax_slopes(logits, is_right).T
+    return tape.program({"value": loss.softmax_value(logits, is_right), "slopes": slopes})
 
 
 def loss_factor(loss: Loss, rows: int) -> Program:
@@ -82,9 +90,9 @@ def loss_factor(loss: Loss, rows: int) -> Program:
     return tape.program({"factor": loss.convention(rows)(tape.input("rows"))})
 
 
-def weight_penalty(penalty: Penalty) -> Program:
+def weight_penalty() -> Program:
     tape = Tape()
-    weight = tape.input("weight")[None]
+    penalty, weight = Penalty(tape.input("l1"), tape.input("l2")), tape.input("weight")
     smooth_slope = penalty.smooth_part.slope(weight)
     return tape.program({"value": penalty.value(weight), "slope": penalty.slope(weight), "smooth_slope": smooth_slope})
 

@@ -5,7 +5,7 @@ from dataclasses import replace
 from gdviz.analysis.describe import sentence, settings_of, terminal_text
 from gdviz.base.words import Words
 from gdviz.lab.opening import Opening
-from gdviz.lab.views import SurfaceView
+from gdviz.lab.views import SurfaceView, suitable_rate
 from gdviz.maths.optimizers import OPTIMIZERS
 from gdviz.maths.schedules import SCHEDULES
 from gdviz.run.run import Run
@@ -18,7 +18,7 @@ def opening_text(opening: Opening, view: SurfaceView, rows: int) -> str:
         config["momentum"] = opening.momentum
     settings = Settings(
         opening.optimizer,
-        opening.lr or view.rates[opening.optimizer],
+        opening.lr or suitable_rate(opening, view),
         config,
         SCHEDULES[opening.schedule].title,
         opening.batch_size or rows or None,
@@ -27,8 +27,13 @@ def opening_text(opening: Opening, view: SurfaceView, rows: int) -> str:
     first = Run(run.steps[:1], {"theta": run.thetas[:1]}, run.cost[:1], settings=settings)
     if run.function is None:
         first = replace(first, data=run.data, scaling=run.scaling, model=run.model, loss=run.loss, penalty=run.penalty)
-    text = f"The page opens with: {sentence(settings_of(first, Words()))}, {opening.steps:,} steps."
+    unit = "epoch" if opening.hidden else "step"
+    text = f"The page opens with: {sentence(settings_of(first, Words()))}, {opening.steps:,} {unit}s."
     if run.function is None:
-        count = len(opening.data.y)
+        count = len((opening.source.points or opening.data).y)
         text += f"\n  It contains {f'all {rows}' if count == rows else f'a sample: {count} of {rows:,}'} points."
+        if opening.source.test:
+            text += f" Of those, {count - len(opening.data.y)} are held back for testing."
+        elif run.known_data.test_y is not None:
+            text += " The run's test data is left out."
     return terminal_text(text)

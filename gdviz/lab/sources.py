@@ -8,14 +8,17 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from gdviz.analysis.divergence import is_finite_at
+from gdviz.base import limits
 from gdviz.base.arrays import require
 from gdviz.base.declared import declared, with_defaults
 from gdviz.base.errors import GdvizError
 from gdviz.base.files import PathLike
 from gdviz.base.messages import quietly
 from gdviz.base.spelling import spelled
+from gdviz.maths.activations import TRAINED_ACTIVATIONS
 from gdviz.maths.data import Data
 from gdviz.maths.models.base import Model
+from gdviz.maths.models.network import Network
 from gdviz.read.arguments import TableLike
 from gdviz.read.points import table_data
 from gdviz.run.file import is_run_file, load
@@ -24,9 +27,19 @@ from gdviz.train import races
 from gdviz.train.arguments import DescentOptions, FitOptions
 from gdviz.train.descend import descend
 from gdviz.train.fit import fit
+from gdviz.train.holdout import held_back, share_in
 from gdviz.train.problem import make_problem, model_for
 
-MOST_POINTS = 200
+MOST_LAYERS = 6
+MOST_UNITS = 16
+_MOST_FEATURES = 12
+_MOST_POINTS_FOR_A_SURFACE = 200
+"""A surface takes the cost at thousands of places, each time that a point moves."""
+_MOST_POINTS = 500
+_MOST_VALUES = 2000
+"""More would make the file large."""
+_NETWORK_EPOCHS = 2000
+"""A network trains until it is paused, and another one may need longer than the teacher's did."""
 MOST_STEPS = 20_000
 _QUICK_STEPS = 10_000
 """A longer run would lag behind a slider."""
@@ -38,6 +51,11 @@ class Source(NamedTuple):
     """How many points the teacher's data has. The run's may be a sample of them."""
     table: PathLike | None = None
     """The file that the points came from."""
+    points: Data | None = None
+    """Where a share is held back for testing, the points before that."""
+    test: float = 0.0
+    epochs: int | None = None
+    """The page's length, where that is not the run's."""
 
 
 def source_of(
@@ -62,14 +80,17 @@ def source_of(
     return Source(run, 0 if run.data is None else len(run.data.y))
 
 
-def sampled(data: Data) -> Data:
-    """Return at most `MOST_POINTS`, in the table's order. They are spread evenly along x, and within each class."""
-    if len(data.y) <= MOST_POINTS:
+def sampled(data: Data, model: Model) -> Data:
+    """Return as many points as a page holds, in the table's order. They are spread evenly along x and the classes."""
+    most = min(_MOST_POINTS, _MOST_VALUES // (data.features + 1))
+    if model.size(data) <= 2:
+        most = _MOST_POINTS_FOR_A_SURFACE
+    if len(data.y) <= most:
         return data
     groups = [np.flatnonzero(data.y == label) for label in range(len(data.classes))] or [np.arange(len(data.y))]
-    rows, room = [], MOST_POINTS
+    rows, room = [], most
     for group in sorted(groups, key=len):
-        count = min(room, int(np.ceil(MOST_POINTS * len(group) / len(data.y))))
+        count = min(room, int(np.ceil(most * len(group) / len(data.y))))
         by_x = group[np.argsort(data.x[group, 0], kind="stable")]
         rows.append(by_x[((np.arange(count) + 0.5) * len(group) / count).astype(int)])
         room -= count
@@ -88,14 +109,24 @@ def _on_function(function: Any, columns: Mapping[str, Any], training: Mapping[st
 def _on_table(table: TableLike, columns: Mapping[str, Any], training: Mapping[str, Any]) -> Source:
     whole = table_data(table, columns, training)
     request = with_defaults(dict(training), FitOptions)
-    _check_model(model_for(request, whole), whole)
-    data = sampled(make_problem(whole, request).data)
+    share, model = share_in(request["test"]), model_for(request, whole)
+    require(share or request["test"] is None, f"A page takes a share of its own rows, as in {spelled('test', 0.2)}.")
+    typed = make_problem(whole, {**request, "test": None}).data
+    _check_model(model, typed)
+    data = sampled(typed, model)
     with quietly():
         run = _only(fit(data.x, data.y, **{"model": "logistic" if data.classes else "linear", **training}))
         if run.steps[-1] > _QUICK_STEPS and run.scaling is None and not training.keys() & {"scale", "epochs"}:
             run = _only(fit(data.x, data.y, **{**training, "model": run.model, "scale": "standard"}))
     # The points went in as bare numbers. They have names, and may have classes or dates.
-    return Source(replace(run, data=data), len(whole.y), table if isinstance(table, str | os.PathLike) else None)
+    return Source(
+        replace(run, data=held_back(data, share, request["seed"]) if share else data),
+        len(whole.y),
+        table if isinstance(table, str | os.PathLike) else None,
+        data if share else None,
+        share or 0.0,
+        _NETWORK_EPOCHS if isinstance(model, Network) and "epochs" not in training else None,
+    )
 
 
 def _only(runs: Run | list[Run]) -> Run:
@@ -107,7 +138,6 @@ def _check_run(run: Run) -> None:
     if run.function is None:
         if run.model is not None:
             _check_model(run.known_model, run.known_data)
-        require(run.size <= 2, f"A page moves one or two parameters, and this run has {run.size}.")
         if run.loss is None:
             lack = "it was recorded without data=(x, y)" if run.data is None else "its cost matches no known one"
             if run.data is None and run.surface is not None:
@@ -118,6 +148,11 @@ def _check_run(run: Run) -> None:
 
 
 def _check_model(model: Model, data: Data) -> None:
-    size = model.size(data)
-    advice = "Choose one x column." if data.features > 1 else "Choose a line, exponential or two-class logistic."
-    require(size <= 2, f"A page moves one or two parameters, and {model.spec} has {size} on this data. {advice}")
+    limits.require_within(data.features, _MOST_FEATURES, "x columns for a page", "Choose fewer.")
+    if not isinstance(model, Network):
+        return
+    is_small = len(model.hidden) <= MOST_LAYERS and max(model.hidden) <= MOST_UNITS
+    require(is_small, f"A page has room for {MOST_LAYERS} layers of {MOST_UNITS} units, and not for {model.spec}.")
+    plain = [Network(model.hidden, (each,) * len(model.hidden)) for each in TRAINED_ACTIVATIONS.values()]
+    kinds = f"one of {', '.join(TRAINED_ACTIVATIONS)} throughout, biases, and a plain output"
+    require(model in plain, f"A page cannot train {model.spec}. Its networks have {kinds}.")

@@ -1,4 +1,7 @@
-"""Turning NumPy code into data, by calling it with arrays that record what is done to them."""
+"""Turning NumPy code into data, by calling it with arrays that record what is done to them.
+
+A traced array is a matrix of no fixed size, so one program serves any number of points, units and classes.
+"""
 
 import math
 from collections.abc import Callable, Mapping
@@ -7,11 +10,10 @@ from typing import Any, TypedDict
 import numpy as np
 from numpy.lib.mixins import NDArrayOperatorsMixin
 
-from gdviz.base.arrays import Array
-
 OPERATIONS = frozenset(
     """add subtract multiply multiply_or_zero divide power negative positive absolute sign floor sqrt
-    exp expm1 log log1p sin cos tan arctan sinh cosh tanh minimum maximum less greater greater_equal where""".split()  # noqa: SIM905
+    exp expm1 log log1p sin cos tan arctan sinh cosh tanh minimum maximum less greater greater_equal where
+    matmul transpose add.reduce maximum.reduce logaddexp.reduce""".split()  # noqa: SIM905
 )
 """NumPy's names for what `page/operations.js` can do."""
 
@@ -32,23 +34,19 @@ class Tape:
         self._zero_wins = zero_wins
 
     def input(self, name: str) -> Any:
-        return Traced(self, np.array(self._place(name)))
-
-    def vector(self, values: list[Any]) -> Any:
-        return Traced(self, np.array([self.places_of(value) for value in values]))
+        return Traced(self, self._place(name))
 
     def program(self, outputs: Mapping[str, Any]) -> Program:
-        places = {name: self.places_of(value).item() for name, value in outputs.items()}
+        places = {name: self._place_of(value) for name, value in outputs.items()}
         return Program(entries=list(self._places), outputs=places)
-
-    def places_of(self, value: Any) -> Array:
-        return value.places if isinstance(value, Traced) else np.vectorize(self._constant, otypes=[int])(value)
 
     def apply(self, name: str, *operands: Any) -> "Traced":
         if name not in OPERATIONS:
             raise NotImplementedError(f"The page has no {name}. Add it to OPERATIONS and to page/operations.js.")
-        record = np.vectorize(lambda *places: self._operation(name, *map(int, places)), otypes=[int])
-        return Traced(self, record(*map(self.places_of, operands)))
+        return Traced(self, self._operation(name, *map(self._place_of, operands)))
+
+    def _place_of(self, value: Any) -> int:
+        return value.place if isinstance(value, Traced) else self._constant(float(value))
 
     def _operation(self, name: str, *places: int) -> int:
         """Record an operation. Two shortcuts matter on the page, which goes through every entry for every point."""
@@ -70,37 +68,38 @@ class Tape:
 
 
 class Traced(NDArrayOperatorsMixin):
-    """An array of places on a tape. As a condition it is always true, so code must choose with `np.where`."""
+    """A place on a tape. As a condition it is always true, so code must choose with `np.where`."""
 
-    def __init__(self, tape: Tape, places: Array) -> None:
-        self._tape, self.places = tape, np.asarray(places)
+    shape = ()
+    """Only the page knows the size. An array that is made to this shape is one number, which broadcasts."""
 
-    def __array_ufunc__(self, ufunc: np.ufunc, method: str, *operands: Any, **_: Any) -> "Traced":
-        if ufunc is not np.matmul:
+    def __init__(self, tape: Tape, place: int) -> None:
+        self._tape, self.place = tape, place
+
+    def __array_ufunc__(self, ufunc: np.ufunc, method: str, *operands: Any, **options: Any) -> "Traced":
+        if method == "__call__":
             return self._tape.apply(ufunc.__name__, *operands)
-        left, right = (Traced(self._tape, self._tape.places_of(operand)) for operand in operands)
-        if right.places.ndim == 1:
-            return (left * right).sum()
-        return (left[..., None, :] * right.T).sum()
+        if options.get("axis") not in (1, -1):
+            raise NotImplementedError("The page reduces a matrix only along its last axis, into a column.")
+        return self._tape.apply(f"{ufunc.__name__}.{method}", *operands)
 
     def __array_function__(self, function: Callable[..., Any], _: Any, arguments: Any, options: Any) -> Any:
         if function is np.ones_like:
             return np.ones(self.shape)
         return self._tape.apply(function.__name__, *arguments)
 
-    def __getitem__(self, index: Any) -> Any:
-        return Traced(self._tape, self.places[index])
-
-    @property
-    def shape(self) -> tuple[int, ...]:
-        return self.places.shape
-
     @property
     def T(self) -> "Traced":
-        return Traced(self._tape, self.places.T)
+        return self._tape.apply("transpose", self)
 
-    def sum(self, axis: int = -1) -> "Traced":
-        total, *others = (Traced(self._tape, places) for places in np.moveaxis(self.places, axis, 0))
-        for other in others:
-            total = total + other
-        return total
+    def swapaxes(self, *_: int) -> "Traced":
+        return self.T
+
+    def dot(self, other: Any) -> "Traced":
+        return self._tape.apply("matmul", self, other)
+
+    def sum(self, **options: Any) -> "Traced":
+        return self.__array_ufunc__(np.add, "reduce", self, **options)
+
+    def max(self, **options: Any) -> "Traced":
+        return self.__array_ufunc__(np.maximum, "reduce", self, **options)

@@ -19,6 +19,7 @@ from gdviz.maths.optimizers import OPTIMIZERS
 from gdviz.maths.scaling import Scaling
 from gdviz.train import choices
 from gdviz.train.descend import bowl_from
+from gdviz.train.method import Method
 
 _USUAL_ASPECT = 1.25
 _OVERSHOOT = 0.7
@@ -29,6 +30,8 @@ _VALLEY_MARGIN = 0.2
 _MOST_VALLEYS = 4
 """For a typed function: how far to look for other valleys, the room beyond them, and how many the window must hold."""
 _ROUNDING = 1e-14
+_NOISE = 1e-9
+"""The trainer starts a polynomial as a line, but for rounding error. In the data's units, that could be huge."""
 _GRID = 80
 _EVEN_LEVELS = 9
 
@@ -38,19 +41,24 @@ class SurfaceView:
     kind: str
     """The scaling as `scale=` names it, or "fixed" for a loop's own numbers, which do not follow the points."""
     scaling: Scaling | None
-    terrain: Terrain
-    bowl: choices.Bowl
+    terrain: Terrain | None = None
+    """Only for one or two parameters."""
+    bowl: choices.Bowl | None = None
+    """Without it, the page works out a rate itself."""
 
     @property
     def rates(self) -> dict[str, float]:
-        return {name: self.bowl.rate(kind()) for name, kind in OPTIMIZERS.items()}
+        return {name: self.bowl.rate(kind()) for name, kind in OPTIMIZERS.items()} if self.bowl else {}
 
     def as_data(self) -> dict[str, Any]:
-        terrain, window = self.terrain, self.terrain.in_view
-        found = {"kind": self.kind, "rates": self.rates, "window": window.T.tolist(), "stretch": 1, "rises": []}
-        found["heights"] = None if terrain.heights is None else terrain.heights.tolist()
+        found: dict[str, Any] = {"kind": self.kind, "rates": self.rates, "window": None, "stretch": 1}
+        found |= {"rises": None, "heights": None}
         if self.scaling is not None:
             found |= {"shift": self.scaling.x_shift.tolist(), "scale": self.scaling.x_scale.tolist()}
+        if self.terrain is None:
+            return found
+        terrain, window = self.terrain, self.terrain.in_view
+        found |= {"window": window.T.tolist(), "heights": None if terrain.heights is None else terrain.heights.tolist()}
         if window.shape[1] == 2:
             values = terrain.without_poles(terrain.grid(terrain.window, _GRID)[1])
             floor = terrain.floor(values)
@@ -71,47 +79,79 @@ def views_of(opening: Opening) -> tuple[list[SurfaceView], int]:
         if not run.function.corners:
             terrain = _with_other_valleys(terrain, run.thetas[0])
         return [SurfaceView("none", None, terrain, bowl_from(run.function, run.thetas[0]))], 0
-    own = _kind_of(run.scaling_used, opening)
-    if not run.known_model.bias:
+    # For powers of x, the page's switch stands for the trainer's usual scaling.
+    own = scale_kind_of(opening).replace("range", "standard")
+    if opening.plain_model.is_weighted_sum and not opening.plain_model.bias:
         # Standardizing centres x, which would give the line an intercept and so make it another model.
         kinds = [own]
     elif own == "standard" or (own == "fixed" and run.scaling_used.name == "standardized"):
         kinds = ["none", own]
     else:
         kinds = [own, "standard"]
-    return [_on_data(opening, kind) for kind in kinds], kinds.index(own)
+    return [_on_data(opening, kind, is_own=kind == own) for kind in kinds], kinds.index(own)
+
+
+def network_rate(optimizer: str, *, in_batches: bool) -> float:
+    return float(Method(optimizer, None, None, None).completed(None, rows=2, batch=1 if in_batches else 2).lr)
+
+
+def suitable_rate(opening: Opening, view: SurfaceView) -> float:
+    """Return the rate that the page takes where none is set."""
+    if opening.hidden:
+        return network_rate(opening.optimizer, in_batches=opening.batch_size is not None)
+    return view.rates[opening.optimizer]
 
 
 def start_of(opening: Opening) -> Array:
     """Return the start for unscaled x, so that the same line stays while points move or the switch is flipped."""
     run = opening.run
+    if opening.hidden:
+        # It is for a student who removes every hidden layer.
+        return np.zeros(opening.plain_model.size(opening.data))
     if run.scaling is None:
         return run.thetas[0]
+    first = run.thetas[:1]
+    if run.known_model.degree > 1:
+        first = np.where(np.abs(first) < _NOISE * np.abs(first).max(), 0, first)
     # A start that was typed as 2,0 comes back from scaled x with rounding error, which would show in the command.
-    start = _for_raw_x(opening, run.thetas[:1])[0]
+    start = _for_raw_x(opening, first)[0]
     if run.known_model.bias and abs(start[-1]) < _ROUNDING * abs(run.thetas[0, -1]):
         start[-1] = 0
     return np.array([round_to(value, 14) for value in start])
 
 
-def _kind_of(scaling: Scaling, opening: Opening) -> str:
-    for kind in ("none", "standard", "minmax"):
-        usual = opening.run.known_model.scaling_for(opening.run.known_data, kind)
+def scale_kind_of(opening: Opening) -> str:
+    """Return the trainer's name for the run's scaling, or "fixed" if it has none."""
+    model, scaling = opening.run.known_model, opening.run.scaling_used
+    for kind in ("none", "standard", "minmax", *(["range"] if model.degree > 1 else [])):
+        usual = model.scaling_for(opening.run.known_data, kind)
         gaps = np.abs([scaling.x_shift - usual.x_shift, scaling.x_scale - usual.x_scale])
+        y_gap = max(abs(scaling.y_shift - usual.y_shift), abs(scaling.y_scale - usual.y_scale)) if opening.hidden else 0
         # A loop may have taken its mean in single precision.
-        if (gaps <= 1e-5 * np.abs(usual.x_scale)).all():
+        if (gaps <= 1e-5 * np.abs(usual.x_scale)).all() and y_gap <= 1e-5 * usual.y_scale:
             return kind
     return "fixed"
 
 
-def _on_data(opening: Opening, kind: str) -> SurfaceView:
+def fixed_y_scaling(opening: Opening) -> dict[str, Any]:
+    """Return a loop's own scaling of y. The trainer's, for a network, follows the points as that of x does."""
+    own = opening.run.scaling_used
+    is_trainers = opening.hidden and scale_kind_of(opening) != "fixed"
+    return {"y_shift": 0.0, "y_scale": 1.0} if is_trainers else {"y_shift": own.y_shift, "y_scale": own.y_scale}
+
+
+def _on_data(opening: Opening, kind: str, *, is_own: bool) -> SurfaceView:
     run, own = opening.run, opening.run.scaling_used
     scaling = own
     if kind != "fixed":
-        scaling = replace(run.known_model.scaling_for(opening.data, kind), y_shift=own.y_shift, y_scale=own.y_scale)
+        scaling = replace(opening.plain_model.scaling_for(opening.data, kind), **fixed_y_scaling(opening))
     if kind == "none":
         # Only y can still be scaled, in the run's own way.
         scaling = replace(scaling, name=own.name)
+    if run.size > 2:
+        objective = Objective(run.known_model, opening.loss, opening.data, own, run.penalty)
+        bowl = choices.bowl_of(objective, run.thetas[0]) if is_own and objective.is_solvable else None
+        return SurfaceView(kind, scaling, None, bowl)
     objective = Objective(run.known_model, opening.loss, opening.data, scaling, run.penalty)
     thetas = thetas_in_view(run) if useful_span(run).diverged_from is None else run.thetas[:1]
     path = _for_scaled_x(_for_raw_x(opening, thetas), scaling)

@@ -106,6 +106,19 @@ class Identity(Activation):
         return np.ones_like(values)
 
 
+class Exp(Activation):
+    """What the exponential model does to its sum. No layer of a network has it."""
+
+    name = "exp"
+    title = "exp"
+
+    def value(self, sums: Array) -> Array:
+        return np.exp(sums)
+
+    def slope(self, values: Array) -> Array:
+        return values
+
+
 ACTIVATIONS: dict[str, type[Activation]] = {kind.name: kind for kind in (Tanh, ReLU, Sigmoid, LeakyReLU, Identity)}
 TRAINED_ACTIVATIONS = {kind.name: kind() for kind in (Tanh, ReLU, Sigmoid)}
 """The choices for `activation=`. The others are for networks that are read from a framework."""

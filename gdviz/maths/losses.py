@@ -221,13 +221,19 @@ class LogLoss(Loss):
     def mean(self, outputs: Array, y: Array) -> Array:
         if outputs.shape[-1] == 1:
             return super().mean(outputs, y)
-        right = outputs[:, np.arange(len(y)), y.astype(int)]
-        return self.factor * (np.logaddexp.reduce(outputs, axis=-1) - right).mean(axis=-1)
+        return self.factor * self.softmax_value(outputs, y[:, None] == np.arange(outputs.shape[-1])).mean(axis=-1)
 
     def slopes(self, outputs: Array, y: Array) -> Array:
         if outputs.shape[-1] == 1:
             return super().slopes(outputs, y)
-        return probabilities(outputs) - (y[:, None] == np.arange(outputs.shape[-1]))
+        return self.softmax_slopes(outputs, y[:, None] == np.arange(outputs.shape[-1]))
+
+    def softmax_value(self, logits: Array, is_right: Array) -> Array:
+        """Return each point's loss, from a logit for each class. `is_right` marks the point's own."""
+        return np.logaddexp.reduce(logits, axis=-1) - np.where(is_right, logits, 0).sum(axis=-1)
+
+    def softmax_slopes(self, logits: Array, is_right: Array) -> Array:
+        return softmax(logits) - is_right
 
     def has_no_bottom(self, output: Array, y: Array) -> bool:
         """With every point on its own side, a steeper boundary always costs less."""
@@ -310,5 +316,9 @@ def probabilities(logits: Array) -> Array:
     if logits.shape[-1] == 1:
         second = sigmoid(logits)
         return np.concatenate([1 - second, second], axis=-1)
+    return softmax(logits)
+
+
+def softmax(logits: Array) -> Array:
     raised = np.exp(logits - logits.max(axis=-1, keepdims=True))
     return raised / raised.sum(axis=-1, keepdims=True)

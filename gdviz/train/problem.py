@@ -53,7 +53,10 @@ class Problem:
             return init
         # The map from trained coordinates to the data's units is affine.
         images = model.in_data_units(np.vstack([np.zeros(size), np.eye(size)]), self.scaling)[:, :size]
-        return np.linalg.solve((images[1:] - images[0]).T, init - images[0])
+        # With the biases first it is triangular, so a power of x whose weight is 0 gets no rounding error.
+        order, theta = np.argsort(self.objective.weight_mask, kind="stable"), np.empty(size)
+        theta[order] = np.linalg.solve((images[1:] - images[0]).T[np.ix_(order, order)], (init - images[0])[order])
+        return theta
 
 
 def model_for(request: Request, data: Data) -> Model:

@@ -65,12 +65,13 @@ def test_the_listed_labels_translate_every_word(capsys):
     assert all(label.startswith("«") for label in settings_in("lab.html")["labels"].values())
 
 
-def test_a_page_of_200_points_is_under_200_kb_and_names_no_address():
-    x, y = np.random.default_rng(0).normal(size=(2, 200)) * 1e-7
-    run = gdviz.fit(x, y, loss="logcosh", l1=0.1, l2=0.1, schedule="warmup", epochs=5)
+@pytest.mark.parametrize(("features", "model", "points"), [(1, "linear", 200), (12, "mlp:16,16,16,16,16,16", 153)])
+def test_the_largest_page_is_under_300_kb_and_names_no_address(features, model, points):
+    x = np.random.default_rng(0).normal(size=(1000, features)) * 1e-7
+    run = gdviz.fit(x, x[:, 0] ** 2, model=model, loss="logcosh", l1=0.1, l2=0.1, schedule="warmup", epochs=5)
     path = gdviz.explore(run, notation="theta").save("lab.html")
-    assert len(settings_in(path)["data"]["points"]) == 200
-    assert path.stat().st_size < 200_000
+    assert len(settings_in(path)["data"]["points"]) == points
+    assert path.stat().st_size < 300_000
     assert re.findall(r"(?:http|ws)s?://[^\"]*", path.read_text(encoding="utf-8")) == ["http://www.w3.org/2000/svg"]
 
 
@@ -138,7 +139,7 @@ def test_dates_count_from_their_origin():
         "month,sales\n" + "".join(f"2021-{month:02}-01,{month**2}\n" for month in range(1, 9))
     )
     data = settings_of("months.csv")["data"]
-    assert data["xName"] == ["month (months since Jan 2021)"]
+    assert data["xNames"] == [["month (months since Jan 2021)"]]
     assert [x for x, _ in data["points"]] == list(range(8))
 
 
@@ -150,11 +151,16 @@ def unknown_cost():
 @pytest.mark.parametrize(
     ("call", "reason"),
     [
-        (lambda: gdviz.explore("data.csv", degree=3), "poly:3 has 4"),
-        (lambda: gdviz.explore("data.csv", model="mlp"), "one or two parameters"),
-        (lambda: gdviz.explore(write_table("two.csv", X, X * X, Y), x="a,b", y="c"), "Choose one x column"),
-        (lambda: gdviz.explore(write_table("three.csv", X, np.arange(30) % 3), model="logistic"), "softmax has 6"),
-        (lambda: gdviz.explore(FIXTURES / "v1-network.npz"), "one or two parameters"),
+        (lambda: gdviz.explore("data.csv", model="mlp:32"), "room for 6 layers of 16 units"),
+        (lambda: gdviz.explore("data.csv", model="mlp:4,4:relu+tanh"), "cannot train mlp:4,4:relu+tanh"),
+        (lambda: gdviz.explore(gdviz.fit(np.eye(13), np.arange(13), epochs=1)), "x columns for a page"),
+        (lambda: gdviz.explore("data.csv", test="data.csv"), "a share of its own rows"),
+        (lambda: gdviz.explore("data.csv", test=1.5), "between 0 and 1"),
+        (lambda: gdviz.explore(line_run(), test=0.2), "already trained"),
+        (lambda: gdviz.explore("data.csv", controls="activation"), "no hidden layer"),
+        (lambda: gdviz.explore("data.csv", model="mlp:2", controls="degree"), "takes x as it is"),
+        (lambda: gdviz.explore("data.csv", model="exponential", controls="layers"), "cannot be extended"),
+        (lambda: gdviz.explore(write_table("two.csv", X, Y > 5), controls="loss"), "only the logistic loss"),
         (lambda: gdviz.explore(unknown_cost()), "matches no known one"),
         (lambda: gdviz.explore(gdviz.from_history({"W": [1, 2]}, [2, 1])), "without data"),
         (lambda: gdviz.explore(gdviz.descend(lambda x: x * x)), "only samples"),
@@ -196,7 +202,7 @@ def test_the_command_loads_no_slow_library():
 
 def test_the_page_says_what_a_clip_says_of_scaling(tmp_path):
     def phrases(run):
-        return set(re.findall(r'"phrase": ?"([^"]*)"', gdviz.explore(run).save(tmp_path / "a.html").read_text("utf-8")))
+        return {view["phrase"] for view in settings_in(gdviz.explore(run).save(tmp_path / "a.html"))["views"]}
 
     x = np.linspace(1, 9, 20)
     y = 3 * x + np.sin(x)

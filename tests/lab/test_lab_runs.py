@@ -82,12 +82,13 @@ def test_a_long_run_keeps_to_the_textbook(student, tmp_path):
     assert_same(student.run(), recorded)
 
 
-def test_two_weights_have_a_surface_and_no_fit(student, tmp_path):
+def test_two_weights_have_a_surface_and_shaded_predictions(student, tmp_path):
     run = gdviz.fit(np.column_stack([X, np.sin(3 * X)]), Y, model="linear:nobias", l1=0.2, epochs=50)
     student.open(gdviz.explore(run).save(tmp_path / "lab.html"))
     assert_same(student.run(), run)
     assert student.sees("#surface")
-    assert not student.sees("#fit")
+    assert student.count("#fit .region")
+    assert not student.sees("#left-handle")
 
 
 EVERY_OPERATION = " + ".join(f"{name}(x*x/3+y/7)" for name in formula.MATH_FUNCTIONS) + " - +x**y"
@@ -119,7 +120,7 @@ def test_a_new_optimizer_needs_no_javascript(student, tmp_path, monkeypatch):
     student.click("#next-step")
     assert_same(student.run(), fitted({}, optimizer="softened"))
     assert "√(1 + " in student.text("#worked")
-    assert set(student.value("Object.keys(OPERATIONS)")) == OPERATIONS
+    assert {*student.value("[...Object.keys(OPERATIONS), ...REDUCTIONS.keys()]"), "matmul", "transpose"} == OPERATIONS
 
 
 def least_absolute(x, y):

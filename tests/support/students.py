@@ -59,8 +59,8 @@ class Student(Browser):
         self.press(*keys)
         self.settle()
 
-    def choose(self, optimizer):
-        self.find(f"#optimizer [value={optimizer}]").click()
+    def choose(self, value, menu="#optimizer"):
+        self.find(f"{menu} [value='{value}']").click()
         self.settle()
 
     def sees(self, selector):
@@ -81,7 +81,7 @@ class Student(Browser):
         """The thetas and the costs of the run on show, or of one with other settings."""
         descent = f"descentOf({{...state.setup, ...{json.dumps(changes)}}})"
         columns = self.value(
-            f"((run) => [...run.path, run.costs].map((values) => Array.from(values, String)))({descent})"
+            f"((run) => run.train() && [...run.path, run.costs].map((values) => Array.from(values, String)))({descent})"
         )
         *thetas, costs = np.array(columns, float)
         return np.column_stack(thetas), costs

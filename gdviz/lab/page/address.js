@@ -2,8 +2,8 @@
 
 import { fingerprint } from "./fingerprint.js";
 import { objection } from "./points.js";
-import { hasValueAt } from "./problem.js";
-import { OPENING, offers, settings } from "./settings.js";
+import { hasValueAt, problemOf } from "./problem.js";
+import { highestDegree, isLikeOpening, knownData, knownMaths, OPENING, offers, settings } from "./settings.js";
 import { change, NO_GHOSTS, onRedraw, state } from "./state.js";
 import { say } from "./typeset.js";
 
@@ -22,7 +22,9 @@ export const isOnTheWeb = ["http:", "https:"].includes(location.protocol) && !TH
 /** A link holds only what differs from the opening, so on a page with another problem it would give another run. */
 function pageFingerprint() {
   const { opening, controls, schedule, data } = settings;
-  const cost = data ? [data.points, data.loss, data.factor, data.penalty] : settings.function?.value;
+  const cost = data
+    ? [data.points, data.output, data.firstWeights, settings.maths?.losses[opening.loss]]
+    : settings.function?.value;
   return fingerprint(JSON.stringify([opening, controls, schedule?.program, cost]));
 }
 
@@ -36,6 +38,14 @@ function fieldsOf(setup) {
     steps: String(setup.steps),
     scale: settings.views[setup.view].kind,
     start: setup.start.join(","),
+    layers: setup.layers.join(",") || "none",
+    activation: setup.activation,
+    draw: String(setup.draw),
+    degree: String(setup.degree),
+    loss: setup.loss,
+    l1: String(setup.l1),
+    l2: String(setup.l2),
+    test: String(setup.test),
     points: [...setup.edits].map(([number, point]) => `${number}:${point ?? ""}`).join(";"),
   };
 }
@@ -90,11 +100,35 @@ function editsIn(text) {
   for (const entry of text.split(";")) {
     const [number, values] = entry.split(":");
     const point = values ? values.split(",").map(numberIn) : null;
-    const isSound = point ? point.length === 2 && !point.some(Number.isNaN) : values === "";
+    const isSound = point ? point.length === knownData().xNames.length + 1 && !point.some(Number.isNaN) : values === "";
     if (!isSound || !isWholeWithin(numberIn(number), 0, Infinity)) return null;
     edits.set(Number(number), point);
   }
-  return objection(edits) ? null : edits;
+  return edits;
+}
+
+/**
+ * The choices of a model and its cost.
+ * @param {URLSearchParams} query
+ */
+function modelIn(query) {
+  const { activations, losses, mostLayers, mostUnits } = knownMaths();
+  const setup = { ...OPENING };
+  const [draw, degree, test] = ["draw", "degree", "test"].map((name) => numberIn(query.get(name)));
+  const [activation, loss] = [query.get("activation") ?? "", query.get("loss") ?? ""];
+  const layers = query.get("layers") === "none" ? [] : (query.get("layers") ?? "").split(",").map(numberIn);
+  const hasRoom = layers.length <= mostLayers && layers.every((units) => isWholeWithin(units, 1, mostUnits));
+  if (offers("layers") && hasRoom) setup.layers = layers;
+  if (offers("activation") && Object.hasOwn(activations, activation)) setup.activation = activation;
+  if (offers("start") && isWholeWithin(draw, 0, Infinity)) setup.draw = draw;
+  if (offers("degree") && isWholeWithin(degree, 1, highestDegree())) setup.degree = degree;
+  if (offers("loss") && Object.hasOwn(losses, loss) && !losses[loss].forClasses) setup.loss = loss;
+  for (const name of /** @type {const} */ (["l1", "l2"])) {
+    if (offers("penalty") && numberIn(query.get(name)) >= 0) setup[name] = numberIn(query.get(name));
+  }
+  const edits = (offers("points") && editsIn(query.get("points") ?? "")) || OPENING.edits;
+  const points = { edits, test: offers("test") && test >= 0 && test < 1 ? test : OPENING.test };
+  return objection(points) ? setup : { ...setup, ...points };
 }
 
 /**
@@ -102,7 +136,9 @@ function editsIn(text) {
  * @param {URLSearchParams} query
  */
 function setupIn(query) {
-  const setup = { ...OPENING };
+  const setup = settings.data ? modelIn(query) : { ...OPENING };
+  // The first hidden layer, and the last to go, set the rate and the length too.
+  const isOtherKind = !isLikeOpening(setup);
   const [lr, momentum, batch, steps] = ["lr", "momentum", "batch", "steps"].map((name) => numberIn(query.get(name)));
   const optimizer = query.get("optimizer") ?? "";
   const view = settings.views.findIndex(({ kind }) => kind === query.get("scale"));
@@ -112,14 +148,15 @@ function setupIn(query) {
     setup.optimizer = optimizer;
   }
   if (offers("scale") && view >= 0) setup.view = view;
-  if (query.get("lr") === "auto" && (offers("lr") || setup.view !== OPENING.view)) setup.lr = null;
+  if (query.get("lr") === "auto" && (offers("lr") || isOtherKind || setup.view !== OPENING.view)) setup.lr = null;
   if (lr > 0 && (offers("lr") || offers("momentum"))) setup.lr = lr;
   if (offers("momentum") && momentum >= 0 && momentum < 1) setup.momentum = momentum;
   if (offers("batch_size") && query.get("batch") === "full") setup.batch = null;
   if (offers("batch_size") && isWholeWithin(batch, 1, Infinity)) setup.batch = batch;
-  if (offers("epochs") && isWholeWithin(steps, 1, settings.mostSteps)) setup.steps = steps;
-  if (offers("points")) setup.edits = editsIn(query.get("points") ?? "") ?? OPENING.edits;
-  if (offers("start") && start.length === OPENING.start.length && hasValueAt(setup, start)) setup.start = start;
+  if ((offers("epochs") || isOtherKind) && isWholeWithin(steps, 1, settings.mostSteps)) setup.steps = steps;
+  // Only a model that has a surface can be given another start, whichever the page opened with.
+  const { size } = problemOf({ ...setup, layers: [], degree: 1 });
+  if (offers("start") && start.length === size && hasValueAt(setup, start)) setup.start = start;
   return setup;
 }
 
@@ -140,6 +177,7 @@ export function restoreState(text) {
     showsArithmetic: query.has("arithmetic"),
     playing: false,
     selected: null,
+    pointed: null,
     message: "",
   });
 }

@@ -23,17 +23,18 @@ let chosenColumn = 0;
  * @param {boolean} isKnown Whether the run makes this update. After its last, there are only symbols.
  */
 function workedFor(descent, column, terms, isKnown) {
-  const { optimizer, setup, problem } = descent;
-  const shrunk = column < problem.weights ? optimizer.shrunk : null;
-  const { lines, definitions } = shrunk ?? optimizer.plain;
+  const { optimizer, rule, setup, problem } = descent;
+  const shrinks = descent.isProximal && column < problem.weights;
+  const { lines, definitions } = (shrinks ? rule : optimizer.plain).formulas;
+  const sloped = settings.sloped[shrinks ? (setup.l2 ? "shrunkWithL2" : "shrunk") : "plain"];
 
   /** @type {SlotFiller} */
   const fill = (term, place) => {
     if (term === "parameter") return settings.views[setup.view].names[column];
-    if (term === "sloped") return settings.sloped[shrunk ? "shrunk" : "plain"][descent.batch ? "batch" : "full"];
-    const value = terms[term][column];
+    if (term === "sloped") return sloped[descent.batch ? "batch" : "full"];
+    const value = terms[term][column] ?? terms[term][0];
     if (term === "t") return [count(value)];
-    const changes = CHANGING.test(term) || term.replace(/1$/, "") in optimizer.memory;
+    const changes = CHANGING.test(term) || term.replace(/1$/, "") in rule.memory;
     return inPlace(changes ? steady(value) : short(value, 6), place);
   };
   const rows = lines.map(({ symbols, numbers }) =>
@@ -48,13 +49,15 @@ function workedFor(descent, column, terms, isKnown) {
 }
 
 function drawArithmetic() {
-  find("#arithmetic").hidden = !state.showsArithmetic;
   const { descent, step } = shown();
-  if (!state.showsArithmetic || !hasNewUpdate(descent, step, chosenColumn)) return;
+  // More parameters than a surface has are too many to work through.
+  const isShown = state.showsArithmetic && descent.problem.size <= 2;
+  find("#arithmetic").hidden = !isShown;
+  if (!isShown || !hasNewUpdate(descent, step, chosenColumn)) return;
   const { optimizer, path, setup } = descent;
   const isKnown = step < descent.steps;
   const terms = descent.termsAt(Math.min(step, descent.steps - 1));
-  const showsOne = path.length > 1 && optimizer.plain.lines.length > 1;
+  const showsOne = path.length > 1 && optimizer.plain.formulas.lines.length > 1;
   const columns = showsOne ? [chosenColumn] : path.map((_, column) => column);
   if (settings.interceptFirst) columns.reverse();
   const worked = columns.map((column) => workedFor(descent, column, terms, isKnown));

@@ -37,32 +37,46 @@ class RandomBits {
   }
 }
 
-/** Each epoch's order does not depend on any slider, so it is drawn once for a number of rows. */
-let shuffled = { rows: 0, epochs: /** @type {Int32Array[]} */ ([]), random: /** @type {RandomBits | null} */ (null) };
+/** A run and its ghosts may each have another number of rows. */
+const MOST_ROW_COUNTS = 8;
+/** @type {Map<number, {epochs: Uint16Array[], random: RandomBits}>} No slider changes these, so they are drawn once. */
+const shuffles = new Map();
 
-/** @type {(rows: number, epoch: number) => Int32Array} */
-function orderOfEpoch(rows, epoch) {
-  const { shuffle } = knownData();
-  if (shuffled.rows !== rows) shuffled = { rows, epochs: [], random: shuffle && new RandomBits(shuffle) };
-  const { epochs, random } = shuffled;
-  const wanted = random ? epoch : 0;
-  while (epochs.length <= wanted) {
-    const order = new Int32Array(rows).map((_, row) => row);
-    for (let last = rows - 1; random && last > 0; last--) {
+/** @param {number} rows */
+function inOrder(rows) {
+  return new Uint16Array(rows).map((_, row) => row);
+}
+
+/**
+ * The order that NumPy's generator gives, after it has given this many others.
+ * @type {(rows: number, epoch: number) => Uint16Array}
+ */
+export function shuffledRows(rows, epoch) {
+  let known = shuffles.get(rows);
+  if (!known) {
+    if (shuffles.size === MOST_ROW_COUNTS) shuffles.clear();
+    known = { epochs: [], random: new RandomBits(knownData().stream) };
+    shuffles.set(rows, known);
+  }
+  const { epochs, random } = known;
+  while (epochs.length <= epoch) {
+    const order = inOrder(rows);
+    for (let last = rows - 1; last > 0; last--) {
       const other = random.upTo(last);
       [order[last], order[other]] = [order[other], order[last]];
     }
     epochs.push(order);
   }
-  return epochs[wanted];
+  return epochs[epoch];
 }
 
 /**
  * The rows of the update that leaves a step.
- * @type {(rows: number, size: number, step: number) => Int32Array}
+ * @type {(rows: number, size: number, step: number) => Uint16Array}
  */
 export function batchAt(rows, size, step) {
   const perEpoch = Math.ceil(rows / size);
   const first = (step % perEpoch) * size;
-  return orderOfEpoch(rows, Math.floor(step / perEpoch)).subarray(first, first + size);
+  if (knownData().shuffle) return shuffledRows(rows, Math.floor(step / perEpoch)).subarray(first, first + size);
+  return inOrder(Math.min(size, rows - first)).map((place) => first + place);
 }

@@ -1,8 +1,9 @@
 // A cost's contours, by marching squares on a grid that is finest where the cost is lowest.
 
 import { clamp, roundest } from "./numbers.js";
-import { padded, rangeOf } from "./plot.js";
+import { padded, rangeOf } from "./ranges.js";
 import { meanAndSpread } from "./scaling.js";
+import { isTeachersModel } from "./suiting.js";
 
 /** @import { Plot } from "./plot.js" */
 /** @import { Problem } from "./problem.js" */
@@ -13,16 +14,23 @@ import { meanAndSpread } from "./scaling.js";
 /** Lines on each side of a grid's middle. A function is cheap, and a point that is being dragged cannot wait. */
 const HALF_SIDE = { function: 100, data: 40, dragging: 14 };
 const MOST_EXTRA_LEVELS = 10;
+/** Where Python chose none, this many levels lie at even distances round a bowl. */
+const EVEN_LEVELS = 10;
 
 /**
  * From the lowest up.
  * @type {(plot: Plot, problem: Problem, view: View, dragging: boolean) => Contour[]}
  */
-export function contoursOf(plot, problem, { rises, heights: worthSeeing }, dragging) {
+export function contoursOf(plot, problem, { rises: chosen, heights: worthSeeing }, dragging) {
   const grid = gridOf(plot, problem, dragging);
   if (worthSeeing) grid.costs = grid.costs.map((cost) => clamp(cost, ...worthSeeing));
   const [lowest, top] = rangeOf(grid.costs);
   const floor = Math.min(lowest, ...problem.minima.map((minimum) => problem.cost(minimum)));
+  const even = Array.from(
+    { length: EVEN_LEVELS },
+    (_, place) => (top - floor) * ((place + 1) / (EVEN_LEVELS + 1)) ** 2,
+  );
+  const rises = (isTeachersModel(problem) && chosen) || even;
   const ladder = [...rises];
   // The window may have grown since Python chose these.
   while (ladder.length < rises.length + MOST_EXTRA_LEVELS && floor + 2.5 * ladder[ladder.length - 1] < top) {
@@ -79,9 +87,9 @@ function crowded([low, high], middle, half, crowding) {
 
 /**
  * Beyond the grid everything counts as high, so that every ring closes.
- * @type {(grid: Grid, heights: Float64Array, level: number) => number[][][]}
+ * @type {(grid: Omit<Grid, "costs">, heights: Float64Array, level: number) => number[][][]}
  */
-function ringsAt({ side, xs, ys }, heights, level) {
+export function ringsAt({ side, xs, ys }, heights, level) {
   /**
    * Nodes are numbered on a grid with a border. -1 stands for one of the border's.
    * @param {number} node
@@ -91,7 +99,12 @@ function ringsAt({ side, xs, ys }, heights, level) {
     return column >= 0 && column < side && row >= 0 && row < side ? row * side + column : -1;
   };
   const total = (side + 2) ** 2;
-  const isLow = new Uint8Array(total).map((_, node) => (inner(node) >= 0 && heights[inner(node)] < level ? 1 : 0));
+  const isLow = new Uint8Array(total);
+  for (let row = 0; row < side; row++) {
+    for (let column = 0; column < side; column++) {
+      if (heights[row * side + column] < level) isLow[(row + 1) * (side + 2) + column + 1] = 1;
+    }
+  }
 
   // A crossing is an edge from a low node to a high one. In each cell, the ring goes from one crossing to the next.
   const following = new Map();

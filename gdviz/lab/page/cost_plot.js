@@ -1,10 +1,11 @@
 // The cost at each step.
 
 import { allowDragging } from "./dragging.js";
-import { changeDetector, find } from "./elements.js";
+import { changeDetector, element, find, setText } from "./elements.js";
 import { clamp } from "./numbers.js";
-import { Plot, padded, rangeOf } from "./plot.js";
-import { settings } from "./settings.js";
+import { Plot } from "./plot.js";
+import { inEachDecade, padded, rangeOf } from "./ranges.js";
+import { costAxisOf } from "./readout.js";
 import { change, onRedraw, shown, shownGhosts } from "./state.js";
 import { dots, marker, stroke, through } from "./strokes.js";
 import { say, typeset } from "./typeset.js";
@@ -16,6 +17,9 @@ import { say, typeset } from "./typeset.js";
 const STEEP = 30;
 /** As a share of the start: how low a log axis goes. */
 const LOWEST = 1e-12;
+
+/** A live run's axis grows with it, from this many epochs. */
+const FEWEST_EPOCHS = 20;
 
 export const costPlot = new Plot("#cost");
 const hasNewScale = changeDetector();
@@ -30,16 +34,29 @@ function costOfNearestMinimum({ problem, path }) {
 
 /**
  * The axis hangs on the start and the minimum, so that it stays still while a slider moves, unless the cost rises.
- * @param {Descent[]} descents
+ * @type {(descent: Descent, ghosts: ShownGhost[]) => void}
  */
-function frameCosts(descents) {
-  const [{ problem }] = descents;
+function frameCosts(descent, ghosts) {
+  const { problem, testCosts, last } = descent;
+  const descents = [descent, ...ghosts.map(({ ghost }) => ghost)];
   const first = Math.max(...descents.map((each) => each.costs[0]));
-  const [low, high] = rangeOf(descents.flatMap((each) => rangeOf(each.costs.subarray(0, each.last + 1))));
-  const least = Math.min(low, costOfNearestMinimum(descents[0]));
-  costPlot.across = padded([0, Math.max(1, ...descents.map((each) => each.last))], 0.025);
-  costPlot.isLog =
-    problem.minima.length > 0 && least >= 0 && first > 0 && (least < first / STEEP || high > STEEP * first);
+  const curves = descents.map((each) => each.costs.subarray(0, each.last + 1));
+  const [low, high] = rangeOf([...curves, testCosts?.subarray(0, last + 1) ?? []].flatMap(rangeOf));
+  let least = Math.min(low, costOfNearestMinimum(descent));
+  let end = Math.max(
+    1,
+    descent.isLive ? last : descent.verdict.lastShown,
+    ...ghosts.map((each) => each.ghost.last / each.pace),
+  );
+  if (descent.isLive) {
+    const [round] = inEachDecade([1, 2, 5], Math.max(end, FEWEST_EPOCHS), 3 * end + FEWEST_EPOCHS);
+    end = Math.max(end, Math.min(round, descent.steps));
+  }
+  costPlot.across = padded([0, end], 0.025);
+  const hasBottom = problem.minima.length > 0 || problem.size > 2;
+  costPlot.isLog = hasBottom && least >= 0 && first > 0 && (least < first / STEEP || high > STEEP * first);
+  // An axis that followed a falling cost closely would never be still.
+  if (costPlot.isLog && descent.isLive) least = 10 ** Math.floor(Math.log10(least));
   if (costPlot.isLog) {
     const bottom = least > LOWEST * first ? least : clamp(low, LOWEST * first, 1e-3 * first);
     const [from, to] = padded([Math.log(bottom), Math.log(high)], 0.08);
@@ -51,11 +68,10 @@ function frameCosts(descents) {
 
 /**
  * Of the steps in one column of pixels, only the highest and the lowest show.
- * @type {(descent: Descent, position: number, className: string) => SVGElement}
+ * @type {(costs: Float64Array, position: number, className: string, pace?: number) => SVGElement}
  */
-function costsUpTo(descent, position, className) {
-  const { costs } = descent;
-  const stride = Math.max(1, Math.floor((costPlot.across[1] - costPlot.across[0]) / costPlot.width));
+function costsUpTo(costs, position, className, pace = 1) {
+  const stride = Math.max(1, Math.floor((pace * (costPlot.across[1] - costPlot.across[0])) / costPlot.width));
   const steps = [0];
   for (let first = 1; first <= position; first += stride) {
     let [lowest, highest] = [first, first];
@@ -65,43 +81,52 @@ function costsUpTo(descent, position, className) {
     }
     steps.push(Math.min(lowest, highest), Math.max(lowest, highest));
   }
-  const [x, y] = placeOfCost(descent, position);
-  const xs = [...steps.map((step) => costPlot.x(step)), x];
+  const [x, y] = placeOfCost(costs, position, pace);
+  const xs = [...steps.map((step) => costPlot.x(step / pace)), x];
   const ys = [...steps.map((step) => costPlot.y(costs[step])), y];
   return stroke(through(costPlot, xs, ys).d, className);
 }
 
-/** @type {(descent: Descent, position: number) => number[]} */
-function placeOfCost({ costs }, position) {
+/** @type {(costs: Float64Array, position: number, pace?: number) => number[]} */
+function placeOfCost(costs, position, pace = 1) {
   const [before, after] = [Math.floor(position), Math.ceil(position)].map((step) => costPlot.y(costs[step]));
   // A log axis ends somewhere above a cost of 0. The dot rests there.
-  return [costPlot.x(position), Math.min(before + (position % 1) * (after - before), costPlot.height)];
+  return [costPlot.x(position / pace), Math.min(before + (position % 1) * (after - before), costPlot.height)];
 }
 
 /** @param {ShownGhost} shownGhost */
-function ghostCosts({ ghost, position, className }) {
+function ghostCosts({ ghost: { costs, last }, position, pace, className }) {
   return [
-    costsUpTo(ghost, position, `path ghost ${className}`),
-    ...(position < ghost.last ? [costsUpTo(ghost, ghost.last, `ghost-ahead ${className}`)] : []),
-    dots(costPlot, [placeOfCost(ghost, position)], `ghost-marker ${className}`),
+    costsUpTo(costs, position, `path ghost ${className}`, pace),
+    ...(position < last ? [costsUpTo(costs, last, `ghost-ahead ${className}`, pace)] : []),
+    dots(costPlot, [placeOfCost(costs, position, pace)], `ghost-marker ${className}`),
   ];
 }
 
 function drawCosts() {
   if (!costPlot.width || !costPlot.height) return;
   const { descent, position } = shown();
+  const { problem, costs, testCosts, last } = descent;
   const ghosts = shownGhosts();
-  frameCosts([descent, ...ghosts.map(({ ghost }) => ghost)]);
-  if (hasNewScale(costPlot.isLog)) {
+  frameCosts(descent, ghosts);
+  if (hasNewScale(costPlot.isLog, problem)) {
     const note = costPlot.isLog ? `, ${say("log_scale")}` : "";
-    find(".heading", costPlot.figure).replaceChildren(...typeset(settings.symbols.costAxis), note);
+    const sets = testCosts ? ["training", "test"].map((set) => element("span", `line-key of-${set}`, say(set))) : [];
+    find(".heading", costPlot.figure).replaceChildren(...typeset(costAxisOf(problem)), note);
+    find(".key", costPlot.figure).replaceChildren(...sets);
+    setText(find(".x-name", costPlot.figure), say(descent.unit));
   }
   costPlot.drawAxes({ wholeSteps: true });
+  /** @type {(values: Float64Array, className: string) => SVGElement[]} */
+  const curve = (values, className) => [
+    ...(position < last ? [costsUpTo(values, last, `${className} ahead`)] : []),
+    costsUpTo(values, position, className),
+  ];
   costPlot.moving.replaceChildren(
     ...ghosts.flatMap(ghostCosts),
-    ...(position < descent.last ? [costsUpTo(descent, descent.last, "path ahead")] : []),
-    costsUpTo(descent, position, "path"),
-    ...marker(costPlot, placeOfCost(descent, position)),
+    ...curve(costs, "path"),
+    ...(testCosts ? curve(testCosts, "test-curve") : []),
+    ...marker(costPlot, placeOfCost(costs, position)),
   );
 }
 

@@ -1,7 +1,8 @@
-// The fitted curve of one x column, in the data's own units.
+// A line's or a sigmoid's height for a weighted sum of one x column, and the way back, in the data's own units.
 
-import { Evaluator } from "./program.js";
-import { knownData } from "./settings.js";
+import { matrixOf } from "./matrix.js";
+import { applied } from "./program.js";
+import { knownData, knownMaths } from "./settings.js";
 
 /** @import { Descent } from "./descent.js" */
 
@@ -14,11 +15,9 @@ const HALVINGS = 400;
  * @param {number[]} sums
  */
 export function heightsOf(sums) {
-  const { height, yScale, yShift } = knownData();
-  const evaluator = new Evaluator(height, sums.length);
-  evaluator.terms.sum.set(sums);
-  evaluator.run();
-  return Array.from(evaluator.terms.height, (value) => value * yScale + yShift);
+  const { output, yScale, yShift } = knownData();
+  const { height } = knownMaths().outputs[output];
+  return height ? Array.from(applied(height, matrixOf([sums])).values, (value) => value * yScale + yShift) : sums;
 }
 
 /**

@@ -10,7 +10,8 @@ const ARROW_KEYS = ["ArrowLeft", "ArrowRight", "ArrowUp", "ArrowDown"];
 export function startDeck() {
   if (!embedded || settings.inNotebook) return;
   document.addEventListener("keydown", (event) => {
-    const usesArrows = event.target instanceof Element && event.target.matches("input, select, textarea, .handle");
+    const usesArrows =
+      event.target instanceof Element && event.target.matches("input, select, textarea, [role=application]");
     const turnsSlides = CLICKER_KEYS.includes(event.key) || (ARROW_KEYS.includes(event.key) && !usesArrows);
     if (event.key === "Escape") releaseKeys();
     if (!turnsSlides || event.repeat) return;

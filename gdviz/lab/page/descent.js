@@ -1,36 +1,84 @@
-// The training loop. It knows no optimizer: each is a program.
+// One run: its settings, and its parameters and costs as far as it is trained.
 
 import { batchAt } from "./batches.js";
 import { HUGE, verdictOn } from "./divergence.js";
 import { problemOf } from "./problem.js";
-import { Evaluator, evaluateOnce } from "./program.js";
+import { evaluateOnce } from "./program.js";
 import { settings } from "./settings.js";
+import { suitableRate } from "./suiting.js";
+import { Updates } from "./updates.js";
 
+/** @import { Verdict } from "./divergence.js" */
 /** @import { Setup } from "./settings.js" */
 
-/** One run, trained as it is made. */
 export class Descent {
+  #updates;
+
   /** @param {Setup} setup */
   constructor(setup) {
+    const problem = problemOf(setup);
     this.setup = setup;
-    this.problem = problemOf(setup);
+    this.problem = problem;
     this.optimizer = settings.optimizers[setup.optimizer];
-    this.lr = setup.lr ?? settings.views[setup.view].rates[setup.optimizer];
-    const { rows, size } = this.problem;
-    this.batch = setup.batch !== null && setup.batch < rows ? setup.batch : null;
-    const perEpoch = this.batch ? Math.ceil(rows / this.batch) : 1;
+    this.rule = (setup.l1 > 0 && this.optimizer.proximal) || this.optimizer.plain;
+    this.isProximal = this.rule !== this.optimizer.plain;
+    this.batch = setup.batch !== null && setup.batch < problem.rows ? setup.batch : null;
+    /** @type {number} */
+    this.lr = setup.lr ?? suitableRate(this, setup.optimizer);
+    this.perEpoch = this.batch ? Math.ceil(problem.rows / this.batch) : 1;
+    /** A network trains while it is watched. Its steps, wherever they are shown or kept, are whole epochs. */
+    this.isLive = "model" in problem && problem.model.isNetwork;
+    this.unit = this.isLive ? "epoch" : "step";
+    /** The updates from one step to the next. */
+    this.stride = this.isLive ? this.perEpoch : 1;
     // The command line trains for whole epochs.
-    this.epochs = Math.ceil(setup.steps / perEpoch);
-    this.steps = this.epochs * perEpoch;
+    this.epochs = Math.ceil((setup.steps * this.stride) / this.perEpoch);
+    this.steps = (this.epochs * this.perEpoch) / this.stride;
     // Where the loss is a sum, an epoch's batches add up to the cost, so each has its share of the penalty.
-    this.share = "isSummed" in this.problem && this.problem.isSummed ? 1 / perEpoch : 1;
+    this.share = "isSummed" in problem && problem.isSummed ? 1 / this.perEpoch : 1;
     /** For each parameter, its value at each step. */
-    this.path = Array.from({ length: size }, () => new Float64Array(this.steps + 1));
+    this.path = Array.from({ length: problem.size }, () => new Float64Array(this.steps + 1));
     this.costs = new Float64Array(this.steps + 1);
+    this.testCosts = setup.test ? new Float64Array(this.steps + 1) : null;
     /** The last step that has numbers, or else the first that has none. */
-    this.trained = this.#train(this.steps, true).step;
-    this.verdict = verdictOn(this);
-    this.last = this.verdict.lastShown;
+    this.trained = 0;
+    /** The last step to show, of those that are trained. */
+    this.last = 0;
+    /** @type {Verdict} It has no reason until the run is finished. */
+    this.verdict = { divergedAt: null, reason: null, lastShown: this.steps };
+    this.#updates = new Updates(this);
+    this.isFinished = false;
+    this.#record();
+    // A surface shows the whole path while a slider moves.
+    if (problem.size <= 2) this.train();
+  }
+
+  /** Trains up to a step, unless the time runs out first. Returns whether it is there. */
+  train(until = this.steps, milliseconds = Infinity) {
+    const deadline = performance.now() + milliseconds;
+    while (!this.isFinished && this.trained < until) {
+      this.#updates.advance(this.stride);
+      this.trained++;
+      this.#record();
+      if (deadline < Infinity && performance.now() > deadline) break;
+    }
+    return this.isFinished || this.trained >= until;
+  }
+
+  #record() {
+    const { problem, path, trained } = this;
+    const { theta } = this.#updates;
+    const cost = problem.cost(theta);
+    let isSound = Math.abs(cost) < HUGE;
+    for (let column = 0; column < problem.size; column++) {
+      path[column][trained] = theta[column];
+      isSound &&= Math.abs(theta[column]) < HUGE;
+    }
+    this.costs[trained] = cost;
+    if (this.testCosts && "testCost" in problem) this.testCosts[trained] = problem.testCost(theta);
+    this.isFinished = !isSound || trained === this.steps;
+    if (this.isFinished) this.verdict = verdictOn(this);
+    this.last = Math.min(trained, this.verdict.lastShown);
   }
 
   /** The rate above which it must diverge, where that is known. */
@@ -50,68 +98,21 @@ export class Descent {
   }
 
   /**
-   * The rows of the update that leaves a step, or null for all.
-   * @param {number} step
+   * The rows of an update, counted from 0, or null for all.
+   * @param {number} update
    */
-  batchAt(step) {
-    return this.batch ? batchAt(this.problem.rows, this.batch, step) : null;
+  batchAt(update) {
+    return this.batch ? batchAt(this.problem.rows, this.batch, update) : null;
   }
 
   /**
-   * Every term of the update that leaves a step, with a value for each parameter.
+   * Every term of the update that leaves a step.
    * @param {number} step
    */
   termsAt(step) {
-    return this.#train(step + 1, false).terms;
-  }
-
-  /**
-   * @param {number} updates
-   * @param {boolean} records Whether to write the path and the costs.
-   */
-  #train(updates, records) {
-    const { problem, path, costs } = this;
-    const update = this.#newUpdate();
-    const { theta, theta1, g, lr, t } = update.terms;
-    // theta is last, since a memory's new value may be the old theta itself.
-    const carried = [...Object.keys(this.optimizer.memory), "theta"];
-    const [befores, afters] = ["", "1"].map((ending) => carried.map((name) => update.terms[name + ending]));
-    const rates = this.#rates();
-    let step = 0;
-    for (let now = theta; ; now = theta1) {
-      if (records) {
-        for (let column = 0; column < problem.size; column++) path[column][step] = now[column];
-        costs[step] = problem.cost(now);
-        if (!(Math.abs(costs[step]) < HUGE && Math.abs(now[0]) < HUGE && Math.abs(now[problem.size - 1]) < HUGE)) break;
-      }
-      if (step === updates) break;
-      for (let column = 0; column < problem.size; column++) {
-        for (let term = 0; step && term < carried.length; term++) befores[term][column] = afters[term][column];
-        lr[column] = rates[step];
-        t[column] = step + 1;
-      }
-      problem.gradient(theta, g, this.batchAt(step), this.share, this.optimizer.proximal);
-      update.run();
-      step++;
-    }
-    return { step, terms: update.terms };
-  }
-
-  #newUpdate() {
-    const update = new Evaluator(this.optimizer.update, this.problem.size);
-    update.input("theta").set(this.problem.toTrained(this.setup.start));
-    update.input("momentum").fill(this.setup.momentum);
-    update.input("strength").fill((settings.data?.l1 ?? 0) * this.share, 0, this.problem.weights);
-    for (const [name, value] of Object.entries(this.optimizer.memory)) update.input(name).fill(value);
-    return update;
-  }
-
-  #rates() {
-    if (!settings.schedule) return new Float64Array(this.steps).fill(this.lr);
-    const schedule = new Evaluator(settings.schedule.program, this.steps);
-    schedule.terms.done.set(schedule.terms.done.map((_, step) => step / this.steps));
-    schedule.run();
-    return schedule.terms.share.map((share) => this.lr * share);
+    const again = new Updates(this);
+    again.advance(step + 1);
+    return again.terms;
   }
 }
 

@@ -1,7 +1,7 @@
 // Whether a run blew up, and why. The step that it names is the one that `analysis/divergence.py` names in a clip.
 
-import { sum } from "./program.js";
-import { OPENING, settings } from "./settings.js";
+import { sum } from "./matrix.js";
+import { OPENING } from "./settings.js";
 
 /** @import { Descent } from "./descent.js" */
 
@@ -42,7 +42,7 @@ export function verdictOn(descent) {
   }
   // A cost that starts at zero, or falls through it, is measured by how far it fell. A student may also put the start
   // on the minimum, from where any jitter would be a rise of many times.
-  const usual = Math.abs(problem.cost(problem.toTrained(OPENING.start)));
+  const usual = Math.abs(problem.cost(problem.startOf({ ...descent.setup, start: OPENING.start })));
   const size = Math.max(Math.abs(costs[0]), costs[0] - lowest, LEAST_SIZE * usual) || 1;
   const rises = sound.map((cost) => (cost - costs[0]) / size);
   const isAtLimit = limit !== null && Math.abs(lr / limit - 1) < ROUNDING;
@@ -127,11 +127,12 @@ function highestOf(values) {
  * @param {Descent} descent
  */
 function hasGrowingSwings(descent) {
-  if (settings.data?.l1) return false;
+  if (descent.setup.l1) return false;
   const [before, after] = [0, 1].map((step) => {
-    const gradient = new Float64Array(2);
+    const gradient = new Float64Array(descent.problem.size);
     descent.problem.gradient(descent.thetaAt(step), gradient);
     return gradient;
   });
-  return Math.abs(before[0] * after[1] - before[1] * after[0]) > ROUNDING * Math.hypot(...before) ** 2;
+  const least = ROUNDING * Math.hypot(...before) ** 2;
+  return before.some((slope, column) => Math.abs(before[0] * after[column] - slope * after[0]) > least);
 }

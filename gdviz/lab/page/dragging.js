@@ -14,7 +14,7 @@ const LEAST_DRAG = { mouse: 3, touch: 6 };
 const KEY_MOVE = { usual: 4, shift: 20 };
 const HOLD_MILLISECONDS = 300;
 /** @type {Record<string, number[]>} */
-const ARROWS = { ArrowLeft: [-1, 0], ArrowRight: [1, 0], ArrowUp: [0, -1], ArrowDown: [0, 1] };
+export const ARROWS = { ArrowLeft: [-1, 0], ArrowRight: [1, 0], ArrowUp: [0, -1], ArrowDown: [0, 1] };
 
 /** @type {(first: number[], second: number[]) => number} */
 export function distance(first, second) {

@@ -29,6 +29,15 @@ export function shape(tag, attributes, text = "") {
 }
 
 /**
+ * Gives it a class's colour, which the style sheet uses as it needs.
+ * @type {<Made extends HTMLElement | SVGElement>(made: Made, label: number) => Made}
+ */
+export function inColour(made, label) {
+  made.style.setProperty("--own", `var(--class-${label})`);
+  return made;
+}
+
+/**
  * Left alone if it is the same, so that a screen reader does not say it again.
  * @type {(target: Element, text: string) => void}
  */

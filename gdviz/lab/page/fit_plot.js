@@ -1,130 +1,119 @@
-// The points, the fitted curve and its equation.
+// The points with what the model predicts, or with what the unit that is pointed at gives.
 
-import { heightsOf, lineAt } from "./curve.js";
+import { lineAt } from "./curve.js";
 import { allowDragging } from "./dragging.js";
-import { changeDetector, find, shape } from "./elements.js";
-import { curveOf, fit, frameFit, placeInFit, pointsOf } from "./fit_frame.js";
+import { changeDetector, find, setText } from "./elements.js";
+import { curvesNow, drawEquation } from "./fit_curve.js";
+import { curvePlaces, fit, fitGround, frameFit, hasRegions, placeInFit } from "./fit_frame.js";
+import { drawPoints, keyTo } from "./fit_points.js";
 import { drawLineHandles, handleNear, lineNear, startLineHandles } from "./line_handles.js";
-import { clamp, short, steady } from "./numbers.js";
-import { rangeOf } from "./plot.js";
+import { rowOf } from "./matrix.js";
+import { count, short } from "./numbers.js";
 import { drawPointHandle, pointNear, startPointHandles } from "./point_handles.js";
+import { padded } from "./ranges.js";
+import { classOutlines, classRegions, rangeOfUnit, regionPlaces, shadedRangeOf, valueRegions } from "./regions.js";
 import { knownData, offers } from "./settings.js";
 import { onRedraw, shown, shownGhosts, state } from "./state.js";
 import { dots, stroke, through } from "./strokes.js";
-import { inPlace, say, typeset } from "./typeset.js";
+import { asPlainText, say, typeset } from "./typeset.js";
 
-/** @import { Descent } from "./descent.js" */
+/** @import { DataProblem } from "./data_problem.js" */
+/** @import { Range } from "./settings.js" */
+/** @import { Pointed } from "./state.js" */
+/** @typedef {{title: string, ground: SVGElement[], lines: SVGElement[], shaded: Range | null}} Picture */
 
-/** A line that has blown up is out of sight, so this many of the ones before it stay to show the swings. */
-const SWINGS = 8;
 const LONGEST_CLASS_NAME = 12;
-/** So few are drawn large enough to show from under the line. */
-const FEW_POINTS = 40;
 
-const hasNewPoints = changeDetector();
-let longestEquation = 0;
+const [hasNewPoints, hasNewNames, hasNewKey] = [changeDetector(), changeDetector(), changeDetector()];
 
-/** @type {(descent: Descent, position: number, className: string) => SVGElement} */
-function curveAt(descent, position, className) {
-  const { xs, ys } = curveOf(lineAt(descent, position));
-  return stroke(through(fit, xs, ys).d, className);
+function classTicks() {
+  const { classes, xNames } = knownData();
+  if (!classes.length || xNames.length > 1) return undefined;
+  const ticks = classes.map((name, value) => ({
+    value,
+    text: name.length > LONGEST_CLASS_NAME ? `${name.slice(0, LONGEST_CLASS_NAME - 1)}…` : name,
+  }));
+  return ticks.length === 2 ? [ticks[0], { value: 0.5, text: short(0.5) }, ticks[1]] : ticks;
 }
 
-/** @type {(points: number[][], line: number[]) => SVGElement} */
-function residuals(points, [weight, intercept]) {
-  const heights = heightsOf(points.map(([x]) => weight * x + intercept));
-  const gaps = points.map(([x, y], row) => `M${fit.x(x)} ${fit.y(y)}V${clamp(fit.y(heights[row]), 0, fit.height)}`);
-  return stroke(gaps.join(""), "residuals");
+/** @type {(problem: DataProblem, theta: number[]) => Picture} */
+function modelPicture(problem, theta) {
+  const shaded = shadedRangeOf(problem);
+  if (!hasRegions()) return { title: say("predictions"), ground: [], lines: curvesNow(problem.trainingPoints), shaded };
+  if (shaded) {
+    const ground = valueRegions(problem.predictionsAt(theta, regionPlaces().columns).values, shaded);
+    return { title: say("predicted", { name: asPlainText(knownData().yName) }), ground, lines: [], shaded };
+  }
+  // Each stretch of a boundary belongs to two classes, so the first class's outline is not needed.
+  const ghosts = shownGhosts().map(({ ghost, position, className }) => {
+    const outlines = "model" in ghost.problem ? classOutlines(ghost.problem, ghost.thetaAt(position)) : [];
+    return stroke(outlines.slice(1).join(""), `line ghost ${className}`);
+  });
+  const outlines = classOutlines(problem, theta);
+  const ground = [...classRegions(problem, theta, outlines), ...ghosts, stroke(outlines.slice(1).join(""), "boundary")];
+  return { title: say("regions"), ground, lines: [], shaded };
 }
 
 /**
- * At the edge beyond which it lies.
- * @param {number[]} line
+ * With one x, the unit's values take over the upright axis.
+ * @type {(problem: DataProblem, theta: number[], pointed: Pointed) => Picture}
  */
-function noteIfOutOfView(line) {
-  const [top, bottom] = rangeOf(curveOf(line).ys);
-  if (bottom >= 0 && top <= fit.height) return [];
-  const y = bottom < 0 ? 1.1 * fit.em : fit.height - 0.5 * fit.em;
-  return [shape("text", { class: "name", x: fit.width / 2, y }, say("line_out"))];
-}
-
-/** @param {number[][]} points */
-function drawPoints(points) {
-  const groups = knownData().classes.map((_, label) => points.filter(([, y]) => y === label));
-  const places = points.map(placeInFit);
-  fit.still.classList.toggle("few", points.length <= FEW_POINTS);
-  const layers = groups.map((group, label) => dots(fit, group.map(placeInFit), `points class-${label}`));
-  fit.still.replaceChildren(
-    dots(fit, places, "point-rims"),
-    ...(groups.length ? layers : [dots(fit, places, "points")]),
-  );
-}
-
-function classTicks() {
-  const names = knownData().classes.map((name) =>
-    name.length > LONGEST_CLASS_NAME ? `${name.slice(0, LONGEST_CLASS_NAME - 1)}…` : name,
-  );
-  return names.length ? [names[0], short(0.5), names[1]].map((text, half) => ({ value: half / 2, text })) : undefined;
-}
-
-/** @param {number[]} line */
-function drawEquation([weight, intercept]) {
-  const { equation, yScale, yShift } = knownData();
-  // Far from x = 0, as with years, the two terms cancel, and four digits of each would give another line.
-  const farness = Math.max(...fit.across.map(Math.abs)) / (fit.across[1] - fit.across[0]);
-  const digits = clamp(4 + Math.floor(Math.log10(farness)), 4, 12);
-  /** @type {Record<string, number>} */
-  const values = { W: weight * yScale, b: intercept * yScale + yShift };
-  const parts = typeset(equation, (name, place) => inPlace(steady(values[name], digits), place));
-  const heading = find(".heading", fit.figure);
-  heading.replaceChildren(...parts);
-  // The style sheet shrinks a long equation to fit. It never grows again, or it would twitch.
-  longestEquation = Math.max(longestEquation, heading.textContent?.length ?? 0);
-  heading.style.setProperty("--letters", String(longestEquation));
+function unitPicture(problem, theta, { layer, unit }) {
+  const title = say("unit", { layer: count(layer), unit: count(unit + 1) });
+  const { xs, columns } = problem.model.features > 1 ? regionPlaces() : curvePlaces();
+  const values = rowOf(problem.valuesAt(theta, columns)[layer], unit);
+  const range = rangeOfUnit(values);
+  if (problem.model.features > 1) return { title, ground: valueRegions(values, range), lines: [], shaded: range };
+  fit.up = padded(range, 0.08);
+  const ys = values.map((value) => fit.y(value));
+  return { title, ground: [], lines: [stroke(through(fit, xs, ys).d, "line")], shaded: null };
 }
 
 function drawFit() {
-  if (!fit.width || !fit.height) return;
   const { descent, position, step } = shown();
-  const points = [...pointsOf(descent).values()];
-  if (!state.dragging) frameFit(points, lineAt(descent, 0));
-  fit.drawAxes({ yTicks: classTicks() });
-  if (hasNewPoints(descent.setup.edits, fit.layout)) drawPoints(points);
-  drawEquation(lineAt(descent, step));
+  const { problem } = descent;
+  if (!fit.width || !fit.height || !("model" in problem)) return;
+  const [{ xNames, yName }, { pointed }] = [knownData(), state];
+  const isHiddenUnit = pointed?.from === null && pointed.layer > 0 && pointed.layer < problem.model.layers.length;
+  const hidesPoints = isHiddenUnit && xNames.length === 1;
+  if (!state.dragging) frameFit([...problem.points.values()], problem.isLine ? lineAt(descent, 0) : null);
+  const theta = descent.thetaAt(position);
+  const picture = isHiddenUnit ? unitPicture(problem, theta, pointed) : modelPicture(problem, theta);
 
-  const batch = step < descent.last ? [...(descent.batchAt(step) ?? [])] : [];
-  const swings = [];
-  for (let back = 1; descent.verdict.reason && back <= Math.min(SWINGS, step); back++) {
-    swings.push(curveAt(descent, step - back, "line swing"));
+  if (hasNewNames(xNames, hidesPoints)) {
+    find(".x-name", fit.figure).replaceChildren(...typeset(xNames[0]));
+    find(".y-name", fit.figure).replaceChildren(...typeset(hidesPoints ? [] : (xNames[1] ?? yName)));
   }
-  fit.moving.replaceChildren(
-    ...(state.position === null ? [] : [residuals(points, lineAt(descent, position))]),
-    dots(
-      fit,
-      batch.map((row) => placeInFit(points[row])),
-      "batch",
-    ),
-    ...shownGhosts().map((each) => curveAt(each.ghost, each.position, `line ghost ${each.className}`)),
-    ...swings,
-    curveAt(descent, 0, "first-line"),
-    ...noteIfOutOfView(lineAt(descent, position)),
-    curveAt(descent, position, "line"),
-  );
-  if (offers("start")) drawLineHandles();
-  if (offers("points")) drawPointHandle();
+  fit.drawAxes({ yTicks: hidesPoints ? undefined : classTicks() });
+  fit.still.toggleAttribute("hidden", hidesPoints);
+  if (hasNewPoints(problem, fit.layout)) drawPoints(problem, shadedRangeOf(problem));
+  if (hasNewKey(problem, String(picture.shaded)))
+    find(".key", fit.figure).replaceChildren(...keyTo(problem, picture.shaded));
+  fit.figure.classList.toggle("has-equation", problem.isLine);
+  if (problem.isLine) drawEquation();
+  else setText(find(".heading", fit.figure), picture.title);
+
+  const batch = step < descent.last && !descent.isLive ? [...(descent.batchAt(step) ?? [])] : [];
+  const inBatch = batch.map((row) => placeInFit(problem.trainingPoints[row]));
+  fitGround.replaceChildren(...picture.ground);
+  fit.moving.replaceChildren(dots(fit, inBatch, "batch"), ...picture.lines);
+  drawLineHandles(canMoveLine());
+  drawPointHandle();
+}
+
+function canMoveLine() {
+  const { problem } = shown().descent;
+  return offers("start") && "isLine" in problem && problem.isLine;
 }
 
 export function startFitPlot() {
-  const { xName, yName } = knownData();
-  find(".x-name", fit.figure).append(...typeset(xName));
-  find(".y-name", fit.figure).append(...typeset(yName));
   fit.measure();
   onRedraw(drawFit);
-  if (offers("start")) startLineHandles();
-  if (offers("points")) startPointHandles();
+  startLineHandles();
+  startPointHandles();
   // The line runs through the points, so a point wins only where the pointer is right on it, or no line is near.
   allowDragging(fit, (place, reach) => {
-    const [movesLine, movesPoints] = [offers("start"), offers("points")];
+    const [movesLine, movesPoints] = [canMoveLine(), offers("points")];
     return (
       (movesLine && handleNear(place, reach)) ||
       (movesPoints && pointNear(place, 0.4 * reach)) ||

@@ -14,6 +14,7 @@ const hasNewGhosts = changeDetector();
 function ghostName(ghost) {
   const phrases = phrasesOf(ghost);
   if (String(ghost.setup.start) !== String(state.setup.start)) phrases.push(say("other_start"));
+  if (ghost.isLive && ghost.setup.draw !== state.setup.draw) phrases.push(say("other_weights"));
   if (String([...ghost.setup.edits]) !== String([...state.setup.edits])) phrases.push(say("other_points"));
   return phrases.join(SEPARATOR);
 }

@@ -49,15 +49,3 @@ export class Ladder {
     return (above - 1 + (value - low) / (high - low)) / (this.#rungs.length - 1);
   }
 }
-
-/**
- * These leading digits in each power of ten, between two ends.
- * @type {(digits: number[], low: number, high: number) => number[]}
- */
-export function inEachDecade(digits, low, high) {
-  const values = [];
-  for (let power = Math.floor(Math.log10(low)); power <= Math.log10(high); power++) {
-    values.push(...digits.map((leading) => Number(`${leading}e${power}`)));
-  }
-  return values.filter((value) => value >= low && value <= high);
-}

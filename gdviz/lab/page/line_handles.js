@@ -41,8 +41,9 @@ function handlesOn(line) {
   return knownData().bias ? places : places.slice(1);
 }
 
-export function drawLineHandles() {
-  if (!state.dragging || !isHeld) handlePlaces = handlesOn(lineAt(shown().descent, 0));
+/** @param {boolean} canMove */
+export function drawLineHandles(canMove) {
+  if (!state.dragging || !isHeld) handlePlaces = canMove ? handlesOn(lineAt(shown().descent, 0)) : [];
   if (!state.dragging) isHeld = false;
   lineHandles.forEach((handle, which) => {
     placeHandle(handle, handlePlaces[which] ?? null);

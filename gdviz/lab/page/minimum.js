@@ -1,7 +1,8 @@
 // The lowest point of a model's cost, which moves when a student moves a point.
 
-import { meanAndSpread } from "./scaling.js";
-import { settings } from "./settings.js";
+import { meanAndSpread, rootMeanSquare } from "./scaling.js";
+import { OPENING, settings } from "./settings.js";
+import { estimateFor } from "./suiting.js";
 
 /** @import { DataProblem } from "./data_problem.js" */
 
@@ -16,18 +17,20 @@ const SMALLEST_SIMPLEX = 1e-9;
 export function findMinimum(problem) {
   const [mean, spread] = meanAndSpread(problem.columns[0]);
   const hasBias = problem.size > problem.weights;
-  const start = problem.toTrained(settings.opening.start);
-  const { window } = settings.views.find((view) => view.kind === "standard") ?? settings.views[0];
-  const reach = window.map(([low, high]) => high - low);
+  const start = problem.startOf(OPENING);
+  const { way } = estimateFor(problem);
 
   /**
    * The search moves as on standardized x, where there is no ravine.
    * @param {number[]} move
    */
   function thetaAfter([across, up]) {
-    if (!hasBias) return start.map((value, column) => value + [across, up][column] * reach[column]);
-    const tilt = (across * reach[0]) / spread;
-    return [start[0] + tilt, start[1] + up * reach[1] - tilt * mean];
+    if (!hasBias)
+      return start.map(
+        (value, column) => value + ([across, up][column] * way) / rootMeanSquare(problem.columns[column]),
+      );
+    const tilt = (across * way) / spread;
+    return [start[0] + tilt, start[1] + up * way - tilt * mean];
   }
   /** @param {number[]} move */
   function costAfter(move) {

@@ -60,6 +60,11 @@ export function count(value) {
   return forPrint(String(value), true);
 }
 
+/** @type {(share: number, decimals?: number) => string} */
+export function percent(share, decimals) {
+  return `${decimals ? forPrint((100 * share).toFixed(decimals), false) : short(100 * share)}%`;
+}
+
 /**
  * With the same decimals, and all plain or all powers of ten.
  * @type {(values: number[], gap: number) => string[]}

@@ -1,9 +1,11 @@
 // The controls behind "More", which set how the run is trained.
 
 import { find, findInput, setText } from "./elements.js";
-import { inEachDecade, Ladder } from "./ladder.js";
+import { Ladder } from "./ladder.js";
+import { startMenu } from "./menu.js";
 import { count, short } from "./numbers.js";
-import { OPENING, offers, settings } from "./settings.js";
+import { inEachDecade } from "./ranges.js";
+import { isLikeOpening, OPENING, offers, settings } from "./settings.js";
 import { change, changeSetup, onRedraw, shown, state } from "./state.js";
 import { say } from "./typeset.js";
 
@@ -19,16 +21,17 @@ function roundCounts(low, high) {
 }
 
 function startOptimizer() {
-  const menu = findInput("#optimizer");
-  const options = Object.keys(settings.optimizers).map((name) => new Option("", name));
-  menu.append(...options);
-  menu.addEventListener("change", () => changeSetup({ optimizer: menu.value }));
-  onRedraw(() => {
-    const { batch, setup } = shown().descent;
-    for (const option of options)
-      setText(option, settings.optimizers[option.value][batch ? "title" : "fullBatchTitle"]);
-    menu.value = setup.optimizer;
-  });
+  const choices = () =>
+    Object.entries(settings.optimizers).map(([name, each]) => [
+      name,
+      each[shown().descent.batch ? "title" : "fullBatchTitle"],
+    ]);
+  startMenu(
+    "#optimizer",
+    choices,
+    () => state.setup.optimizer,
+    (optimizer) => changeSetup({ optimizer }),
+  );
 }
 
 function startMomentum() {
@@ -67,25 +70,41 @@ function startBatchSize() {
 function startSteps() {
   const ladder = new Ladder("#steps", (steps) => changeSetup({ steps }));
   onRedraw(() => {
-    const { steps, setup } = shown().descent;
+    const { steps, setup, isLive } = shown().descent;
+    setText(find("[for=steps]"), say(isLive ? "epochs" : "steps"));
     ladder.show(roundCounts(1, settings.mostSteps), setup.steps, count(steps));
     setText(find("#steps-value"), count(steps));
   });
 }
 
-/** A rate means something else on scaled x, so each side of the switch has its own. */
+/**
+ * A rate means something else on scaled x, so each side of the switch has its own.
+ * @param {number} view
+ */
+export function switchView(view) {
+  const { setup, otherRate } = state;
+  /** @param {number} side */
+  const firstRate = (side) => (side === OPENING.view && isLikeOpening(setup) ? OPENING.lr : null);
+  change({ otherRate: setup.lr === firstRate(setup.view) ? null : setup.lr });
+  changeSetup({ view, lr: otherRate ?? firstRate(view) });
+}
+
 function startScale() {
   const toggle = findInput("#scale");
-  /** @param {number} view */
-  const firstRate = (view) => (view === OPENING.view ? OPENING.lr : null);
-  toggle.addEventListener("change", () => {
-    const [{ setup, otherRate }, view] = [state, Number(toggle.checked)];
-    change({ otherRate: setup.lr === firstRate(setup.view) ? null : setup.lr });
-    changeSetup({ view, lr: otherRate ?? firstRate(view) });
-  });
+  toggle.addEventListener("change", () => switchView(Number(toggle.checked)));
   onRedraw(() => {
     toggle.checked = state.setup.view === 1;
   });
+}
+
+function showControls() {
+  const isNetwork = state.setup.layers.length > 0;
+  /** @type {Record<string, boolean>} */
+  const applies = { activation: isNetwork, degree: !isNetwork };
+  for (const control of document.querySelectorAll("[data-control]")) {
+    const name = control.getAttribute("data-control") ?? "";
+    control.toggleAttribute("hidden", !offers(name) || applies[name] === false);
+  }
 }
 
 /** @param {boolean} isOpen */
@@ -103,8 +122,9 @@ export function startPanel() {
     epochs: startSteps,
     scale: startScale,
   };
-  for (const [control, start] of Object.entries(starters)) if (offers(control)) start();
-  const inPanel = settings.controls.filter((control) => control !== "lr" && control !== "start");
+  for (const [control, start] of Object.entries(starters)) if (settings.controls.includes(control)) start();
+  onRedraw(showControls);
+  const inPanel = settings.controls.filter((control) => offers(control) && control !== "lr" && control !== "start");
   const isFew = inPanel.length <= FEW_CONTROLS;
   find("#more").hidden = isFew;
   find("#more").addEventListener("click", () => setPanel(Boolean(find("#panel").hidden)));

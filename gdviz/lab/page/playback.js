@@ -6,11 +6,16 @@ import { clamp } from "./numbers.js";
 import { change, onRedraw, shown, state } from "./state.js";
 import { say } from "./typeset.js";
 
+/** @import { Descent } from "./descent.js" */
+
 /** Playing starts slowly enough to count the steps, and speeds up so as to end in time. */
 const FIRST_STEPS_A_SECOND = 2.5;
 const SECONDS = 7;
 /** With reduced motion nothing glides: the picture changes this often, by whole steps. */
 const SECONDS_FOR_A_STILL = 0.5;
+
+/** A live run's epochs a second: at first, the gain for each epoch made, and at most. The first ones change the most. */
+const LIVE_PACE = { first: 10, gain: 3, most: 200 };
 
 const reducedMotion = matchMedia("(prefers-reduced-motion: reduce)");
 let playingFrame = 0;
@@ -25,21 +30,33 @@ function growthFor(steps) {
   return growth;
 }
 
+/** @type {(descent: Descent, reached: number) => number} */
+function stepsASecond({ isLive, verdict }, reached) {
+  if (isLive) return Math.min(LIVE_PACE.first + LIVE_PACE.gain * reached, LIVE_PACE.most);
+  return FIRST_STEPS_A_SECOND + growthFor(verdict.lastShown) * reached;
+}
+
 function play() {
-  const { descent, position } = shown();
-  let reached = position < descent.last ? position : 0;
+  const { descent: first, position } = shown();
+  let reached = position < first.verdict.lastShown ? position : 0;
+  let playedBefore = first;
   let [before, shownAt] = [performance.now(), performance.now()];
   change({ position: reached, playing: true });
 
   /** @param {number} now */
   function advance(now) {
     if (!state.playing) return;
-    const { last } = shown().descent;
-    // After a time in a hidden tab, it goes on from where it was.
-    reached += clamp((now - before) / 1000, 0, 0.25) * (FIRST_STEPS_A_SECOND + growthFor(last) * reached);
+    const { descent } = shown();
+    const end = descent.verdict.lastShown;
+    // Other settings make another run, and a live one is watched from its start.
+    if (descent !== playedBefore && descent.isLive) reached = 0;
+    playedBefore = descent;
+    // After a time in a hidden tab, it goes on from where it was. Nor does it run ahead of a slow training.
+    if (!reducedMotion.matches) reached = Math.min(reached, descent.last + 1);
+    reached += clamp((now - before) / 1000, 0, 0.25) * stepsASecond(descent, reached);
     before = now;
-    if (reached >= last) return change({ position: null, playing: false });
-    if (!reducedMotion.matches) change({ position: reached });
+    if (reached >= end) return change({ position: descent.isLive ? end : null, playing: false });
+    if (!reducedMotion.matches) change({ position: descent.isLive ? Math.floor(reached) : reached });
     else if (now - shownAt >= 1000 * SECONDS_FOR_A_STILL) {
       shownAt = now;
       change({ position: Math.floor(reached) });
@@ -61,9 +78,10 @@ export function pause() {
  */
 function stepBy(direction) {
   const { descent, step } = shown();
-  const position = direction > 0 && step >= descent.last ? 0 : Math.max(step + direction, 0);
-  const isFirst = !state.showsArithmetic;
-  change({ position, playing: false, showsArithmetic: true });
+  const position = direction > 0 && step >= descent.verdict.lastShown ? 0 : Math.max(step + direction, 0);
+  const showsArithmetic = descent.problem.size <= 2;
+  const isFirst = showsArithmetic && !state.showsArithmetic;
+  change({ position, playing: false, showsArithmetic });
   if (isFirst) requestAnimationFrame(bringStepIntoView);
 }
 

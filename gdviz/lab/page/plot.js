@@ -82,14 +82,14 @@ export class Plot {
     return x >= margin && x <= this.width - margin && y >= margin && y <= this.height - margin;
   }
 
-  /** @param {{yTicks?: Tick[], wholeSteps?: boolean}} options */
-  drawAxes({ yTicks, wholeSteps = false } = {}) {
-    if (!this.#hasNewAxes(this.layout)) return;
+  /** @param {{xTicks?: Tick[], yTicks?: Tick[], wholeSteps?: boolean}} options */
+  drawAxes({ xTicks, yTicks, wholeSteps = false } = {}) {
+    if (!this.#hasNewAxes(this.layout, JSON.stringify([xTicks, yTicks]))) return;
     const rows = this.height / (TICK_GAP.up * this.em);
     const upTicks = yTicks ?? (this.isLog ? logTicks(this.up, rows) : linearTicks(this.up, rows, 0));
     const lines = [];
     const texts = [];
-    for (const { value, text } of this.#ticksAcross(wholeSteps ? 1 : 0)) {
+    for (const { value, text } of xTicks ?? this.#ticksAcross(wholeSteps ? 1 : 0)) {
       lines.push(`M${this.x(value)} 0V${this.height}`);
       const overhang = (this.x(value) - this.width) / this.em + (text.length * DIGIT_WIDTH) / 2;
       if (overhang > RIGHT_MARGIN) continue;
@@ -140,24 +140,4 @@ function logTicks([low, high], wanted) {
   const within = values.filter((value) => value >= low && value <= high);
   if (first >= -4 && last < 7) return within.map((value) => ({ value, text: short(value) }));
   return within.map((value) => ({ value, text: withPower(value) }));
-}
-
-/** @type {(range: Range, margin: number) => Range} */
-export function padded([low, high], margin) {
-  const room = (high - low || Math.abs(high) || 1) * margin;
-  return [low - room, high + room];
-}
-
-/**
- * Of those that are finite.
- * @type {(values: Iterable<number>) => Range}
- */
-export function rangeOf(values) {
-  let [low, high] = [Infinity, -Infinity];
-  for (const value of values) {
-    if (!Number.isFinite(value)) continue;
-    low = Math.min(low, value);
-    high = Math.max(high, value);
-  }
-  return [low, high];
 }

@@ -3,9 +3,10 @@
 import { allowArrowKeys, distance, placeHandle, pointerIn } from "./dragging.js";
 import { find } from "./elements.js";
 import { fit, placeInFit, pointsOf } from "./fit_frame.js";
-import { count, roundest } from "./numbers.js";
+import { startMenu } from "./menu.js";
+import { clamp, count, roundest } from "./numbers.js";
 import { objection, unusedNumber, withEdit } from "./points.js";
-import { knownData } from "./settings.js";
+import { knownData, offers } from "./settings.js";
 import { change, changeSetup, redraw, shown, state } from "./state.js";
 import { say } from "./typeset.js";
 
@@ -29,16 +30,23 @@ function numbersByX() {
  */
 function editPoint(number, point) {
   const edits = withEdit(state.setup.edits, number, point);
-  const reason = objection(edits);
+  const reason = objection({ ...state.setup, edits });
   if (reason) change({ message: say(reason) });
   else changeSetup({ edits });
   return !reason;
 }
 
+/** @param {number} height */
+function nearestClass(height) {
+  return clamp(Math.round(height), 0, knownData().classes.length - 1);
+}
+
 /** @param {number[]} place */
 function pointAt(place) {
   const [x, y] = fit.valuesAt(place).map((value, axis) => roundest(value, fit.perPixel[axis] / 2));
-  return [x, knownData().classes.length ? Number(y >= 0.5) : y];
+  const { xNames, classes } = knownData();
+  if (xNames.length > 1) return [x, y, state.newClass];
+  return [x, classes.length ? nearestClass(y) : y];
 }
 
 /** @param {number[]} place */
@@ -59,7 +67,7 @@ function pointTarget(number) {
   const begin = () => {
     change({ selected: number });
     return (/** @type {number[]} */ place) => {
-      // A value that was not moved is not rounded either.
+      // A value that was not moved is not rounded either, and a class that has no axis stays.
       editPoint(
         number,
         pointAt(place).map((value, axis) => (place[axis] === at[axis] ? before[axis] : value)),
@@ -87,6 +95,8 @@ export function pointNear(place, reach) {
 
 /** With no point selected, the handle waits unseen on the first, so that Tab can reach the points. */
 export function drawPointHandle() {
+  find("#new-class-setting").hidden = knownData().xNames.length === 1;
+  if (!offers("points")) return placeHandle(pointHandle, null);
   const order = numbersByX();
   const number = state.selected ?? order[0];
   const name = say("move_point", { number: count(order.indexOf(number) + 1), count: count(order.length) });
@@ -101,9 +111,10 @@ function onPointKey(event) {
   const order = numbersByX();
   const number = state.selected ?? order[0];
   const next = order.at((order.indexOf(number) + (event.shiftKey ? -1 : 1)) % order.length) ?? null;
-  const flipsClass = knownData().classes.length > 0 && ["ArrowUp", "ArrowDown"].includes(event.key);
+  const [{ classes, xNames }, [x, y]] = [knownData(), currentPoints().get(number)];
+  const flipsClass = classes.length > 0 && xNames.length === 1 && ["ArrowUp", "ArrowDown"].includes(event.key);
   if (event.key === "Enter") change({ selected: next });
-  else if (flipsClass) editPoint(number, [currentPoints().get(number)[0], Number(event.key === "ArrowUp")]);
+  else if (flipsClass) editPoint(number, [x, nearestClass(y + (event.key === "ArrowUp" ? 1 : -1))]);
   else if (!["Delete", "Backspace"].includes(event.key)) return;
   else if (editPoint(number, null)) change({ selected: next });
   event.preventDefault();
@@ -112,6 +123,7 @@ function onPointKey(event) {
 
 /** @param {MouseEvent} event */
 function addOrRemove(event) {
+  if (!offers("points")) return;
   const place = pointerIn(fit, event);
   // The first of the two clicks has selected any point that was within its reach.
   const isOnSelected = state.selected !== null && state.selected === numberNear(place, fit.em);
@@ -121,6 +133,13 @@ function addOrRemove(event) {
 }
 
 export function startPointHandles() {
+  const classes = () => knownData().classes.map((name, label) => [String(label), name]);
+  startMenu(
+    "#new-class",
+    classes,
+    () => String(state.newClass),
+    (label) => change({ newClass: Number(label) }),
+  );
   pointHandle.addEventListener("focus", () => change({ selected: state.selected ?? numbersByX()[0] }));
   pointHandle.addEventListener("keydown", onPointKey);
   allowArrowKeys(pointHandle, () => pointTarget(state.selected ?? numbersByX()[0]));

@@ -41,20 +41,32 @@ class FunctionProblem {
   toTrained(start) {
     return Array.from(start);
   }
+
+  /** @param {Setup} setup */
+  startOf(setup) {
+    return setup.start;
+  }
 }
 
-/** @type {WeakMap<Edits, Problem[]>} */
+/** Enough for a run and its ghosts. A slider passes through many more. */
+const MOST_PROBLEMS = 8;
+/** @type {WeakMap<Edits, Map<string, Problem>>} */
 const problems = new WeakMap();
 
 /**
- * The same object for the same points and scaling, so that its surface is drawn only once.
+ * The same object for the same cost, so that its surface is drawn only once.
  * @param {Setup} setup
  */
-export function problemOf({ edits, view }) {
-  const byView = problems.get(edits) ?? [];
-  byView[view] ??= settings.function ? new FunctionProblem(settings.function) : new DataProblem(edits, view);
-  problems.set(edits, byView);
-  return byView[view];
+export function problemOf(setup) {
+  const { edits, view, layers, activation, degree, loss, l1, l2, test } = setup;
+  const key = JSON.stringify([view, layers, activation, degree, loss, l1, l2, test]);
+  const known = problems.get(edits) ?? new Map();
+  /** @type {Problem} */
+  const problem =
+    known.get(key) ?? (settings.function ? new FunctionProblem(settings.function) : new DataProblem(setup));
+  if (!known.has(key) && known.size === MOST_PROBLEMS) known.clear();
+  problems.set(edits, known.set(key, problem));
+  return problem;
 }
 
 /**
@@ -63,5 +75,5 @@ export function problemOf({ edits, view }) {
  */
 export function hasValueAt(setup, start) {
   const problem = problemOf(setup);
-  return !start.some(Number.isNaN) && Math.abs(problem.cost(problem.toTrained(start))) < HUGE;
+  return !start.some(Number.isNaN) && Math.abs(problem.cost(problem.startOf({ ...setup, start }))) < HUGE;
 }

@@ -1,30 +1,46 @@
 // Evaluates the programs that Python traced from its own definitions. They are data, and are never run as code.
 
+import { broadcast, matmul, matrix, REDUCTIONS, transpose } from "./matrix.js";
 import { OPERATIONS } from "./operations.js";
 
+/** @import { Matrix } from "./matrix.js" */
 /** @import { Program } from "./settings.js" */
+/** @typedef {{run: () => void, out: Matrix, operands: Matrix[]}} Step */
 
-/** A program with room for `width` values in each entry: one for each point, or for each parameter. */
+/** A program with room for each entry. The shapes follow from those of its inputs, as in NumPy. */
 export class Evaluator {
+  /** @type {Set<Matrix>} */
+  #constants = new Set();
+
   /**
    * @param {Program} program
-   * @param {number} width
+   * @param {number} width An input that is not given is one row of this length.
+   * @param {Record<string, Matrix>} given Inputs that are read in place.
    */
-  constructor({ entries, outputs }, width) {
-    const arrays = entries.map((entry) => new Float64Array(width).fill(typeof entry === "number" ? entry : 0));
+  constructor({ entries, outputs }, width, given = {}) {
     this.width = width;
-    /** @type {Record<string, Float64Array>} The inputs, to write before a run, and the outputs, to read after it. */
-    this.terms = {};
-    /** @type {({apply: (typeof OPERATIONS)[string]} & Record<"out" | "a" | "b" | "c", Float64Array>)[]} */
+    /** @type {Record<string, Matrix>} The inputs, to write before a run, and the outputs, to read after it. */
+    this.matrices = {};
+    /** @type {Step[]} */
     this.steps = [];
-    entries.forEach((entry, place) => {
-      if (typeof entry === "string") this.terms[entry] = arrays[place];
-      if (Array.isArray(entry)) {
-        const [name, a, b = a, c = a] = entry;
-        this.steps.push({ apply: OPERATIONS[name], out: arrays[place], a: arrays[a], b: arrays[b], c: arrays[c] });
+    /** @type {Matrix[]} */
+    const made = [];
+    for (const entry of entries) {
+      if (typeof entry === "number") {
+        made.push(matrix(1, 1, Float64Array.of(entry)));
+        this.#constants.add(made[made.length - 1]);
+      } else if (typeof entry === "string") {
+        this.matrices[entry] = given[entry] ?? matrix(1, width);
+        made.push(this.matrices[entry]);
+      } else {
+        const [name, ...places] = entry;
+        const operands = places.map((place) => made[place]);
+        made.push(this.#plan(name, operands));
       }
-    });
-    for (const [name, place] of Object.entries(outputs)) this.terms[name] = arrays[place];
+    }
+    for (const [name, place] of Object.entries(outputs)) this.matrices[name] = made[place];
+    /** The same as `matrices`, without their shapes. */
+    this.terms = Object.fromEntries(Object.entries(this.matrices).map(([name, { values }]) => [name, values]));
   }
 
   /**
@@ -37,18 +53,67 @@ export class Evaluator {
   }
 
   /**
-   * The steps to run again when only these inputs have changed.
-   * @param {Float64Array[]} inputs
+   * The steps that these outputs need.
+   * @param {string[]} names
    */
-  stepsAfter(inputs) {
-    const changed = new Set(inputs);
-    for (const { out, a, b, c } of this.steps) if ([a, b, c].some((operand) => changed.has(operand))) changed.add(out);
-    return this.steps.filter(({ out }) => changed.has(out));
+  stepsFor(...names) {
+    const needed = new Set(names.map((name) => this.terms[name]));
+    for (const { out, operands } of this.steps.toReversed()) {
+      if (needed.has(out.values)) for (const { values } of operands) needed.add(values);
+    }
+    return this.steps.filter(({ out }) => needed.has(out.values));
   }
 
-  run(count = this.width, steps = this.steps) {
-    for (const step of steps) step.apply(count, step.out, step.a, step.b, step.c);
+  run() {
+    runSteps(this.steps);
   }
+
+  /**
+   * Adds the steps of an operation, and returns where its result will be.
+   * @type {(name: string, operands: Matrix[]) => Matrix}
+   */
+  #plan(name, operands) {
+    const [first, second] = operands;
+    const reduce = REDUCTIONS.get(name);
+    if (reduce) {
+      const { rows, columns, values } = first;
+      return this.#add(matrix(rows, 1), operands, (out) => () => {
+        for (let row = 0; row < rows; row++) out.values[row] = reduce(values, row * columns, (row + 1) * columns);
+      });
+    }
+    if (name === "matmul") {
+      return this.#add(matrix(first.rows, second.columns), operands, (out) => () => matmul(out, first, second));
+    }
+    if (name === "transpose") {
+      if (first.rows === 1 || first.columns === 1) return matrix(first.columns, first.rows, first.values);
+      return this.#add(matrix(first.columns, first.rows), operands, (out) => () => transpose(out, first));
+    }
+    const rows = Math.max(...operands.map((each) => each.rows));
+    const columns = Math.max(...operands.map((each) => each.columns));
+    const whole = operands.map((operand) => this.#broadcast(operand, rows, columns));
+    const [apply, [a, b = a, c = a]] = [OPERATIONS[name], whole.map(({ values }) => values)];
+    return this.#add(matrix(rows, columns), whole, (out) => apply.bind(null, rows * columns, out.values, a, b, c));
+  }
+
+  /** @type {(operand: Matrix, rows: number, columns: number) => Matrix} */
+  #broadcast(operand, rows, columns) {
+    if (operand.values.length === rows * columns) return operand;
+    const whole = matrix(rows, columns);
+    if (!this.#constants.has(operand)) return this.#add(whole, [operand], (out) => () => broadcast(out, operand));
+    broadcast(whole, operand);
+    return whole;
+  }
+
+  /** @type {(out: Matrix, operands: Matrix[], runInto: (out: Matrix) => () => void) => Matrix} */
+  #add(out, operands, runInto) {
+    this.steps.push({ run: runInto(out), out, operands });
+    return out;
+  }
+}
+
+/** @param {Step[]} steps */
+export function runSteps(steps) {
+  for (let place = 0; place < steps.length; place++) steps[place].run();
 }
 
 /** @type {(program: Program, inputs: Record<string, number>, output: string) => number} */
@@ -59,13 +124,12 @@ export function evaluateOnce(program, inputs, output) {
   return evaluator.terms[output][0];
 }
 
-/** @type {(values: ArrayLike<number>, count?: number) => number} */
-export function sum(values, count = values.length) {
-  // Two totals, so that an addition need not wait for the one before.
-  let [even, odd] = [count % 2 ? values[count - 1] : 0, 0];
-  for (let i = 1; i < count; i += 2) {
-    even += values[i - 1];
-    odd += values[i];
-  }
-  return even + odd;
+/**
+ * For a program of one input and one result.
+ * @type {(program: Program, input: Matrix) => Matrix}
+ */
+export function applied(program, input) {
+  const evaluator = new Evaluator(program, 1, { input });
+  evaluator.run();
+  return evaluator.matrices.result;
 }

@@ -1,10 +1,12 @@
 // The rate: a logarithmic slider with the stability limit on it, and a field to type in.
 
 import { changeDetector, find, findInput, setText } from "./elements.js";
-import { inEachDecade, Ladder } from "./ladder.js";
+import { Ladder } from "./ladder.js";
 import { roundedDown, short } from "./numbers.js";
+import { inEachDecade } from "./ranges.js";
 import { settings } from "./settings.js";
 import { change, changeSetup, onRedraw, shown } from "./state.js";
+import { suitableRate } from "./suiting.js";
 import { say, typeset } from "./typeset.js";
 
 /** @import { Descent } from "./descent.js" */
@@ -21,9 +23,9 @@ const HIGHEST_RATE = 1e29;
  * Plain descent and momentum share one range, so that the limit can be seen to move.
  * @param {Descent} descent
  */
-function ratesFor({ setup, optimizer, problem }) {
-  const { rates } = settings.views[setup.view];
-  const suitable = optimizer.limit ? rates.sgd : rates[setup.optimizer];
+function ratesFor(descent) {
+  const { setup, optimizer, problem } = descent;
+  const suitable = suitableRate(descent, optimizer.limit ? "sgd" : setup.optimizer);
   const highest =
     optimizer.limit && problem.curvature ? WELL_PAST_THE_LIMIT / problem.curvature : suitable * RATE_REACH;
   return inEachDecade(RATE_DIGITS, Math.min(suitable, highest) / RATE_REACH, highest);

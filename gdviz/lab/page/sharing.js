@@ -59,7 +59,7 @@ function drawShared() {
   // A link that changed with every step could not be selected.
   if (shared === null || state.playing) return;
   const field = findInput("#copied");
-  const text = shared === "link" ? link() : commandFor(shown().descent, readsPoints());
+  const text = shared === "link" ? link() : commandFor(shown(), readsPoints());
   if (field.value !== text) field.value = text;
   field.setAttribute("aria-label", say(shared));
   find("#download").hidden = shared !== "command" || !settings.data;

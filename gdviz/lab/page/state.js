@@ -14,19 +14,27 @@ export const state = {
   ghosts: NO_GHOSTS,
   /** @type {number | null} The rate on the other side of the switch for standardizing x. */
   otherRate: null,
-  /** @type {number | null} A step, or between two while playing. Null stays with the run's end. */
+  /** @type {number | null} A step, or between two while playing. Null is a live run's start, and any other's end. */
   position: null,
   playing: false,
   /** While it is true, axes stay still. */
   dragging: false,
   /** @type {number | null} A point's number. */
   selected: null,
+  /** The class of the next point that is added. */
+  newClass: 0,
+  /** @type {Pointed | null} */
+  pointed: null,
   showsArithmetic: false,
   /** An answer to the student's last action. */
   message: "",
 };
 
-/** @typedef {{ghost: Descent, position: number, place: number, className: string}} ShownGhost */
+/**
+ * @typedef {{layer: number, unit: number, from: number | null}} Pointed A unit, or a link to it. Layer 0 is the inputs.
+ * @typedef {{ghost: Descent, position: number, pace: number, place: number, className: string}} ShownGhost
+ *   `pace` is how many of its steps make one of the run on show, since a live run's are epochs.
+ */
 
 /** @type {(() => void)[]} */
 const drawers = [];
@@ -60,7 +68,7 @@ export function changeSetup(changes) {
 /** The run on show, where it is drawn, and the step whose numbers are shown. */
 export function shown() {
   const descent = descentOf(state.setup);
-  const position = Math.min(state.position ?? descent.last, descent.last);
+  const position = Math.min(state.position ?? (descent.isLive ? 0 : descent.last), descent.last);
   return { descent, position, step: Math.round(position) };
 }
 
@@ -69,6 +77,8 @@ export function shownGhosts() {
   return state.ghosts.flatMap((setup, place) => {
     if (!setup) return [];
     const ghost = descentOf(setup);
-    return [{ ghost, position: Math.min(shown().position, ghost.last), place, className: `ghost-${place + 1}` }];
+    const { descent, position } = shown();
+    const pace = (descent.isLive ? ghost.perEpoch : 1) / ghost.stride;
+    return [{ ghost, position: Math.min(position * pace, ghost.last), pace, place, className: `ghost-${place + 1}` }];
   });
 }

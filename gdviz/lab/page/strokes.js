@@ -57,6 +57,30 @@ export function dots(plot, places, className) {
   return stroke(inView.map(([x, y]) => `M${pair(x, y)}h.01`).join(""), `dots ${className}`);
 }
 
+/** Corners round a middle, for the classes after the first. They tell the classes apart where colours cannot. */
+// biome-ignore format: a table
+const CORNERS = [
+  [[0, -1.35], [1.25, 0.9], [-1.25, 0.9]],
+  [[-0.9, -0.9], [0.9, -0.9], [0.9, 0.9], [-0.9, 0.9]],
+  [[0, -1.3], [1.3, 0], [0, 1.3], [-1.3, 0]],
+  [[0, 1.35], [1.25, -0.9], [-1.25, -0.9]],
+];
+
+/**
+ * Points in the shape of their class.
+ * @type {(places: number[][], label: number, radius: number, className: string) => SVGElement}
+ */
+export function marks(places, label, radius, className) {
+  const corners = CORNERS[(label % (CORNERS.length + 1)) - 1];
+  const moves = corners?.map(([x, y], place) => {
+    const [fromX, fromY] = corners[place - 1] ?? [0, 0];
+    return pair(radius * (x - fromX), radius * (y - fromY));
+  });
+  const half = `a${radius} ${radius} 0 0 0`;
+  const outline = moves ? `m${moves.join("l")}z` : `m${-radius} 0${half} ${2 * radius} 0${half} ${-2 * radius} 0`;
+  return stroke(places.map(([x, y]) => `M${pair(x, y)}${outline}`).join(""), className);
+}
+
 /** @type {(d: string, className: string) => SVGElement} */
 export function stroke(d, className) {
   return shape("path", { d, class: className });

@@ -4,10 +4,12 @@ import { bands, levelLabels } from "./bands.js";
 import { contoursOf } from "./contours.js";
 import { changeDetector } from "./elements.js";
 import { clamp } from "./numbers.js";
-import { Plot, padded, rangeOf } from "./plot.js";
+import { Plot } from "./plot.js";
+import { padded, rangeOf } from "./ranges.js";
 import { settings } from "./settings.js";
 import { state } from "./state.js";
 import { stroke, through } from "./strokes.js";
+import { suitableWindow } from "./suiting.js";
 
 /** @import { Descent } from "./descent.js" */
 /** @import { Problem } from "./problem.js" */
@@ -32,12 +34,12 @@ export function placeOnSurface(problem, theta) {
 }
 
 /**
- * Python's window, unless the start or the minimum has left it.
+ * The window that suits, unless the start or the minimum has left it.
  * @param {Descent} descent
  */
 export function frameSurface(descent) {
-  const { window, stretch, heights } = settings.views[descent.setup.view];
-  const { problem } = descent;
+  const { problem, setup } = descent;
+  const [{ window, stretch }, { heights }] = [suitableWindow(problem, setup.view), settings.views[setup.view]];
   /** @type {(ranges: Range[]) => Range[]} */
   const fitted = ([across, up]) => {
     if (!up) return [across];

@@ -3,6 +3,7 @@
 import { distance } from "./dragging.js";
 import { changeDetector, find, shape } from "./elements.js";
 import { clamp } from "./numbers.js";
+import { costAxisOf } from "./readout.js";
 import { settings } from "./settings.js";
 import { allowMovingStart, drawStartHandle } from "./start_handle.js";
 import { onRedraw, shown, shownGhosts, state } from "./state.js";
@@ -117,10 +118,11 @@ function whereItIs(descent, position) {
 function drawSurface() {
   const { descent, position } = shown();
   const { problem } = descent;
+  if (problem.size > 2) return;
   const { axes } = settings.views[descent.setup.view];
-  if (hasNewView(axes)) {
+  if (hasNewView(axes, problem)) {
     find(".x-name", surface.figure).replaceChildren(...typeset(axes[0]));
-    find(".y-name", surface.figure).replaceChildren(...typeset(axes[1] ?? settings.symbols.costAxis));
+    find(".y-name", surface.figure).replaceChildren(...typeset(axes[1] ?? costAxisOf(problem)));
   }
   if (!surface.width || !surface.height) return;
   if (!state.dragging) frameSurface(descent);
@@ -136,7 +138,9 @@ function drawSurface() {
     ...(position < descent.last ? pathOf(descent, descent.last, "path ahead") : []),
     ...pathOf(descent, position, "path"),
     // Above the path, which often takes the same way.
-    ...shownGhosts().flatMap(ghostOnSurface),
+    ...shownGhosts()
+      .filter(({ ghost }) => ghost.problem.size === problem.size)
+      .flatMap(ghostOnSurface),
     ...whereItIs(descent, position),
     ...stars.map((star) =>
       shape("path", { class: "star", d: STAR, transform: `translate(${star}) scale(${surface.em / 20})` }),

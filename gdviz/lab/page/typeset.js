@@ -29,6 +29,11 @@ export function typeset(parts, fill = () => []) {
   });
 }
 
+/** @param {Part[]} parts */
+export function asPlainText(parts) {
+  return element("span", "", ...typeset(parts)).textContent ?? "";
+}
+
 /** @param {string} text */
 function unseen(text) {
   return element("span", "unseen", text);

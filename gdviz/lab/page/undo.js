@@ -22,6 +22,12 @@ function keepCheckpoint() {
   checkpoints[present] = { work, whole: stateAsText() };
 }
 
+/** Checkpoints mean nothing on another table. */
+export function forgetHistory() {
+  checkpoints.length = 0;
+  present = -1;
+}
+
 /** @param {-1 | 1} direction */
 function moveInHistory(direction) {
   keepCheckpoint();

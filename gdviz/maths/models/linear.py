@@ -2,12 +2,13 @@
 
 import math
 from dataclasses import dataclass, replace
-from typing import Self
+from typing import ClassVar, Self
 
 import numpy as np
 
 from gdviz.base import limits
 from gdviz.base.arrays import Array, require
+from gdviz.maths.activations import Activation, Exp, Identity
 from gdviz.maths.data import Data
 from gdviz.maths.least_squares import least_squares
 from gdviz.maths.losses import Loss
@@ -15,7 +16,7 @@ from gdviz.maths.models.base import Model, Term
 from gdviz.maths.scaling import Scaling
 
 HIGHEST_DEGREE = 15
-_MOST_COLUMNS = 65
+MOST_COLUMNS = 65
 """A polynomial of degree 10 in two inputs has this many weights."""
 
 
@@ -31,6 +32,8 @@ class Linear(Model):
     has_weights = True
     is_linear_in_parameters = True
     is_straight = True
+    activation: ClassVar[Activation] = Identity()
+    """What turns the weighted sum into the output."""
 
     @classmethod
     def parse(cls, argument: str) -> Model:
@@ -61,7 +64,7 @@ class Linear(Model):
         return np.vstack([x.T, np.ones(len(x))]).T if self.bias else x
 
     def output(self, thetas: Array, inputs: Array) -> Array:
-        return (thetas @ inputs.T)[..., None]
+        return self.activation.value(thetas @ inputs.T)[..., None]
 
     def summed_gradient(self, theta: Array, inputs: Array, targets: Array, loss: Loss) -> Array:
         return loss.slope(inputs @ theta, targets) @ inputs
@@ -148,16 +151,14 @@ class Exponential(Linear):
     equation = r"\exp({})"
     is_linear_in_parameters = False
     is_straight = False
-
-    def output(self, thetas: Array, inputs: Array) -> Array:
-        return np.exp(super().output(thetas, inputs))
+    activation = Exp()
 
     def gain(self, thetas: Array, inputs: Array) -> Array:
-        return np.exp(thetas @ inputs.T)
+        return self.activation.slope(self.activation.value(thetas @ inputs.T))
 
     def summed_gradient(self, theta: Array, inputs: Array, targets: Array, loss: Loss) -> Array:
-        output = np.exp(inputs @ theta)
-        return (loss.slope(output, targets) * output) @ inputs
+        output = self.activation.value(inputs @ theta)
+        return (loss.slope(output, targets) * self.activation.slope(output)) @ inputs
 
     def why_not(self, data: Data) -> str | None:
         return super().why_not(data) or (None if data.y.mean() > 0 else "exponential needs y above 0. Try poly:2.")
@@ -190,13 +191,13 @@ class Polynomial(Linear):
 
     def columns(self, features: int) -> int:
         require(features <= 2, f"A polynomial takes one or two x columns, and this data has {features}. Choose fewer.")
-        count = len(self._powers(features)) - 1
-        limits.require_within(count, _MOST_COLUMNS, f"columns for degree {self.degree}", "Lower the degree.")
+        count = len(self.powers(features)) - 1
+        limits.require_within(count, MOST_COLUMNS, f"columns for degree {self.degree}", "Lower the degree.")
         return count
 
     def inputs(self, x: Array) -> Array:
-        inputs = np.ones((len(x), len(self._powers(x.shape[1]))))
-        for values, powers in zip(x.T, np.roll(self._powers(x.shape[1]), -1, axis=0).T, strict=True):
+        inputs = np.ones((len(x), len(self.powers(x.shape[1]))))
+        for values, powers in zip(x.T, np.roll(self.powers(x.shape[1]), -1, axis=0).T, strict=True):
             inputs *= np.vander(values, self.degree + 1, increasing=True)[:, powers]
         return inputs
 
@@ -206,16 +207,16 @@ class Polynomial(Linear):
             factors = zip(scaled, raw, scaling.x_shift, scaling.x_scale, strict=True)
             return math.prod(math.comb(k, j) * (-shift) ** max(k - j, 0) / scale**k for k, j, shift, scale in factors)
 
-        terms = self._powers(len(scaling.x_scale))
+        terms = self.powers(len(scaling.x_scale))
         ascending = np.roll(thetas, 1, axis=1) @ np.array([[share(scaled, raw) for raw in terms] for scaled in terms])
         return np.column_stack([ascending[:, 1:] * scaling.y_scale, scaling.y_out(ascending[:, 0])])
 
     def terms(self, coefficients: Array) -> list[Term]:
         features = 1 if coefficients.shape[1] == self.degree + 1 else 2
-        constant, *others = self._powers(features)
+        constant, *others = self.powers(features)
         return [Term(history, powers) for history, powers in zip(coefficients.T, [*others, constant], strict=True)]
 
-    def _powers(self, features: int) -> list[tuple[int, ...]]:
+    def powers(self, features: int) -> list[tuple[int, ...]]:
         """Return the power of each x in each term, from the constant up."""
         totals = range(self.degree + 1)
         if features == 1:

@@ -15,13 +15,36 @@ from gdviz.maths.losses import Loss
 from gdviz.maths.models.base import Model
 from gdviz.maths.scaling import Scaling
 
-MOST_TRAINED_LAYERS = 5
+MOST_TRAINED_LAYERS = 8
 WIDEST_TRAINED = 64
-_BIAS_SPREAD = 0.3
+BIAS_SPREAD = 0.3
 """Biases that all start at 0 would put every unit's bend through the data's centre."""
-_FIRST_OUTPUT = 0.1
+FIRST_OUTPUT = 0.1
 """After ReLUs, the output's weights start this much smaller. The quickest cure for a large error is to kill a unit."""
 _ROWS_FOR_A_START = 1000
+
+
+def weighted_sums(weights: Array, biases: Array | None, values: Array, product: np.ufunc = np.matmul) -> Array:
+    """Return each unit's weighted sum of the values before it. Rows of data run along the last axis, for speed."""
+    sums = product(weights.swapaxes(-1, -2), values)
+    if biases is not None:
+        sums += biases
+    return sums
+
+
+def slopes_by_sums(activation: Activation, values: Array, by_values: Array) -> Array:
+    """Return the loss's slopes by a layer's sums, from those by its values."""
+    return by_values * activation.slope(values)
+
+
+def slopes_by_inputs(weights: Array, by_sums: Array) -> Array:
+    """Return the loss's slopes by the values of the layer before."""
+    return weights.dot(by_sums)
+
+
+def slopes_by_parameters(before: Array, by_sums: Array) -> tuple[Array, Array]:
+    """Return the slopes by a layer's weights and by its biases, summed over the rows of data."""
+    return before.dot(by_sums.T), np.add.reduce(by_sums, axis=1)
 
 
 class Layer(NamedTuple):
@@ -37,13 +60,9 @@ class Layer(NamedTuple):
         return thetas[..., self.weight_places].reshape(*thetas.shape[:-1], self.inputs, self.units)
 
     def sums(self, thetas: Array, values: Array) -> Array:
-        """Return each unit's weighted sum of the values before it. Rows of data run along the last axis, for speed."""
-        weights = self.weights(thetas).swapaxes(-1, -2)
+        biases = None if self.bias_places is None else thetas[..., self.bias_places, None]
         # With one input the product is an outer one, which matmul is slow at.
-        sums = weights * values if self.inputs == 1 else weights @ values
-        if self.bias_places is not None:
-            sums += thetas[..., self.bias_places, None]
-        return sums
+        return weighted_sums(self.weights(thetas), biases, values, np.multiply if self.inputs == 1 else np.matmul)
 
 
 @dataclass(frozen=True)
@@ -132,10 +151,10 @@ class Network(Model):
         """
         layers = _layers_of_size(self, len(values[0]), len(theta))
         for layer, own_values in zip(reversed(layers), reversed(values), strict=False):
-            by_sums = slopes * layer.activation.slope(own_values)
+            by_sums = slopes_by_sums(layer.activation, own_values, slopes)
             yield layer, slopes, by_sums
             if layer is not layers[0]:
-                slopes = layer.weights(theta).dot(by_sums)
+                slopes = slopes_by_inputs(layer.weights(theta), by_sums)
 
     def output(self, thetas: Array, inputs: Array) -> Array:
         return self.forward(thetas, inputs)[-1].swapaxes(1, 2)
@@ -144,9 +163,10 @@ class Network(Model):
         values, gradient = self.forward(theta, inputs), np.empty_like(theta)
         steps_back = self.backward(theta, values, loss.slopes(values[-1].T, targets).T)
         for (layer, _, by_sums), before in zip(steps_back, reversed(values[:-1]), strict=True):
-            gradient[layer.weight_places] = before.dot(by_sums.T).ravel()
+            by_weights, by_biases = slopes_by_parameters(before, by_sums)
+            gradient[layer.weight_places] = by_weights.ravel()
             if layer.bias_places is not None:
-                gradient[layer.bias_places] = np.add.reduce(by_sums, axis=1)
+                gradient[layer.bias_places] = by_biases
         return gradient
 
     def why_not(self, data: Data) -> str | None:
@@ -165,7 +185,7 @@ class Network(Model):
             weights = random.normal(0, layer.activation.gain / np.sqrt(layer.inputs), (layer.inputs, layer.units))
             parts.append(weights.ravel())
             if layer.bias_places is not None:
-                biases = random.normal(0, layer.activation.gain * _BIAS_SPREAD, layer.units)
+                biases = random.normal(0, layer.activation.gain * BIAS_SPREAD, layer.units)
                 parts.append(biases - before.centre * weights.sum(axis=0))
             before = layer.activation
         return np.concatenate(parts)
@@ -184,9 +204,9 @@ def _mirrored_start(layers: list[Layer], values: Array, random: np.random.Genera
     parts: list[Array] = []
     for layer in layers:
         weights = random.normal(0, 1 / np.sqrt(layer.inputs), (layer.inputs, layer.units))
-        offsets = random.normal(0, _BIAS_SPREAD, layer.units)
+        offsets = random.normal(0, BIAS_SPREAD, layer.units)
         if layer is layers[-1]:
-            weights, offsets = _FIRST_OUTPUT * weights, 0 * offsets
+            weights, offsets = FIRST_OUTPUT * weights, 0 * offsets
         else:
             pairs = layer.units // 2
             weights[:, 1::2], offsets[1::2] = -weights[:, ::2][:, :pairs], -offsets[::2][:pairs]
