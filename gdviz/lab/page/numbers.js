@@ -68,6 +68,11 @@ export function count(value) {
   return forPrint(String(value), true);
 }
 
+/** @type {(share: number, decimals?: number) => string} */
+export function percent(share, decimals) {
+  return `${decimals ? forPrint((100 * share).toFixed(decimals), false) : short(100 * share)}%`;
+}
+
 /**
  * A number as it was typed or pasted, with either decimal mark, and with a power as in 3e-5 or 3×10⁻⁵.
  * @param {string} text

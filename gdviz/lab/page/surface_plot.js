@@ -3,6 +3,7 @@
 import { distance } from "./dragging.js";
 import { changeDetector, find, shape } from "./elements.js";
 import { clamp } from "./numbers.js";
+import { costAxisOf } from "./readout.js";
 import { hides, settings } from "./settings.js";
 import { allowMovingStart, drawStartHandle } from "./start_handle.js";
 import { onRedraw, shown, shownGhosts, showsAhead, state } from "./state.js";
@@ -57,7 +58,7 @@ function ghostOnSurface({ ghost, position, className }) {
   const place = placeOnSurface(problem, thetaFor(problem, ghost, position));
   return [
     ...pathOf(ghost, position, `path ghost ${className}`),
-    ...(showsAhead(ghost, position)
+    ...(showsAhead(position, ghost.last)
       ? [stroke(through(surface, ...pixelsOf(ghost, ghost.last)).d, `ghost-ahead ${className}`)]
       : []),
     dots(surface, [place], `ghost-marker ${className}`),
@@ -106,10 +107,11 @@ function whereItIs(descent, position) {
 function drawSurface() {
   const { descent, position } = shown();
   const { problem } = descent;
+  if (problem.size > 2) return;
   const { axes } = settings.views[descent.setup.view];
-  if (hasNewView(axes)) {
+  if (hasNewView(axes, problem)) {
     find(".x-name", surface.figure).replaceChildren(...typeset(axes[0]));
-    find(".y-name", surface.figure).replaceChildren(...typeset(axes[1] ?? settings.symbols.costAxis));
+    find(".y-name", surface.figure).replaceChildren(...typeset(axes[1] ?? costAxisOf(problem)));
   }
   if (!surface.width || !surface.height) return;
   if (!state.dragging) frameSurface(descent);
@@ -123,10 +125,12 @@ function drawSurface() {
   // A curve rises on both sides of its minimum, which leaves room only below.
   const awayFrom = isClear && problem.size === 1 ? [stars[0][0], 0] : start;
   surface.moving.replaceChildren(
-    ...(showsAhead(descent, position) ? pathOf(descent, descent.last, "path ahead") : []),
+    ...(showsAhead(position, descent.last) ? pathOf(descent, descent.last, "path ahead") : []),
     ...pathOf(descent, position, "path"),
     // Above the path, which often takes the same way.
-    ...shownGhosts().flatMap(ghostOnSurface),
+    ...shownGhosts()
+      .filter(({ ghost }) => ghost.problem.size === problem.size)
+      .flatMap(ghostOnSurface),
     ...whereItIs(descent, position),
     ...stars.map((star) =>
       shape("path", { class: "star", d: STAR, transform: `translate(${star}) scale(${surface.em / 20})` }),
