@@ -11,7 +11,7 @@ from gdviz.train.arguments import TrainingOptions
 CONTROLS = (
     *("lr", "start", "optimizer", "momentum", "batch_size", "epochs", "scale"),
     *("layers", "activation", "degree", "loss", "penalty", "test"),
-    *("points", "ghost", "command"),
+    *("points", "table", "ghost", "command"),
 )
 
 ANSWERS = ("limit", "minimum")

@@ -13,7 +13,7 @@ from gdviz.maths.optimizers import OPTIMIZERS
 
 _OTHER_NAMES = {"rate": "lr", "init": "start", "batch": "batch_size", "steps": "epochs", "standardize": "scale"}
 _OTHER_NAMES |= {"units": "layers", "l1": "penalty", "l2": "penalty"}
-_FOR_DATA = ("batch_size", "scale", "layers", "activation", "degree", "loss", "penalty", "test", "points")
+_FOR_DATA = ("batch_size", "scale", "layers", "activation", "degree", "loss", "penalty", "test", "points", "table")
 
 
 def parse_controls(controls: Any) -> list[str] | None:

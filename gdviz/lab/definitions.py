@@ -3,9 +3,10 @@
 from dataclasses import replace
 from typing import Any
 
+from gdviz.base import limits
 from gdviz.lab import formulas, programs
 from gdviz.lab.opening import Opening
-from gdviz.lab.sources import MOST_LAYERS, MOST_UNITS
+from gdviz.lab.sources import MOST_FEATURES, MOST_LAYERS, MOST_UNITS
 from gdviz.maths.activations import TRAINED_ACTIVATIONS, Activation, Identity
 from gdviz.maths.losses import CONVENTIONS, LOSSES, LogLoss, Loss, sigmoid, softmax
 from gdviz.maths.models.linear import HIGHEST_DEGREE, MOST_COLUMNS, Exponential, Linear, Logistic, Polynomial
@@ -27,6 +28,8 @@ def definitions(opening: Opening, say: Wording) -> dict[str, Any]:
         "powers": powers,
         "mostLayers": MOST_LAYERS,
         "mostUnits": MOST_UNITS,
+        "mostFeatures": MOST_FEATURES,
+        "mostClasses": limits.CLASSES,
         "biasSpread": BIAS_SPREAD,
         "firstOutput": FIRST_OUTPUT,
     }

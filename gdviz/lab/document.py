@@ -14,7 +14,7 @@ from gdviz.export.plaintext import one_line
 from gdviz.lab.labels import LABELS
 from gdviz.stage.theme import is_dark
 
-_STYLES = ("page", "plots", "controls", "formulas", "models")
+_STYLES = ("page", "plots", "controls", "formulas", "models", "chooser")
 _IMPORTED = re.compile(r'^import [^;]*"([^"]+)";', re.MULTILINE)
 _COMMENTS_AND_INDENTS = re.compile(r"^\s*(?:/\*.*?\*/\s*|//[^\n]*\s*)*|/\*\*.*?\*/", re.MULTILINE | re.DOTALL)
 """These are a quarter of the scripts, and of no use to a browser."""
@@ -33,8 +33,15 @@ def document(settings: dict[str, Any], theme: Theme, title: str) -> str:
         scheme="dark" if is_dark(theme.background) else "light",
         style=_COMMENTS_AND_INDENTS.sub("", "\n".join(asset(f"lab/page/{name}.css") for name in _STYLES)),
         settings=script_json(settings),
+        parser=_csv_parser() if "table" in settings["controls"] else "",
         script=_COMMENTS_AND_INDENTS.sub("", "\n".join(map(as_script, modules.values()))),
     )
+
+
+def _csv_parser() -> str:
+    """Return d3-dsv under its licence. That replaces its own first line, since the page names no address."""
+    code = asset("lab/page/d3-dsv/d3-dsv.min.js").split("\n", 1)[1]
+    return f"/* d3-dsv\n{asset('lab/page/d3-dsv/LICENSE')}*/\n{code}"
 
 
 def _variables(theme: Theme) -> dict[str, Any]:

@@ -32,7 +32,7 @@ from gdviz.train.problem import make_problem, model_for
 
 MOST_LAYERS = 6
 MOST_UNITS = 16
-_MOST_FEATURES = 12
+MOST_FEATURES = 12
 _MOST_POINTS_FOR_A_SURFACE = 200
 """A surface takes the cost at thousands of places, each time that a point moves."""
 _MOST_POINTS = 500
@@ -148,7 +148,7 @@ def _check_run(run: Run) -> None:
 
 
 def _check_model(model: Model, data: Data) -> None:
-    limits.require_within(data.features, _MOST_FEATURES, "x columns for a page", "Choose fewer.")
+    limits.require_within(data.features, MOST_FEATURES, "x columns for a page", "Choose fewer.")
     if not isinstance(model, Network):
         return
     is_small = len(model.hidden) <= MOST_LAYERS and max(model.hidden) <= MOST_UNITS

@@ -68,13 +68,13 @@ export function stateAsText({ setup, position, showsArithmetic, otherRate, ghost
   return String(query).replace(/%(2C|3A|3B)/g, decodeURIComponent);
 }
 
-function address() {
-  return `${location.href.split("#")[0]}#${stateAsText()}`;
+function pageAddress() {
+  return location.href.split("#")[0];
 }
 
 /** Off the web, the address would only give away the sender's folders. That link is pasted into a copy of the page. */
 export function link() {
-  if (isOnTheWeb) return address();
+  if (isOnTheWeb && !settings.hasOwnTable) return `${pageAddress()}#${stateAsText()}`;
   // A phone may give a file's whole path as one part of the address, with its slashes encoded.
   const file = hasAddress ? location.pathname.split(/\/|%2F|%5C/i).at(-1) : "";
   return `${file}#${[`page=${pageFingerprint()}`, stateAsText()].filter(Boolean).join("&")}`;
@@ -213,7 +213,9 @@ export function followAddress() {
   onRedraw(() => {
     clearTimeout(timer);
     timer = setTimeout(() => {
-      if (stateAsText() !== location.hash.slice(1)) history.replaceState(null, "", address().replace(/#$/, ""));
+      // The address opens the teacher's table, for which the settings of a student's own are not meant.
+      const text = settings.hasOwnTable ? "" : stateAsText();
+      if (text !== location.hash.slice(1)) history.replaceState(null, "", pageAddress() + (text && `#${text}`));
     }, QUIET_MILLISECONDS);
   });
 }

@@ -26,12 +26,24 @@ function isPrescaled({ setup }) {
 }
 
 /**
- * Whether the teacher's own file would give another run.
+ * Whether the table's own file would give another run.
  * @param {Descent} descent
  */
 export function needsPoints({ setup }) {
   // With or without a network's name, the command may take another column for y.
-  return settings.command.source === null || setup.edits.size > 0 || !isLikeOpening(setup);
+  const mayTakeOtherY = !settings.hasOwnTable && !isLikeOpening(setup);
+  return settings.command.source === null || setup.edits.size > 0 || mayTakeOtherY;
+}
+
+/**
+ * A file's name for a shell, as `lab/command.py` writes the teacher's.
+ * @param {string} name
+ */
+export function quotedPath(name) {
+  const path = name.startsWith("-") ? `./${name}` : name;
+  if (/^[\p{L}\p{N}_.,/+=-]+$/u.test(path)) return path;
+  // Windows's shell knows only double quotes, and PowerShell takes curly ones for those.
+  return /["“”„\\$`!%]/.test(path) ? `'${path.replaceAll("'", `'"'"'`)}'` : `"${path}"`;
 }
 
 /** @type {(descent: Descent, problem: DataProblem, readsPoints: boolean) => string[]} */

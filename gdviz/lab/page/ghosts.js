@@ -1,33 +1,68 @@
 // Runs that are kept for comparison. Each stays as it was trained, on its own points.
 
-import { changeDetector, element, find } from "./elements.js";
-import { phrasesOf, SEPARATOR } from "./readout.js";
-import { change, onRedraw, shownGhosts, state } from "./state.js";
-import { say } from "./typeset.js";
+import { changeDetector, element, find, setText } from "./elements.js";
+import { count, short, steady } from "./numbers.js";
+import { progressPhrase } from "./outcome.js";
+import { costAxisOf, phrasesOf, SEPARATOR } from "./readout.js";
+import { settings } from "./settings.js";
+import { change, onRedraw, shown, shownGhosts, state } from "./state.js";
+import { asText, say } from "./typeset.js";
 
 /** @import { Descent } from "./descent.js" */
 /** @import { ShownGhost } from "./state.js" */
 
 const hasNewGhosts = changeDetector();
 
-/** @param {Descent} ghost */
-function ghostName(ghost) {
-  const phrases = phrasesOf(ghost);
-  if (String(ghost.setup.start) !== String(state.setup.start)) phrases.push(say("other_start"));
-  if (ghost.isLive && ghost.setup.draw !== state.setup.draw) phrases.push(say("other_weights"));
-  if (String([...ghost.setup.edits]) !== String([...state.setup.edits])) phrases.push(say("other_points"));
-  return phrases.join(SEPARATOR);
+/** @param {Descent} descent */
+function startPhrase(descent) {
+  const { setup, problem, isLive } = descent;
+  if (isLive) return say("weights_drawn", { number: count(setup.draw + 1) });
+  if (problem.size > 2) return say("other_start");
+  const { names } = settings.views[setup.view];
+  const values = descent.thetaAt(0).map((value, column) => `${asText(names[column])} = ${short(value, 3)}`);
+  return say("from", { start: (settings.interceptFirst ? values.reverse() : values).join(SEPARATOR) });
 }
 
-/** @param {ShownGhost} shownGhost */
-function ghostKey({ ghost, place, className }) {
+/**
+ * What sets a ghost apart from the other runs, or all its settings if nothing does.
+ * @type {(ghost: Descent, runs: Descent[]) => string}
+ */
+function ghostName(ghost, runs) {
+  const { setup, steps, unit } = ghost;
+  /** @param {(run: Descent) => unknown} aspect */
+  const varies = (aspect) => runs.some((run) => String(aspect(run)) !== String(aspect(ghost)));
+  const [own, all] = [phrasesOf(ghost), runs.map(phrasesOf)];
+  const phrases = own.filter((phrase) => !all.every((others) => others.includes(phrase)));
+  const more = [];
+  if (varies((run) => (ghost.isLive ? run.setup.draw : run.setup.start))) more.push(startPhrase(ghost));
+  if (varies((run) => run.setup.steps)) more.push(say(`${unit}_count`, { count: count(steps) }));
+  if (String([...setup.edits]) !== String([...state.setup.edits])) more.push(say("other_points"));
+  // What a run lacks, such as a penalty, shows only in the whole list.
+  const needsAll = all.some((others) => others.length > own.length) || phrases.length + more.length === 0;
+  return [...(needsAll ? own : phrases), ...more].join(SEPARATOR);
+}
+
+/**
+ * Where the costs are of different kinds, each is named.
+ * @param {ShownGhost} shownGhost
+ */
+function ghostNumbers({ ghost, position }) {
+  const step = Math.round(position);
+  const [own, present] = [ghost, shown().descent].map(({ problem }) => asText(costAxisOf(problem)));
+  const cost = `${own === present ? asText(settings.symbols.cost) : own} = ${steady(ghost.costs[step])}`;
+  return step ? cost + SEPARATOR + progressPhrase(ghost, step) : cost;
+}
+
+/** @type {(shownGhost: ShownGhost, name: string) => HTMLElement} */
+function ghostKey({ place, className }, name) {
   const remove = element("button", "quiet", "×");
-  remove.setAttribute("aria-label", `${say("remove_ghost")}: ${ghostName(ghost)}`);
+  remove.setAttribute("aria-label", `${say("remove_ghost")}: ${name}`);
   remove.addEventListener("click", () => {
     change({ ghosts: state.ghosts.with(place, null), message: "" });
     find("#play").focus();
   });
-  return element("li", className, element("span", "", ghostName(ghost)), remove);
+  const words = element("p", "", element("span", "", name), ": ", element("span", "ghost-numbers"));
+  return element("li", className, words, remove);
 }
 
 function keepGhost() {
@@ -36,11 +71,17 @@ function keepGhost() {
   else change({ ghosts: state.ghosts.with(place, state.setup), message: say("ghost_kept") });
 }
 
+function drawGhostKeys() {
+  const ghosts = shownGhosts();
+  const runs = [shown().descent, ...ghosts.map(({ ghost }) => ghost)];
+  const names = ghosts.map(({ ghost }) => ghostName(ghost, runs));
+  if (hasNewGhosts(state.ghosts, ...names)) {
+    find("#ghosts").replaceChildren(...ghosts.map((each, place) => ghostKey(each, names[place])));
+  }
+  for (const each of ghosts) setText(find(`#ghosts .${each.className} .ghost-numbers`), ghostNumbers(each));
+}
+
 export function startGhosts() {
   find("#keep-ghost").addEventListener("click", keepGhost);
-  onRedraw(() => {
-    const ghosts = shownGhosts();
-    const names = ghosts.map(({ ghost }) => ghostName(ghost));
-    if (hasNewGhosts(state.ghosts, ...names)) find("#ghosts").replaceChildren(...ghosts.map(ghostKey));
-  });
+  onRedraw(drawGhostKeys);
 }

@@ -66,7 +66,7 @@ function pointTarget(number) {
   const at = placeInFit(before);
   const begin = () => {
     change({ selected: number });
-    const stretchTo = fit.stretcher(knownData().classes.length === 0);
+    const stretchTo = fit.stretcher(knownData().xNames.length > 1 || knownData().classes.length === 0);
     return (/** @type {number[]} */ place) => {
       // A value that was not moved is not rounded either, and a class that has no axis stays.
       editPoint(

@@ -1,8 +1,9 @@
 // The words round the plots: the present numbers, the settings, and what went wrong.
 
 import { changeDetector, element, find, keepGreatestHeight, setText } from "./elements.js";
-import { count, percent, roundedDown, short, steady } from "./numbers.js";
-import { hides, isHomework, knownMaths, OPENING, offers, settings } from "./settings.js";
+import { count, percent, short, steady } from "./numbers.js";
+import { progressOf, verdictText } from "./outcome.js";
+import { knownMaths, OPENING, offers, settings } from "./settings.js";
 import { onRedraw, shown, state } from "./state.js";
 import { say, typeset } from "./typeset.js";
 
@@ -74,18 +75,6 @@ export function phrasesOf({ optimizer, setup, lr, batch, problem }) {
   return phrases;
 }
 
-/** @type {(descent: Descent, step: number) => string} */
-function verdictText({ verdict: { reason, divergedAt }, limit, unit, last }, step) {
-  if (!reason || (isHomework && step < last)) return "";
-  if (hides("limit") && reason === "at_limit") return "";
-  if (hides("limit") && reason === "swings_grow") return say("swings_grow_unmarked");
-  if (divergedAt === null) return say(reason);
-  const diverged = say("diverged", { unit: say(unit), step: count(divergedAt) });
-  const namesLimit = limit !== null && reason === "overshoots" && !hides("limit");
-  const stable = namesLimit ? `; ${say("stable", { limit: roundedDown(limit) })}` : "";
-  return `${diverged.charAt(0).toUpperCase()}${diverged.slice(1)}${stable}. ${say(reason)}`;
-}
-
 function hintText() {
   const hints = [];
   const { isLive, problem } = shown().descent;
@@ -129,8 +118,14 @@ function drawReadout() {
 
   const verdict = verdictText(descent, step);
   setText(find("#verdict"), verdict);
+  // While a point is dragged, every frame has another least cost, which would take too long to find.
+  if (!state.dragging) {
+    const { progress, reasons } = verdict ? { progress: "", reasons: [] } : progressOf(descent, step, state.playing);
+    setText(find("#progress"), progress);
+    setText(find("#diagnosis"), reasons.join(" "));
+  }
   setText(find("#message"), state.message);
-  setText(find("#hint"), state.message || verdict ? "" : hintText());
+  setText(find("#hint"), state.message || verdict || find("#diagnosis").textContent ? "" : hintText());
   // A screen reader would fall behind a run that is playing or being dragged.
   find("#numbers").setAttribute("aria-live", state.playing || state.dragging ? "off" : "polite");
 }

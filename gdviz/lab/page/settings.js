@@ -104,6 +104,8 @@
  * @property {number[][][]} powers For one x and for two: the power of each x in each term, up to the highest degree.
  * @property {number} mostLayers
  * @property {number} mostUnits
+ * @property {number} mostFeatures
+ * @property {number} mostClasses
  * @property {number} biasSpread
  * @property {number} firstOutput
  */
@@ -129,6 +131,7 @@
 /**
  * @typedef {object} Settings
  * @property {Part[]} title
+ * @property {boolean} [hasOwnTable] Whether the student has put one in the teacher's place.
  * @property {string} task
  * @property {("limit" | "minimum")[]} hidden
  * @property {string | null} font

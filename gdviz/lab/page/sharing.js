@@ -13,11 +13,11 @@ const BYTE_ORDER_MARK = "\ufeff";
 
 /** @type {"command" | "link" | null} */
 let shared = null;
-/** A student does not have the teacher's table. Once the points are downloaded, the command reads those. */
-let hasDownloaded = false;
+/** @type {object | null} A student may not have a table's file. Once its points are downloaded, commands read those. */
+let downloadedData = null;
 
 function readsPoints() {
-  return settings.data !== null && (hasDownloaded || needsPoints(shown().descent));
+  return settings.data !== null && (downloadedData === settings.data || needsPoints(shown().descent));
 }
 
 /**
@@ -43,6 +43,11 @@ async function copy(what, advice = "") {
   change({ message: `${say(isCopied ? "copied" : "copy_by_hand")} ${advice}`.trim() });
 }
 
+function linkAdvice() {
+  if (settings.hasOwnTable) return say("link_needs_table");
+  return isOnTheWeb ? "" : say("paste_into_copy");
+}
+
 function downloadPoints() {
   const { descent } = shown();
   const file = new Blob([BYTE_ORDER_MARK, pointsAsCsv(descent)], { type: "text/csv" });
@@ -50,7 +55,7 @@ function downloadPoints() {
   Object.assign(element("a", ""), { href: address, download: pointsFileName(descent) }).click();
   setTimeout(() => URL.revokeObjectURL(address), 60_000);
   if (readsPoints()) return;
-  hasDownloaded = true;
+  downloadedData = settings.data;
   copy("command", say("copied_again"));
 }
 
@@ -87,7 +92,7 @@ function startOpeningLinks() {
 
 export function startSharing() {
   find("#copy-command").addEventListener("click", () => copy("command"));
-  find("#copy-link").addEventListener("click", () => copy("link", isOnTheWeb ? "" : say("paste_into_copy")));
+  find("#copy-link").addEventListener("click", () => copy("link", linkAdvice()));
   find("#download").addEventListener("click", downloadPoints);
   startOpeningLinks();
   onRedraw(drawShared);

@@ -11,15 +11,15 @@ import { forgetHistory } from "./undo.js";
  * @property {string[]} xNames
  * @property {string} yName
  * @property {string[]} classes Empty for a y of numbers.
- * @property {number} [rows] Of the whole table, if the points are a sample of it.
  */
 
 /**
  * The page opens anew on the table, with those of the student's choices that still apply.
  * If it cannot be trained on, nothing changes, and the result is the name of a label that says why.
  * @param {Table} table
+ * @param {string[] | null} source The words by which a command reads it, if it is a file.
  */
-export function useTable({ points, xNames, yName, classes, rows = points.length }) {
+export function useTable({ points, xNames, yName, classes }, source = null) {
   const [before, { outputs, losses }] = [knownData(), knownMaths()];
   const output = ["linear", "logistic", "logistic"][classes.length] ?? "softmax";
   /** @type {typeof before} */
@@ -33,8 +33,8 @@ export function useTable({ points, xNames, yName, classes, rows = points.length 
   if (reason) return reason;
 
   const { setup } = state;
-  const command = { ...settings.command, source: null, header: [...xNames, yName] };
-  Object.assign(settings, { data, rows, command, views: settings.viewsOfAnyTable });
+  const command = { ...settings.command, source, namesModel: true, header: [...xNames, yName] };
+  Object.assign(settings, { data, rows: points.length, command, views: settings.viewsOfAnyTable, hasOwnTable: true });
   const suiting = Object.keys(losses).filter((name) => losses[name].forClasses === classes.length > 0);
   const opening = replaceOpening({
     ...setup,

@@ -34,6 +34,11 @@ export function asPlainText(parts) {
   return element("span", "", ...typeset(parts)).textContent ?? "";
 }
 
+/** @param {Part[]} parts */
+export function asText(parts) {
+  return element("span", "", ...typeset(parts)).textContent ?? "";
+}
+
 /** @param {string} text */
 function unseen(text) {
   return element("span", "unseen", text);
