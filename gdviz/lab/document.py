@@ -18,6 +18,9 @@ _STYLES = ("page", "plots", "controls", "formulas", "models")
 _IMPORTED = re.compile(r'^import [^;]*"([^"]+)";', re.MULTILINE)
 _COMMENTS_AND_INDENTS = re.compile(r"^\s*(?:/\*.*?\*/\s*|//[^\n]*\s*)*|/\*\*.*?\*/", re.MULTILINE | re.DOTALL)
 """These are a quarter of the scripts, and of no use to a browser."""
+_PLAIN_LINE = re.compile(r"^[^\"'`/\n]*$", re.MULTILINE)
+"""It has no string and no regular expression, so the spaces round its punctuation mean nothing."""
+_SPACED_PUNCTUATION = re.compile(r" ?([=,;:?{}()|&*<>]) ?")
 
 
 def document(settings: dict[str, Any], theme: Theme, title: str) -> str:
@@ -33,8 +36,13 @@ def document(settings: dict[str, Any], theme: Theme, title: str) -> str:
         scheme="dark" if is_dark(theme.background) else "light",
         style=_COMMENTS_AND_INDENTS.sub("", "\n".join(asset(f"lab/page/{name}.css") for name in _STYLES)),
         settings=script_json(settings),
-        script=_COMMENTS_AND_INDENTS.sub("", "\n".join(map(as_script, modules.values()))),
+        script=_compact("\n".join(map(as_script, modules.values()))),
     )
+
+
+def _compact(script: str) -> str:
+    bare = _COMMENTS_AND_INDENTS.sub("", script)
+    return _PLAIN_LINE.sub(lambda line: _SPACED_PUNCTUATION.sub(r"\1", line[0]), bare)
 
 
 def _variables(theme: Theme) -> dict[str, Any]:

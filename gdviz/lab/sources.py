@@ -36,8 +36,9 @@ _MOST_FEATURES = 12
 _MOST_POINTS_FOR_A_SURFACE = 200
 """A surface takes the cost at thousands of places, each time that a point moves."""
 _MOST_POINTS = 500
-_MOST_VALUES = 2000
-"""More would make the file large."""
+_MOST_VALUES = 1500
+_MOST_FIRST_WEIGHTS = 800
+"""More of either would make the file large."""
 _NETWORK_EPOCHS = 2000
 """A network trains until it is paused, and another one may need longer than the teacher's did."""
 MOST_STEPS = 20_000
@@ -153,6 +154,7 @@ def _check_model(model: Model, data: Data) -> None:
         return
     is_small = len(model.hidden) <= MOST_LAYERS and max(model.hidden) <= MOST_UNITS
     require(is_small, f"A page has room for {MOST_LAYERS} layers of {MOST_UNITS} units, and not for {model.spec}.")
+    limits.require_within(model.size(data), _MOST_FIRST_WEIGHTS, "parameters for a page", "Use fewer units.")
     plain = [Network(model.hidden, (each,) * len(model.hidden)) for each in TRAINED_ACTIVATIONS.values()]
     kinds = f"one of {', '.join(TRAINED_ACTIVATIONS)} throughout, biases, and a plain output"
     require(model in plain, f"A page cannot train {model.spec}. Its networks have {kinds}.")

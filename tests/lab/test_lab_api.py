@@ -65,7 +65,7 @@ def test_the_listed_labels_translate_every_word(capsys):
     assert all(label.startswith("«") for label in settings_in("lab.html")["labels"].values())
 
 
-@pytest.mark.parametrize(("features", "model", "points"), [(1, "linear", 200), (12, "mlp:16,16,16,16,16,16", 153)])
+@pytest.mark.parametrize(("features", "model", "points"), [(1, "linear", 200), (12, "mlp:16,16,16", 115)])
 def test_the_largest_page_is_under_300_kb_and_names_no_address(features, model, points):
     x = np.random.default_rng(0).normal(size=(1000, features)) * 1e-7
     run = gdviz.fit(x, x[:, 0] ** 2, model=model, loss="logcosh", l1=0.1, l2=0.1, schedule="warmup", epochs=5)
@@ -77,7 +77,7 @@ def test_the_largest_page_is_under_300_kb_and_names_no_address(features, model, 
 
 def test_safari_selects_no_text_during_a_drag():
     page = gdviz.explore("data.csv").save("lab.html").read_text(encoding="utf-8")
-    assert page.count("-webkit-user-select: none") == page.count(" user-select: none") > 0
+    assert page.count("-webkit-user-select: none") == page.count("\nuser-select: none") > 0
 
 
 def test_a_sample_stands_for_the_table_and_keeps_a_rare_class():
@@ -151,6 +151,7 @@ def unknown_cost():
 @pytest.mark.parametrize(
     ("call", "reason"),
     [
+        (lambda: gdviz.explore("data.csv", model="mlp:16,16,16,16"), "parameters for a page"),
         (lambda: gdviz.explore("data.csv", model="mlp:32"), "room for 6 layers of 16 units"),
         (lambda: gdviz.explore("data.csv", model="mlp:4,4:relu+tanh"), "cannot train mlp:4,4:relu+tanh"),
         (lambda: gdviz.explore(gdviz.fit(np.eye(13), np.arange(13), epochs=1)), "x columns for a page"),

@@ -558,13 +558,15 @@ def test_the_keyboard_reaches_every_control_by_name_with_a_visible_focus(student
         student.click(button)
     student.type_into("#ghosts button", Keys.SHIFT)
     reached = []
-    while len(reached) < 40 and "open-link" not in reached:
+    while len(reached) < 50 and "open-link" not in reached:
         student.press(Keys.TAB)
         control = student.driver.switch_to.active_element
         assert control.accessible_name.strip(), control.get_dom_attribute("id")
         assert control.value_of_css_property("outline-style") == "solid"
         reached.append(control.get_dom_attribute("id"))
-    assert set(controls_of(student, "button, input, select, .handle")) <= set(reached)
+    # These are for a network, a penalty and classes.
+    absent = {"activation", "new-weights", "strength", "new-class"}
+    assert set(controls_of(student, "button, input, select, .handle")) - absent <= set(reached)
 
 
 def test_arrow_keys_move_the_start_the_line_and_the_points(student, page):
