@@ -33,7 +33,7 @@ def scenes_for(files: Sequence[LessonFile], data: Any, options: Mapping[str, Any
     require_set_is_used(scenes)
     has_sections = len({file.unit for file in files}) > 1
     for scene, file in zip(scenes, files, strict=True):
-        scene._other_texts = file.texts()
+        scene._name, scene._other_texts = file.path.stem.replace("_", "-").lower(), file.texts()
         scene.section = file.unit.capitalize() if has_sections and file.unit else None
     return scenes
 
@@ -50,13 +50,15 @@ def _on_a_table(files: Sequence[LessonFile], table: Table) -> list[Scene]:
             continue
         share = f" (a fixed sample: {len(some.y):,} of {len(points.y):,} rows)" if some is not points else ""
         takers[f"{points.y_name} from {', '.join(points.x_names) or 'images'}"].append(file.name + share)
-    # A mistake in a lesson's own file raises here, before the data is blamed for it.
+    reasons = [(", ".join(file.name for file in refused), reason) for reason, refused in refusals.items()]
+    require(scenes, " ".join(f"Cannot play {names} on this data. {reason}" for names, reason in reasons))
+    # A mistake in a lesson's own file raises here, before the summary blames the data for it.
     all_scenes = [scenes.get(file) or _on_its_own_data(file) for file in files]
-    reasons = [f"{', '.join(file.name for file in refused)}: {reason}" for reason, refused in refusals.items()]
-    require(scenes, f"This data does not suit {' Nor '.join(reasons)}")
     summary = [f"Your data, {columns}: {', '.join(names)}." for columns, names in takers.items()]
     if reasons:
-        warn("\n".join([*summary, "These lessons use their own data:", *(f"  {reason}" for reason in reasons)]))
+        warn(
+            "\n".join([*summary, "These lessons use their own data:", *(f"  {names}: {why}" for names, why in reasons)])
+        )
     elif len(files) > 1 or share:
         tell("\n".join(summary))
     return all_scenes
@@ -66,16 +68,18 @@ def _on_its_own_data(file: LessonFile) -> Scene:
     name, kinds = file.names.get("DATA"), _kinds(file)
     if name is None:
         return _scene(file, None)
-    path = file.path.parent / str(name)
-    if isinstance(name, str) and name in DATASETS:
-        points = replace(DATASETS[name](), is_built_in=True)
-        return _scene(file, sample(points, kinds[0].rows if kinds else None))
-    require(path.is_file(), f"{file.name}: DATA must be a table beside the file, or one of {', '.join(DATASETS)}.")
+    source: Any = file.path.parent / str(name)
+    columns: dict[str, Any] = {"x": None, "y": None}
+    if is_built_in := str(name) in DATASETS:
+        own = DATASETS[name]()
+        source, columns = (own.x, own.y), {"x": own.x_names or None, "y": own.y_name}
+    else:
+        require(source.is_file(), f"{file.name}: DATA must be a table beside it, or one of {', '.join(DATASETS)}.")
     try:
-        points, kind = Table(path, {"x": None, "y": None}, kinds).points_for(kinds)
+        points, kind = Table(source, columns, kinds).points_for(kinds)
     except GdvizError as refusal:
-        raise GdvizError(f"{name} does not suit {file.name}: {refusal}") from refusal
-    return _scene(file, sample(points, kind.rows))
+        raise GdvizError(f"Cannot play {file.name} on {name}. {refusal}") from refusal
+    return _scene(file, replace(sample(points, kind.rows), is_built_in=is_built_in))
 
 
 def _kinds(file: LessonFile) -> list[Takes]:

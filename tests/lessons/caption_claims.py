@@ -824,10 +824,16 @@ def overfitting(told):
             not turned_up,
             not told.annotations,
         ),
-        "That is overfitting. Stopping early would have done better on new points": lambda _: (
+        "That is overfitting. Stopping early would have given a lower test cost": lambda _: (
             turned_up,
             train < train_then,
             told.annotations[0].point[0] == run.steps[best],
+        ),
+        "It has come to fit its own points better, and the others worse. That is overfitting": lambda _: (
+            turned_up,
+            train < train_then,
+            train_then * told.y.var() > told.least,
+            not told.annotations,
         ),
         "Both costs were lower earlier, so this is unsteady training, not overfitting": lambda _: (
             turned_up,
@@ -930,7 +936,7 @@ def lasso(told):
         )
 
     return {
-        "The ellipses map the MSE over two weights. We start at its lowest point": lambda _: tuple(
+        "The ellipses map the MSE over two weights. Ridge will start at its lowest point": lambda _: tuple(
             near(run.params["W"][0], best) for run in told.runs
         ),
         "Ridge adds a penalty that is equal all round a circle": lambda _: near(

@@ -54,7 +54,7 @@ def lesson(data: gdviz.Points) -> gdviz.Scene:
         if not had.all():
             moral = "That weight was 0 with no penalty too, so here lasso had nothing to drop"
     beats = [
-        Beat("The ellipses map the MSE over two weights. We start at its lowest point"),
+        Beat("The ellipses map the MSE over two weights. Ridge will start at its lowest point"),
         Beat("Ridge adds a penalty that is equal all round a circle", show="penalty"),
         Beat("Lasso's is equal all round a diamond. Where will each come to rest?", show="lasso"),
         Beat("Descent accepts a higher MSE in return for a smaller penalty", to="end"),
@@ -69,19 +69,20 @@ def lesson(data: gdviz.Points) -> gdviz.Scene:
         panels=gdviz.Contour(penalty=True),
         apart=True,
         colors="#0072b2,#d55e00",
-        hide="settings",
+        # Costs with different penalties cannot be compared.
+        hide=["settings", "readout"],
         fps=15,
         beats=beats,
     )
 
 
 def with_two_columns(data: gdviz.Points) -> gdviz.Points:
-    """Return two standardized columns. A lone one is joined by the square of its standardized values."""
+    """Return two standardized columns. A lone one is joined by its square, taken about its mean μ."""
     if data.x.ndim == 1:
         if len(np.unique(data.x)) < 3:
             raise gdviz.GdvizError("It needs two x columns, or one with at least three values.")
         x, (name,) = data.standardized().x, data.x_names
-        data = replace(data, x=np.column_stack([x, x**2]), x_names=(name, f"{name}²"))
+        data = replace(data, x=np.column_stack([x, x**2]), x_names=(name, f"({name} − μ)²"))
     return replace(data, x=data.standardized().x)
 
 
