@@ -64,7 +64,11 @@ function startLayers() {
 }
 
 function startDegree() {
-  const ladder = new Ladder("#degree", (degree) => changeModel({ degree }));
+  const ladder = new Ladder("#degree", (degree) => {
+    // A curve takes far more steps to find than a line.
+    const isFirstCurve = state.setup.degree === 1 && offers("epochs");
+    changeModel({ degree, steps: Math.max(state.setup.steps, isFirstCurve ? USUAL_EPOCHS : 0) });
+  });
   onRedraw(() => {
     const degrees = Array.from({ length: highestDegree() }, (_, below) => below + 1);
     ladder.show(degrees, state.setup.degree, count(state.setup.degree));

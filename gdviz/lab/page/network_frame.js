@@ -5,8 +5,8 @@ import { Plot } from "./plot.js";
 
 /** @import { Pointed } from "./state.js" */
 
-/** In sizes of type: the largest tile, and a name's height. */
-const TILE_ROOM = { largest: 4.6, name: 1.25 };
+/** In sizes of type: the largest tile, the largest that has no picture, and a name's height. */
+const TILE_ROOM = { largest: 4.6, blank: 2, name: 1.25 };
 /** In pixels. */
 const LINK_REACH = 8;
 
@@ -20,13 +20,14 @@ export class NetworkFrame {
     // The inputs and the outputs have their names above them.
     const names = widths.map((_, layer) => (layer === 0 || layer === last ? name : 0));
     const heights = widths.map((units, layer) => 0.86 * (height / units) - names[layer]);
+    const largest = em * (widths[0] > 2 ? TILE_ROOM.blank : TILE_ROOM.largest);
     this.widths = widths;
-    this.side = Math.floor(clamp(Math.min(...heights, (0.55 * width) / widths.length), 6, TILE_ROOM.largest * em));
+    this.side = Math.floor(clamp(Math.min(...heights, (0.55 * width) / widths.length), 6, largest));
     const margin = this.side / 2 + 3;
     this.gap = (width - 2 * margin) / last;
     /** The middle of each unit's tile. */
     this.middles = widths.map((units, layer) => {
-      const spacing = Math.min(height / units, 2.2 * this.side + names[layer]);
+      const spacing = Math.min(height / units, 3 * this.side + names[layer]);
       const top = (height - spacing * (units - 1) + names[layer]) / 2;
       return Array.from({ length: units }, (_, unit) => [margin + layer * this.gap, top + unit * spacing]);
     });

@@ -40,10 +40,11 @@ function layOutNetwork({ widths }) {
   networkFrame = new NetworkFrame(widths);
   layOutTiles(networkFrame, [xNames.map(asPlainText), ...state.setup.layers.map(() => []), outputs]);
   setText(find(".heading span", networkPlot.figure), say("network", { shape: widths.join("-") }));
+  networkPlot.figure.classList.toggle("blank", xNames.length > 2);
   const focused = document.activeElement?.closest("#unit-counts button")?.id;
   const pairs = state.setup.layers.map((_, layer) => {
     const pair = element("div", "", unitButton(layer, -1), unitButton(layer, 1));
-    pair.style.cssText = `left: ${networkFrame.middles[layer + 1][0][0]}px; max-width: ${networkFrame.gap}px`;
+    pair.style.cssText = `left: ${networkFrame.middles[layer + 1][0][0]}px; max-width: ${0.88 * networkFrame.gap}px`;
     return pair;
   });
   find("#unit-counts").replaceChildren(...pairs);

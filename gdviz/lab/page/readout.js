@@ -14,6 +14,8 @@ import { say, typeset } from "./typeset.js";
 export const SEPARATOR = settings.decimalMark === "." ? ", " : "; ";
 
 const hasNewNumbers = changeDetector();
+/** @type {Map<string, number>} In digits. */
+const greatestWidths = new Map();
 
 /** @param {DataProblem} problem */
 export function scalePhraseOf({ scaling, setup }) {
@@ -86,6 +88,7 @@ function verdictText({ verdict: { reason, divergedAt }, limit, unit }) {
 function hintText() {
   const hints = [];
   const { isLive, problem } = shown().descent;
+  if (isLive && !state.position) hints.push(say("hint_train"));
   if (isLive) hints.push(say("hint_network"));
   if (offers("start") && problem.size <= 2)
     hints.push(say("isLine" in problem && problem.isLine ? "hint_line" : "hint_start"));
@@ -93,12 +96,23 @@ function hintText() {
   return hints.join(" ");
 }
 
+/**
+ * A number keeps the room that it once needed, so that those after it stay still while a run plays.
+ * @type {(name: Part[], value: string) => HTMLElement}
+ */
+function inGreatestWidth(name, value) {
+  const [box, key] = [element("span", "value", value), String(name)];
+  greatestWidths.set(key, Math.max(value.length, (state.playing && greatestWidths.get(key)) || 0));
+  if (state.playing) box.style.minWidth = `${greatestWidths.get(key)}ch`;
+  return box;
+}
+
 /** @type {(descent: Descent, step: number) => void} */
 function drawNumbers(descent, step) {
   const { problem, setup, testCosts, unit } = descent;
   const theta = descent.thetaAt(step);
   /** @type {(name: Part[], value: string) => HTMLElement} */
-  const entry = (name, value) => element("span", "", ...typeset(name), ` = ${value}`);
+  const entry = (name, value) => element("span", "", ...typeset(name), " = ", inGreatestWidth(name, value));
   const { names } = settings.views[setup.view];
   const entries = problem.size <= 2 ? theta.map((value, column) => entry(names[column], steady(value))) : [];
   if (settings.interceptFirst) entries.reverse();

@@ -1,6 +1,6 @@
 // A bar for each weight, for a model that has too many parameters for a surface and no hidden layer.
 
-import { changeDetector, find, inColour, setText, shape } from "./elements.js";
+import { changeDetector, element, find, inColour, setText, shape } from "./elements.js";
 import { steady } from "./numbers.js";
 import { Plot } from "./plot.js";
 import { padded, rangeOf } from "./ranges.js";
@@ -56,6 +56,10 @@ function drawWeights() {
     weightsPlot.across = [-0.5, inputs - 0.5];
     weightsPlot.up = padded(rangeOf([0, ...ranges]), 0.16);
     setText(find(".heading", weightsPlot.figure), say("weights") + SEPARATOR + scalePhraseOf(problem));
+    const { degree, features } = problem.model;
+    const columns = degree > 1 && features > 1 ? knownData().xNames : [];
+    const key = columns.map((name, x) => element("span", "", `x${SUBSCRIPTS[x]}: ${asPlainText(name)}`));
+    find(".key", weightsPlot.figure).replaceChildren(...key);
   }
   weightsPlot.drawAxes({ xTicks: termTicks(problem.model) });
   const [zero, width] = [weightsPlot.y(0), (BARS_FILL * weightsPlot.width) / firstBias];
