@@ -6,7 +6,7 @@ import { clamp } from "./numbers.js";
 import { Plot } from "./plot.js";
 import { inEachDecade, padded, rangeOf } from "./ranges.js";
 import { costAxisOf } from "./readout.js";
-import { change, onRedraw, shown, shownGhosts } from "./state.js";
+import { change, onRedraw, shown, shownGhosts, showsAhead } from "./state.js";
 import { dots, marker, stroke, through } from "./strokes.js";
 import { say, typeset } from "./typeset.js";
 
@@ -98,7 +98,7 @@ function placeOfCost(costs, position, pace = 1) {
 function ghostCosts({ ghost: { costs, last }, position, pace, className }) {
   return [
     costsUpTo(costs, position, `path ghost ${className}`, pace),
-    ...(position < last ? [costsUpTo(costs, last, `ghost-ahead ${className}`, pace)] : []),
+    ...(showsAhead(position, last) ? [costsUpTo(costs, last, `ghost-ahead ${className}`, pace)] : []),
     dots(costPlot, [placeOfCost(costs, position, pace)], `ghost-marker ${className}`),
   ];
 }
@@ -119,7 +119,7 @@ function drawCosts() {
   costPlot.drawAxes({ wholeSteps: true });
   /** @type {(values: Float64Array, className: string) => SVGElement[]} */
   const curve = (values, className) => [
-    ...(position < last ? [costsUpTo(values, last, `${className} ahead`)] : []),
+    ...(showsAhead(position, last) ? [costsUpTo(values, last, `${className} ahead`)] : []),
     costsUpTo(values, position, className),
   ];
   costPlot.moving.replaceChildren(

@@ -2,7 +2,7 @@
 
 import { changeDetector, element, find, keepGreatestHeight, setText } from "./elements.js";
 import { count, percent, roundedDown, short, steady } from "./numbers.js";
-import { knownMaths, OPENING, offers, settings } from "./settings.js";
+import { hides, isHomework, knownMaths, OPENING, offers, settings } from "./settings.js";
 import { onRedraw, shown, state } from "./state.js";
 import { say, typeset } from "./typeset.js";
 
@@ -76,12 +76,15 @@ export function phrasesOf({ optimizer, setup, lr, batch, problem }) {
   return phrases;
 }
 
-/** @param {Descent} descent */
-function verdictText({ verdict: { reason, divergedAt }, limit, unit }) {
-  if (!reason) return "";
+/** @type {(descent: Descent, step: number) => string} */
+function verdictText({ verdict: { reason, divergedAt }, limit, unit, last }, step) {
+  if (!reason || (isHomework && step < last)) return "";
+  if (hides("limit") && reason === "at_limit") return "";
+  if (hides("limit") && reason === "swings_grow") return say("swings_grow_unmarked");
   if (divergedAt === null) return say(reason);
   const diverged = say("diverged", { unit: say(unit), step: count(divergedAt) });
-  const stable = limit !== null && reason === "overshoots" ? `; ${say("stable", { limit: roundedDown(limit) })}` : "";
+  const namesLimit = limit !== null && reason === "overshoots" && !hides("limit");
+  const stable = namesLimit ? `; ${say("stable", { limit: roundedDown(limit) })}` : "";
   return `${diverged.charAt(0).toUpperCase()}${diverged.slice(1)}${stable}. ${say(reason)}`;
 }
 
@@ -138,7 +141,7 @@ function drawReadout() {
     settings.rows > points ? say("sample", { some: count(points), all: count(settings.rows) }) : "",
   );
 
-  const verdict = verdictText(descent);
+  const verdict = verdictText(descent, step);
   setText(find("#verdict"), verdict);
   setText(find("#message"), state.message);
   setText(find("#hint"), state.message || verdict ? "" : hintText());
@@ -149,6 +152,8 @@ function drawReadout() {
 export function startReadout() {
   find("#title").append(...typeset(settings.title));
   find("#title").hidden = settings.title.length === 0;
+  find("#task").append(settings.task);
+  find("#task").hidden = settings.task === "";
   keepGreatestHeight(find("header"));
   onRedraw(drawReadout);
 }

@@ -2,7 +2,7 @@
 
 import { objection } from "./points.js";
 import { highestDegree, knownData, knownMaths, replaceOpening, settings } from "./settings.js";
-import { change, NO_GHOSTS, state } from "./state.js";
+import { change, NO_GHOSTS, OPENING_POSITION, state } from "./state.js";
 import { forgetHistory } from "./undo.js";
 
 /**
@@ -44,7 +44,14 @@ export function useTable({ points, xNames, yName, classes, rows = points.length 
     loss: suiting.includes(setup.loss) ? setup.loss : suiting[0],
     test: objection({ edits: new Map(), test: setup.test }) ? 0 : setup.test,
   });
-  change({ setup: opening, ghosts: NO_GHOSTS, otherRate: null, position: null, playing: false, message: "" });
+  change({
+    setup: opening,
+    ghosts: NO_GHOSTS,
+    otherRate: null,
+    position: OPENING_POSITION,
+    playing: false,
+    message: "",
+  });
   change({ selected: null, pointed: null, newClass: 0 });
   forgetHistory();
   return null;
