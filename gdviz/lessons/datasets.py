@@ -35,23 +35,21 @@ def exam_results() -> Points:
     random = np.random.default_rng(2)
     hours = np.column_stack([random.uniform(0, 10, 90), random.uniform(4, 9, 90)])
     passed = 1.3 * (hours[:, 0] - 5) + 1.8 * (hours[:, 1] - 6.5) + random.logistic(size=90) > 0
-    return Points(
-        hours, np.where(passed, "passed", "failed"), ("hours of study", "hours of sleep"), "result", has_classes=True
-    )
+    return Points(hours, np.where(passed, "passed", "failed"), ("hours of study", "hours of sleep"), "result")
 
 
 def screening() -> Points:
     """A blood test for an illness that 20 people in 200 have."""
     is_ill = np.arange(200) % 10 == 0
     level = np.random.default_rng(3).normal(5 + 2.0 * is_ill, 1)
-    return Points(level[:, None], np.where(is_ill, "ill", "healthy"), ("blood level",), "diagnosis", has_classes=True)
+    return Points(level[:, None], np.where(is_ill, "ill", "healthy"), ("blood level",), "diagnosis")
 
 
 def two_spirals() -> Points:
     turn = np.sqrt(np.linspace(0.02, 1, 100))
     arm = turn[:, None] * np.column_stack([np.cos(3 * np.pi * turn), np.sin(3 * np.pi * turn)])
     x = np.vstack([arm, -arm]) + np.random.default_rng(0).normal(0, 0.025, (200, 2))
-    return Points(x, np.repeat(["A", "B"], 100), ("x₁", "x₂"), "spiral", has_classes=True)
+    return Points(x, np.repeat(["A", "B"], 100), ("x₁", "x₂"), "spiral")
 
 
 def noisy_hill() -> Points:
@@ -71,22 +69,20 @@ def flats() -> Points:
 def three_fruits() -> Points:
     centres = np.repeat([[7.6, 7.0], [6.0, 8.2], [5.6, 5.8]], 30, axis=0)
     sizes = centres + np.random.default_rng(4).normal(0, 0.58, centres.shape)
-    return Points(
-        sizes, np.repeat(["apple", "lemon", "plum"], 30), ("width (cm)", "height (cm)"), "fruit", has_classes=True
-    )
+    return Points(sizes, np.repeat(["apple", "lemon", "plum"], 30), ("width (cm)", "height (cm)"), "fruit")
 
 
 def exclusive_or() -> Points:
     """Four clouds. The class is 1 where exactly one of the two inputs is near 1."""
     corners = np.repeat([[0, 0], [0, 1], [1, 0], [1, 1]], 15, axis=0)
     x = corners + np.random.default_rng(0).normal(0, 0.1, corners.shape)
-    return Points(x, corners.sum(axis=1) % 2, ("x₁", "x₂"), "XOR", has_classes=True)
+    return Points(x, corners.sum(axis=1) % 2, ("x₁", "x₂"), "XOR")
 
 
 def handwritten_digits() -> Points:
     """These are real. data/README.md has their source and licence."""
     with (files("gdviz.lessons") / "data" / "digits.npz").open("rb") as file, np.load(file) as arrays:
-        return Points(arrays["images"].astype(float), arrays["digits"], y_name="digit", has_classes=True)
+        return Points(arrays["images"].astype(float), arrays["digits"], y_name="digit")
 
 
 def one_wave() -> Points:
