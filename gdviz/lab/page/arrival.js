@@ -16,7 +16,7 @@ import { sum } from "./matrix.js";
 /** A cost has arrived within this share of the least. */
 const ABOVE_THE_LEAST = 0.01;
 /** Where the least is about 0, this share of the fall may be left instead. A classifier is good long before its least. */
-const FALL_LEFT = { numbers: 1e-4, classes: 0.02, unknown: 0.02 };
+const FALL_LEFT = { numbers: 1e-4, classes: 0.04, unknown: 0.02 };
 const NO_COST = 1e-12;
 /** The least cost of a model with more parameters takes too long to find. */
 const MOST_SOLVED = 100;
@@ -53,9 +53,11 @@ export function goalOf(descent) {
   /** @param {number[]} theta */
   const fromEnd = (theta) => Math.hypot(...theta.map((value, column) => value - end[column]));
   const [nearest] = problem.minima.toSorted((first, second) => fromEnd(first) - fromEnd(second));
-  if (!nearest) return { least: null, near: -Infinity, unlearnt: costs[0] };
-  const least = problem.cost(nearest);
-  return { least, near: least + Math.max(FALL_LEFT.numbers * (costs[0] - least), NO_COST), unlearnt: costs[0] };
+  const least = nearest ? problem.cost(nearest) : Number.NaN;
+  const slack = Math.max(FALL_LEFT.numbers * (costs[0] - least), NO_COST);
+  // A run that ends lower is in a valley that the page does not know.
+  const isKnown = costs[last] >= least - slack;
+  return { least: isKnown ? least : null, near: isKnown ? least + slack : -Infinity, unlearnt: costs[0] };
 }
 
 /**

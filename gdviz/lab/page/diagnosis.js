@@ -68,10 +68,10 @@ function rateTooHigh(descent, step) {
 
 /** @type {Cause} */
 function stillFalling(descent, step) {
-  const { costs, lr, setup, isLive } = descent;
+  const { costs, lr, setup } = descent;
   if (!(costAround(costs, step) < costAround(costs, Math.floor(step / 2)))) return "";
   if (MUCH * lr <= suitableRate(descent, setup.optimizer)) return say("short_steps");
-  return isLive ? "" : say("still_falling");
+  return goalOf(descent).least === null ? "" : say("still_falling");
 }
 
 /** @type {Cause} */

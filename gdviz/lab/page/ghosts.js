@@ -1,6 +1,6 @@
 // Runs that are kept for comparison. Each stays as it was trained, on its own points.
 
-import { changeDetector, element, find, setText } from "./elements.js";
+import { changeDetector, element, find, keepGreatestHeight, setText } from "./elements.js";
 import { count, short, steady } from "./numbers.js";
 import { progressPhrase } from "./outcome.js";
 import { costAxisOf, phrasesOf, SEPARATOR } from "./readout.js";
@@ -12,6 +12,7 @@ import { asText, say } from "./typeset.js";
 /** @import { ShownGhost } from "./state.js" */
 
 const hasNewGhosts = changeDetector();
+const hasNewGhostNames = changeDetector();
 
 /** @param {Descent} descent */
 function startPhrase(descent) {
@@ -24,21 +25,21 @@ function startPhrase(descent) {
 }
 
 /**
- * What sets a ghost apart from the other runs, or all its settings if nothing does.
- * @type {(ghost: Descent, runs: Descent[]) => string}
+ * What sets a ghost apart from the run on show, or all its settings if nothing does.
+ * @type {(ghost: Descent, present: Descent) => string}
  */
-function ghostName(ghost, runs) {
+function ghostName(ghost, present) {
   const { setup, steps, unit } = ghost;
-  /** @param {(run: Descent) => unknown} aspect */
-  const varies = (aspect) => runs.some((run) => String(aspect(run)) !== String(aspect(ghost)));
-  const [own, all] = [phrasesOf(ghost), runs.map(phrasesOf)];
-  const phrases = own.filter((phrase) => !all.every((others) => others.includes(phrase)));
+  /** @param {"draw" | "start" | "steps"} name */
+  const differs = (name) => String(setup[name]) !== String(present.setup[name]);
+  const [own, others] = [phrasesOf(ghost), phrasesOf(present)];
+  const phrases = own.filter((phrase) => !others.includes(phrase));
   const more = [];
-  if (varies((run) => (ghost.isLive ? run.setup.draw : run.setup.start))) more.push(startPhrase(ghost));
-  if (varies((run) => run.setup.steps)) more.push(say(`${unit}_count`, { count: count(steps) }));
-  if (String([...setup.edits]) !== String([...state.setup.edits])) more.push(say("other_points"));
+  if (differs(ghost.isLive ? "draw" : "start")) more.push(startPhrase(ghost));
+  if (differs("steps")) more.push(say(`${unit}_count`, { count: count(steps) }));
+  if (String([...setup.edits]) !== String([...present.setup.edits])) more.push(say("other_points"));
   // What a run lacks, such as a penalty, shows only in the whole list.
-  const needsAll = all.some((others) => others.length > own.length) || phrases.length + more.length === 0;
+  const needsAll = others.length > own.length || phrases.length + more.length === 0;
   return [...(needsAll ? own : phrases), ...more].join(SEPARATOR);
 }
 
@@ -71,11 +72,12 @@ function keepGhost() {
   else change({ ghosts: state.ghosts.with(place, state.setup), message: say("ghost_kept") });
 }
 
-function drawGhostKeys() {
+/** @param {() => void} forgetHeight */
+function drawGhostKeys(forgetHeight) {
   const ghosts = shownGhosts();
-  const runs = [shown().descent, ...ghosts.map(({ ghost }) => ghost)];
-  const names = ghosts.map(({ ghost }) => ghostName(ghost, runs));
-  if (hasNewGhosts(state.ghosts, ...names)) {
+  const names = ghosts.map(({ ghost }) => ghostName(ghost, shown().descent));
+  if (hasNewGhosts(state.ghosts)) forgetHeight();
+  if (hasNewGhostNames(state.ghosts, ...names)) {
     find("#ghosts").replaceChildren(...ghosts.map((each, place) => ghostKey(each, names[place])));
   }
   for (const each of ghosts) setText(find(`#ghosts .${each.className} .ghost-numbers`), ghostNumbers(each));
@@ -83,5 +85,6 @@ function drawGhostKeys() {
 
 export function startGhosts() {
   find("#keep-ghost").addEventListener("click", keepGhost);
-  onRedraw(drawGhostKeys);
+  const forgetHeight = keepGreatestHeight(find("#ghosts"));
+  onRedraw(() => drawGhostKeys(forgetHeight));
 }

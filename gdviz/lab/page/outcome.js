@@ -8,6 +8,9 @@ import { say } from "./typeset.js";
 
 /** @import { Descent } from "./descent.js" */
 
+/** A least cost under this share of an untrained one is written as 0. */
+const ONLY_ROUNDING = 1e-8;
+
 /** @param {string} text */
 function capitalized(text) {
   return text.charAt(0).toUpperCase() + text.slice(1);
@@ -59,8 +62,10 @@ export function progressOf(descent, step, isPlaying) {
   const progress = step ? capitalized(progressPhrase(descent, step)) : "";
   const rests = descent.isLive ? !isPlaying : descent.isFinished && step === descent.last;
   if (!step || !rests) return { progress: progress && `${progress}.`, reasons: [] };
-  const { least } = goalOf(descent);
+  const { least, unlearnt } = goalOf(descent);
   const isShort = least !== null && arrivalBy(descent, step) === null && !hides("minimum");
-  const gap = isShort ? say("least_cost", { least: steady(least) }) : "";
+  const gap = isShort
+    ? say("least_cost", { least: steady(Math.abs(least) < ONLY_ROUNDING * unlearnt ? 0 : least) })
+    : "";
   return { progress: `${progress}.`, reasons: [gap, diagnosisOf(descent, step)].filter(Boolean) };
 }
