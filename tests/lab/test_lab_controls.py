@@ -334,7 +334,7 @@ def test_a_ghost_stays_until_it_is_removed_or_all_is_reset(student, page):
     assert student.drawn("#surface", ".ghost")[-1] == pytest.approx([W[-1], b[-1]], abs=0.02)
     assert np.polyfit(*student.drawn("#fit", ".ghost").T, 1) == pytest.approx([W[-1], b[-1]], abs=0.02)
     assert student.count("#cost .ghost") == 1
-    assert student.text("#ghosts span") == "Gradient descent, rate 0.01 on x as given, full batch, other points"
+    assert student.text("#ghosts span") == "rate 0.01 on x as given, other points"
     for _ in range(3):
         student.click("#keep-ghost")
         student.type_into("#rate", Keys.LEFT)
@@ -342,10 +342,10 @@ def test_a_ghost_stays_until_it_is_removed_or_all_is_reset(student, page):
     assert "Remove one first" in student.text("#status")
     colour = student.find("#cost .ghost.ghost-2").value_of_css_property("stroke")
     student.click("#ghosts button")
-    assert student.text("#ghosts").startswith("Gradient descent, rate 0.05")
+    assert student.text("#ghosts").startswith("rate 0.05")
     assert student.find("#cost .ghost").value_of_css_property("stroke") == colour
     student.type_into("#start-handle", Keys.LEFT)
-    assert student.text("#ghosts span").endswith("other start")
+    assert student.text("#ghosts span").endswith("from W = −0.5, b = 7")
     student.click("#reset")
     assert student.count(".ghost") == 0
     assert_shows(student, STEPS)
@@ -741,3 +741,41 @@ def test_with_reduced_motion_nothing_glides(name, tmp_path):
         positions = student.value("[...positions]")
         assert all(position == int(position) for position in positions)
         assert len(positions) <= 2 + 2 * (time.monotonic() - began)
+
+
+def test_the_rate_field_reads_what_the_page_writes(student, page):
+    for typed, rate in (("3.45×10⁻⁵", 3.45e-5), ("10⁻⁶", 1e-6), ("2,5 x 10^-3", 0.0025), ("1e−2", 0.01)):
+        student.type_into("#rate-value", typed, Keys.ENTER)
+        assert (student.rate(), student.text("#message")) == (rate, "")
+
+
+def test_the_axes_follow_a_point_that_is_dragged_past_them(student, page):
+    start, top = student.place("#fit", [X[-1], Y[-1]]), student.box("#fit .area")["top"]
+    student.drag(start, (start[0], top - 50), release=False)
+    x, y = student.drawn("#fit", ".points")[-1]
+    assert x == pytest.approx(X[-1], abs=0.02)
+    assert y > 1.5 * Y[-1]
+    assert student.middle("#point-handle")[1] == pytest.approx(top, abs=15)
+    student.let_go()
+    assert student.drawn("#fit", ".points")[-1] == pytest.approx([x, y], rel=0.01)
+
+
+@pytest.mark.parametrize("_student", [*BROWSERS, "webkit"], indirect=True)
+def test_near_the_limit_the_surface_shows_through_the_path(student, page):
+    student.open(page, f"#lr={0.9995 * LIMIT}&steps=2000")
+    W, b, _ = descend(X, Y, START, 0.9995 * LIMIT, 2000)
+    x, y = student.place("#surface", [W[150:152].mean(), b[150:152].mean()]).round()
+    red, _, blue = np.array(student.picture("html").convert("RGB").crop((x - 6, y - 6, x + 6, y + 6)), int).T
+    # The path's own orange has no blue, and the surface has more blue than red.
+    assert blue.mean() > 120
+    assert red.mean() > blue.mean() - 10
+
+
+@pytest.mark.parametrize("size", [(360, 640), (740, 360)])
+def test_a_phone_shows_the_download_that_the_command_needs(size, student, page):
+    student.open(page, size=size)
+    student.click("#more")
+    student.click("#copy-command")
+    panel = student.box("#panel")
+    for part in map(student.box, ("#needs-points", "#download")):
+        assert panel["top"] - 1 <= part["top"] < part["bottom"] <= min(panel["bottom"], size[1]) + 1

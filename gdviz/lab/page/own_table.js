@@ -149,7 +149,7 @@ function openChooser() {
 function takeGiven(event, given) {
   const [text, file] = [given?.getData("text/plain") ?? "", given?.files[0]];
   // A spreadsheet puts a picture of its cells beside their text. One line is a link or a rate.
-  if (/[\r\n]/.test(text.trim())) takeTable(text, null);
+  if (/[\r\n]/.test(text.trim()) && event.target !== find("#open-link")) takeTable(text, null);
   else if (file) takeFile(file);
   else return;
   event.preventDefault();

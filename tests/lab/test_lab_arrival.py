@@ -1,0 +1,111 @@
+"""What the page says of a run and its ghosts: whether it arrived, and why not."""
+
+import numpy as np
+import pytest
+from browsers import BROWSERS
+from reference import descend, noisy_line
+from scipy.optimize import linprog, minimize
+from scipy.special import logsumexp
+
+import gdviz
+
+pytestmark = pytest.mark.slow
+
+X, Y = noisy_line()
+RANDOM = np.random.default_rng(0)
+PLANE = RANDOM.normal(size=(60, 2))
+
+
+def said(student, tmp_path, source, address="", **options):
+    """At the run's end."""
+    student.open(gdviz.explore(source, **options).save(tmp_path / f"{len(list(tmp_path.iterdir()))}.html"), address)
+    student.value("change({position: state.setup.steps})")
+    student.wait("shown().descent.isFinished")
+    student.settle()
+    return " ".join(student.text("#status").split())
+
+
+def least_squares(x, y, degree=1):
+    return np.polyfit(x, y, degree, full=True)[1][0] / len(x)
+
+
+@pytest.mark.parametrize("_student", [*BROWSERS, "webkit"], indirect=True)
+def test_a_run_stuck_in_a_ravine_is_told_from_one_that_arrives(student, tmp_path):
+    x, least = 50 * X + 100, least_squares(X, Y)
+    text = said(student, tmp_path, {"area": x, "y": Y}, scale="none", init=(0, 0), epochs=200)
+    assert student.numbers()[-1] > 2 * least
+    assert text.startswith(f"Not there yet. The least cost is {least:#.4g}. area runs from {x.min():.4g} to")
+    assert text.endswith("Standardize x.")
+
+    student.click("#more")
+    student.click("#keep-ghost")
+    stuck = student.numbers()[-1]
+    student.click("#scale")
+    costs = descend((x - x.mean()) / x.std(), Y, (0, 0), student.rate(), 200)[2]
+    arrival = int(np.argmax(costs <= 1.01 * least))
+    assert student.text("#progress") == f"Arrived at step {arrival}."
+    assert student.text("#diagnosis") == ""
+    assert student.text("#ghosts p").endswith(f"on x as given: cost = {stuck:#.4g}, not there yet")
+    student.value(f"change({{position: {arrival - 1}}})")
+    student.settle()
+    assert student.text("#progress") == "Not there yet."
+
+
+def test_each_ghost_has_its_cost_and_what_sets_it_apart(student, tmp_path):
+    ghosts = "#ghost1=start%3D3,4&ghost2=steps%3D5&ghost3=lr%3D5"
+    said(student, tmp_path, {"x": X, "y": Y}, ghosts, scale="none", init=(0, 0), lr=0.001, epochs=20)
+    other_start, shorter = descend(X, Y, (3, 4), 0.001, 20)[2][-1], descend(X, Y, (0, 0), 0.001, 5)[2][-1]
+    assert student.text(".ghost-1 p") == f"from W = 3, b = 4: cost = {other_start:#.4g}, not there yet"
+    assert student.text(".ghost-2 p") == f"5 steps: cost = {shorter:#.4g}, not there yet"
+    assert student.text(".ghost-3 p").startswith("rate 5 on x as given: cost = ")
+    assert student.text(".ghost-3 p").endswith("diverged at step 1")
+
+
+def test_the_least_cost_of_larger_models_is_scipys(student, tmp_path):
+    inputs, y = np.column_stack([PLANE, np.ones(60)]), PLANE @ [2, -1] + RANDOM.normal(size=60)
+    labels = np.digitize(y, [-1, 1])
+
+    def cross_entropy(theta):
+        logits = inputs @ theta.reshape(3, 3)
+        return np.mean(logsumexp(logits, axis=1) - logits[np.arange(60), labels])
+
+    limits = np.block([[inputs, -np.eye(60)], [-inputs, -np.eye(60)]]), np.r_[y, -y]
+    absolute = linprog(np.r_[np.zeros(3), np.ones(60) / 60], *limits, bounds=(None, None)).fun
+    plane = {"a": 1000 * PLANE[:, 0] + 5000, "b": PLANE[:, 1]}
+    for table, options, least in [
+        ({"a": X, "y": np.sin(X)}, {"degree": 6, "scale": "none"}, least_squares(X, np.sin(X), 6)),
+        (plane | {"y": y}, {"loss": "absolute", "scale": "none"}, absolute),
+        (plane | {"y": labels}, {"model": "softmax"}, minimize(cross_entropy, np.zeros(9)).fun),
+    ]:
+        said(student, tmp_path, table, x=list(table)[:-1], y="y", epochs=3, **options)
+        assert student.value("goalOf(shown().descent).least") == pytest.approx(least, rel=1e-4)
+
+
+def test_a_line_that_is_not_there_yet_has_its_cause(student, tmp_path):
+    said(student, tmp_path, {"x": X, "y": Y}, scale="standard", epochs=60)
+    for address, cause in [
+        ("lr=0.0005", "Try a higher rate."),
+        ("steps=4", "needs more steps."),
+        ("lr=0.999", "Try a lower rate."),
+        ("lr=0.3&batch=1&steps=300", "or larger batches."),
+    ]:
+        student.open(tmp_path / "0.html", f"#{address}")
+        assert student.text("#progress") == "Not there yet."
+        assert student.text("#diagnosis").endswith(cause)
+
+
+def test_a_network_arrives_levels_off_overfits_or_dies(student, tmp_path):
+    plane, noise = {"a": PLANE[:, 0], "b": PLANE[:, 1]}, np.random.default_rng(1).normal(size=60)
+    network = {"x": "a,b", "y": "y", "model": "mlp:6", "optimizer": "adam", "lr": 0.05, "epochs": 300}
+    assert said(student, tmp_path, plane | {"y": PLANE[:, 0] > 0}, **network).startswith("Arrived at epoch")
+    noisy = plane | {"y": PLANE[:, 0] + noise}
+    assert said(student, tmp_path, noisy, l2=0.05, **network) == "Levelled off."
+    assert "It overfits: the test cost was lowest at epoch" in said(student, tmp_path, noisy, test=0.5, **network)
+    dead = {"model": "mlp:2", "activation": "relu", "init": [0, 0, 0, 0, -1, -1, 1, 1, 0]}
+    assert "2 of the 2 units of layer 1 never fire" in said(student, tmp_path, noisy, **network | dead)
+
+
+def test_on_a_function_any_valley_counts(student, tmp_path):
+    assert said(student, tmp_path, None, function="double-well", epochs=400).startswith("Arrived at step")
+    assert said(student, tmp_path, None, "#start=-2", function="double-well", epochs=400).startswith("Arrived at step")
+    assert said(student, tmp_path, None, function="x**2 - y**2", epochs=5) == "Not there yet."
