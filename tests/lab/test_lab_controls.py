@@ -760,17 +760,6 @@ def test_the_axes_follow_a_point_that_is_dragged_past_them(student, page):
     assert student.drawn("#fit", ".points")[-1] == pytest.approx([x, y], rel=0.01)
 
 
-@pytest.mark.parametrize("_student", [*BROWSERS, "webkit"], indirect=True)
-def test_near_the_limit_the_surface_shows_through_the_path(student, page):
-    student.open(page, f"#lr={0.9995 * LIMIT}&steps=2000")
-    W, b, _ = descend(X, Y, START, 0.9995 * LIMIT, 2000)
-    x, y = student.place("#surface", [W[150:152].mean(), b[150:152].mean()]).round()
-    red, _, blue = np.array(student.picture("html").convert("RGB").crop((x - 6, y - 6, x + 6, y + 6)), int).T
-    # The path's own orange has no blue, and the surface has more blue than red.
-    assert blue.mean() > 120
-    assert red.mean() > blue.mean() - 10
-
-
 @pytest.mark.parametrize("size", [(360, 640), (740, 360)])
 def test_a_phone_shows_the_download_that_the_command_needs(size, student, page):
     student.open(page, size=size)

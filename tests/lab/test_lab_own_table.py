@@ -13,7 +13,7 @@ from selenium.webdriver import Keys
 
 import gdviz
 
-pytestmark = [pytest.mark.slow, pytest.mark.filterwarnings("ignore::gdviz.GdvizWarning")]
+pytestmark = pytest.mark.slow
 
 RENTS = (
     "Nr;Fläche;Miete <b>;Datum;Lage\n1;45,5;1.520,00;2021-01-03;Stadt\n2;60;1.710,50;2021-02-03;Land\n"

@@ -72,11 +72,11 @@ export function arrivalBy(descent, step) {
 }
 
 /**
- * The mean of the last tenth up to a step, so that one lucky step does not count.
+ * The mean of the last quarter up to a step, so that one lucky step does not count.
  * @type {(costs: Float64Array, step: number) => number}
  */
 export function costAround(costs, step) {
-  const latest = costs.subarray(Math.ceil(0.9 * step), step + 1);
+  const latest = costs.subarray(Math.ceil(0.75 * step), step + 1);
   return sum(latest) / latest.length;
 }
 

@@ -19,6 +19,8 @@ const MOST_UNITS = 0.75;
 /** Swings cover less than this share of their own length. */
 const GETS_NOWHERE = 0.2;
 const SWINGS_MEASURED = 40;
+/** Batches always jitter. That is the cause once a step changes the cost by this share of what is left to gain. */
+const LARGE_JITTER = 0.1;
 /** A rate is low if one this many times as high still suits. */
 const MUCH = 3;
 /** A test cost has clearly risen at this many times its lowest. */
@@ -59,11 +61,11 @@ function rateTooHigh(descent, step) {
   const first = Math.max(Math.floor(step / 2), step - SWINGS_MEASURED);
   const travelled = sum(Array.from({ length: step - first }, (_, each) => way(first + each, first + each + 1)));
   if (!(way(first, step) < GETS_NOWHERE * travelled)) return "";
-  // Batches always jitter. That is the cause only once the cost has stopped falling.
-  const { costs, batch } = descent;
-  const least = goalOf(descent).least ?? 0;
-  const isFalling = costAround(costs, step) - least < (costAround(costs, Math.floor(step / 2)) - least) / 2;
-  return batch && isFalling ? "" : say(batch ? "jitters" : "never_settles");
+  if (!descent.batch) return say("never_settles");
+  const { costs } = descent;
+  const jumps = costs.slice(first, step).map((cost, each) => Math.abs(costs[first + each + 1] - cost));
+  const left = costAround(costs, step) - (goalOf(descent).least ?? 0);
+  return sum(jumps) / jumps.length > LARGE_JITTER * left ? say("jitters") : "";
 }
 
 /** @type {Cause} */

@@ -1,8 +1,13 @@
-"""What the page says of a run and its ghosts: whether it arrived, and why not."""
+"""What the page tells of a run and its ghosts, and what it keeps to itself when it sets homework."""
+
+import base64
+import io
+import re
 
 import numpy as np
 import pytest
 from browsers import BROWSERS
+from pypdf import PdfReader
 from reference import descend, noisy_line
 from scipy.optimize import linprog, minimize
 from scipy.special import logsumexp
@@ -11,7 +16,19 @@ import gdviz
 
 pytestmark = pytest.mark.slow
 
-X, Y = noisy_line()
+X, Y = np.array([1.0, 2, 3, 4, 5, 6]), np.array([2.1, 4.4, 5.2, 8.9, 9.4, 12.5])
+START, RATE, STEPS = (-0.5, 7.0), 0.01, 60
+# The Hessian of the MSE.
+LIMIT = 2 / np.linalg.eigvalsh(2 * np.array([[np.mean(X * X), X.mean()], [X.mean(), 1]]))[-1]
+LEAST = np.polyfit(X, Y, 1, full=True)[1][0] / len(X)
+RUN = gdviz.fit(X, Y, init=START, lr=RATE, epochs=STEPS, scale="none")
+TASK = 'Find the <b>largest</b> rate & "why".\n</script> costs $5, or $x$.'
+_ALL_WORDS = """
+[document.querySelector("main").textContent, document.querySelector("#dock").textContent,
+ ...[...document.querySelectorAll("main *, #dock *")].flatMap((each) =>
+   ["aria-label", "aria-valuetext", "title"].map((name) => each.getAttribute(name) ?? ""))].join(" ")
+"""
+XS, YS = noisy_line()
 RANDOM = np.random.default_rng(0)
 PLANE = RANDOM.normal(size=(60, 2))
 
@@ -31,8 +48,8 @@ def least_squares(x, y, degree=1):
 
 @pytest.mark.parametrize("_student", [*BROWSERS, "webkit"], indirect=True)
 def test_a_run_stuck_in_a_ravine_is_told_from_one_that_arrives(student, tmp_path):
-    x, least = 50 * X + 100, least_squares(X, Y)
-    text = said(student, tmp_path, {"area": x, "y": Y}, scale="none", init=(0, 0), epochs=200)
+    x, least = 50 * XS + 100, least_squares(XS, YS)
+    text = said(student, tmp_path, {"area": x, "y": YS}, scale="none", init=(0, 0), epochs=200)
     assert student.numbers()[-1] > 2 * least
     assert text.startswith(f"Not there yet. The least cost is {least:#.4g}. area runs from {x.min():.4g} to")
     assert text.endswith("Standardize x.")
@@ -41,7 +58,7 @@ def test_a_run_stuck_in_a_ravine_is_told_from_one_that_arrives(student, tmp_path
     student.click("#keep-ghost")
     stuck = student.numbers()[-1]
     student.click("#scale")
-    costs = descend((x - x.mean()) / x.std(), Y, (0, 0), student.rate(), 200)[2]
+    costs = descend((x - x.mean()) / x.std(), YS, (0, 0), student.rate(), 200)[2]
     arrival = int(np.argmax(costs <= 1.01 * least))
     assert student.text("#progress") == f"Arrived at step {arrival}."
     assert student.text("#diagnosis") == ""
@@ -53,8 +70,8 @@ def test_a_run_stuck_in_a_ravine_is_told_from_one_that_arrives(student, tmp_path
 
 def test_each_ghost_has_its_cost_and_what_sets_it_apart(student, tmp_path):
     ghosts = "#ghost1=start%3D3,4&ghost2=steps%3D5&ghost3=lr%3D5"
-    said(student, tmp_path, {"x": X, "y": Y}, ghosts, scale="none", init=(0, 0), lr=0.001, epochs=20)
-    other_start, shorter = descend(X, Y, (3, 4), 0.001, 20)[2][-1], descend(X, Y, (0, 0), 0.001, 5)[2][-1]
+    said(student, tmp_path, {"x": XS, "y": YS}, ghosts, scale="none", init=(0, 0), lr=0.001, epochs=20)
+    other_start, shorter = descend(XS, YS, (3, 4), 0.001, 20)[2][-1], descend(XS, YS, (0, 0), 0.001, 5)[2][-1]
     assert student.text(".ghost-1 p") == f"from W = 3, b = 4: cost = {other_start:#.4g}, not there yet"
     assert student.text(".ghost-2 p") == f"5 steps: cost = {shorter:#.4g}, not there yet"
     assert student.text(".ghost-3 p").startswith("rate 5 on x as given: cost = ")
@@ -73,7 +90,7 @@ def test_the_least_cost_of_larger_models_is_scipys(student, tmp_path):
     absolute = linprog(np.r_[np.zeros(3), np.ones(60) / 60], *limits, bounds=(None, None)).fun
     plane = {"a": 1000 * PLANE[:, 0] + 5000, "b": PLANE[:, 1]}
     for table, options, least in [
-        ({"a": X, "y": np.sin(X)}, {"degree": 6, "scale": "none"}, least_squares(X, np.sin(X), 6)),
+        ({"a": XS, "y": np.sin(XS)}, {"degree": 6, "scale": "none"}, least_squares(XS, np.sin(XS), 6)),
         (plane | {"y": y}, {"loss": "absolute", "scale": "none"}, absolute),
         (plane | {"y": labels}, {"model": "softmax"}, minimize(cross_entropy, np.zeros(9)).fun),
     ]:
@@ -82,7 +99,7 @@ def test_the_least_cost_of_larger_models_is_scipys(student, tmp_path):
 
 
 def test_a_line_that_is_not_there_yet_has_its_cause(student, tmp_path):
-    said(student, tmp_path, {"x": X, "y": Y}, scale="standard", epochs=60)
+    said(student, tmp_path, {"x": XS, "y": YS}, scale="standard", epochs=60)
     for address, cause in [
         ("lr=0.0005", "Try a higher rate."),
         ("steps=4", "needs more steps."),
@@ -98,7 +115,7 @@ def test_a_network_arrives_levels_off_overfits_or_dies(student, tmp_path):
     plane, noise = {"a": PLANE[:, 0], "b": PLANE[:, 1]}, np.random.default_rng(1).normal(size=60)
     network = {"x": "a,b", "y": "y", "model": "mlp:6", "optimizer": "adam", "lr": 0.05, "epochs": 300}
     assert said(student, tmp_path, plane | {"y": PLANE[:, 0] > 0}, **network).startswith("Arrived at epoch")
-    noisy = plane | {"y": PLANE[:, 0] + noise}
+    noisy = plane | {"y": 2 * PLANE[:, 0] + noise}
     assert said(student, tmp_path, noisy, l2=0.05, **network) == "Levelled off."
     assert "It overfits: the test cost was lowest at epoch" in said(student, tmp_path, noisy, test=0.5, **network)
     dead = {"model": "mlp:2", "activation": "relu", "init": [0, 0, 0, 0, -1, -1, 1, 1, 0]}
@@ -109,3 +126,52 @@ def test_on_a_function_any_valley_counts(student, tmp_path):
     assert said(student, tmp_path, None, function="double-well", epochs=400).startswith("Arrived at step")
     assert said(student, tmp_path, None, "#start=-2", function="double-well", epochs=400).startswith("Arrived at step")
     assert said(student, tmp_path, None, function="x**2 - y**2", epochs=5) == "Not there yet."
+
+
+@pytest.mark.parametrize("_student", [*BROWSERS, "webkit"], indirect=True)
+def test_near_the_limit_the_surface_shows_through_the_path(student, tmp_path):
+    student.open(gdviz.explore(RUN).save(tmp_path / "lab.html"), f"#lr={0.9995 * LIMIT}&steps=2000")
+    W, b, _ = descend(X, Y, START, 0.9995 * LIMIT, 2000)
+    x, y = student.place("#surface", [W[50:52].mean(), b[50:52].mean()]).round()
+    red, _, blue = np.array(student.picture("html").convert("RGB").crop((x - 6, y - 6, x + 6, y + 6)), int).T
+    # The path's own orange has no blue, and the surface has more blue than red.
+    assert blue.mean() > 120
+    assert red.mean() > blue.mean() - 10
+
+
+@pytest.mark.parametrize("_student", [*BROWSERS, "webkit"], indirect=True)
+def test_a_task_is_text_and_its_page_shows_nothing_before_it_happens(student, tmp_path):
+    page = gdviz.explore(RUN, task=TASK).save(tmp_path / "lab.html")
+    student.open(page)
+    assert student.sees("#task")
+    assert (student.text("#task"), student.count("#task *")) == (TASK, 0)
+    assert student.numbers()[:3] == pytest.approx([0, *START])
+    assert (student.count(".ahead"), student.text("#status").strip(), student.sees("#reset")) == (0, "", False)
+    student.open(page, "#lr=0.07")
+    assert student.text("#verdict") == ""
+
+    student.open(page, "#steps=2")
+    student.click("#play")
+    student.wait("location.hash.includes('step=end')")
+    student.driver.refresh()
+    student.settle()
+    assert student.numbers() == pytest.approx([2, *(each[2] for each in descend(X, Y, START, RATE))], rel=1e-3)
+    student.click("#reset")
+    assert student.numbers()[0] == 0
+
+
+@pytest.mark.parametrize("hide", [None, "limit", "minimum"])
+def test_a_hidden_answer_is_nowhere_on_the_page_or_on_paper(hide, student, tmp_path):
+    page, words = gdviz.explore(RUN, hide=hide).save(tmp_path / "lab.html"), ""
+    for rate in (RATE, LIMIT, 1.001 * LIMIT, 0.07):
+        student.open(page, f"#lr={rate}&step=end&ghost1=lr%3D0.07")
+        words += student.value(_ALL_WORDS)
+    assert student.text("#verdict").startswith("Diverged")
+    (sheet,) = PdfReader(io.BytesIO(base64.b64decode(student.driver.print_page()))).pages
+    for text in (words, sheet.extract_text()):
+        assert bool(re.search(f"{LIMIT:.9f}"[:6] + r"(?!\d)", text)) == (hide != "limit")
+    assert ("limit" in words) == (student.count(".limited") == 1) == (hide != "limit")
+    assert (f"{LEAST:.4f}" in words) == (student.count(".star") == 1) == (hide != "minimum")
+    assert ("minimum" in student.text("#surface")) == (hide != "minimum")
+    student.open(page, "#")
+    assert student.numbers()[0] == (0 if hide == "minimum" else STEPS)
