@@ -30,8 +30,8 @@ _VALLEY_MARGIN = 0.2
 _MOST_VALLEYS = 4
 """For a typed function: how far to look for other valleys, the room beyond them, and how many the window must hold."""
 _ROUNDING = 1e-14
-_NOISE = 1e-9
-"""The trainer starts a polynomial as a line, but for rounding error. In the data's units, that could be huge."""
+_NEGLIGIBLE = 1e-6
+"""As a share of the largest parameter."""
 _GRID = 80
 _EVEN_LEVELS = 9
 
@@ -110,14 +110,23 @@ def start_of(opening: Opening) -> Array:
         return np.zeros(opening.plain_model.size(opening.data))
     if run.scaling is None:
         return run.thetas[0]
-    first = run.thetas[:1]
-    if run.known_model.degree > 1:
-        first = np.where(np.abs(first) < _NOISE * np.abs(first).max(), 0, first)
     # A start that was typed as 2,0 comes back from scaled x with rounding error, which would show in the command.
-    start = _for_raw_x(opening, first)[0]
+    start = _for_raw_x(opening, _without_stray_powers(opening)[None])[0]
     if run.known_model.bias and abs(start[-1]) < _ROUNDING * abs(run.thetas[0, -1]):
         start[-1] = 0
     return np.array([round_to(value, 14) for value in start])
+
+
+def _without_stray_powers(opening: Opening) -> Array:
+    """Return the first theta, as a line if its higher powers are only rounding error or would be swamped by it."""
+    run, scaling = opening.run, opening.run.scaling_used
+    theta, degree = run.thetas[0], run.known_model.degree
+    linear_weights = int(opening.plain_model.weight_mask(opening.data).sum())
+    is_power = run.known_model.weight_mask(opening.data) & (np.arange(len(theta)) >= linear_weights)
+    # In the data's units, the terms of an x that is far from 0 are this many times larger, and cancel.
+    growth = (1 + 2 * np.abs(scaling.x_shift / scaling.x_scale).max()) ** degree
+    size, least = np.abs(theta[is_power]).max(initial=0), _NEGLIGIBLE * np.abs(theta).max()
+    return theta if least < size < least / (_ROUNDING * growth) else np.where(is_power, 0, theta)
 
 
 def scale_kind_of(opening: Opening) -> str:

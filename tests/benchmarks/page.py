@@ -1,6 +1,7 @@
 """How long the interactive page takes to redraw after a slider's move, for 200 points and 1,000 steps.
 
 Prints a line for each browser and case: their names, and the median and the 95th percentile in milliseconds.
+With `network`, it prints each browser's epochs and frames a second while 2-8-8-1 trains on 250 points in batches of 10.
 """
 
 import logging
@@ -32,6 +33,21 @@ function move() {
 }
 move();
 """
+# The first second is left out, since playing starts slowly enough to watch.
+WATCH = """
+const done = arguments[0];
+const epoch = () => Number(document.querySelector("#numbers span").textContent.replace(/\\D/g, ""));
+document.querySelector("#play").click();
+setTimeout(() => {
+  const began = performance.now(), first = epoch();
+  let frames = 0;
+  requestAnimationFrame(function count() {
+    const seconds = (performance.now() - began) / 1000;
+    frames++;
+    if (seconds < 5) requestAnimationFrame(count); else done([(epoch() - first) / seconds, frames / seconds]);
+  });
+}, 1000);
+"""
 
 
 def cases():
@@ -47,8 +63,18 @@ def cases():
     yield "log-cosh", "#rate", gdviz.fit(x, y, epochs=1000, loss="logcosh")
 
 
-def main():
-    logging.getLogger("gdviz").setLevel("ERROR")
+def network():
+    x = np.random.default_rng(5).uniform(-5, 5, (250, 2))
+    run = gdviz.fit(x, np.hypot(*x.T) < 3.5, model="mlp:8,8", batch_size=10, epochs=2000)
+    with tempfile.TemporaryDirectory() as folder:
+        page = gdviz.explore(run).save(Path(folder, "network.html"))
+        for name in BROWSERS:
+            with Browser(name) as browser:
+                browser.open(page, size=(1280, 720))
+                print(name, *np.round(browser.driver.execute_async_script(WATCH)))
+
+
+def sliders():
     with tempfile.TemporaryDirectory() as folder:
         pages = [(name, slider, gdviz.explore(run).save(Path(folder, f"{name}.html"))) for name, slider, run in cases()]
         for browser_name in BROWSERS:
@@ -62,4 +88,5 @@ def main():
 
 
 if __name__ == "__main__":
-    main()
+    logging.getLogger("gdviz").setLevel("ERROR")
+    network() if "network" in sys.argv else sliders()

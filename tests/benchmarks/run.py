@@ -261,6 +261,9 @@ def page(_):
         (least, quickest), (most, slowest) = times[0], times[-1]
         ours = f"{least:.0f} ms ({quickest}) to {most:.0f} ms ({slowest})"
         row(f"A slider's move on the page, {browser.title()}", ours, "", f"{most / 16:.2f} of a frame")
+    for browser, epochs, frames in map(str.split, once("page.py", "network")[0].splitlines()):
+        ours = f"{float(epochs):.0f} epochs and {float(frames):.0f} frames a second"
+        row(f"2-8-8-1 training on the page, {browser.title()}", ours, "", "")
 
 
 ROWS = {

@@ -5,8 +5,7 @@ from students import Student
 
 @pytest.fixture(scope="module", params=list(BROWSERS))
 def _student(request, tmp_path_factory):
-    student = Student(request.param, tmp_path_factory.mktemp("downloads"))
-    with student.driver:
+    with Student(request.param, tmp_path_factory.mktemp("downloads")) as student:
         yield student
 
 

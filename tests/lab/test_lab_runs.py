@@ -1,17 +1,16 @@
 """The page's runs against Python's, in Chromium and in Firefox. test_tables.py holds Python's to Keras's."""
 
-import shlex
 from dataclasses import dataclass, replace
 from itertools import product
 
 import numpy as np
 import pytest
+from page_runs import assert_same, copied_run
 from reference import descend, newton_logistic, noisy_line
 from scipy.optimize import linprog
 from selenium.webdriver import Keys
 
 import gdviz
-from gdviz.cli import main
 from gdviz.lab.tracing import OPERATIONS
 from gdviz.maths import formula
 from gdviz.maths.functions import FUNCTIONS
@@ -19,7 +18,6 @@ from gdviz.maths.losses import CONVENTIONS, LOSSES
 from gdviz.maths.optimizers import OPTIMIZERS, Optimizer
 from gdviz.maths.scaling import Scaling
 from gdviz.maths.schedules import SCHEDULES
-from gdviz.scene.scene import scene_for
 
 pytestmark = pytest.mark.slow
 
@@ -44,12 +42,6 @@ PROBLEMS = {
 def fitted(problem, **options):
     y = CLASSES if problem.get("model") == "logistic" else Y
     return gdviz.fit(X, y, **{"init": START, "lr": 0.002, "epochs": 60, "scale": "standard", **problem, **options})
-
-
-def assert_same(on_page, run):
-    thetas, costs = on_page
-    np.testing.assert_allclose(thetas, run.thetas, rtol=1e-9, atol=1e-12)
-    np.testing.assert_allclose(costs, run.cost, rtol=1e-9, atol=1e-12)
 
 
 @pytest.mark.parametrize("name", PROBLEMS)
@@ -211,20 +203,6 @@ def test_the_verdict_on_noisy_runs_is_the_clips_and_the_dot_stays_on_the_cost_pl
             assert student.find("#cost .marker").get_dom_attribute("d")
             verdicts.add(step is None)
     assert verdicts == {True, False}
-
-
-def copied_run(student, monkeypatch):
-    """Run the copied line as a shell would, and return the run that it animates."""
-    runs = []
-    with monkeypatch.context() as patch:
-        patch.setattr(
-            "gdviz.scene.scene.scene_for", lambda given, request: runs.extend(given) or scene_for(given, request)
-        )
-        patch.setattr(gdviz.Scene, "save", lambda scene, path, **_: open(path, "w").close())  # noqa: PTH123
-        program, *arguments = shlex.split(student.find("#copied").get_property("value"))
-        assert program == "gdviz"
-        main(arguments)
-    return runs[0]
 
 
 def write_table(path, y=Y, header="hours of study,it's $HOME"):

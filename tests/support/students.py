@@ -25,6 +25,8 @@ class Student(Browser):
         super().__init__(name, downloads=folder, **options)
         self.downloads, self.faults, self.requests = folder, [], []
         self._size = None
+        if name == "webkit":
+            return
         self.driver.script.add_javascript_error_handler(lambda error: self.faults.append(error.text))
         self.driver.network.add_event_handler("before_request_sent", self.requests.append)
 
@@ -33,6 +35,12 @@ class Student(Browser):
         if size != self._size:
             self.resize(*size)
         self._size = size
+        if self.name == "webkit":
+            # Its driver has no news of errors, so the page keeps them. One while it loads would leave it blank.
+            self.driver.get(path.as_uri() + address)
+            self.value("window.faults ??= []; onerror = (message) => void faults.push(message)")
+            self.settle()
+            return
         # Firefox's `get` does not always wait for a page whose address has a #.
         context = self.driver.current_window_handle
         self.driver.browsing_context.navigate(context=context, url=path.as_uri() + address, wait="complete")
@@ -70,9 +78,9 @@ class Student(Browser):
         return self.value(f"document.querySelectorAll({selector!r}).length")
 
     def numbers(self):
-        """The readout: the step, each parameter, and the cost."""
+        """The readout: the step, each parameter, the costs, and any accuracies."""
         texts = self.value("[...document.querySelectorAll('#numbers > span')].map((each) => each.textContent)")
-        return [as_number(text.split()[-1]) for text in texts]
+        return [as_number(text.split()[-1].removesuffix("%")) for text in texts]
 
     def rate(self):
         return float(self.find("#rate-value").get_property("value"))
@@ -149,6 +157,9 @@ class Student(Browser):
 
     def check_faults(self):
         """No script has failed, and nothing was asked of a network."""
+        if self.name == "webkit":
+            requested = "performance.getEntriesByType('resource').map(({name}) => name)"
+            self.faults += self.value(f"[...(window.faults?.splice(0) ?? []), ...{requested}]")
         urls = re.findall(r"'url': '(?!file:|data:|blob:|about:)[^']*", str(self.requests))
         faults, self.faults[:], self.requests[:] = [*self.faults, *urls], [], []
         assert not faults

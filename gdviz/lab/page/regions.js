@@ -29,7 +29,8 @@ export function regionPlaces() {
  * @type {(heights: Float64Array, level: number) => string}
  */
 function above(heights, level) {
-  const depths = heights.map((height) => -height);
+  const depths = new Float64Array(heights.length);
+  for (let place = 0; place < depths.length; place++) depths[place] = -heights[place];
   return ringsAt(regionPlaces(), depths, -level).map(closed).join("");
 }
 
