@@ -12,6 +12,7 @@ from gdviz.drawing.theme import Theme
 from gdviz.export.pages import as_script, asset, script_json
 from gdviz.export.plaintext import one_line
 from gdviz.lab.labels import LABELS
+from gdviz.lab.repeats import without_repeats
 from gdviz.stage.theme import is_dark
 
 _STYLES = ("page", "plots", "controls", "formulas", "models", "chooser")
@@ -35,7 +36,8 @@ def document(settings: dict[str, Any], theme: Theme, title: str) -> str:
         variables=escape("; ".join(f"--{name}: {value}" for name, value in _variables(theme).items())),
         scheme="dark" if is_dark(theme.background) else "light",
         style=_COMMENTS_AND_INDENTS.sub("", "\n".join(asset(f"lab/page/{name}.css") for name in _STYLES)),
-        settings=script_json(settings),
+        # The optimizers' formulas are mostly alike, and would be a tenth of the file.
+        settings=script_json(settings | {"optimizers": without_repeats(settings["optimizers"])}),
         parser=_csv_parser() if "table" in settings["controls"] else "",
         script=_compact("\n".join(map(as_script, modules.values()))),
     )

@@ -155,8 +155,19 @@
  * @property {Record<"cost" | "testCost" | "rate" | "costAxis", Part[]> & {weight: string}} symbols
  */
 
+/**
+ * The reverse of `lab/repeats.py`.
+ * @type {(parts: unknown[], place?: number) => any}
+ */
+function withRepeats(parts, place = parts.length - 1) {
+  return JSON.parse(JSON.stringify(parts[place]), (_, part) =>
+    part?.[""] === undefined ? part : withRepeats(parts, part[""]),
+  );
+}
+
+const packedSettings = JSON.parse(document.getElementById("settings")?.textContent ?? "");
 /** @type {Settings} */
-export const settings = JSON.parse(document.getElementById("settings")?.textContent ?? "");
+export const settings = { ...packedSettings, optimizers: withRepeats(packedSettings.optimizers) };
 
 /** @type {Setup} */
 export let OPENING = { ...settings.opening, edits: new Map() };
