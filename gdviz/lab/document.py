@@ -19,9 +19,9 @@ _STYLES = ("page", "plots", "controls", "formulas", "models", "chooser")
 _IMPORTED = re.compile(r'^import [^;]*"([^"]+)";', re.MULTILINE)
 _COMMENTS_AND_INDENTS = re.compile(r"^\s*(?:/\*.*?\*/\s*|//[^\n]*\s*)*|/\*\*.*?\*/", re.MULTILINE | re.DOTALL)
 """These are a quarter of the scripts, and of no use to a browser."""
-_PLAIN_LINE = re.compile(r"^[^\"'`/\n]*$", re.MULTILINE)
-"""It has no string and no regular expression, so the spaces round its punctuation mean nothing."""
-_SPACED_PUNCTUATION = re.compile(r" ?([=,;:?{}()|&*<>]) ?")
+_PLAIN_LINE = re.compile(r"^[^'`/\\\n]*\n", re.MULTILINE)
+"""It has no template, escape or regular expression, so space round punctuation counts only in its strings."""
+_STRING_OR_SPACED_PUNCTUATION = re.compile(r'("[^"]*")|([,;{(\[])\n| ?([=,;:?{}()|&*<>])(?!\n) ?')
 
 
 def document(settings: dict[str, Any], theme: Theme, title: str) -> str:
@@ -36,7 +36,7 @@ def document(settings: dict[str, Any], theme: Theme, title: str) -> str:
         variables=escape("; ".join(f"--{name}: {value}" for name, value in _variables(theme).items())),
         scheme="dark" if is_dark(theme.background) else "light",
         style=_COMMENTS_AND_INDENTS.sub("", "\n".join(asset(f"lab/page/{name}.css") for name in _STYLES)),
-        # The optimizers' formulas are mostly alike, and would be a tenth of the file.
+        # The optimizers' formulas are much alike, and would be a tenth of the file.
         settings=script_json(settings | {"optimizers": without_repeats(settings["optimizers"])}),
         parser=_csv_parser() if "table" in settings["controls"] else "",
         script=_compact("\n".join(map(as_script, modules.values()))),
@@ -45,7 +45,7 @@ def document(settings: dict[str, Any], theme: Theme, title: str) -> str:
 
 def _compact(script: str) -> str:
     bare = _COMMENTS_AND_INDENTS.sub("", script)
-    return _PLAIN_LINE.sub(lambda line: _SPACED_PUNCTUATION.sub(r"\1", line[0]), bare)
+    return _PLAIN_LINE.sub(lambda line: _STRING_OR_SPACED_PUNCTUATION.sub(r"\1\2\3", line[0]), bare)
 
 
 def _csv_parser() -> str:

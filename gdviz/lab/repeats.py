@@ -10,7 +10,7 @@ _SHORTEST_WORTH_IT = 16
 
 
 def without_repeats(value: Any) -> list[Any]:
-    """Return the repeated lists, and last the value itself. In each, `{"": 3}` stands for the earlier one at place 3."""
+    """Return the repeated lists, and last the value itself. In each, `{"": 3}` stands for the list at place 3."""
     counts = Counter(map(json.dumps, _lists_in(value)))
     places: dict[str, int] = {}
     written: list[Any] = []

@@ -75,6 +75,8 @@ function rowsOf(text) {
   if (declared) lines.shift();
   if (lines.some((line) => MARKUP.test(line))) throw new Refusal("csv_not_plain");
   for (const separator of declared ? [declared] : SEPARATORS) {
+    // The parser takes whatever follows a closing quote for the separator.
+    if (!lines.every((line) => line.includes(separator))) continue;
     /** @type {string[][]} The parser is in a script of its own. */
     const parsed = Reflect.get(window, "d3").dsvFormat(separator).parseRows(lines.join("\n"));
     const rows = parsed.map((row) => row.map((cell) => cell.trim())).filter((row) => row.some(Boolean));

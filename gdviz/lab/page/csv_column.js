@@ -56,7 +56,9 @@ function provenMarks(cells) {
  */
 export function decimalMarkOf(columns, separator) {
   const proven = provenMarks(columns.filter((cells) => !cells.some(isWordCell)).flat());
-  if (proven.length) return proven.length === 1 ? proven[0] : null;
+  // Python may count a column with some words in it as numbers too, so it can speak against a mark.
+  const anywhere = provenMarks(columns.flat());
+  if (anywhere.length) return anywhere.length === 1 ? (proven[0] ?? null) : null;
   // Beside a comma in a number, or as 1.200 beside 950, a point may group thousands.
   const isOpen = columns.some(
     (cells) =>

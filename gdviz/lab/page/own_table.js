@@ -100,7 +100,7 @@ function tryChoice(uses) {
     if (!uses) return;
     // By number, since a name may be missing or repeated.
     const columns = ["--x", xs.map(({ position }) => position).join(), "--y", String(y.position)];
-    if (csv.decimalMark === ",") columns.push("--decimal", "comma");
+    if (csv.decimalMark) columns.push("--decimal", csv.decimalMark === "," ? "comma" : "point");
     const reason = useTable(table, fileName === null ? null : [quotedPath(fileName), ...columns]);
     if (reason) throw new Refusal(reason);
     chooser.close();
