@@ -21,7 +21,7 @@ from gdviz.train.arguments import FitKeywords, FitOptions
 from gdviz.train.holdout import held_back, share_in
 from gdviz.train.method import checked_for_a_race
 from gdviz.train.plan import TrainingPlan, make_plans
-from gdviz.train.problem import may_be_classes, model_for
+from gdviz.train.problem import make_problem, may_be_classes
 from gdviz.train.report import report
 
 _NARROWEST_RAW_RAVINE = 8000
@@ -137,7 +137,9 @@ def _finished(plans: list[TrainingPlan], runs: list[Run], name: str) -> list[Run
 
 def _size_of_first_model(options: FitOptions[Any], data: Data) -> int:
     first = races.requests(options, FitOptions, [None])[0]
-    return model_for(first, data).size(data)
+    # A network's size depends on whether y is read as classes.
+    problem = make_problem(data, first)
+    return problem.objective.model.size(problem.data)
 
 
 def _may_stay_unscaled(plan: TrainingPlan) -> bool:

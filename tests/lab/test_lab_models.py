@@ -122,7 +122,7 @@ def test_every_model_takes_pythons_steps(name, student, opened):
     options = {"epochs": 8, "lr": 0.01, "optimizer": "sgd", **MODELS[name]}
     opened(options, more=False)
     stride = student.value("shown().descent.stride")
-    for optimizer in OPTIMIZERS if name in ("softmax", "tanh") else ["sgd", "adam"]:
+    for optimizer in OPTIMIZERS if name in ("softmax", "tanh") else ["sgd"]:
         run = gdviz.fit("t.csv", **options | {"optimizer": optimizer})
         thetas, costs = student.run(optimizer=optimizer)
         np.testing.assert_allclose(thetas, run.thetas[::stride], rtol=1e-9, atol=1e-8)

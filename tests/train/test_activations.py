@@ -95,3 +95,11 @@ def test_the_command_line_takes_it(tmp_path):
     options = ["--model", "mlp:4,2", "--activation", "sigmoid", "--epochs", "2", "-o", str(tmp_path / "a.npz")]
     main(["fit", str(tmp_path / "a.csv"), *options])
     assert gdviz.load(tmp_path / "a.npz").model == "mlp:4,2:sigmoid"
+
+
+def test_the_deepest_network_starts_from_given_weights_on_classes_that_are_numbers():
+    x, labels = np.arange(12.0), np.arange(12) % 3
+    # One input, eight layers of two units, and three outputs.
+    first = np.linspace(-1, 1, 2 * 2 + 7 * 3 * 2 + 3 * 3)
+    run = gdviz.fit(x, labels, model="mlp:2,2,2,2,2,2,2,2", init=first, epochs=1)
+    assert run.thetas[0].tolist() == first.tolist()

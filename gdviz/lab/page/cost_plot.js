@@ -113,6 +113,7 @@ function drawCosts() {
     const note = costPlot.isLog ? `, ${say("log_scale")}` : "";
     const sets = testCosts ? ["training", "test"].map((set) => element("span", `line-key of-${set}`, say(set))) : [];
     find(".heading", costPlot.figure).replaceChildren(...typeset(costAxisOf(problem)), note);
+    costPlot.figure.classList.toggle("has-key", sets.length > 0);
     find(".key", costPlot.figure).replaceChildren(...sets);
     setText(find(".x-name", costPlot.figure), say(descent.unit));
   }

@@ -34,8 +34,10 @@ export class Ladder {
       this.#rungs = [...new Set([...offered, value])].sort((first, second) => first - second);
       this.input.max = String(this.#rungs.length - 1);
     }
-    this.input.value = String(this.#rungs.indexOf(value));
-    this.input.setAttribute("aria-valuetext", text);
+    // Even the same value would have the browser lay the slider out again.
+    const rung = String(this.#rungs.indexOf(value));
+    if (this.input.value !== rung) this.input.value = rung;
+    if (this.input.getAttribute("aria-valuetext") !== text) this.input.setAttribute("aria-valuetext", text);
   }
 
   /**

@@ -4,6 +4,7 @@ import { followAddress } from "./address.js";
 import { startArithmetic } from "./arithmetic.js";
 import { costPlot, startCostPlot } from "./cost_plot.js";
 import { startDeck } from "./deck.js";
+import { find } from "./elements.js";
 import { fit } from "./fit_frame.js";
 import { startFitPlot } from "./fit_plot.js";
 import { startGhosts } from "./ghosts.js";
@@ -34,6 +35,7 @@ function choosePlots() {
   const wanted = [inside, costPlot, ...("model" in problem && problem.model.features <= 2 ? [fit] : [])];
   const changing = plots.filter((plot) => plot.figure.hidden === wanted.includes(plot));
   for (const plot of changing) plot.figure.hidden = !wanted.includes(plot);
+  find("#plots").classList.toggle("network-and-fit", isLive && wanted.includes(fit));
   if (changing.length) for (const plot of plots) plot.measure();
 }
 

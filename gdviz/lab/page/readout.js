@@ -116,6 +116,7 @@ function drawNumbers(descent, step) {
   }
   const stepText = element("span", "", `${say(unit)} ${count(step)}`);
   stepText.style.minWidth = `${say(unit).length + count(descent.steps).length + 1}ch`;
+  find("#numbers").classList.toggle("many", entries.length > 3);
   find("#numbers").replaceChildren(stepText, ...entries.flatMap((each) => [" ", each]));
 }
 
