@@ -15,6 +15,8 @@ import { say, typeset } from "./typeset.js";
 
 /** A cost that can fall, or does rise, by this many times would look flat on a linear axis. */
 const STEEP = 30;
+/** A test cost turns upwards far below its start, where a linear axis would hide that sooner. */
+const STEEP_FOR_A_TEST = 5;
 /** As a share of the start: how low a log axis goes. */
 const LOWEST = 1e-12;
 
@@ -54,7 +56,11 @@ function frameCosts(descent, ghosts) {
   }
   costPlot.across = padded([0, end], 0.025);
   const hasBottom = problem.minima.length > 0 || problem.size > 2;
-  costPlot.isLog = hasBottom && least >= 0 && first > 0 && (least < first / STEEP || high > STEEP * first);
+  costPlot.isLog =
+    hasBottom &&
+    least >= 0 &&
+    first > 0 &&
+    (least < first / (testCosts ? STEEP_FOR_A_TEST : STEEP) || high > STEEP * first);
   // An axis that followed a falling cost closely would never be still.
   if (costPlot.isLog && descent.isLive) least = 10 ** Math.floor(Math.log10(least));
   if (costPlot.isLog) {

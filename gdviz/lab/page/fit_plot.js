@@ -2,7 +2,7 @@
 
 import { lineAt } from "./curve.js";
 import { allowDragging } from "./dragging.js";
-import { changeDetector, find, setText } from "./elements.js";
+import { changeDetector, find, keepGreatestHeight, setText } from "./elements.js";
 import { curvesNow, drawEquation } from "./fit_curve.js";
 import { curvePlaces, fit, fitGround, frameFit, hasRegions, placeInFit } from "./fit_frame.js";
 import { drawPoints, keyTo } from "./fit_points.js";
@@ -108,6 +108,8 @@ function canMoveLine() {
 
 export function startFitPlot() {
   fit.measure();
+  // A unit has another key than the model, and the plot must not jump as the pointer passes over one.
+  keepGreatestHeight(find(".key", fit.figure));
   onRedraw(drawFit);
   startLineHandles();
   startPointHandles();

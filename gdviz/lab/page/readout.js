@@ -150,6 +150,6 @@ export function startReadout() {
   find("#title").hidden = settings.title.length === 0;
   find("#task").append(settings.task);
   find("#task").hidden = settings.task === "";
-  keepGreatestHeight(find("header"));
+  for (const part of ["header", "#notes"]) keepGreatestHeight(find(part));
   onRedraw(drawReadout);
 }
