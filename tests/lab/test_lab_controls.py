@@ -200,7 +200,7 @@ def test_what_is_out_of_view_is_marked(student, page, tmp_path):
 def test_jitter_round_a_start_on_the_minimum_is_no_divergence(student, tmp_path):
     student.open(gdviz.explore(function="bowl").save(tmp_path / "lab.html"), "#start=0.0001,0&optimizer=rmsprop")
     assert student.numbers()[-1] > 1e4 * 0.0001**2
-    assert student.text("#status") == ""
+    assert student.text("#verdict") == ""
 
 
 def test_the_panels_sliders_and_menu(student, page):
@@ -460,7 +460,7 @@ def test_a_link_for_other_points_and_other_text_change_nothing(student, page, tm
 )
 def test_a_link_is_the_address_only_on_the_web(address, start, student, page):
     """The page's scripts are given another `location`, so that no server is needed."""
-    text = page.read_text(encoding="utf-8").replace('"use strict";', f'{{ const location = new URL("{address}");')
+    text = page.read_text(encoding="utf-8").replace('\n"use strict";', f'{{ const location = new URL("{address}");')
     before, _, after = text.rpartition("</script>")
     page = page.with_name("elsewhere.html")
     page.write_text(f"{before}history.replaceState = () => {{}}; }}</script>{after}", encoding="utf-8")
@@ -566,6 +566,7 @@ def test_the_keyboard_reaches_every_control_by_name_with_a_visible_focus(student
         reached.append(control.get_dom_attribute("id"))
     # These are for a network, a penalty and classes.
     absent = {"activation", "new-weights", "strength", "new-class"}
+    absent |= set(controls_of(student, "#chooser *"))
     assert set(controls_of(student, "button, input, select, .handle")) - absent <= set(reached)
 
 

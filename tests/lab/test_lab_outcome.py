@@ -39,7 +39,7 @@ def said(student, tmp_path, source, address="", **options):
     student.value("change({position: state.setup.steps})")
     student.wait("shown().descent.isFinished")
     student.settle()
-    return " ".join(student.text("#status").split())
+    return f"{student.text('#progress')} {student.text('#diagnosis')}".strip()
 
 
 def least_squares(x, y, degree=1):
@@ -146,7 +146,7 @@ def test_a_task_is_text_and_its_page_shows_nothing_before_it_happens(student, tm
     assert student.sees("#task")
     assert (student.text("#task"), student.count("#task *")) == (TASK, 0)
     assert student.numbers()[:3] == pytest.approx([0, *START])
-    assert (student.count(".ahead"), student.text("#status").strip(), student.sees("#reset")) == (0, "", False)
+    assert (student.count(".ahead"), student.text("#status"), student.sees("#reset")) == (0, "", False)
     student.open(page, "#lr=0.07")
     assert student.text("#verdict") == ""
 

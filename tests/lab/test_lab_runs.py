@@ -160,7 +160,7 @@ def test_the_limit_and_the_verdict_are_the_clips(optimizer, student, tmp_path):
         assert student.value("shown().descent.limit") == pytest.approx(limit, rel=1e-9)
         step = gdviz.info(fitted({}, **options, lr=share * limit))["diverged_at"]
         assert (step is None) == (share < 1)
-        assert student.text("#status").partition(";")[0] == ("" if step is None else f"Diverged at step {step}")
+        assert student.text("#verdict").partition(";")[0] == ("" if step is None else f"Diverged at step {step}")
 
 
 def test_the_verdict_on_a_run_of_any_length_is_the_clips(student, tmp_path):
@@ -199,7 +199,7 @@ def test_the_verdict_on_noisy_runs_is_the_clips_and_the_dot_stays_on_the_cost_pl
             run = fitted({}, optimizer=optimizer, lr=lr, batch_size=batch, epochs=60 * batch // len(X))
             step = gdviz.info(run)["diverged_at"]
             student.open(page, f"#optimizer={optimizer}&batch={batch}&lr={lr}")
-            assert student.text("#status").partition(".")[0] == ("" if step is None else f"Diverged at step {step}")
+            assert student.text("#verdict").partition(".")[0] == ("" if step is None else f"Diverged at step {step}")
             assert student.find("#cost .marker").get_dom_attribute("d")
             verdicts.add(step is None)
     assert verdicts == {True, False}

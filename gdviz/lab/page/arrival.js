@@ -16,7 +16,9 @@ import { sum } from "./matrix.js";
 /** A cost has arrived within this share of the least. */
 const ABOVE_THE_LEAST = 0.01;
 /** Where the least is about 0, this share of the fall may be left instead. A classifier is good long before its least. */
-const FALL_LEFT = { numbers: 1e-4, classes: 0.04, unknown: 0.02 };
+const FALL_LEFT = { numbers: 1e-4, classes: 0.04 };
+/** Where the least is not known, this share of a constant prediction's cost. */
+const COST_LEFT = { numbers: 0.02, classes: 0.1 };
 const NO_COST = 1e-12;
 /** The least cost of a model with more parameters takes too long to find. */
 const MOST_SOLVED = 100;
@@ -33,10 +35,11 @@ const goals = new WeakMap();
 /** @param {DataProblem} problem */
 function goalOfModel(problem) {
   const { model, loss, size, minima } = problem;
+  const kind = loss.forClasses ? "classes" : "numbers";
   const unlearnt = leastCost(problem, (place) => !model.weightMask[place]);
-  if (model.isNetwork || size > MOST_SOLVED) return { least: null, near: FALL_LEFT.unknown * unlearnt, unlearnt };
+  if (model.isNetwork || size > MOST_SOLVED) return { least: null, near: COST_LEFT[kind] * unlearnt, unlearnt };
   const least = minima.length ? problem.cost(minima[0]) : leastCost(problem, () => true);
-  const fallLeft = FALL_LEFT[loss.forClasses ? "classes" : "numbers"] * (unlearnt - least);
+  const fallLeft = FALL_LEFT[kind] * (unlearnt - least);
   return { least, near: least + Math.max(ABOVE_THE_LEAST * least, fallLeft, NO_COST), unlearnt };
 }
 
