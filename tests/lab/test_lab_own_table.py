@@ -1,6 +1,7 @@
 """A student's own table: the page reads what `read_table` reads, or says that it cannot and names the command."""
 
 import json
+import re
 import shlex
 from itertools import permutations
 
@@ -127,6 +128,9 @@ def test_the_copied_command_makes_the_run_from_the_students_file(student, tmp_pa
     again = copied_run(student, monkeypatch)
     assert_same(student.run(), again)
     assert again.data.x[:, 0].tolist() == [45.5, 60, 72.25, 110.5, 30]
+    # The address would open the teacher's table, so the run goes into a link that only this table accepts.
+    student.type_into("#rate-value", "0.2", Keys.ENTER)
+    assert re.fullmatch(r"lab.html#page=\w+&lr=0.2", student.value("link()"))
 
     student.click("#own-table")
     choose(student, 5, 2)
@@ -159,7 +163,7 @@ def test_pasted_cells_with_numbered_classes_are_downloaded_for_the_command(stude
         student.click("#y-classes")
 
 
-def test_a_page_without_the_control_takes_no_table_and_has_no_parser(tmp_path):
+def test_only_a_page_with_the_control_has_the_parser_and_its_licence(tmp_path):
     x, y = noisy_line()
     for controls in (["table"], ["lr"]):
         text = gdviz.explore({"x": x, "y": y}, controls=controls).save(tmp_path / "lab.html").read_text("utf-8")
