@@ -7,6 +7,7 @@ import click
 
 from gdviz.base.messages import warn
 from gdviz.base.words import STANDARDIZED
+from gdviz.base.workers import standing_by
 from gdviz.cli.options import ANIMATING, SAVING, TABLE, flags, given
 from gdviz.cli.reports import report_written
 from gdviz.lessons.course import UNITS
@@ -15,6 +16,8 @@ from gdviz.lessons.file import LessonFile, files_named
 if TYPE_CHECKING:
     from gdviz.scene.scene import Scene
 
+_CLIPS_FOR_A_WORKER = 3
+
 
 def print_lessons() -> None:
     units = ["\n".join([unit, *(f"  {file.name:16} {file.summary}" for file in files_named(unit))]) for unit in UNITS]
@@ -22,15 +25,22 @@ def print_lessons() -> None:
 
 
 def make_lessons(name: str, data: str | None, values: dict[str, Any]) -> None:
-    files, table = files_named(name), given(values, TABLE)
+    files = files_named(name)
     if any(output.lower().endswith(".py") for output in values["outputs"]):
         _copy(files, data, values)
         return
+    clips = len(files) * len(values["outputs"]) if len(files) > 1 else 0
+    # Started this early, the workers load while this process does, and can help to train.
+    with standing_by(clips // _CLIPS_FOR_A_WORKER, ["gdviz.lessons.making"]):
+        _play(files, data, values)
+
+
+def _play(files: Sequence[LessonFile], data: str | None, values: dict[str, Any]) -> None:
     # These load matplotlib.
     from gdviz.cli.delivery import Delivery
     from gdviz.lessons.making import scenes_for
 
-    delivery = Delivery(values, [data], course=len(files) > 1)
+    delivery, table = Delivery(values, [data], course=len(files) > 1), given(values, TABLE)
     if data is None and table:
         raise click.UsageError(f"{flags(table)} is for --data TABLE. Add the table, or leave it out.")
     scenes = scenes_for(files, data, table | delivery.scene_options)

@@ -1,21 +1,23 @@
 """H.264 video with the settings that slide programs and browsers all play."""
 
+import io
 import math
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from fractions import Fraction
+from functools import partial
 from pathlib import Path
 
 import av
-import numpy as np
-from av.video.reformatter import ColorRange, Colorspace, VideoReformatter
+from av.video.reformatter import ColorRange
 
 from gdviz.base.messages import warn
 from gdviz.base.pixels import Pixels
 from gdviz.export.clip import Clip
-from gdviz.export.encoding import check_sides, encoding_in_background, reporting_failure
+from gdviz.export.encoding import check_sides, encoding_in_background, part_file, reporting_failure
 from gdviz.export.mp4_holds import HoldFiller, frames_to_encode
-from gdviz.export.writer import AddShot, Needs, Receiver, SaveOptions, Writer
+from gdviz.export.writer import AddShot, Needs, Part, Receiver, SaveOptions, Writer
+from gdviz.export.yuv import YuvPicture
 
 _LONGEST_SIDE = 16384
 _BT709 = 1
@@ -35,8 +37,6 @@ _X264 = {
 }
 # For a page, whose videos grow by a third as text: arithmetic coding and a finer search save 15% of the bytes.
 _X264_COMPACT = _X264 | {"x264-params": _X264["x264-params"] + ":cabac=1:subme=2:me=hex"}
-# The second thread works through a hold while the drawing waits. A fixed number makes the same file on any machine.
-_ENCODER_THREADS = 2
 
 # The limits of H.264's level 5.1, in blocks of 16x16 pixels. Microsoft documents its decoder up to that level.
 _BLOCK_SIDE = 16
@@ -47,19 +47,48 @@ _MOST_BLOCKS_A_SIDE = 543
 
 def writer(clips: Sequence[Clip], path: Path, options: SaveOptions) -> Writer:
     """Return the writer of one video, at the first clip's size and the highest frame rate, so that no frame is lost."""
-    return Writer([Needs(clips[0].size, clip.shots) for clip in clips], _receive(clips, path))
-
-
-def _receive(clips: Sequence[Clip], path: Path) -> Receiver:
     size, fps = clips[0].size, max(clip.exact_fps for clip in clips)
+    receive = _receive if len(clips) == 1 else _receive_in_memory
+
+    def join(results: Iterable[bytes | None]) -> None:
+        if videos := [video for video in results if video]:
+            _concatenate(videos, fps, path)
+        warn_if_too_large_for_windows([(size, fps)], path)
+
+    return Writer([Part(Needs(size, clip.shots), partial(receive, clip, size, fps, path)) for clip in clips], join)
+
+
+def _receive(clip: Clip, size: tuple[int, int], fps: Fraction, path: Path) -> Receiver:
+    stretch = fps / clip.exact_fps
     with h264_encoder(size, fps, path) as add:
-        start = 0
-        for clip in clips:
-            stretch = fps / clip.exact_fps
-            for shot in clip.shots:
-                add(range(start + round(shot.start * stretch), start + round(shot.stop * stretch)), (yield))
-            start += round(len(clip.frames) * stretch)
-    warn_if_too_large_for_windows([(size, fps)], path)
+        for shot in clip.shots:
+            add(range(round(shot.start * stretch), round(shot.stop * stretch)), (yield))
+
+
+def _receive_in_memory(clip: Clip, size: tuple[int, int], fps: Fraction, path: Path) -> Receiver:
+    with part_file(path) as file:
+        yield from _receive(clip, size, fps, file)
+        return file.read_bytes()
+
+
+def _concatenate(videos: Sequence[bytes], fps: Fraction, path: Path) -> None:
+    """Join videos that have the same settings, without encoding them again."""
+    with reporting_failure(path), _new_mp4(path) as joined:
+        stream, frame = None, 0
+        for video in videos:
+            with av.open(io.BytesIO(video), "r") as source:
+                stream = stream or joined.add_stream_from_template(source.streams.video[0])
+                # The last packet is an empty one that marks the end.
+                for packet in (packet for packet in source.demux() if packet.size):
+                    packet.stream, packet.time_base = stream, 1 / fps
+                    packet.pts, packet.dts, packet.duration = frame, frame, 1
+                    joined.mux(packet)
+                    frame += 1
+
+
+def _new_mp4(path: Path) -> "av.container.OutputContainer":
+    # An absolute path, or FFmpeg would take the "a:" of "a:b.mp4" for a protocol.
+    return av.open(str(path.absolute()), "w", format="mp4", options={"movflags": "+faststart"})
 
 
 def warn_if_too_large_for_windows(videos: Iterable[tuple[tuple[int, int], Fraction]], path: Path) -> None:
@@ -91,8 +120,7 @@ def h264_encoder(
     tick = 1 / fps
     check_sides(size, _LONGEST_SIDE, "MP4")
     with reporting_failure(path):
-        # An absolute path, or FFmpeg would take the "a:" of "a:b.mp4" for a protocol.
-        container = av.open(str(path.absolute()), "w", format="mp4", options={"movflags": "+faststart"})
+        container = _new_mp4(path)
     try:
         with reporting_failure(path):
             settings = _X264_COMPACT if compact else _X264
@@ -102,14 +130,15 @@ def h264_encoder(
             codec.pix_fmt, codec.time_base = "yuv420p", tick
             codec.color_range = ColorRange.MPEG
             codec.colorspace, codec.color_primaries, codec.color_trc = _BT709, _BT709, _SRGB_TRANSFER
-            codec.thread_type, codec.thread_count = "FRAME", _ENCODER_THREADS
+            # One keeps up with the drawing, and takes a fifth less work than two.
+            codec.thread_count = 1
             if keyframe_interval is not None:
                 codec.gop_size = keyframe_interval
             container.start_encoding()
-        converter, filler = VideoReformatter(), HoldFiller(stream, settings)
+        picture, filler = YuvPicture(size), HoldFiller(stream, settings)
 
-        def encode(pixels: Pixels, times: Sequence[int]) -> list[av.Packet]:
-            frame, packets = _to_yuv(pixels, converter), []
+        def encode(frame: av.VideoFrame, times: Sequence[int]) -> list[av.Packet]:
+            packets = []
             frame.time_base = tick
             for time in times:
                 frame.pts = time
@@ -119,8 +148,7 @@ def h264_encoder(
         def add(shot: range, pixels: Pixels) -> None:
             # The encoder places keyframes by counting the frames that it is given.
             times = frames_to_encode(shot) if keyframe_interval is None else shot
-            # A copy is much quicker than converting the colours, which the encoder's thread does meanwhile.
-            submit(pixels.copy(), times)
+            submit(av.VideoFrame.from_ndarray(picture.of(pixels), "yuv420p"), times)
 
         with encoding_in_background(encode, filler.mux, path=path, threads=1) as submit:
             yield add
@@ -130,14 +158,3 @@ def h264_encoder(
     finally:
         with suppress(av.FFmpegError, OSError):
             container.close()
-
-
-def _to_yuv(pixels: Pixels, converter: VideoReformatter) -> av.VideoFrame:
-    """Convert to limited-range BT.709. An odd side is made even by repeating the edge."""
-    height, width = pixels.shape[:2]
-    if height % 2 or width % 2:
-        pixels = np.pad(pixels, [(0, height % 2), (0, width % 2), (0, 0)], "edge")
-    frame = av.VideoFrame.from_numpy_buffer(pixels, "rgba")
-    return converter.reformat(
-        frame, format="yuv420p", dst_colorspace=Colorspace.ITU709, dst_color_range=ColorRange.MPEG, interpolation="AREA"
-    )
