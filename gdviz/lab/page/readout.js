@@ -150,6 +150,8 @@ export function startReadout() {
   find("#title").hidden = settings.title.length === 0;
   find("#task").append(settings.task);
   find("#task").hidden = settings.task === "";
-  for (const part of ["header", "#notes"]) keepGreatestHeight(find(part));
+  keepGreatestHeight(find("header"));
+  // The notes keep their room while a slider moves, and give it back once that is let go.
+  window.addEventListener("click", keepGreatestHeight(find("#notes")));
   onRedraw(drawReadout);
 }
