@@ -98,6 +98,14 @@ def test_the_least_cost_of_larger_models_is_scipys(student, tmp_path):
         assert student.value("goalOf(shown().descent).least") == pytest.approx(least, rel=1e-4)
 
 
+@pytest.mark.parametrize(("degree", "l2"), [(5, 0), (13, 0), (5, 1e-9)])
+def test_a_curve_on_unscaled_x_does_not_arrive_by_standing_still(degree, l2, student, tmp_path):
+    table, least = {"x": 10 * XS + 25, "y": YS}, least_squares(XS - XS.mean(), YS, degree)
+    text = said(student, tmp_path, table, f"#degree={degree}&l2={l2}&lr=auto", scale="none", epochs=20)
+    assert text.startswith("Not there yet.")
+    assert student.value("goalOf(shown().descent).least") == pytest.approx(least, rel=1e-2 if l2 else 1e-4)
+
+
 def test_a_line_that_is_not_there_yet_has_its_cause(student, tmp_path):
     said(student, tmp_path, {"x": XS, "y": YS}, scale="standard", epochs=60)
     for address, cause in [

@@ -2,6 +2,8 @@
 
 import { leastCost } from "./least_cost.js";
 import { sum } from "./matrix.js";
+import { problemOf } from "./problem.js";
+import { settings } from "./settings.js";
 
 /** @import { DataProblem } from "./data_problem.js" */
 /** @import { Descent } from "./descent.js" */
@@ -34,11 +36,15 @@ const goals = new WeakMap();
 
 /** @param {DataProblem} problem */
 function goalOfModel(problem) {
-  const { model, loss, size, minima } = problem;
+  const { model, loss, size, minima, setup, penalty } = problem;
   const kind = loss.forClasses ? "classes" : "numbers";
   const unlearnt = leastCost(problem, (place) => !model.weightMask[place]);
   if (model.isNetwork || size > MOST_SOLVED) return { least: null, near: COST_LEFT[kind] * unlearnt, unlearnt };
-  const least = minima.length ? problem.cost(minima[0]) : leastCost(problem, () => true);
+  // Without a penalty, scaling x leaves the least cost as it is, and spares the search from rounding errors.
+  const easiest = /** @type {DataProblem} */ (
+    penalty ? problem : problemOf({ ...setup, view: settings.views.length - 1 })
+  );
+  const least = minima.length ? problem.cost(minima[0]) : leastCost(easiest, () => true);
   const fallLeft = FALL_LEFT[kind] * (unlearnt - least);
   return { least, near: least + Math.max(ABOVE_THE_LEAST * least, fallLeft, NO_COST), unlearnt };
 }

@@ -1,6 +1,7 @@
 // How low a model's cost can go, for any number of parameters. It is found by BFGS, which no ravine or kink slows much.
 
 import { sum } from "./matrix.js";
+import { inputSizes } from "./suiting.js";
 
 /** @import { DataProblem } from "./data_problem.js" */
 
@@ -46,8 +47,12 @@ export function leastCost(problem, isFree) {
 
   let spot = measured(places.map(() => 0));
   const negligible = NO_GAIN * spot.cost;
-  /** The estimate of the Hessian's inverse. */
-  let inverse = places.map((row) => places.map((column) => Number(row === column)));
+  const sizes = inputSizes(problem);
+  /** The estimate of the Hessian's inverse. It starts from the inputs' sizes, which for powers differ vastly. */
+  let inverse = places.map((row) => {
+    const size = problem.model.weightMask[row] ? sizes[Math.floor(row / problem.model.widths[1])] : 1;
+    return places.map((column) => Number(row === column) / Math.max(size, 1) ** 2);
+  });
   for (let moves = 0; moves < MOST_SEARCHES && spot.cost > negligible; moves++) {
     const from = spot;
     const way = inverse.map((row) => -dot(row, from.slopes));

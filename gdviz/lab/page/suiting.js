@@ -48,7 +48,7 @@ export function estimateFor(problem) {
 }
 
 /** @param {DataProblem} problem */
-function inputSizes({ training, weights }) {
+export function inputSizes({ training, weights }) {
   return Array.from({ length: weights }, (_, term) => rootMeanSquare(rowOf(training.values[0], term)));
 }
 
