@@ -132,6 +132,7 @@ def test_every_model_takes_pythons_steps(name, student, opened):
         np.testing.assert_allclose(test_costs, gdviz.fit("t.csv", **options).test_cost[::stride], rtol=1e-9)
 
 
+@pytest.mark.parametrize("_student", ["chromium"], indirect=True)
 @pytest.mark.parametrize("name", MODELS)
 def test_the_copied_command_makes_every_models_run(name, student, opened, monkeypatch):
     opened({"epochs": 8, **MODELS[name]})

@@ -44,7 +44,9 @@ const shuffles = new Map();
 
 /** @param {number} rows */
 function inOrder(rows) {
-  return new Uint16Array(rows).map((_, row) => row);
+  const order = new Uint16Array(rows);
+  for (let row = 0; row < rows; row++) order[row] = row;
+  return order;
 }
 
 /**

@@ -56,7 +56,7 @@ export function classRegions(problem, theta, outlines) {
     const heights = chances.map((chance) => logOdds(rows === 1 && label === 0 ? 1 - chance : chance));
     const surer = SURE_FROM.map((chance) => above(heights, logOdds(chance)));
     return [outline, ...surer].map((d) =>
-      inColour(shape("path", { d, class: "region", opacity: CLASS_OPACITY }), label),
+      inColour(shape("path", { d, class: "region", "fill-opacity": CLASS_OPACITY }), label),
     );
   });
 }
@@ -85,7 +85,7 @@ export function valueRegions(values, [low, high]) {
   return [-1, 1].flatMap((sign, label) => {
     const heights = values.map((value) => sign * (value - middle));
     const outlines = Array.from({ length: VALUE_SHADES }, (_, shade) => above(heights, (shade + 0.5) * band));
-    return outlines.map((d) => inColour(shape("path", { d, class: "region", opacity: VALUE_OPACITY }), label));
+    return outlines.map((d) => inColour(shape("path", { d, class: "region", "fill-opacity": VALUE_OPACITY }), label));
   });
 }
 
@@ -95,7 +95,7 @@ export function valueRegions(values, [low, high]) {
  */
 export function rangeOfUnit(values) {
   let size = 1;
-  for (const value of values) size = Math.max(size, Math.abs(value));
+  for (let place = 0; place < values.length; place++) size = Math.max(size, Math.abs(values[place]));
   return [-size, size];
 }
 
