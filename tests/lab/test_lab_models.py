@@ -274,9 +274,32 @@ def test_a_model_becomes_a_network_and_a_ghost_of_it_stays(columns, student, ope
     for _ in range(3):
         student.click("#next-step")
     assert trained_again(student, monkeypatch).model == "mlp:4"
-    assert student.count("#fit .ghost") == student.count("#cost .ghost") == 1
+    assert student.count("#fit .ghost") == 1
+    assert student.count("#cost .ghost") == (columns is THREE), "A network's y of numbers is standardized."
     student.click("#undo")
     assert student.numbers() == before
+
+
+def test_a_ghost_can_be_compared_on_test_data_but_not_across_losses(student, opened):
+    opened(WAVE | {"degree": 5, "test": 0.3, "epochs": 50})
+    test_cost = student.text("#numbers > :last-child")
+    student.click("#keep-ghost")
+    student.choose("l2", "#penalty")
+    assert test_cost in student.text("#ghosts p")
+    ghost, test = (student.find(f"#cost .{name}").value_of_css_property("stroke") for name in ("ghost", "test-curve"))
+    assert ghost != test
+    student.choose("absolute", "#loss")
+    assert (student.count("#fit .ghost"), student.count("#cost .ghost")) == (1, 0)
+
+
+def test_a_penalty_and_a_deep_network_keep_their_names_in_sight(student, opened):
+    opened(THREE, "layers=8,8,8,8,8,8&step=0")
+    width = student.box("#penalty")["width"]
+    student.choose("l2", "#penalty")
+    assert student.box("#penalty")["width"] == width
+    name = student.find(".tile span")
+    assert name.value_of_css_property("z-index") == "1"
+    assert name.value_of_css_property("background-color") != "rgba(0, 0, 0, 0)"
 
 
 def test_a_network_without_hidden_layers_is_a_line(student, opened, monkeypatch):

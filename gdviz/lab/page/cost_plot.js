@@ -109,11 +109,19 @@ function ghostCosts({ ghost: { costs, last }, position, pace, className }) {
   ];
 }
 
+/**
+ * The axis names one loss and one scale of y. A cost in other units would seem better or worse than it is.
+ * @param {Descent} descent
+ */
+function unitsOf({ setup, problem }) {
+  return String([setup.loss, "scaling" in problem && problem.scaling.scalesY]);
+}
+
 function drawCosts() {
   if (!costPlot.width || !costPlot.height) return;
   const { descent, position } = shown();
   const { problem, costs, testCosts, last } = descent;
-  const ghosts = shownGhosts();
+  const ghosts = shownGhosts().filter(({ ghost }) => unitsOf(ghost) === unitsOf(descent));
   frameCosts(descent, ghosts);
   if (hasNewScale(costPlot.isLog, problem)) {
     const note = costPlot.isLog ? `, ${say("log_scale")}` : "";

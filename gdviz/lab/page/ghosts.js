@@ -51,7 +51,8 @@ function ghostNumbers({ ghost, position }) {
   const step = Math.round(position);
   const [own, present] = [ghost, shown().descent].map(({ problem }) => asText(costAxisOf(problem)));
   const cost = `${own === present ? asText(settings.symbols.cost) : own} = ${steady(ghost.costs[step])}`;
-  return step ? cost + SEPARATOR + progressPhrase(ghost, step) : cost;
+  const test = ghost.testCosts && `${asText(settings.symbols.testCost)} = ${steady(ghost.testCosts[step])}`;
+  return [cost, test, step && progressPhrase(ghost, step)].filter(Boolean).join(SEPARATOR);
 }
 
 /** @type {(shownGhost: ShownGhost, name: string) => HTMLElement} */
