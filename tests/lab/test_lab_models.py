@@ -302,6 +302,14 @@ def test_a_penalty_and_a_deep_network_keep_their_names_in_sight(student, opened)
     assert name.value_of_css_property("background-color") != "rgba(0, 0, 0, 0)"
 
 
+def test_long_numbers_on_the_bars_do_not_overlap(student, opened):
+    opened({"x": "b", "y": "wave", "degree": 7, "scale": "none", "init": [1] + [1e-12] * 7, "epochs": 3}, more=False)
+    numbers = student.driver.find_elements("css selector", ".bar-number")
+    boxes = [(each.rect["x"], each.rect["x"] + each.rect["width"]) for each in numbers]
+    assert boxes
+    assert all(right <= left for (_, right), (left, _) in pairwise(boxes))
+
+
 def test_a_network_without_hidden_layers_is_a_line(student, opened, monkeypatch):
     opened(WAVE | {"model": "mlp:2", "optimizer": "sgd"})
     student.click("#remove-layer")

@@ -13,7 +13,7 @@ import { asPlainText, say } from "./typeset.js";
 /** @import { Model } from "./model.js" */
 
 const [SUPERSCRIPTS, SUBSCRIPTS] = ["⁰¹²³⁴⁵⁶⁷⁸⁹", "₁₂"];
-/** In sizes of type: a letter's width, and the room that a bar needs for its number. */
+/** In sizes of type: a letter's width, and the least room that a bar needs for its number. */
 const BAR_ROOM = { letter: 0.55, number: 3 };
 /** The share of a term's room that its bars fill. */
 const BARS_FILL = 0.76;
@@ -69,9 +69,11 @@ function drawWeights() {
     const end = weightsPlot.y(weight);
     const bar = stroke(`M${middle} ${end}h${width / 2}V${zero}h${-width}V${end}z`, "bar");
     if (units > 1) inColour(bar, place % units);
-    if (width < BAR_ROOM.number * weightsPlot.em * (units > 1 ? 0.8 : BARS_FILL)) return [bar];
+    const number = steady(path[place][step], 3);
+    const room = Math.max(BAR_ROOM.number, BAR_ROOM.letter * number.length);
+    if (width < room * weightsPlot.em * (units > 1 ? 0.8 : BARS_FILL)) return [bar];
     const at = { class: "bar-number", x: middle, y: end, dy: weight < 0 ? "1.1em" : "-0.35em" };
-    return [bar, shape("text", at, steady(path[place][step], 3))];
+    return [bar, shape("text", at, number)];
   });
   weightsPlot.moving.replaceChildren(stroke(`M0 ${zero}H${weightsPlot.width}`, "zero"), ...bars);
 }
