@@ -17,7 +17,7 @@ from gdviz.export.snippets import check_snippet, print_snippet
 from gdviz.lab import settings
 from gdviz.lab.arguments import ExploreOptions, LabFileOptions
 from gdviz.lab.command import command_of
-from gdviz.lab.controls import offered, parse_controls
+from gdviz.lab.controls import offered, parse_controls, parse_hidden
 from gdviz.lab.document import document
 from gdviz.lab.labels import LABELS
 from gdviz.lab.opening import Opening
@@ -32,7 +32,7 @@ from gdviz.scene.arguments import LookOptions
 from gdviz.stage.look import Look, parsed_look
 from gdviz.stage.theme import make_theme
 from gdviz.stage.wording import Wording
-from gdviz.train.arguments import TrainingOptions
+from gdviz.train.arguments import FitOptions
 
 _NOTEBOOK_WIDTH = 960
 _BELOW_THE_STILL = 100
@@ -46,7 +46,7 @@ def explore(
     function: str | None = None,
     **options: Unpack[ExploreOptions],
 ) -> "Lab":
-    """One offline page on which students try gradient descent themselves, with one or two parameters.
+    """One offline page on which students try gradient descent themselves, from a line to a network.
 
     The page contains the data. For a table or a function, the options of `fit` set the run that it opens with.
 
@@ -68,17 +68,21 @@ class Lab:
 
     def __init__(self, given: Run | TableLike | None, function: str | None, options: Mapping[str, Any]) -> None:
         wanted, look = parse_controls(options.get("controls")), _checked_look(options)
+        task, hidden = options.get("task", ""), parse_hidden(options.get("hide"))
+        require(isinstance(task, str), f"task takes text, not {task!r}.")
         theme, say, columns = make_theme(look), Wording(look), _among(options, TableOptions)
         title = say.own(str(options["title"])) if options.get("title") else ""
-        source = source_of(given, function, columns, _among(options, TrainingOptions))
+        source = source_of(given, function, columns, _among(options, FitOptions))
         look.notation.check_names([source.run])
-        opening = Opening(source.run)
+        opening = Opening(source)
         views, own_view = views_of(opening)
         self._inputs = [given] if isinstance(given, str | os.PathLike) else []
         self._run, self._say, self._theme, self._options = source.run, say, theme, options
         self._title = plain(title) or say(LABELS["course"])
         self._settings = {
             "title": typeset(title),
+            "task": task.strip(),
+            "hidden": hidden,
             "font": theme.font,
             "controls": offered(wanted, opening, views),
             "rows": source.rows,
@@ -125,17 +129,22 @@ class Lab:
         return document(self._settings | {"inNotebook": for_notebook}, self._theme, self._title)
 
     def _repr_html_(self) -> str:
-        from gdviz.scene.notebook import last_frame_png
+        from gdviz.scene.notebook import blank_png, last_frame_png
 
-        with quietly():
-            still, description = last_frame_png(self._run, _among(self._options, LookOptions) | {"font": None})
+        if self._settings["task"] or self._settings["hidden"]:
+            # The run's last frame and its description would give the answers away.
+            still, description, hint = blank_png(), self._settings["task"] or self._title, "untrusted_task"
+        else:
+            with quietly():
+                still, description = last_frame_png(self._run, _among(self._options, LookOptions) | {"font": None})
+            hint = "untrusted"
         return in_notebook(
             self._page(for_notebook=True),
             width=_NOTEBOOK_WIDTH,
             title=self._title,
             description=description,
             still=still,
-            hint=self._say(LABELS["untrusted"]),
+            hint=self._say(LABELS[hint]),
             below_still=_BELOW_THE_STILL,
         )
 

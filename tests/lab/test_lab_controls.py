@@ -200,7 +200,7 @@ def test_what_is_out_of_view_is_marked(student, page, tmp_path):
 def test_jitter_round_a_start_on_the_minimum_is_no_divergence(student, tmp_path):
     student.open(gdviz.explore(function="bowl").save(tmp_path / "lab.html"), "#start=0.0001,0&optimizer=rmsprop")
     assert student.numbers()[-1] > 1e4 * 0.0001**2
-    assert student.text("#status") == ""
+    assert student.text("#verdict") == ""
 
 
 def test_the_panels_sliders_and_menu(student, page):
@@ -334,7 +334,7 @@ def test_a_ghost_stays_until_it_is_removed_or_all_is_reset(student, page):
     assert student.drawn("#surface", ".ghost")[-1] == pytest.approx([W[-1], b[-1]], abs=0.02)
     assert np.polyfit(*student.drawn("#fit", ".ghost").T, 1) == pytest.approx([W[-1], b[-1]], abs=0.02)
     assert student.count("#cost .ghost") == 1
-    assert student.text("#ghosts span") == "Gradient descent, rate 0.01 on x as given, full batch, other points"
+    assert student.text("#ghosts span") == "rate 0.01 on x as given, other points"
     for _ in range(3):
         student.click("#keep-ghost")
         student.type_into("#rate", Keys.LEFT)
@@ -342,10 +342,10 @@ def test_a_ghost_stays_until_it_is_removed_or_all_is_reset(student, page):
     assert "Remove one first" in student.text("#status")
     colour = student.find("#cost .ghost.ghost-2").value_of_css_property("stroke")
     student.click("#ghosts button")
-    assert student.text("#ghosts").startswith("Gradient descent, rate 0.05")
+    assert student.text("#ghosts").startswith("rate 0.05")
     assert student.find("#cost .ghost").value_of_css_property("stroke") == colour
     student.type_into("#start-handle", Keys.LEFT)
-    assert student.text("#ghosts span").endswith("other start")
+    assert student.text("#ghosts span").endswith("from W = −0.5, b = 7")
     student.click("#reset")
     assert student.count(".ghost") == 0
     assert_shows(student, STEPS)
@@ -460,7 +460,7 @@ def test_a_link_for_other_points_and_other_text_change_nothing(student, page, tm
 )
 def test_a_link_is_the_address_only_on_the_web(address, start, student, page):
     """The page's scripts are given another `location`, so that no server is needed."""
-    text = page.read_text(encoding="utf-8").replace('"use strict";', f'{{ const location = new URL("{address}");')
+    text = page.read_text(encoding="utf-8").replace('\n"use strict";', f'{{ const location = new URL("{address}");')
     before, _, after = text.rpartition("</script>")
     page = page.with_name("elsewhere.html")
     page.write_text(f"{before}history.replaceState = () => {{}}; }}</script>{after}", encoding="utf-8")
@@ -558,13 +558,16 @@ def test_the_keyboard_reaches_every_control_by_name_with_a_visible_focus(student
         student.click(button)
     student.type_into("#ghosts button", Keys.SHIFT)
     reached = []
-    while len(reached) < 40 and "open-link" not in reached:
+    while len(reached) < 50 and "open-link" not in reached:
         student.press(Keys.TAB)
         control = student.driver.switch_to.active_element
         assert control.accessible_name.strip(), control.get_dom_attribute("id")
         assert control.value_of_css_property("outline-style") == "solid"
         reached.append(control.get_dom_attribute("id"))
-    assert set(controls_of(student, "button, input, select, .handle")) <= set(reached)
+    # These are for a network, a penalty and classes.
+    absent = {"activation", "new-weights", "strength", "new-class"}
+    absent |= set(controls_of(student, "#chooser *"))
+    assert set(controls_of(student, "button, input, select, .handle")) - absent <= set(reached)
 
 
 def test_arrow_keys_move_the_start_the_line_and_the_points(student, page):
@@ -739,3 +742,30 @@ def test_with_reduced_motion_nothing_glides(name, tmp_path):
         positions = student.value("[...positions]")
         assert all(position == int(position) for position in positions)
         assert len(positions) <= 2 + 2 * (time.monotonic() - began)
+
+
+def test_the_rate_field_reads_what_the_page_writes(student, page):
+    for typed, rate in (("3.45×10⁻⁵", 3.45e-5), ("10⁻⁶", 1e-6), ("2,5 x 10^-3", 0.0025), ("1e−2", 0.01)):
+        student.type_into("#rate-value", typed, Keys.ENTER)
+        assert (student.rate(), student.text("#message")) == (rate, "")
+
+
+def test_the_axes_follow_a_point_that_is_dragged_past_them(student, page):
+    start, top = student.place("#fit", [X[-1], Y[-1]]), student.box("#fit .area")["top"]
+    student.drag(start, (start[0], top - 50), release=False)
+    x, y = student.drawn("#fit", ".points")[-1]
+    assert x == pytest.approx(X[-1], abs=0.02)
+    assert y > 1.5 * Y[-1]
+    assert student.middle("#point-handle")[1] == pytest.approx(top, abs=15)
+    student.let_go()
+    assert student.drawn("#fit", ".points")[-1] == pytest.approx([x, y], rel=0.01)
+
+
+@pytest.mark.parametrize("size", [(360, 640), (740, 360)])
+def test_a_phone_shows_the_download_that_the_command_needs(size, student, page):
+    student.open(page, size=size)
+    student.click("#more")
+    student.click("#copy-command")
+    panel = student.box("#panel")
+    for part in map(student.box, ("#needs-points", "#download")):
+        assert panel["top"] - 1 <= part["top"] < part["bottom"] <= min(panel["bottom"], size[1]) + 1

@@ -1,17 +1,16 @@
 """The page's runs against Python's, in Chromium and in Firefox. test_tables.py holds Python's to Keras's."""
 
-import shlex
 from dataclasses import dataclass, replace
 from itertools import product
 
 import numpy as np
 import pytest
+from page_runs import assert_same, copied_run
 from reference import descend, newton_logistic, noisy_line
 from scipy.optimize import linprog
 from selenium.webdriver import Keys
 
 import gdviz
-from gdviz.cli import main
 from gdviz.lab.tracing import OPERATIONS
 from gdviz.maths import formula
 from gdviz.maths.functions import FUNCTIONS
@@ -19,7 +18,6 @@ from gdviz.maths.losses import CONVENTIONS, LOSSES
 from gdviz.maths.optimizers import OPTIMIZERS, Optimizer
 from gdviz.maths.scaling import Scaling
 from gdviz.maths.schedules import SCHEDULES
-from gdviz.scene.scene import scene_for
 
 pytestmark = pytest.mark.slow
 
@@ -44,12 +42,6 @@ PROBLEMS = {
 def fitted(problem, **options):
     y = CLASSES if problem.get("model") == "logistic" else Y
     return gdviz.fit(X, y, **{"init": START, "lr": 0.002, "epochs": 60, "scale": "standard", **problem, **options})
-
-
-def assert_same(on_page, run):
-    thetas, costs = on_page
-    np.testing.assert_allclose(thetas, run.thetas, rtol=1e-9, atol=1e-12)
-    np.testing.assert_allclose(costs, run.cost, rtol=1e-9, atol=1e-12)
 
 
 @pytest.mark.parametrize("name", PROBLEMS)
@@ -82,12 +74,13 @@ def test_a_long_run_keeps_to_the_textbook(student, tmp_path):
     assert_same(student.run(), recorded)
 
 
-def test_two_weights_have_a_surface_and_no_fit(student, tmp_path):
+def test_two_weights_have_a_surface_and_shaded_predictions(student, tmp_path):
     run = gdviz.fit(np.column_stack([X, np.sin(3 * X)]), Y, model="linear:nobias", l1=0.2, epochs=50)
     student.open(gdviz.explore(run).save(tmp_path / "lab.html"))
     assert_same(student.run(), run)
     assert student.sees("#surface")
-    assert not student.sees("#fit")
+    assert student.count("#fit .region")
+    assert not student.sees("#left-handle")
 
 
 EVERY_OPERATION = " + ".join(f"{name}(x*x/3+y/7)" for name in formula.MATH_FUNCTIONS) + " - +x**y"
@@ -119,7 +112,7 @@ def test_a_new_optimizer_needs_no_javascript(student, tmp_path, monkeypatch):
     student.click("#next-step")
     assert_same(student.run(), fitted({}, optimizer="softened"))
     assert "√(1 + " in student.text("#worked")
-    assert set(student.value("Object.keys(OPERATIONS)")) == OPERATIONS
+    assert {*student.value("[...Object.keys(OPERATIONS), ...REDUCTIONS.keys()]"), "matmul", "transpose"} == OPERATIONS
 
 
 def least_absolute(x, y):
@@ -167,7 +160,7 @@ def test_the_limit_and_the_verdict_are_the_clips(optimizer, student, tmp_path):
         assert student.value("shown().descent.limit") == pytest.approx(limit, rel=1e-9)
         step = gdviz.info(fitted({}, **options, lr=share * limit))["diverged_at"]
         assert (step is None) == (share < 1)
-        assert student.text("#status").partition(";")[0] == ("" if step is None else f"Diverged at step {step}")
+        assert student.text("#verdict").partition(";")[0] == ("" if step is None else f"Diverged at step {step}")
 
 
 def test_the_verdict_on_a_run_of_any_length_is_the_clips(student, tmp_path):
@@ -206,24 +199,10 @@ def test_the_verdict_on_noisy_runs_is_the_clips_and_the_dot_stays_on_the_cost_pl
             run = fitted({}, optimizer=optimizer, lr=lr, batch_size=batch, epochs=60 * batch // len(X))
             step = gdviz.info(run)["diverged_at"]
             student.open(page, f"#optimizer={optimizer}&batch={batch}&lr={lr}")
-            assert student.text("#status").partition(".")[0] == ("" if step is None else f"Diverged at step {step}")
+            assert student.text("#verdict").partition(".")[0] == ("" if step is None else f"Diverged at step {step}")
             assert student.find("#cost .marker").get_dom_attribute("d")
             verdicts.add(step is None)
     assert verdicts == {True, False}
-
-
-def copied_run(student, monkeypatch):
-    """Run the copied line as a shell would, and return the run that it animates."""
-    runs = []
-    with monkeypatch.context() as patch:
-        patch.setattr(
-            "gdviz.scene.scene.scene_for", lambda given, request: runs.extend(given) or scene_for(given, request)
-        )
-        patch.setattr(gdviz.Scene, "save", lambda scene, path, **_: open(path, "w").close())  # noqa: PTH123
-        program, *arguments = shlex.split(student.find("#copied").get_property("value"))
-        assert program == "gdviz"
-        main(arguments)
-    return runs[0]
 
 
 def write_table(path, y=Y, header="hours of study,it's $HOME"):
@@ -253,7 +232,7 @@ def test_the_copied_command_makes_the_pages_run(options, address, student, tmp_p
     student.open(gdviz.explore(table, **{"epochs": 40, **options}).save(tmp_path / "lab.html"), f"#{address}")
     student.click("#more")
     student.click("#copy-command")
-    assert (".csv" in student.text("#needs-points")) == ("points" in address)
+    assert ("my data.csv" in student.text("#needs-points")) == ("points" not in address)
     if "points" in address:
         student.download()
     assert_same(student.run(), copied_run(student, monkeypatch))

@@ -1,32 +1,70 @@
 // Runs that are kept for comparison. Each stays as it was trained, on its own points.
 
-import { changeDetector, element, find } from "./elements.js";
-import { phrasesOf, SEPARATOR } from "./readout.js";
-import { change, onRedraw, shownGhosts, state } from "./state.js";
-import { say } from "./typeset.js";
+import { changeDetector, element, find, keepGreatestHeight, setText } from "./elements.js";
+import { count, short, steady } from "./numbers.js";
+import { progressPhrase } from "./outcome.js";
+import { costAxisOf, phrasesOf, SEPARATOR } from "./readout.js";
+import { settings } from "./settings.js";
+import { change, onRedraw, shown, shownGhosts, state } from "./state.js";
+import { asText, say } from "./typeset.js";
 
 /** @import { Descent } from "./descent.js" */
 /** @import { ShownGhost } from "./state.js" */
 
 const hasNewGhosts = changeDetector();
+const hasNewGhostNames = changeDetector();
 
-/** @param {Descent} ghost */
-function ghostName(ghost) {
-  const phrases = phrasesOf(ghost);
-  if (String(ghost.setup.start) !== String(state.setup.start)) phrases.push(say("other_start"));
-  if (String([...ghost.setup.edits]) !== String([...state.setup.edits])) phrases.push(say("other_points"));
-  return phrases.join(SEPARATOR);
+/** @param {Descent} descent */
+function startPhrase(descent) {
+  const { setup, problem, isLive } = descent;
+  if (isLive) return say("weights_drawn", { number: count(setup.draw + 1) });
+  if (problem.size > 2) return say("other_start");
+  const { names } = settings.views[setup.view];
+  const values = descent.thetaAt(0).map((value, column) => `${asText(names[column])} = ${short(value, 3)}`);
+  return say("from", { start: (settings.interceptFirst ? values.reverse() : values).join(SEPARATOR) });
 }
 
-/** @param {ShownGhost} shownGhost */
-function ghostKey({ ghost, place, className }) {
+/**
+ * What sets a ghost apart from the run on show, or all its settings if nothing does.
+ * @type {(ghost: Descent, present: Descent) => string}
+ */
+function ghostName(ghost, present) {
+  const { setup, steps, unit } = ghost;
+  /** @param {"draw" | "start" | "steps"} name */
+  const differs = (name) => String(setup[name]) !== String(present.setup[name]);
+  const [own, others] = [phrasesOf(ghost), phrasesOf(present)];
+  const phrases = own.filter((phrase) => !others.includes(phrase));
+  const more = [];
+  if (differs(ghost.isLive ? "draw" : "start")) more.push(startPhrase(ghost));
+  if (differs("steps")) more.push(say(`${unit}_count`, { count: count(steps) }));
+  if (String([...setup.edits]) !== String([...present.setup.edits])) more.push(say("other_points"));
+  // What a run lacks, such as a penalty, shows only in the whole list.
+  const needsAll = others.length > own.length || phrases.length + more.length === 0;
+  return [...(needsAll ? own : phrases), ...more].join(SEPARATOR);
+}
+
+/**
+ * Where the costs are of different kinds, each is named.
+ * @param {ShownGhost} shownGhost
+ */
+function ghostNumbers({ ghost, position }) {
+  const step = Math.round(position);
+  const [own, present] = [ghost, shown().descent].map(({ problem }) => asText(costAxisOf(problem)));
+  const cost = `${own === present ? asText(settings.symbols.cost) : own} = ${steady(ghost.costs[step])}`;
+  const test = ghost.testCosts && `${asText(settings.symbols.testCost)} = ${steady(ghost.testCosts[step])}`;
+  return [cost, test, step && progressPhrase(ghost, step)].filter(Boolean).join(SEPARATOR);
+}
+
+/** @type {(shownGhost: ShownGhost, name: string) => HTMLElement} */
+function ghostKey({ place, className }, name) {
   const remove = element("button", "quiet", "×");
-  remove.setAttribute("aria-label", `${say("remove_ghost")}: ${ghostName(ghost)}`);
+  remove.setAttribute("aria-label", `${say("remove_ghost")}: ${name}`);
   remove.addEventListener("click", () => {
     change({ ghosts: state.ghosts.with(place, null), message: "" });
     find("#play").focus();
   });
-  return element("li", className, element("span", "", ghostName(ghost)), remove);
+  const words = element("p", "", element("span", "", name), ": ", element("span", "ghost-numbers"));
+  return element("li", className, words, remove);
 }
 
 function keepGhost() {
@@ -35,11 +73,19 @@ function keepGhost() {
   else change({ ghosts: state.ghosts.with(place, state.setup), message: say("ghost_kept") });
 }
 
+/** @param {() => void} forgetHeight */
+function drawGhostKeys(forgetHeight) {
+  const ghosts = shownGhosts();
+  const names = ghosts.map(({ ghost }) => ghostName(ghost, shown().descent));
+  if (hasNewGhosts(state.ghosts)) forgetHeight();
+  if (hasNewGhostNames(state.ghosts, ...names)) {
+    find("#ghosts").replaceChildren(...ghosts.map((each, place) => ghostKey(each, names[place])));
+  }
+  for (const each of ghosts) setText(find(`#ghosts .${each.className} .ghost-numbers`), ghostNumbers(each));
+}
+
 export function startGhosts() {
   find("#keep-ghost").addEventListener("click", keepGhost);
-  onRedraw(() => {
-    const ghosts = shownGhosts();
-    const names = ghosts.map(({ ghost }) => ghostName(ghost));
-    if (hasNewGhosts(state.ghosts, ...names)) find("#ghosts").replaceChildren(...ghosts.map(ghostKey));
-  });
+  const forgetHeight = keepGreatestHeight(find("#ghosts"));
+  onRedraw(() => drawGhostKeys(forgetHeight));
 }

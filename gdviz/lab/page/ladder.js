@@ -34,8 +34,10 @@ export class Ladder {
       this.#rungs = [...new Set([...offered, value])].sort((first, second) => first - second);
       this.input.max = String(this.#rungs.length - 1);
     }
-    this.input.value = String(this.#rungs.indexOf(value));
-    this.input.setAttribute("aria-valuetext", text);
+    // Even the same value would have the browser lay the slider out again.
+    const rung = String(this.#rungs.indexOf(value));
+    if (this.input.value !== rung) this.input.value = rung;
+    if (this.input.getAttribute("aria-valuetext") !== text) this.input.setAttribute("aria-valuetext", text);
   }
 
   /**
@@ -48,16 +50,4 @@ export class Ladder {
     const [low, high] = this.#rungs.slice(above - 1);
     return (above - 1 + (value - low) / (high - low)) / (this.#rungs.length - 1);
   }
-}
-
-/**
- * These leading digits in each power of ten, between two ends.
- * @type {(digits: number[], low: number, high: number) => number[]}
- */
-export function inEachDecade(digits, low, high) {
-  const values = [];
-  for (let power = Math.floor(Math.log10(low)); power <= Math.log10(high); power++) {
-    values.push(...digits.map((leading) => Number(`${leading}e${power}`)));
-  }
-  return values.filter((value) => value >= low && value <= high);
 }

@@ -11,6 +11,8 @@ import { change } from "./state.js";
 const TICK_GAP = { across: 5, up: 2.1 };
 const DIGIT_WIDTH = 0.58;
 const RIGHT_MARGIN = 1.1;
+/** In pixels. A pointer has little room beyond a plot, so its way there counts double by this far, and more after. */
+const DOUBLES_AT = 10;
 
 export class Plot {
   #hasNewAxes = changeDetector();
@@ -73,6 +75,24 @@ export class Plot {
     return [this.across[0] + clamp(x, 0, this.width) * across, this.up[1] - clamp(y, 0, this.height) * up];
   }
 
+  /**
+   * For one drag. Returns a function that widens the axes to hold a place beyond them, and says where it then lies.
+   * A place within the axes as they were brings those back.
+   * @param {boolean} widensUp
+   */
+  stretcher(widensUp) {
+    const { across, up, width, height, em } = this;
+    /** @type {(at: number, side: number) => number[]} As shares of the side: the room before it, and after it. */
+    const roomFor = (at, side) => [-at, at - side].map((way) => (way > 0 ? (way + way ** 2 / DOUBLES_AT) / side : 0));
+    /** @type {(range: Range, room: number[]) => Range} */
+    const widened = ([low, high], [below, above]) => [low - below * (high - low), high + above * (high - low)];
+    return (/** @type {number[]} */ [x, y]) => {
+      this.across = widened(across, roomFor(x, width));
+      if (widensUp) this.up = widened(up, roomFor(height - y, height));
+      return [clamp(x, em / 2, width - em / 2), clamp(y, em / 2, height - em / 2)];
+    };
+  }
+
   get perPixel() {
     return [(this.across[1] - this.across[0]) / this.width, (this.up[1] - this.up[0]) / this.height];
   }
@@ -82,14 +102,14 @@ export class Plot {
     return x >= margin && x <= this.width - margin && y >= margin && y <= this.height - margin;
   }
 
-  /** @param {{yTicks?: Tick[], wholeSteps?: boolean}} options */
-  drawAxes({ yTicks, wholeSteps = false } = {}) {
-    if (!this.#hasNewAxes(this.layout)) return;
+  /** @param {{xTicks?: Tick[], yTicks?: Tick[], wholeSteps?: boolean}} options */
+  drawAxes({ xTicks, yTicks, wholeSteps = false } = {}) {
+    if (!this.#hasNewAxes(this.layout, JSON.stringify([xTicks, yTicks]))) return;
     const rows = this.height / (TICK_GAP.up * this.em);
     const upTicks = yTicks ?? (this.isLog ? logTicks(this.up, rows) : linearTicks(this.up, rows, 0));
     const lines = [];
     const texts = [];
-    for (const { value, text } of this.#ticksAcross(wholeSteps ? 1 : 0)) {
+    for (const { value, text } of xTicks ?? this.#ticksAcross(wholeSteps ? 1 : 0)) {
       lines.push(`M${this.x(value)} 0V${this.height}`);
       const overhang = (this.x(value) - this.width) / this.em + (text.length * DIGIT_WIDTH) / 2;
       if (overhang > RIGHT_MARGIN) continue;
@@ -140,24 +160,4 @@ function logTicks([low, high], wanted) {
   const within = values.filter((value) => value >= low && value <= high);
   if (first >= -4 && last < 7) return within.map((value) => ({ value, text: short(value) }));
   return within.map((value) => ({ value, text: withPower(value) }));
-}
-
-/** @type {(range: Range, margin: number) => Range} */
-export function padded([low, high], margin) {
-  const room = (high - low || Math.abs(high) || 1) * margin;
-  return [low - room, high + room];
-}
-
-/**
- * Of those that are finite.
- * @type {(values: Iterable<number>) => Range}
- */
-export function rangeOf(values) {
-  let [low, high] = [Infinity, -Infinity];
-  for (const value of values) {
-    if (!Number.isFinite(value)) continue;
-    low = Math.min(low, value);
-    high = Math.max(high, value);
-  }
-  return [low, high];
 }

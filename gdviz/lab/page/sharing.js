@@ -13,34 +13,39 @@ const BYTE_ORDER_MARK = "\ufeff";
 
 /** @type {"command" | "link" | null} */
 let shared = null;
-/** A student does not have the teacher's table. Once the points are downloaded, the command reads those. */
-let hasDownloaded = false;
+/** @type {object | null} A student may not have a table's file. Once its points are downloaded, commands read those. */
+let downloadedData = null;
 
 function readsPoints() {
-  return settings.data !== null && (hasDownloaded || needsPoints(shown().descent));
+  return settings.data !== null && (downloadedData === settings.data || needsPoints(shown().descent));
 }
 
 /**
  * The text also stays on show, in case the browser denies the page the clipboard.
- * @param {"command" | "link"} what
+ * @type {(what: "command" | "link", advice?: string) => Promise<void>}
  */
-async function copy(what) {
+async function copy(what, advice = "") {
   shared = what;
   pause();
   redraw();
   const field = findInput("#copied");
   field.select();
-  field.scrollIntoView({ block: "nearest" });
   let isCopied = true;
   try {
     await navigator.clipboard.writeText(field.value);
   } catch {
     // The older way copies the selection, which a frame is allowed to.
-    field.focus();
+    field.focus({ preventScroll: true });
     isCopied = document.execCommand("copy");
   }
-  const advice = what === "link" && !isOnTheWeb ? ` ${say("paste_into_copy")}` : "";
-  change({ message: say(isCopied ? "copied" : "copy_by_hand") + advice });
+  // Where not all fits, as on a phone, the download comes first.
+  for (const part of ["#shared", "#needs-points"]) find(part).scrollIntoView({ block: "nearest" });
+  change({ message: `${say(isCopied ? "copied" : "copy_by_hand")} ${advice}`.trim() });
+}
+
+function linkAdvice() {
+  if (settings.hasOwnTable) return say("link_needs_table");
+  return isOnTheWeb ? "" : say("paste_into_copy");
 }
 
 function downloadPoints() {
@@ -50,8 +55,8 @@ function downloadPoints() {
   Object.assign(element("a", ""), { href: address, download: pointsFileName(descent) }).click();
   setTimeout(() => URL.revokeObjectURL(address), 60_000);
   if (readsPoints()) return;
-  hasDownloaded = true;
-  copy("command");
+  downloadedData = settings.data;
+  copy("command", say("copied_again"));
 }
 
 function drawShared() {
@@ -59,12 +64,16 @@ function drawShared() {
   // A link that changed with every step could not be selected.
   if (shared === null || state.playing) return;
   const field = findInput("#copied");
-  const text = shared === "link" ? link() : commandFor(shown().descent, readsPoints());
+  const text = shared === "link" ? link() : commandFor(shown(), readsPoints());
   if (field.value !== text) field.value = text;
   field.setAttribute("aria-label", say(shared));
   find("#download").hidden = shared !== "command" || !settings.data;
-  const namesFile = shared === "command" && readsPoints();
-  setText(find("#needs-points"), namesFile ? say("needs_points", { file: pointsFileName(shown().descent) }) : "");
+  setText(find("#needs-points"), shared === "command" && settings.data ? neededFileText() : "");
+}
+
+function neededFileText() {
+  if (readsPoints()) return say("needs_points", { file: pointsFileName(shown().descent) });
+  return say("needs_table", { file: settings.command.source?.[0] ?? "" });
 }
 
 function startOpeningLinks() {
@@ -83,7 +92,7 @@ function startOpeningLinks() {
 
 export function startSharing() {
   find("#copy-command").addEventListener("click", () => copy("command"));
-  find("#copy-link").addEventListener("click", () => copy("link"));
+  find("#copy-link").addEventListener("click", () => copy("link", linkAdvice()));
   find("#download").addEventListener("click", downloadPoints);
   startOpeningLinks();
   onRedraw(drawShared);

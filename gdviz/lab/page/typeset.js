@@ -29,6 +29,16 @@ export function typeset(parts, fill = () => []) {
   });
 }
 
+/** @param {Part[]} parts */
+export function asPlainText(parts) {
+  return element("span", "", ...typeset(parts)).textContent ?? "";
+}
+
+/** @param {Part[]} parts */
+export function asText(parts) {
+  return element("span", "", ...typeset(parts)).textContent ?? "";
+}
+
 /** @param {string} text */
 function unseen(text) {
   return element("span", "unseen", text);
