@@ -44,6 +44,7 @@ def document(settings: dict[str, Any], theme: Theme, title: str) -> str:
 
 
 def _compact(script: str) -> str:
+    """Take out only what is surely idle. rjsmin would also take the spaces out of nested template literals."""
     bare = _COMMENTS_AND_INDENTS.sub("", script)
     return _PLAIN_LINE.sub(lambda line: _STRING_OR_SPACED_PUNCTUATION.sub(r"\1\2\3", line[0]), bare)
 

@@ -87,6 +87,8 @@ LABELS = {
     "from": "from {start}",
     "step_count": "{count} steps",
     "epoch_count": "{count} epochs",
+    "no_layers": "no hidden layer",
+    "without_penalty": "no penalty",
     "other_start": "other start",
     "other_points": "other points",
     "ghosts_full": "There is room for three ghosts. Remove one first.",

@@ -78,6 +78,11 @@ def test_each_ghost_has_its_cost_and_what_sets_it_apart(student, tmp_path):
     assert student.text(".ghost-3 p").endswith("diverged at step 1")
 
 
+def test_a_ghost_names_the_setting_that_it_lacks(student, tmp_path):
+    said(student, tmp_path, {"x": XS, "y": YS}, "#l2=0.1&ghost1=l2%3D0", scale="standard", lr=0.1, epochs=20)
+    assert student.text(".ghost-1 p").startswith("no penalty: ")
+
+
 def test_the_least_cost_of_larger_models_is_scipys(student, tmp_path):
     inputs, y = np.column_stack([PLANE, np.ones(60)]), PLANE @ [2, -1] + RANDOM.normal(size=60)
     labels = np.digitize(y, [-1, 1])
@@ -104,6 +109,12 @@ def test_a_curve_on_unscaled_x_does_not_arrive_by_standing_still(degree, l2, stu
     text = said(student, tmp_path, table, f"#degree={degree}&l2={l2}&lr=auto", scale="none", epochs=20)
     assert text.startswith("Not there yet.")
     assert student.value("goalOf(shown().descent).least") == pytest.approx(least, rel=1e-2 if l2 else 1e-4)
+
+
+def test_a_least_cost_that_rounding_hides_is_not_claimed(student, tmp_path):
+    text = said(student, tmp_path, {"x": 10 * XS + 25, "y": YS}, "#degree=15&l2=0.01&lr=auto", scale="none", epochs=20)
+    assert text.startswith("Not there yet.")
+    assert "least cost" not in text
 
 
 def test_a_line_that_is_not_there_yet_has_its_cause(student, tmp_path):

@@ -4,6 +4,7 @@ import { leastCost } from "./least_cost.js";
 import { sum } from "./matrix.js";
 import { problemOf } from "./problem.js";
 import { settings } from "./settings.js";
+import { inputSizes } from "./suiting.js";
 
 /** @import { DataProblem } from "./data_problem.js" */
 /** @import { Descent } from "./descent.js" */
@@ -24,6 +25,8 @@ const COST_LEFT = { numbers: 0.02, classes: 0.1 };
 const NO_COST = 1e-12;
 /** The least cost of a model with more parameters takes too long to find. */
 const MOST_SOLVED = 100;
+/** Beside inputs as large as high powers of unscaled x, rounding errors stop the search short of the least. */
+const LARGEST_INPUT = 1e9;
 /** Above this share of a constant prediction's cost, a model has hardly learnt. */
 const NOT_LEARNT = 0.8;
 /** A cost has levelled off if the second half of the run took less than this share off it. */
@@ -39,7 +42,8 @@ function goalOfModel(problem) {
   const { model, loss, size, minima, setup, penalty } = problem;
   const kind = loss.forClasses ? "classes" : "numbers";
   const unlearnt = leastCost(problem, (place) => !model.weightMask[place]);
-  if (model.isNetwork || size > MOST_SOLVED) return { least: null, near: COST_LEFT[kind] * unlearnt, unlearnt };
+  const isOutOfReach = size > MOST_SOLVED || (penalty && Math.max(...inputSizes(problem)) > LARGEST_INPUT);
+  if (model.isNetwork || isOutOfReach) return { least: null, near: COST_LEFT[kind] * unlearnt, unlearnt };
   // Without a penalty, scaling x leaves the least cost as it is, and spares the search from rounding errors.
   const easiest = /** @type {DataProblem} */ (
     penalty ? problem : problemOf({ ...setup, view: settings.views.length - 1 })

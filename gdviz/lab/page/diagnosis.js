@@ -61,8 +61,14 @@ function rateTooHigh(descent, step) {
   const first = Math.max(Math.floor(step / 2), step - SWINGS_MEASURED);
   const travelled = sum(Array.from({ length: step - first }, (_, each) => way(first + each, first + each + 1)));
   if (!(way(first, step) < GETS_NOWHERE * travelled)) return "";
-  if (!descent.batch) return say("never_settles");
+  return descent.batch ? jitters(descent, step) : say("never_settles");
+}
+
+/** @type {Cause} */
+function jitters(descent, step) {
+  if (!descent.batch) return "";
   const { costs } = descent;
+  const first = Math.max(Math.floor(step / 2), step - SWINGS_MEASURED);
   const jumps = costs.slice(first, step).map((cost, each) => Math.abs(costs[first + each + 1] - cost));
   const left = costAround(costs, step) - (goalOf(descent).least ?? 0);
   return sum(jumps) / jumps.length > LARGE_JITTER * left ? say("jitters") : "";
@@ -97,6 +103,6 @@ export function diagnosisOf(descent, step) {
   const isDone = arrivalBy(descent, step) !== null || hasLevelledOff(descent, step);
   // A network that is learning may only need more time.
   const isWell = isDone || (descent.isLive && hasLearnt(descent, step));
-  const causes = isWell ? [overfitting] : [unscaled, deadUnits, overfitting, rateTooHigh, stillFalling];
+  const causes = isWell ? [overfitting] : [unscaled, deadUnits, overfitting, rateTooHigh, stillFalling, jitters];
   return causes.map((cause) => cause(descent, step)).find(Boolean) ?? "";
 }

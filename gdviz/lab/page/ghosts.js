@@ -3,7 +3,7 @@
 import { changeDetector, element, find, keepGreatestHeight, setText } from "./elements.js";
 import { count, short, steady } from "./numbers.js";
 import { progressPhrase } from "./outcome.js";
-import { costAxisOf, phrasesOf, SEPARATOR } from "./readout.js";
+import { costAxisOf, phrasesOf, plainPhrases, SEPARATOR } from "./readout.js";
 import { settings } from "./settings.js";
 import { change, onRedraw, shown, shownGhosts, state } from "./state.js";
 import { asText, say } from "./typeset.js";
@@ -33,14 +33,11 @@ function ghostName(ghost, present) {
   /** @param {"draw" | "start" | "steps"} name */
   const differs = (name) => String(setup[name]) !== String(present.setup[name]);
   const [own, others] = [phrasesOf(ghost), phrasesOf(present)];
-  const phrases = own.filter((phrase) => !others.includes(phrase));
-  const more = [];
-  if (differs(ghost.isLive ? "draw" : "start")) more.push(startPhrase(ghost));
-  if (differs("steps")) more.push(say(`${unit}_count`, { count: count(steps) }));
-  if (String([...setup.edits]) !== String([...present.setup.edits])) more.push(say("other_points"));
-  // What a run lacks, such as a penalty, shows only in the whole list.
-  const needsAll = others.length > own.length || phrases.length + more.length === 0;
-  return [...(needsAll ? own : phrases), ...more].join(SEPARATOR);
+  const phrases = [...plainPhrases(ghost, present), ...own.filter((phrase) => !others.includes(phrase))];
+  if (differs(ghost.isLive ? "draw" : "start")) phrases.push(startPhrase(ghost));
+  if (differs("steps")) phrases.push(say(`${unit}_count`, { count: count(steps) }));
+  if (String([...setup.edits]) !== String([...present.setup.edits])) phrases.push(say("other_points"));
+  return (phrases.length ? phrases : own).join(SEPARATOR);
 }
 
 /**

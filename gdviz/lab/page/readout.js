@@ -61,6 +61,21 @@ function modelPhrases(problem) {
 }
 
 /**
+ * The settings that a plain line has, and so leaves unsaid, where another run has others.
+ * @type {(descent: Descent, other: Descent) => string[]}
+ */
+export function plainPhrases({ problem }, { problem: other }) {
+  if (!("model" in problem && "model" in other)) return [];
+  const phrases = [];
+  if (other.model.isNetwork && !problem.model.isNetwork) phrases.push(say("no_layers"));
+  if (other.model.degree > 1 && problem.model.degree === 1) phrases.push(say("of_degree", { degree: count(1) }));
+  if (other.setup.loss !== OPENING.loss && problem.setup.loss === OPENING.loss) phrases.push(problem.loss.title);
+  if (other.penalty && !problem.penalty) phrases.push(say("without_penalty"));
+  if (other.setup.test && !problem.setup.test) phrases.push(say("held_back", { share: percent(0) }));
+  return phrases;
+}
+
+/**
  * How a run is trained, in a clip's words.
  * @param {Descent} descent
  */
