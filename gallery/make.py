@@ -25,6 +25,8 @@ def photograph(page, picture):
         browser.open(page, "#optimizer=momentum&lr=0.008&steps=300&ghost1=steps%3D300", (1280, 720))
         browser.click("#more")
         browser.wait("!document.querySelector('#panel').hidden")
+        # The plots are drawn again for their new width.
+        browser.driver.execute_async_script("setTimeout(arguments[0], 500)")
         browser.driver.save_screenshot(picture)
     return picture
 
