@@ -52,7 +52,7 @@ def test_a_page_and_a_lesson_take_a_frame():
     for page in (gdviz.explore(frame, x="area", y="price"), gdviz.explore(data=frame, x="area", y="price")):
         assert "120.25" in page._repr_html_()
     labels = gdviz.lesson("descent", data=frame, x="area", y="price").labels()
-    assert {"area, standardized", "price"} <= labels.keys()
+    assert {"area", "{name}, standardized", "price"} <= labels.keys()
 
 
 def test_no_digit_is_lost_and_no_point_is_taken_for_a_thousands_mark(frame):
