@@ -52,6 +52,11 @@ class Words:
         return list(names or run.names)
 
 
+def before_standardizing(name: str) -> str:
+    """Return a column's own name, whether or not a lesson has standardized it."""
+    return name.removesuffix(STANDARDIZED.format(name=""))
+
+
 def filled(template: str, values: Mapping[str, object]) -> str:
     """Fill in a template's fields. Braces that name no value stay as they are."""
     return _FIELD.sub(lambda field: str(values.get(field[1], field[0])), template) if values else template

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from gdviz.base.messages import warn
-from gdviz.base.words import STANDARDIZED
+from gdviz.base.words import before_standardizing
 from gdviz.base.workers import standing_by
 from gdviz.cli.options import ANIMATING, SAVING, TABLE, flags, given
 from gdviz.cli.reports import report_written
@@ -69,7 +69,7 @@ def _warn_of_missing_labels(
     # The names in the user's own table are in their language already, and a symbol or a number has none.
     sets = [run.data for scene in scenes for run in scene.runs if run.data and has_table]
     names = [name for data in sets for name in (*data.x_names, data.y_name, *data.classes)]
-    known = {*labels, *(name.removesuffix(STANDARDIZED.format(name="")) for name in names)}
+    known = {*labels, *map(before_standardizing, names)}
     shown = dict.fromkeys(text for scene in scenes for text in labels_shown(scene))
     if missing := [text for text in shown if text not in known and sum(map(str.isalpha, text)) > 1]:
         lines = "".join(f"\n  {text}" for text in missing)

@@ -5,7 +5,7 @@ from dataclasses import replace
 from typing import Any
 
 from gdviz.base.messages import quietly
-from gdviz.scene.beats import Beat, annotations_of, hidden_by, parse_beats, shown_by, zooms_of
+from gdviz.scene.beats import Beat, annotations_of, hidden_by, listed, parse_beats, shown_by, zooms_of
 from gdviz.scene.parsing import parse_hidden
 from gdviz.scene.request import checked_request
 from gdviz.scene.scene import Scene
@@ -39,8 +39,8 @@ def with_options(lesson: Scene, options: Mapping[str, Any]) -> Scene:
         merged.setdefault("residuals", "residuals" in _parts(lesson))
         beats = _on_other_panels(beats, lesson, scene([Beat(to="end")]), are_the_users="panels" in given)
     # A zoom's window and an annotation's place suit the whole run, on the axes that the lesson chose.
-    panels = given.get("panels") if isinstance(given.get("panels"), list | tuple) else [given.get("panels")]
-    if "steps" in given or "plane" in given or any(getattr(panel, "plane", None) for panel in panels or ()):
+    has_other_plane = "plane" in given or any(getattr(panel, "plane", None) for panel in listed(given.get("panels")))
+    if "steps" in given or has_other_plane:
         beats = tuple(replace(beat, zoom=None, annotate=None) for beat in beats)
     return scene(beats)
 

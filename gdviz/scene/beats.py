@@ -53,7 +53,7 @@ class Beat:
     def __post_init__(self) -> None:
         require(isinstance(self.caption, str), f"A beat's caption must be text, not {self.caption!r}.")
         for option, given in (("show", self.show), ("hide", self.hide)):
-            are_names = all(isinstance(name, str | Panel) for name in _listed(given))
+            are_names = all(isinstance(name, str | Panel) for name in listed(given))
             require(are_names, f'{option} takes names, as in "data", not {given!r}.')
         is_step = isinstance(self.to, Real) and not isinstance(self.to, bool) and math.isfinite(self.to)
         is_word = self.to is None or (isinstance(self.to, str) and self.to in ("start", "end"))
@@ -71,16 +71,16 @@ class Beat:
 
 
 def shown_by(beat: Beat) -> list[Any]:
-    return _listed(beat.show)
+    return listed(beat.show)
 
 
 def hidden_by(beat: Beat) -> list[Any]:
-    return _listed(beat.hide)
+    return listed(beat.hide)
 
 
 def annotations_of(beat: Beat) -> list[Annotation]:
     """Return the beat's annotations, with their panels' names in lower case."""
-    entries = _listed(beat.annotate)
+    entries = listed(beat.annotate)
     if entries and isinstance(entries[0], str):
         entries = [entries]
     problem = f'annotate takes a panel, a point and a text, as in ("fit", (7, 4.5), "here"); not {beat.annotate!r}.'
@@ -94,10 +94,10 @@ def annotations_of(beat: Beat) -> list[Annotation]:
 
 
 def zooms_of(beat: Beat) -> list[Any]:
-    return _listed(beat.zoom)
+    return listed(beat.zoom)
 
 
-def _listed(given: Any) -> list[Any]:
+def listed(given: Any) -> list[Any]:
     if given is None:
         return []
     return list(given) if isinstance(given, list | tuple | set | frozenset) else [given]
@@ -106,11 +106,11 @@ def _listed(given: Any) -> list[Any]:
 def parse_beats(beats: Any) -> tuple[Beat, ...]:
     if beats is None:
         return ()
-    listed = tuple(beats) if isinstance(beats, Iterable) else (beats,)
+    entries = tuple(beats) if isinstance(beats, Iterable) else (beats,)
     problem = 'Give beats as in [gdviz.Beat("The data", show="data"), gdviz.Beat("Descent", to="end")].'
-    require(listed and all(isinstance(beat, Beat) for beat in listed), problem)
-    require(len(listed) <= _MOST_BEATS, f"A scene can have at most {_MOST_BEATS} beats. Make several scenes.")
-    return listed
+    require(entries and all(isinstance(beat, Beat) for beat in entries), problem)
+    require(len(entries) <= _MOST_BEATS, f"A scene can have at most {_MOST_BEATS} beats. Make several scenes.")
+    return entries
 
 
 def parse_pause(pause: Any) -> tuple[float, ...] | None:

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from typing import Any
 
 from gdviz.base.numbers import MINUS, for_print
-from gdviz.base.words import STANDARDIZED, Words, filled
+from gdviz.base.words import STANDARDIZED, Words, before_standardizing, filled
 from gdviz.drawing.text.markup import as_tex, math, plain, unmarked, with_math
 from gdviz.maths.dates import TimeScale
 from gdviz.run.run import Run
@@ -22,7 +22,7 @@ class Wording(Words):
         self.notation, self.decimal_mark, self._math = options.notation, options.decimal_mark, options.math
 
     def __call__(self, template: str, /, **values: object) -> str:
-        column = template.removesuffix(STANDARDIZED.format(name=""))
+        column = before_standardizing(template)
         if column != template and template != STANDARDIZED and template not in self._replacements:
             # One translation then serves every table.
             return self(STANDARDIZED, name=self(column))
